@@ -1,0 +1,67 @@
+//! The command line: parses arguments, calls `ops`, prints.
+
+mod check;
+mod console;
+mod literals;
+mod record;
+mod serve;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+/// Gleans test values from Java: literals for Randoop, and the inputs, output and cause of a test.
+#[derive(Parser)]
+#[command(name = "jglean", version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Literals(literals::Args),
+    Check(check::Args),
+    Record(record::Args),
+    Serve(serve::Args),
+    /// Print a completion script for a shell
+    Completions {
+        shell: clap_complete::Shell,
+    },
+}
+
+/// Runs the `jglean` command with this process's arguments.
+pub fn run() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Literals(args) => literals::run(args),
+        Command::Check(args) => check::run(args),
+        Command::Record(args) => record::run(args),
+        Command::Serve(args) => serve::run(args),
+        Command::Completions { shell } => completions(shell),
+    };
+    outcome.unwrap_or_else(|error| {
+        if is_closed_pipe(&error) {
+            return ExitCode::SUCCESS;
+        }
+        console::error(&format!("{error:#}"));
+        ExitCode::FAILURE
+    })
+}
+
+fn completions(shell: clap_complete::Shell) -> anyhow::Result<ExitCode> {
+    // clap_complete panics when its writer fails, so it never gets stdout itself.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "jglean", &mut script);
+    io::Write::write_all(&mut io::stdout(), &script)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// `jglean ... | head` is no failure.
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.chain().any(|cause| {
+        let kind = cause.downcast_ref::<io::Error>().map(io::Error::kind);
+        let kind = kind.or_else(|| cause.downcast_ref::<serde_json::Error>()?.io_error_kind());
+        kind == Some(io::ErrorKind::BrokenPipe)
+    })
+}

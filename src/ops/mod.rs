@@ -1,0 +1,5 @@
+//! What a user can ask for. The command line and the server are thin fronts over this.
+
+pub mod literals;
+pub mod record;
+pub mod traces;

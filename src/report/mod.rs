@@ -1,0 +1,17 @@
+//! Explanations as text and as HTML.
+
+use std::borrow::Cow;
+
+/// Text that a terminal shows rather than obeys: control characters become Java escapes.
+/// Line feeds and tabs stay.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let is_command = |c: char| {
+        let reorders = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        reorders || (c.is_control() && c != '\n' && c != '\t')
+    };
+    if !text.contains(is_command) {
+        return text.into();
+    }
+    let escape = |c| if is_command(c) { format!("\\u{:04x}", c as u32) } else { c.to_string() };
+    text.chars().map(escape).collect()
+}

@@ -1,0 +1,110 @@
+//! The dependence graph of a run. `docs/traces.md` states which dependences belong in it.
+
+use super::{StepId, Text, Value};
+
+/// Nodes are numbered in the order they arose, and depend only on earlier ones.
+pub type NodeId = u32;
+
+#[derive(Default)]
+pub struct Flow {
+    nodes: Vec<Node>,
+    operands: Vec<NodeId>,
+    /// In the order they ran.
+    pub assertions: Vec<Assertion>,
+    /// Set if an exception other than a failed assertion ended the test.
+    pub crash: Option<Crash>,
+}
+
+/// One value that the run produced, or one decision that it took.
+#[derive(Clone, Copy, Debug)]
+pub struct Node {
+    pub step: StepId,
+    pub role: Role,
+    pub value: Value,
+    /// The decision that made this node run: a branch in its method, else whatever made the call run.
+    pub control: Option<NodeId>,
+    operands_end: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// A constant that the compiler placed on the step's line: a literal, `null`, a folded
+    /// expression, an enum constant or a class. Equal constants of one line are counted from 0.
+    Constant {
+        nth: u16,
+    },
+    /// An array made on the step's line, which stands for its length too. Counted likewise.
+    NewArray {
+        nth: u16,
+    },
+    /// A value written at this byte offset of the step's source.
+    Written {
+        offset: u32,
+    },
+    /// Stored in the local, parameter or field of this name.
+    Stored(Text),
+    StoredElement,
+    Returned,
+    /// A condition or a switch. Its value tells the ways apart.
+    Branch,
+    /// Anything else that was computed from its operands.
+    Derived,
+}
+
+#[derive(Clone, Debug)]
+pub struct Assertion {
+    /// The step that called the assertion method.
+    pub step: StepId,
+    pub method: String,
+    /// Depends on the actual value and all that it holds, and on what made the assertion run.
+    pub node: NodeId,
+    /// As `String.valueOf` or `Arrays.deepToString` prints it.
+    pub actual: Option<String>,
+    pub expected: Option<String>,
+    pub failed: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Crash {
+    /// Depends on the bad index, the null reference or the exception, at the step that threw.
+    pub node: NodeId,
+    /// The bad index, `null`, or else the exception's message.
+    pub value: Option<String>,
+    /// The exception's class, if recorded.
+    pub exception: Option<String>,
+}
+
+impl Flow {
+    pub fn add(
+        &mut self,
+        step: StepId,
+        role: Role,
+        value: Value,
+        operands: impl IntoIterator<Item = NodeId>,
+        control: Option<NodeId>,
+    ) -> NodeId {
+        self.operands.extend(operands);
+        let operands_end = self.operands.len() as u32;
+        self.nodes.push(Node { step, role, value, control, operands_end });
+        self.nodes.len() as NodeId - 1
+    }
+
+    pub fn nodes(&self) -> &[Node] {
+        &self.nodes
+    }
+
+    pub fn node(&self, id: NodeId) -> &Node {
+        &self.nodes[id as usize]
+    }
+
+    /// For a value that is learnt later, such as the way a branch went.
+    pub fn set_value(&mut self, id: NodeId, value: Value) {
+        self.nodes[id as usize].value = value;
+    }
+
+    /// The data dependences of a node.
+    pub fn operands(&self, id: NodeId) -> &[NodeId] {
+        let start = id.checked_sub(1).map_or(0, |before| self.node(before).operands_end);
+        &self.operands[start as usize..self.node(id).operands_end as usize]
+    }
+}

@@ -5,6 +5,7 @@
 
 mod analysis;
 mod cli;
+mod config;
 mod decimal;
 mod java;
 mod literals;

@@ -1,1 +1,20 @@
-//! To be filled in.
+//! Java source, read at two depths.
+//!
+//! A [`Source`] has tokens and an outline. That is enough to find every literal and its class, at a
+//! small fraction of the cost of parsing. A [`Document`] adds a tree-sitter tree.
+
+mod document;
+mod lexer;
+mod number;
+mod outline;
+mod quoted;
+mod source;
+mod tokens;
+mod unicode;
+mod value;
+
+pub use document::Document;
+pub use outline::{Class, Declaration, DeclarationKind, Import, declarations};
+pub use source::Source;
+pub use tokens::{Kind, Literal, Tokens};
+pub use value::{Type, Value};

@@ -1,0 +1,208 @@
+//! The values that a Java literal can have.
+
+use std::cmp::Ordering;
+use std::fmt::{self, Write};
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use crate::decimal::java_decimal;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Type {
+    Byte,
+    Short,
+    Int,
+    Long,
+    Float,
+    Double,
+    Char,
+    String,
+}
+
+impl Type {
+    pub const INTEGERS: [Self; 4] = [Self::Byte, Self::Short, Self::Int, Self::Long];
+    pub const ALL: [Self; 8] = [
+        Self::Byte,
+        Self::Short,
+        Self::Int,
+        Self::Long,
+        Self::Float,
+        Self::Double,
+        Self::Char,
+        Self::String,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Byte => "byte",
+            Self::Short => "short",
+            Self::Int => "int",
+            Self::Long => "long",
+            Self::Float => "float",
+            Self::Double => "double",
+            Self::Char => "char",
+            Self::String => "String",
+        }
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        let name = if name == "java.lang.String" { "String" } else { name };
+        Self::ALL.into_iter().find(|kind| kind.name() == name)
+    }
+}
+
+/// Floats compare by their bits, so `-0.0` is not `0.0` and NaN is itself.
+#[derive(Clone, Debug)]
+pub enum Value {
+    Byte(i8),
+    Short(i16),
+    Int(i32),
+    Long(i64),
+    Float(f32),
+    Double(f64),
+    Char(u16),
+    /// UTF-16 units, because a Java string may hold a lone surrogate.
+    String(Arc<[u16]>),
+}
+
+impl Value {
+    pub fn string(text: &str) -> Self {
+        Self::String(text.encode_utf16().collect())
+    }
+
+    /// `number` as an integer type or a char, if that type holds it.
+    pub fn integer(kind: Type, number: i64) -> Option<Self> {
+        match kind {
+            Type::Byte => number.try_into().ok().map(Self::Byte),
+            Type::Short => number.try_into().ok().map(Self::Short),
+            Type::Int => number.try_into().ok().map(Self::Int),
+            Type::Long => Some(Self::Long(number)),
+            Type::Char => number.try_into().ok().map(Self::Char),
+            Type::Float | Type::Double | Type::String => None,
+        }
+    }
+
+    pub fn kind(&self) -> Type {
+        match self {
+            Self::Byte(_) => Type::Byte,
+            Self::Short(_) => Type::Short,
+            Self::Int(_) => Type::Int,
+            Self::Long(_) => Type::Long,
+            Self::Float(_) => Type::Float,
+            Self::Double(_) => Type::Double,
+            Self::Char(_) => Type::Char,
+            Self::String(_) => Type::String,
+        }
+    }
+
+    /// The number of a byte, short, int or long.
+    pub fn as_integer(&self) -> Option<i64> {
+        match *self {
+            Self::Byte(number) => Some(number.into()),
+            Self::Short(number) => Some(number.into()),
+            Self::Int(number) => Some(number.into()),
+            Self::Long(number) => Some(number),
+            _ => None,
+        }
+    }
+
+    /// The number of a float or double.
+    pub fn as_floating(&self) -> Option<f64> {
+        match *self {
+            Self::Float(number) => Some(number.into()),
+            Self::Double(number) => Some(number),
+            _ => None,
+        }
+    }
+
+    /// The units of a char or string.
+    pub fn as_units(&self) -> Option<&[u16]> {
+        match self {
+            Self::Char(unit) => Some(std::slice::from_ref(unit)),
+            Self::String(units) => Some(units),
+            _ => None,
+        }
+    }
+
+    /// The value as Java source spells it, in printable ASCII.
+    pub fn to_source(&self) -> String {
+        match self {
+            Self::Long(_) => format!("{self}L"),
+            Self::Float(number) if number.is_finite() => format!("{self}f"),
+            Self::Char(unit) => quote(&[*unit], '\''),
+            Self::String(units) => quote(units, '"'),
+            _ => self.to_string(),
+        }
+    }
+
+    fn key(&self) -> (Type, i64, &[u16]) {
+        let number = match self.as_floating().map(|number| number.to_bits().cast_signed()) {
+            // Negative floats grow downwards.
+            Some(bits) if bits < 0 => bits ^ i64::MAX,
+            Some(bits) => bits,
+            None => self.as_integer().unwrap_or(0),
+        };
+        (self.kind(), number, self.as_units().unwrap_or_default())
+    }
+}
+
+fn quote(units: &[u16], mark: char) -> String {
+    let mut text = String::with_capacity(units.len() + 2);
+    text.push(mark);
+    for &unit in units {
+        match u8::try_from(unit).map(char::from) {
+            Ok('\x08') => text.push_str("\\b"),
+            Ok('\t') => text.push_str("\\t"),
+            Ok('\n') => text.push_str("\\n"),
+            Ok('\x0c') => text.push_str("\\f"),
+            Ok('\r') => text.push_str("\\r"),
+            Ok(special) if special == mark || special == '\\' => text.extend(['\\', special]),
+            Ok(printable @ ' '..='~') => text.push(printable),
+            _ => write!(text, "\\u{unit:04x}").expect("a String takes any write"),
+        }
+    }
+    text.push(mark);
+    text
+}
+
+/// Prints as Java's `String.valueOf` does.
+impl fmt::Display for Value {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Byte(number) => number.fmt(out),
+            Self::Short(number) => number.fmt(out),
+            Self::Int(number) => number.fmt(out),
+            Self::Long(number) => number.fmt(out),
+            Self::Float(number) => out.write_str(&java_decimal(*number)),
+            Self::Double(number) => out.write_str(&java_decimal(*number)),
+            Self::Char(unit) => out.write_str(&String::from_utf16_lossy(&[*unit])),
+            Self::String(units) => out.write_str(&String::from_utf16_lossy(units)),
+        }
+    }
+}
+
+impl PartialEq for Value {
+    fn eq(&self, other: &Self) -> bool {
+        self.key() == other.key()
+    }
+}
+
+impl Eq for Value {}
+
+impl Hash for Value {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.key().hash(state);
+    }
+}
+
+impl Ord for Value {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.key().cmp(&other.key())
+    }
+}
+
+impl PartialOrd for Value {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}

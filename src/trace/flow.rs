@@ -102,6 +102,14 @@ impl Flow {
         self.nodes[id as usize].value = value;
     }
 
+    /// For a recorder that learns the final order of steps last.
+    pub fn renumber_steps(&mut self, new_id: impl Fn(StepId) -> StepId) {
+        let assertions = self.assertions.iter_mut().map(|assertion| &mut assertion.step);
+        for step in self.nodes.iter_mut().map(|node| &mut node.step).chain(assertions) {
+            *step = new_id(*step);
+        }
+    }
+
     /// The data dependences of a node.
     pub fn operands(&self, id: NodeId) -> &[NodeId] {
         let start = id.checked_sub(1).map_or(0, |before| self.node(before).operands_end);

@@ -5,6 +5,7 @@ mod flow;
 mod value;
 
 use std::fmt;
+use std::num::NonZeroU32;
 use std::ops::Range;
 use std::str::FromStr;
 
@@ -31,6 +32,8 @@ pub struct Trace {
     pub steps: Vec<Step>,
     pub calls: Vec<Call>,
     pub accesses: Vec<Access>,
+    /// One for each access, from a recorder that leaves `flow` to be inferred. Else empty.
+    pub identities: Vec<Identity>,
     /// Exact dependences, from a recorder that knows them. Otherwise `analysis` infers them.
     pub flow: Option<Flow>,
     /// What a reader should know about the recording, such as a method left untraced.
@@ -95,6 +98,17 @@ pub struct Access {
     pub value: Value,
 }
 
+/// The objects that an access involves. Equal numbers mean the same object.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Identity {
+    /// The object that was read or written.
+    pub object: Option<NonZeroU32>,
+    /// The object or array that holds the field or element.
+    pub owner: Option<NonZeroU32>,
+    /// An array's elements at that moment, as `Arrays.deepToString` prints them.
+    pub elements: Option<Text>,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Variable {
     Local,
@@ -104,6 +118,57 @@ pub enum Variable {
     Static,
     Element,
     Returned,
+}
+
+impl Trace {
+    pub fn step(&self, id: StepId) -> &Step {
+        &self.steps[id as usize]
+    }
+
+    pub fn site_of(&self, step: StepId) -> &Site {
+        &self.sites[self.step(step).site as usize]
+    }
+
+    /// The step that called the method in which `step` ran.
+    pub fn caller_of(&self, step: StepId) -> Option<StepId> {
+        self.calls[self.step(step).call as usize].caller
+    }
+
+    pub fn reads(&self, step: StepId) -> &[Access] {
+        let Range { start, end } = self.step(step).reads;
+        &self.accesses[start as usize..end as usize]
+    }
+
+    pub fn writes(&self, step: StepId) -> &[Access] {
+        let Range { start, end } = self.step(step).writes;
+        &self.accesses[start as usize..end as usize]
+    }
+
+    pub fn main_thread(&self) -> Option<&Thread> {
+        self.threads.iter().find(|thread| thread.is_main).or(self.threads.first())
+    }
+}
+
+impl Access {
+    /// The value as Java would show it, where the recorder saw a boolean or a char as a number.
+    pub fn typed_value(&self, texts: &Texts) -> Value {
+        match (self.value, &texts[self.type_name]) {
+            (Value::Int(number), "boolean") => Value::Bool(number != 0),
+            (Value::Int(number), "char") => Value::Char(number as u16),
+            (value, _) => value,
+        }
+    }
+}
+
+impl Verdict {
+    /// `None` if the recording does not tell.
+    pub fn passed(&self) -> Option<bool> {
+        match self {
+            Self::Passed => Some(true),
+            Self::Failed(_) => Some(false),
+            Self::CutShort(_) => None,
+        }
+    }
 }
 
 /// A test method, written `demo.FenceTest#measuresPerimeter`.

@@ -1,0 +1,49 @@
+//! Groups steps into calls, which Microbat records only as links between steps.
+
+use super::table::StoredStep;
+use crate::trace::{Call, CallId, StepId, Trace, Variable};
+
+/// Fills in the calls of the thread whose steps start at `first`.
+pub fn link(trace: &mut Trace, first: StepId, stored: &[StoredStep]) {
+    // The latest step under each parent, with a last place for steps that have none.
+    let mut latest_child: Vec<Option<u32>> = vec![None; stored.len() + 1];
+    for (index, step) in (0..).zip(stored) {
+        let sibling =
+            latest_child[step.parent.map_or(stored.len(), |at| at as usize)].replace(index);
+        let continued = sibling.filter(|&before| continues(trace, first + before, first + index));
+        let call = continued.map(|before| trace.step(first + before).call).unwrap_or_else(|| {
+            let is_real = |&parent: &u32| {
+                let resumes = stored[parent as usize].step_over.is_some();
+                resumes || !is_next_fixture(trace, first + parent, first + index)
+            };
+            trace
+                .calls
+                .push(Call { caller: step.parent.filter(is_real).map(|parent| first + parent) });
+            trace.calls.len() as CallId - 1
+        });
+        trace.steps[(first + index) as usize].call = call;
+    }
+}
+
+fn continues(trace: &Trace, before: StepId, step: StepId) -> bool {
+    let (old, new) = (trace.site_of(before), trace.site_of(step));
+    let is_own_result = |name: &str| {
+        let member = name.split_once('#').map_or("", |(_, member)| member);
+        member.strip_prefix(&trace.texts[old.method]) == Some(&trace.texts[old.descriptor])
+    };
+    let returned = trace.writes(before).iter().any(|write| {
+        write.variable == Variable::Returned && is_own_result(&trace.texts[write.name])
+    });
+    (old.class, old.method, old.descriptor) == (new.class, new.method, new.descriptor) && !returned
+}
+
+/// Microbat makes the last step of a constructor or a set-up method the parent of whatever JUnit
+/// runs next.
+fn is_next_fixture(trace: &Trace, parent: StepId, step: StepId) -> bool {
+    let is_closing_brace = trace.reads(parent).is_empty() && trace.writes(parent).is_empty();
+    let ends_a_method = is_closing_brace || &trace.texts[trace.site_of(parent).method] == "<init>";
+    let callee = trace.site_of(step);
+    let could_be_a_fixture =
+        &trace.texts[callee.descriptor] == "()V" && &trace.texts[callee.method] != "<init>";
+    trace.caller_of(parent).is_none() && ends_a_method && could_be_a_fixture
+}

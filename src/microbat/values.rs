@@ -1,0 +1,116 @@
+//! Microbat's `VarValue` objects as accesses.
+
+use std::num::NonZeroU32;
+
+use super::input::Result;
+use super::serialization::{Field, Handle, Stream};
+use crate::decimal::java_decimal;
+use crate::trace::{Access, Identity, Text, Texts, Value, Variable};
+
+/// Longer arrays would cost more to keep, at each access, than their text is worth.
+const MAX_ELEMENTS: usize = 1000;
+
+pub fn access(stream: &Stream, value: Handle, texts: &mut Texts) -> Result<(Access, Identity)> {
+    let missing = || stream.damage("a row of values holds something that is no variable");
+    let variable = stream.field(value, Field::Variable).ok_or_else(missing)?;
+    let text = |field| stream.text(variable, field).unwrap_or_default();
+    let is = |flag| stream.field(variable, flag) == Some(1);
+    let kind = match stream.class_of(variable).ok_or_else(missing)? {
+        "FieldVar" if is(Field::IsStatic) => Variable::Static,
+        "FieldVar" => Variable::Field,
+        "ArrayElementVar" => Variable::Element,
+        "VirtualVar" => Variable::Returned,
+        _ if is(Field::IsParameter) => {
+            Variable::Parameter(texts.intern(&text(Field::LocationClass).replace('/', ".")))
+        }
+        _ => Variable::Local,
+    };
+    let (declared, runtime) = (text(Field::Type), text(Field::RuntimeType));
+    let type_name = short_name(if runtime.is_empty() { &declared } else { &runtime });
+    let recorded = match stream.text(value, Field::StringValue) {
+        Some(printed) => parse(&printed, type_name, texts),
+        None => Value::Unknown,
+    };
+    let mut identity = Identity::default();
+    // Java shares the boxes of small numbers and equal string literals, so those identify nothing.
+    if recorded != Value::Null && !is_primitive(type_name) && type_name != "String" {
+        identity.object = leading_hash(&text(Field::Alias));
+        identity.elements = elements(stream, value, texts);
+    }
+    if matches!(kind, Variable::Field | Variable::Element) {
+        identity.owner = leading_hash(&text(Field::Id));
+    }
+    let (name, type_name) = (texts.intern(&text(Field::Name)), texts.intern(type_name));
+    Ok((Access { variable: kind, name, type_name, value: recorded }, identity))
+}
+
+fn short_name(type_name: &str) -> &str {
+    match type_name.strip_prefix("java.lang.") {
+        Some("String") => "String",
+        Some("Integer") => "int",
+        Some("Long") => "long",
+        Some("Short") => "short",
+        Some("Byte") => "byte",
+        Some("Float") => "float",
+        Some("Double") => "double",
+        Some("Boolean") => "boolean",
+        Some("Character") => "char",
+        _ => type_name,
+    }
+}
+
+fn is_primitive(type_name: &str) -> bool {
+    matches!(type_name, "int" | "long" | "short" | "byte" | "float" | "double" | "boolean" | "char")
+}
+
+/// The typed value, provided that it prints again as it was recorded.
+fn parse(printed: &str, type_name: &str, texts: &mut Texts) -> Value {
+    let typed = match (type_name, printed) {
+        (_, "null") => Some(Value::Null),
+        ("boolean", "true" | "false") => Some(Value::Bool(printed == "true")),
+        // A char is recorded as itself or as its code; a lone digit is far more often itself.
+        ("char", _) if printed.encode_utf16().count() == 1 => {
+            printed.encode_utf16().next().map(Value::Char)
+        }
+        ("double", _) => {
+            printed.parse().ok().filter(|&n: &f64| java_decimal(n) == printed).map(Value::Double)
+        }
+        ("float", _) => {
+            printed.parse().ok().filter(|&n: &f32| java_decimal(n) == printed).map(Value::Float)
+        }
+        _ if is_primitive(type_name) => printed.parse().ok().map(Value::Int),
+        _ if type_name != "String" && shows_a_hash(printed) => {
+            Some(Value::Object(texts.intern(printed)))
+        }
+        _ => None,
+    };
+    typed.unwrap_or_else(|| Value::Text(texts.intern(printed)))
+}
+
+/// Whether some part of the text looks like `Object.toString`, as in `[demo.Cart@1b6d3586]`.
+fn shows_a_hash(printed: &str) -> bool {
+    let is_hash = |rest: &str| rest.bytes().take_while(u8::is_ascii_hexdigit).count() >= 5;
+    printed.split('@').skip(1).any(is_hash)
+}
+
+/// The identity hash that starts an id such as `451111351[0]`, `9428.width` or `9428:13`.
+fn leading_hash(id: &str) -> Option<NonZeroU32> {
+    id[..id.bytes().take_while(u8::is_ascii_digit).count()].parse().ok()
+}
+
+fn elements(stream: &Stream, array: Handle, texts: &mut Texts) -> Option<Text> {
+    if stream.class_of(array)? != "ArrayValue" {
+        return None;
+    }
+    let children = stream.list(stream.field(array, Field::Children)?)?;
+    if children.len() > MAX_ELEMENTS {
+        return None;
+    }
+    // Microbat does not record the elements of inner arrays.
+    let print = |&child| {
+        let is_flat = stream.class_of(child)? != "ArrayValue";
+        stream.text(child, Field::StringValue).filter(|text| is_flat && text.len() <= MAX_ELEMENTS)
+    };
+    let printed: Vec<_> = children.iter().map(print).collect::<Option<_>>()?;
+    Some(texts.intern(&format!("[{}]", printed.join(", "))))
+}

@@ -1,10 +1,120 @@
 //! `jglean literals`.
 
+use std::ffi::OsString;
+use std::io;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-#[derive(clap::Args)]
-pub struct Args {}
+use anyhow::{Context, Result, anyhow, ensure};
+use encoding_rs::Encoding;
 
-pub fn run(_args: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("not built yet")
+use super::console::{self, Bar};
+use crate::config::ClassGlob;
+use crate::literals::Policy;
+use crate::ops::literals::{self as ops, Format, Listing, Selection, WouldOverwrite};
+use crate::randoop::Classpath;
+use crate::workspace::Workspace;
+
+/// Export the literals of Java sources for Randoop's --literals-file
+///
+/// Give it a project's root, so that it also sees the tests. It skips hidden files, what git
+/// ignores, and the output folders of Maven and Gradle, and it obeys jglean.toml.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  jglean literals -o randoop-literals.txt
+  jglean literals --class 'demo.parser.*' --classpath target/classes -o parser.txt
+  jglean literals src/main/java --policy written --format json")]
+pub struct Args {
+    /// Java files and folders
+    #[arg(value_name = "PATH", default_value = ".")]
+    paths: Vec<PathBuf>,
+
+    /// Which values to export [default: as in jglean.toml, else rich]
+    #[arg(long)]
+    policy: Option<Policy>,
+
+    /// Export only the top-level classes whose full name matches; may be repeated
+    #[arg(long = "class", value_name = "GLOB", value_parser = ClassGlob::new)]
+    classes: Vec<ClassGlob>,
+
+    /// Leave out classes that are not on this class path, since one aborts Randoop's run
+    #[arg(long, value_name = "CP")]
+    classpath: Option<OsString>,
+
+    /// Add the values that methods received in this trace (policy rich); may be repeated
+    #[arg(long = "trace", value_name = "FILE")]
+    traces: Vec<PathBuf>,
+
+    /// The encoding of the sources [default: UTF-8, else Windows-1252]
+    #[arg(long, value_name = "NAME", value_parser = encoding)]
+    encoding: Option<&'static Encoding>,
+
+    /// What to write
+    #[arg(long, default_value = "randoop")]
+    format: Format,
+
+    /// Write to this file instead of stdout
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+
+    /// Overwrite a file that was changed by hand, or that jglean did not write
+    #[arg(long)]
+    force: bool,
+}
+
+fn encoding(name: &str) -> Result<&'static Encoding> {
+    Encoding::for_label_no_replacement(name.as_bytes())
+        .context("expected a name such as UTF-8, ISO-8859-1, Shift_JIS or GBK")
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let mut listing = list(&args)?;
+    match &args.output {
+        None => ops::render(&mut listing, args.format, io::stdout().lock())?,
+        Some(path) => {
+            ops::export(&mut listing, args.format, path, args.force).map_err(|error| {
+                let is_refusal = error.is::<WouldOverwrite>();
+                if is_refusal { anyhow!("{error}; pass --force to overwrite it") } else { error }
+            })?;
+        }
+    }
+    summarize(&listing, &args);
+    Ok(ExitCode::SUCCESS)
+}
+
+fn list(args: &Args) -> Result<Listing> {
+    let root = |path: &PathBuf| {
+        // A link to a file keeps its name, which may be that of a class.
+        let absolute =
+            if path.is_file() { std::path::absolute(path) } else { dunce::canonicalize(path) };
+        absolute.with_context(|| format!("cannot read {}", path.display()))
+    };
+    let workspace = Workspace::new(args.encoding);
+    workspace.set_roots(args.paths.iter().map(root).collect::<Result<_>>()?);
+    let selection = Selection {
+        path: None,
+        classes: args.classes.clone(),
+        policy: args.policy,
+        classpath: args.classpath.as_deref().map(Classpath::open).transpose()?,
+        traced: Vec::new(),
+    };
+    let warnings = workspace.scan(&Bar::new())?;
+    warnings.iter().for_each(|warning| console::warning(warning));
+    let paths: Vec<_> = args.paths.iter().map(|path| path.to_string_lossy()).collect();
+    ensure!(!workspace.files(None).is_empty(), "no Java file to read in {}", paths.join(", "));
+    ops::list(&workspace, &selection, &Bar::new())
+}
+
+fn summarize(listing: &Listing, args: &Args) {
+    listing.warnings.iter().for_each(|warning| console::warning(warning));
+    let target = args.output.as_deref().unwrap_or(Path::new("stdout"));
+    console::status(&format!("Wrote {} to {}", listing.summary(), target.display()));
+    listing.left_out.iter().for_each(|what| console::status(&format!("Left out {what}")));
+    if args.format == Format::Randoop && !listing.records.is_empty() {
+        let file = args.output.as_deref().unwrap_or(Path::new("FILE"));
+        let classpath = args.classpath.as_deref().map(|classpath| classpath.to_string_lossy());
+        let command = listing.randoop_command(file, classpath.as_deref());
+        console::status(&format!("Run Randoop with:\n  {command}"));
+    }
 }

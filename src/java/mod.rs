@@ -14,7 +14,8 @@ mod unicode;
 mod value;
 
 pub use document::Document;
-pub use outline::{Class, Declaration, DeclarationKind, Import, declarations};
+pub use outline::{Class, Declaration, DeclarationKind, Import, declarations, is_identifier};
+pub use quoted::unescape;
 pub use source::Source;
 pub use tokens::{Kind, Literal, Tokens};
 pub use value::{Type, Value};

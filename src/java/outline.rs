@@ -177,7 +177,7 @@ impl Outline {
     }
 }
 
-fn is_identifier(name: &str) -> bool {
+pub fn is_identifier(name: &str) -> bool {
     let tokens = Tokens::new(name.to_owned());
     tokens.kind(0) == Kind::Word && tokens.text(0) == name
 }

@@ -65,6 +65,11 @@ impl Source {
         self.text.line_of(self.offsets.to_original(offset)) + 1
     }
 
+    /// The line, from 1, on which a token starts.
+    pub fn line_of_token(&self, index: usize) -> u32 {
+        self.line_of_code(self.tokens.span(index).start)
+    }
+
     /// The literal that an offset is in, or at the end of.
     pub fn literal_at(&self, offset: usize) -> Option<Literal> {
         let next = self.tokens.index_at(self.offsets.to_translated(offset));

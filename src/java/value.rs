@@ -5,6 +5,7 @@ use std::fmt::{self, Write};
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use super::Tokens;
 use crate::decimal::java_decimal;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -68,6 +69,13 @@ pub enum Value {
 impl Value {
     pub fn string(text: &str) -> Self {
         Self::String(text.encode_utf16().collect())
+    }
+
+    /// The value of one well-formed Java literal, such as `-0x1F` or `'a'`.
+    pub fn from_source(spelling: &str) -> Option<Self> {
+        let tokens = Tokens::new(spelling.to_owned());
+        let literal = tokens.literal(tokens.count().checked_sub(1)?)?;
+        (literal.tokens.start == 0).then_some(literal.value)
     }
 
     /// `number` as an integer type or a char, if that type holds it.

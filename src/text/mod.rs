@@ -1,7 +1,11 @@
-//! Text files: from bytes to text, and from offsets to lines and columns.
+//! Text files: from bytes to text, from offsets to lines and columns, and back to the disk.
 
 mod decode;
+mod fault;
 mod lines;
+mod save;
 
-pub use decode::{Decoded, MAX_FILE_SIZE, check_size, decode, read, read_bytes};
+pub use decode::{Decoded, check_size, decode, read, read_bytes};
+pub use fault::{Fault, Severity};
 pub use lines::{Columns, Position, Text};
+pub use save::save;

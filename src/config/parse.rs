@@ -1,0 +1,130 @@
+//! Reads `jglean.toml`, and finds every mistake in it rather than the first.
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use clap::ValueEnum;
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use toml_edit::{Document, Item, TableLike};
+
+use super::{ClassGlob, Config, Rule};
+use crate::java::Value;
+use crate::literals::{Place, Policy};
+use crate::randoop;
+use crate::text::{Fault, Text};
+
+pub fn parse(text: &Text, path: Arc<Path>) -> (Config, Vec<Fault>) {
+    let mut reader = Reader { text, path, faults: Vec::new() };
+    let config = match Document::parse(text.as_str()) {
+        Ok(document) => reader.config(document.as_table()),
+        Err(error) => reader.fault(error.span(), error.message()).unwrap_or_default(),
+    };
+    reader.faults.sort_by_key(|fault| fault.range.start);
+    (config, reader.faults)
+}
+
+struct Reader<'a> {
+    text: &'a Text,
+    path: Arc<Path>,
+    faults: Vec<Fault>,
+}
+
+impl Reader<'_> {
+    fn fault<T>(&mut self, span: Option<Range<usize>>, message: impl Into<String>) -> Option<T> {
+        self.faults.push(Fault::error(message).at(span.unwrap_or_default()));
+        None
+    }
+
+    fn config(&mut self, table: &dyn TableLike) -> Config {
+        self.allow_keys(table, &["policy", "exclude", "max-per-type", "classes"]);
+        Config {
+            policy: table.get("policy").and_then(|item| self.policy(item)).unwrap_or_default(),
+            exclude: self.exclude(table.get("exclude")),
+            max_per_type: table.get("max-per-type").and_then(|item| self.cap(item)),
+            rules: table.get("classes").and_then(|item| self.rules(item)).unwrap_or_default(),
+        }
+    }
+
+    fn allow_keys(&mut self, table: &dyn TableLike, known: &[&str]) {
+        for (key, item) in table.iter().filter(|(key, _)| !known.contains(key)) {
+            let mut message = format!("unknown key `{key}`; expected one of {}", known.join(", "));
+            if item.is_table_like() && known.contains(&"add") {
+                message += ", and a class name in quotes, as in [classes.\"demo.Gate\"]";
+            }
+            self.fault::<()>(key_span(table, key), message);
+        }
+    }
+
+    fn policy(&mut self, item: &Item) -> Option<Policy> {
+        let policy = item.as_str().and_then(|name| Policy::from_str(name, false).ok());
+        policy.or_else(|| self.fault(item.span(), r#"policy is "written", "classic" or "rich""#))
+    }
+
+    fn cap(&mut self, item: &Item) -> Option<usize> {
+        let cap = item.as_integer().and_then(|cap| cap.try_into().ok()).filter(|&cap| cap > 0);
+        cap.or_else(|| self.fault(item.span(), "max-per-type is a whole number above 0"))
+    }
+
+    fn exclude(&mut self, item: Option<&Item>) -> Option<Gitignore> {
+        let mut rules = GitignoreBuilder::new(self.path.parent()?);
+        for (pattern, span) in self.strings(Some(item?)) {
+            if let Err(error) = rules.add_line(None, pattern.trim_start_matches("./")) {
+                self.fault::<()>(Some(span), error.to_string());
+            }
+        }
+        rules.build().map_or_else(|error| self.fault(item?.span(), error.to_string()), Some)
+    }
+
+    fn rules(&mut self, item: &Item) -> Option<Vec<Rule>> {
+        let classes = self.table(item)?;
+        let rule = |(pattern, item)| {
+            let table = self.table(item)?;
+            self.allow_keys(table, &["add", "drop"]);
+            let add = self.values(table.get("add"));
+            let drop = self.values(table.get("drop")).into_iter().map(|(value, _)| value).collect();
+            match ClassGlob::new(pattern) {
+                Ok(classes) => Some(Rule { classes, add, drop }),
+                Err(error) => self.fault(key_span(classes, pattern), error.to_string()),
+            }
+        };
+        Some(classes.iter().filter_map(rule).collect())
+    }
+
+    fn table<'i>(&mut self, item: &'i Item) -> Option<&'i dyn TableLike> {
+        let message = r#"expected a table such as [classes."demo.Gate"]"#;
+        item.as_table_like().or_else(|| self.fault(item.span(), message))
+    }
+
+    fn values(&mut self, item: Option<&Item>) -> Vec<(Value, Place)> {
+        let lines = self.strings(item);
+        let read = |(line, span): (&str, Range<usize>)| match randoop::read_line(line.trim()) {
+            Ok(Some(value)) => {
+                let line = self.text.line_of(span.start) + 1;
+                Some((value, Place { file: self.path.clone(), line }))
+            }
+            Ok(None) => self.fault(Some(span), "Randoop tries booleans and null by itself"),
+            Err(fault) => {
+                let as_text = (!line.contains(':')).then(|| randoop::spell(&Value::string(line)));
+                let fix = fault.fix.or(as_text).map(|fix| toml_edit::Value::from(fix).to_string());
+                self.faults.push(Fault::error(fault.message).at(span).with_fix(fix));
+                None
+            }
+        };
+        lines.into_iter().filter_map(read).collect()
+    }
+
+    fn strings<'i>(&mut self, item: Option<&'i Item>) -> Vec<(&'i str, Range<usize>)> {
+        let message = "expected a list of strings";
+        let list =
+            item.and_then(|item| item.as_array().or_else(|| self.fault(item.span(), message)));
+        let string = |value: &'i toml_edit::Value| {
+            value.as_str().zip(value.span()).or_else(|| self.fault(value.span(), message))
+        };
+        list.into_iter().flatten().filter_map(string).collect()
+    }
+}
+
+fn key_span(table: &dyn TableLike, key: &str) -> Option<Range<usize>> {
+    table.key(key)?.span()
+}

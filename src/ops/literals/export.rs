@@ -1,0 +1,74 @@
+//! Writes a listing to a file, but never over someone's work.
+
+use std::fs;
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+
+use super::Listing;
+use crate::{randoop, text};
+
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    /// The file for Randoop's --literals-file
+    Randoop,
+    /// Each value with its origin and place
+    Json,
+}
+
+/// The refusal to replace a file. Each front says how to insist.
+#[derive(Debug, thiserror::Error)]
+#[error("{} was changed by hand, or not written by jglean", .0.display())]
+pub struct WouldOverwrite(pub PathBuf);
+
+#[derive(Debug, Serialize)]
+pub struct Exported {
+    pub path: String,
+    pub classes: usize,
+    pub literals: usize,
+    pub warnings: Vec<String>,
+}
+
+pub fn render(listing: &mut Listing, format: Format, out: impl Write) -> Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, out);
+    match format {
+        Format::Randoop => {
+            listing.keep_what_fits();
+            out.write_all(randoop::write(&listing.records).as_bytes())?;
+        }
+        Format::Json => {
+            serde_json::to_writer(&mut out, listing)?;
+            out.write_all(b"\n")?;
+        }
+    }
+    Ok(out.flush()?)
+}
+
+/// Fails with [`WouldOverwrite`] unless forced, or `path` is absent, empty or an untouched export.
+pub fn export(listing: &mut Listing, format: Format, path: &Path, force: bool) -> Result<Exported> {
+    let mut contents = Vec::new();
+    render(listing, format, &mut contents)?;
+    if !force && !is_expendable(path)? {
+        return Err(WouldOverwrite(path.to_owned()).into());
+    }
+    text::save(path, &contents)?;
+    Ok(Exported {
+        path: path.to_string_lossy().into_owned(),
+        classes: listing.records.len(),
+        literals: listing.count(),
+        warnings: listing.warnings.clone(),
+    })
+}
+
+fn is_expendable(path: &Path) -> Result<bool> {
+    if !path.is_file() {
+        return Ok(true);
+    }
+    let old = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let old = String::from_utf8_lossy(&old);
+    // JSON has no place for a checksum, but nobody edits it on one line.
+    let is_our_json = old.starts_with(r#"{"classes":["#) && old.lines().nth(1).is_none();
+    Ok(old.trim().is_empty() || is_our_json || randoop::is_untouched(&old))
+}

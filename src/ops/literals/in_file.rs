@@ -1,0 +1,105 @@
+//! Answers about one open file, which need not wait for a scan.
+
+use std::ops::Range;
+
+use anyhow::Result;
+use rustc_hash::FxHashMap;
+
+use super::{Selection, list};
+use crate::java::Value;
+use crate::literals::{self, Entry, Origin, Policy, Traced};
+use crate::progress::Unwatched;
+use crate::randoop;
+use crate::workspace::{Configs, OpenFile, Workspace};
+
+/// A top-level class. Ranges are bytes of the file's text.
+#[derive(Debug)]
+pub struct ClassInFile {
+    pub name: String,
+    pub name_range: Range<usize>,
+    pub range: Range<usize>,
+    pub is_test: bool,
+}
+
+/// A literal, and what the export makes of it.
+#[derive(Debug)]
+pub struct Described {
+    /// In bytes of the file's text.
+    pub range: Range<usize>,
+    pub class: String,
+    pub value: Value,
+    /// The values that come from this literal alone, sorted by origin. It is among them, unless
+    /// `note` says why not.
+    pub derived: Vec<Entry>,
+    /// Whether `jglean.toml` drops it.
+    pub is_dropped: bool,
+    pub note: Option<&'static str>,
+}
+
+pub fn classes_in(file: &OpenFile) -> Vec<ClassInFile> {
+    let source = file.source();
+    let is_test = literals::is_test(source, file.path());
+    let classes = source.classes().iter().map(|class| {
+        let name = class.name_token.unwrap_or(class.tokens.start);
+        ClassInFile {
+            name: class.name.clone(),
+            name_range: source.range(name..name + 1),
+            range: source.range(class.tokens.clone()),
+            is_test,
+        }
+    });
+    classes.collect()
+}
+
+/// How many literals an export of this file has for each class. A class with none is absent.
+pub fn count(
+    workspace: &Workspace,
+    file: &OpenFile,
+    traced: Vec<Traced>,
+) -> Result<FxHashMap<String, usize>> {
+    let selection =
+        Selection { path: Some(file.path().to_owned()), traced, ..Selection::default() };
+    let mut listing = list(workspace, &selection, &Unwatched)?;
+    listing.keep_what_fits();
+    Ok(listing.records.into_iter().map(|record| (record.class, record.entries.len())).collect())
+}
+
+/// The literal at a byte offset, if there is one in a class. Reads no other Java file.
+pub fn describe(
+    workspace: &Workspace,
+    file: &OpenFile,
+    offset: usize,
+) -> Result<Option<Described>> {
+    let source = file.source();
+    let Some((literal, class)) = source.literal_at(offset).and_then(|literal| {
+        let class =
+            source.classes().iter().find(|class| class.tokens.contains(&literal.tokens.start));
+        Some((literal, class?))
+    }) else {
+        return Ok(None);
+    };
+    let config = Configs::new(workspace).of(file.path())?;
+    let curation = config.curation(&class.name, None);
+    let is_dropped = curation.drop.contains(&literal.value);
+    let mut derived = literals::derived_from(&literal, source, class, file.path(), &curation);
+    derived.retain(|entry| {
+        randoop::fits(&entry.value)
+            && (entry.origin != Origin::Added || entry.value == literal.value)
+    });
+    let note = if config.excludes(file.path()) {
+        derived.clear();
+        Some("jglean.toml excludes this file.")
+    } else if is_dropped {
+        Some("jglean.toml drops this value.")
+    } else if !randoop::fits(&literal.value) {
+        Some("It is too long for Randoop.")
+    } else if derived.iter().all(|entry| entry.value != literal.value) {
+        Some("Randoop tries this value by itself.")
+    } else if curation.policy == Policy::Rich && literals::is_test(source, file.path()) {
+        Some("A test has no record. Its values go to the classes that it tests.")
+    } else {
+        None
+    };
+    let (range, class) = (source.range(literal.tokens), class.name.clone());
+    Ok(Some(Described { range, class, value: literal.value, derived, is_dropped, note }))
+}

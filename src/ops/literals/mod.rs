@@ -1,0 +1,167 @@
+//! Lists, exports and explains the literals of a workspace.
+//!
+//! These take the workspace as of its last scan. Scan first where the disk may have changed.
+
+mod export;
+mod in_file;
+mod json;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::Result;
+pub use export::{Exported, Format, WouldOverwrite, export, render};
+pub use in_file::{ClassInFile, Described, classes_in, count, describe};
+
+use crate::config::ClassGlob;
+use crate::literals::{FileFacts, Policy, Project, Record, Request, Traced};
+use crate::progress::Progress;
+use crate::randoop::{self, Classpath};
+use crate::workspace::{Configs, Workspace};
+
+pub const DEFAULT_OUTPUT: &str = "randoop-literals.txt";
+
+/// Which classes to list, and how. The default is all of them, as configured.
+#[derive(Default)]
+pub struct Selection {
+    /// Only the classes in this file or folder.
+    pub path: Option<PathBuf>,
+    /// Only the top-level classes that match one of these.
+    pub classes: Vec<ClassGlob>,
+    /// Overrides `jglean.toml`.
+    pub policy: Option<Policy>,
+    /// Only the classes that this can load.
+    pub classpath: Option<Classpath>,
+    pub traced: Vec<Traced>,
+}
+
+/// Serializes as the JSON of `jglean literals`.
+#[derive(Debug, Default)]
+pub struct Listing {
+    /// Sorted by class. None is empty.
+    pub records: Vec<Record>,
+    /// What the user should act on.
+    pub warnings: Vec<String>,
+    /// What was left out by design.
+    pub left_out: Vec<String>,
+    /// A selected class, for the example of a Randoop command.
+    example: Option<String>,
+}
+
+/// Fails if a `jglean.toml` has a mistake.
+pub fn list(
+    workspace: &Workspace,
+    selection: &Selection,
+    progress: &dyn Progress,
+) -> Result<Listing> {
+    progress.stage("Deriving values", None);
+    let files = workspace.files(selection.path.as_deref());
+    let mut listing = Listing::default();
+    let requests = listing.select(workspace, &files, selection)?;
+    progress.proceed()?;
+    let project = Project::new(&files, &selection.traced);
+    listing.records = project.records(&requests);
+    if let Some(classpath) = &selection.classpath {
+        listing.records.retain(|record| classpath.loads(&record.class));
+    }
+    let has_record = |class: &&str| listing.records.iter().any(|record| record.class == *class);
+    listing.example = requests.iter().map(|request| request.class).find(has_record).map(Into::into);
+    progress.proceed()?;
+    Ok(listing)
+}
+
+impl Listing {
+    /// The classes to grow records for, sorted by name. Notes those that get none.
+    fn select<'a>(
+        &mut self,
+        workspace: &Workspace,
+        files: &'a [Arc<FileFacts>],
+        selection: &Selection,
+    ) -> Result<Vec<Request<'a>>> {
+        let mut configs = Configs::new(workspace);
+        let mut requests = BTreeMap::new();
+        let (mut tests, mut unloadable, mut repeated) = (Vec::new(), Vec::new(), Vec::new());
+        for file in files.iter().filter(|file| selection.covers(&file.path)) {
+            let config = configs.of(&file.path)?;
+            let names = file.classes.iter().map(|class| class.name.as_str());
+            for class in
+                names.filter(|class| selection.matches(class) && !config.excludes(&file.path))
+            {
+                let curation = config.curation(class, selection.policy);
+                if file.is_test && curation.policy == Policy::Rich {
+                    tests.push(class);
+                } else if selection.classpath.as_ref().is_some_and(|path| !path.loads(class)) {
+                    unloadable.push(class);
+                } else if requests.insert(class, Request { class, curation }).is_some() {
+                    repeated.push(class);
+                }
+            }
+        }
+        for glob in &selection.classes {
+            let mut known = requests.keys().chain(&tests).chain(&unloadable);
+            if !known.any(|class| glob.matches(class)) {
+                let pattern = glob.pattern();
+                self.warnings
+                    .push(format!("no class matches `{pattern}`; names include the package"));
+            }
+        }
+        self.warnings.extend(selection.classpath.iter().flat_map(Classpath::warnings));
+        self.warnings
+            .extend(naming("merged the values of classes declared more than once", &repeated));
+        self.left_out.extend(naming("test classes, which give values but get no record", &tests));
+        self.left_out.extend(naming("classes that are not on the class path", &unloadable));
+        Ok(requests.into_values().collect())
+    }
+
+    /// Takes out the strings that Randoop would refuse, and says so.
+    pub fn keep_what_fits(&mut self) {
+        let before = self.count();
+        for record in &mut self.records {
+            record.entries.retain(|entry| randoop::fits(&entry.value));
+        }
+        self.records.retain(|record| !record.entries.is_empty());
+        let count = before - self.count();
+        if count > 0 {
+            let strings = counted(count, "string", "strings");
+            self.warnings.push(format!("left out {strings} too long for Randoop"));
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        self.records.iter().map(|record| record.entries.len()).sum()
+    }
+
+    /// Such as "12 literals for 1 class".
+    pub fn summary(&self) -> String {
+        let classes = counted(self.records.len(), "class", "classes");
+        format!("{} for {classes}", counted(self.count(), "literal", "literals"))
+    }
+
+    /// A command that runs Randoop with this listing, once it is in `file`.
+    pub fn randoop_command(&self, file: &Path, classpath: Option<&str>) -> String {
+        randoop::command_line(self.example.as_deref().unwrap_or("CLASS"), file, classpath)
+    }
+}
+
+impl Selection {
+    fn covers(&self, file: &Path) -> bool {
+        self.path.as_ref().is_none_or(|path| file.starts_with(path))
+    }
+
+    fn matches(&self, class: &str) -> bool {
+        self.classes.is_empty() || self.classes.iter().any(|glob| glob.matches(class))
+    }
+}
+
+fn counted(count: usize, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
+}
+
+/// A message with the first few of some classes, if there are any.
+fn naming(message: &str, classes: &[&str]) -> Option<String> {
+    let (named, others) = classes.split_at(classes.len().min(3));
+    let more =
+        if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
+    (!named.is_empty()).then(|| format!("{message}: {}{more}", named.join(", ")))
+}

@@ -1,0 +1,72 @@
+//! Writes the literals file, with a checksum that tells later whether someone changed it.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use rayon::prelude::*;
+use xxhash_rust::xxh3::Xxh3;
+
+use super::{CLASSNAME, END, LITERALS, START, spell_value};
+use crate::java::Value;
+use crate::literals::Record;
+
+const HEADER: &str = "\
+# Literals for Randoop's --literals-file, written by jglean. Edit freely: jglean does not overwrite
+# a file that differs from its checksum. To keep a change in every export, put it in jglean.toml.
+# checksum ";
+
+pub fn write(records: &[Record]) -> String {
+    let parts: Vec<String> = records.par_iter().map(write_record).collect();
+    let mut text = format!("{HEADER}{}\n", checksum(parts.iter().map(String::as_str)));
+    text.reserve_exact(parts.iter().map(String::len).sum());
+    text.extend(parts);
+    text
+}
+
+/// Whether `text` is what [`write`] gave, but for the line ends that git may have changed.
+pub fn is_untouched(text: &str) -> bool {
+    let text = text.replace("\r\n", "\n");
+    let parts = text.strip_prefix(HEADER).and_then(|rest| rest.split_once('\n'));
+    parts.is_some_and(|(stated, body)| stated == checksum([body]))
+}
+
+fn checksum<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
+    let mut hasher = Xxh3::new();
+    parts.into_iter().for_each(|part| hasher.update(part.as_bytes()));
+    format!("{:016x}", hasher.digest())
+}
+
+fn write_record(record: &Record) -> String {
+    let mut text = format!("\n{START}\n{CLASSNAME}\n{}\n{LITERALS}\n", record.class);
+    for group in record.entries.chunk_by(|a, b| a.origin == b.origin) {
+        text.extend(["# ", group[0].origin.title(), "\n"]);
+        for entry in group {
+            // Randoop allows no comment after a value.
+            if let Value::Char(_) = entry.value {
+                text.extend(["# ", &entry.value.to_source(), "\n"]);
+            }
+            writeln!(text, "{}:{}", entry.value.kind().name(), spell_value(&entry.value))
+                .expect("a String takes any write");
+        }
+    }
+    text + END + "\n"
+}
+
+/// A command that runs Randoop on one class with a literals file.
+pub fn command_line(class: &str, file: &Path, classpath: Option<&str>) -> String {
+    let separator = if cfg!(windows) { ';' } else { ':' };
+    let classpath = format!("randoop-all.jar{separator}{}", classpath.unwrap_or("CLASSPATH"));
+    format!(
+        "java -cp {} randoop.main.Main gentests --testclass={} --literals-file={}",
+        quoted(&classpath),
+        quoted(class),
+        quoted(&file.to_string_lossy()),
+    )
+}
+
+fn quoted(argument: &str) -> String {
+    if cfg!(windows) {
+        return format!("\"{argument}\"");
+    }
+    shlex::try_quote(argument).map_or_else(|_| argument.to_owned(), Into::into)
+}

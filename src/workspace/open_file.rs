@@ -1,0 +1,102 @@
+//! One version of an editor's buffer. It is parsed when first asked, and only once.
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use crate::java::{Document, Source};
+use crate::literals::FileFacts;
+use crate::text::{Columns, Position, Text};
+
+/// A tree takes up to 65 bytes for each byte of text, so larger files do without.
+const MAX_TREE_SIZE: usize = 2 << 20;
+
+/// An edit as editors send it, with columns in UTF-16 units.
+#[derive(Clone, Debug)]
+pub struct Change {
+    /// `None` replaces everything. Ends out of bounds are clamped, and reversed ones swapped.
+    pub range: Option<Range<Position>>,
+    pub text: String,
+}
+
+pub struct OpenFile {
+    path: Arc<Path>,
+    text: Text,
+    /// The newest document of this or an earlier version, which the next parse starts from.
+    newest: Mutex<Option<Arc<Document>>>,
+    parsed: OnceLock<Parsed>,
+    facts: OnceLock<Arc<FileFacts>>,
+}
+
+enum Parsed {
+    Tree(Arc<Document>),
+    Tokens(Box<Source>),
+}
+
+impl OpenFile {
+    pub(super) fn new(path: &Path, text: String) -> Self {
+        Self::version(path.into(), Text::new(text), None)
+    }
+
+    fn version(path: Arc<Path>, text: Text, newest: Option<Arc<Document>>) -> Self {
+        let (parsed, facts) = Default::default();
+        Self { path, text, newest: Mutex::new(newest), parsed, facts }
+    }
+
+    pub(super) fn edited(&self, changes: &[Change]) -> Self {
+        let mut text = self.text.clone();
+        for change in changes {
+            let offset = |position| text.offset(position, Columns::Utf16);
+            let (from, to) = (change.range.as_ref())
+                .map_or((0, text.as_str().len()), |range| (offset(range.start), offset(range.end)));
+            text.replace(from.min(to)..from.max(to), &change.text);
+        }
+        Self::version(self.path.clone(), text, self.newest())
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn text(&self) -> &Text {
+        &self.text
+    }
+
+    pub fn source(&self) -> &Source {
+        match self.parsed() {
+            Parsed::Tree(document) => document.source(),
+            Parsed::Tokens(source) => source,
+        }
+    }
+
+    /// `None` for a file too large to keep a tree of.
+    pub fn document(&self) -> Option<&Arc<Document>> {
+        match self.parsed() {
+            Parsed::Tree(document) => Some(document),
+            Parsed::Tokens(_) => None,
+        }
+    }
+
+    pub fn facts(&self) -> Arc<FileFacts> {
+        self.facts.get_or_init(|| Arc::new(FileFacts::new(self.source(), &self.path))).clone()
+    }
+
+    fn newest(&self) -> Option<Arc<Document>> {
+        self.newest.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    fn parsed(&self) -> &Parsed {
+        self.parsed.get_or_init(|| {
+            let text = self.text.clone();
+            if text.as_str().len() > MAX_TREE_SIZE {
+                return Parsed::Tokens(Box::new(Source::new(text, &self.path)));
+            }
+            let document = Arc::new(match self.newest() {
+                Some(earlier) => earlier.reparse(text, &self.path),
+                None => Document::parse(text, &self.path),
+            });
+            *self.newest.lock().unwrap_or_else(PoisonError::into_inner) = Some(document.clone());
+            Parsed::Tree(document)
+        })
+    }
+}

@@ -111,7 +111,8 @@ mod tests {
                 """String:"it's"""",
                 "int:7",
             ]
-        "#]].assert_eq(&second);
+        "#]]
+        .assert_eq(&second);
         assert_eq!(restore_value(&second, "demo.Gate", &Value::Int(7)).unwrap(), first);
     }
 
@@ -131,7 +132,8 @@ mod tests {
               'int:9', # last
               "char:0041",
             ]
-        "##]].assert_eq(&edited.replace('\r', ""));
+        "##]]
+        .assert_eq(&edited.replace('\r', ""));
     }
 
     #[test]

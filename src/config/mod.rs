@@ -56,9 +56,14 @@ impl Config {
         self.exclude.as_ref().is_some_and(matched)
     }
 
+    /// The configured policy, unless the user asked for another.
+    pub fn policy(&self, asked: Option<Policy>) -> Policy {
+        asked.unwrap_or(self.policy)
+    }
+
     /// The choices for one class. `policy` overrides the configured one.
     pub fn curation(&self, class: &str, policy: Option<Policy>) -> Curation {
-        let policy = policy.unwrap_or(self.policy);
+        let policy = self.policy(policy);
         let mut curation =
             Curation { policy, max_per_type: self.max_per_type, ..Curation::default() };
         let mut rules: Vec<_> =

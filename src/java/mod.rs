@@ -3,6 +3,7 @@
 //! A [`Source`] has tokens and an outline. That is enough to find every literal and its class, at a
 //! small fraction of the cost of parsing. A [`Document`] adds a tree-sitter tree.
 
+mod constant;
 mod document;
 mod lexer;
 mod number;
@@ -13,9 +14,10 @@ mod tokens;
 mod unicode;
 mod value;
 
+pub use constant::{Expression, Scope, cast};
 pub use document::Document;
 pub use outline::{Class, Declaration, DeclarationKind, Import, declarations, is_identifier};
 pub use quoted::unescape;
 pub use source::Source;
 pub use tokens::{Kind, Literal, Tokens};
-pub use value::{Type, Value};
+pub use value::{Type, Types, Value};

@@ -12,7 +12,7 @@ pub struct Outline {
     pub classes: Vec<Class>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Import {
     /// The dotted name, which may end in `.*`.
     pub name: String,

@@ -52,6 +52,36 @@ impl Type {
     }
 }
 
+/// A set of types.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Types(u8);
+
+impl Types {
+    pub fn has(self, kind: Type) -> bool {
+        self.0 & 1 << kind as u8 != 0
+    }
+
+    pub fn insert(&mut self, kind: Type) {
+        self.0 |= 1 << kind as u8;
+    }
+
+    pub fn with(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    pub fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = Type> {
+        Type::ALL.into_iter().filter(move |&kind| self.has(kind))
+    }
+}
+
 /// Floats compare by their bits, so `-0.0` is not `0.0` and NaN is itself.
 #[derive(Clone, Debug)]
 pub enum Value {
@@ -130,6 +160,11 @@ impl Value {
             Self::String(units) => Some(units),
             _ => None,
         }
+    }
+
+    /// The units of `String.valueOf`.
+    pub fn to_units(&self) -> Vec<u16> {
+        self.as_units().map_or_else(|| self.to_string().encode_utf16().collect(), Into::into)
     }
 
     /// The value as Java source spells it, in printable ASCII.

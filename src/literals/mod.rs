@@ -1,12 +1,14 @@
 //! Sets of values for each class, and the policies that grow them.
 //!
-//! Each file gives its [`FileFacts`] once. A [`Project`] joins the facts of all files, and grows
-//! [`Record`]s from them on demand. Nothing here does I/O.
+//! Each file gives its [`FileFacts`] once. A [`Project`] joins the facts of all files, and
+//! [`grow`] makes [`Record`]s from it on demand. Nothing here does I/O.
 
 mod classic;
 mod facts;
 mod pool;
 mod project;
+mod records;
+mod rich;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -15,7 +17,8 @@ use serde::{Deserialize, Serialize};
 
 pub use facts::{FileFacts, is_test};
 pub use pool::Curation;
-pub use project::{Project, Request, derived_from};
+pub use project::Project;
+pub use records::{Grown, Request, derived_from, grow};
 
 use crate::java::Value;
 
@@ -69,7 +72,7 @@ impl Origin {
             Self::Regex => "matches and near misses of regular expressions",
             Self::Probe => "special cases that the class asks about",
             Self::Composed => "composed from fragments",
-            Self::Collaborator => "for classes that this one is passed to",
+            Self::Collaborator => "for the classes that take or extend this one",
         }
     }
 }
@@ -104,4 +107,19 @@ pub struct Traced {
     pub class: String,
     pub line: u32,
     pub value: Value,
+}
+
+/// Runs all that reads Java on any bytes, as a class and as its own test.
+#[cfg(feature = "fuzzing")]
+pub fn grow_for_fuzzing(bytes: &[u8]) {
+    let Ok(decoded) = crate::text::decode(bytes.to_vec(), None) else { return };
+    let text = crate::text::Text::new(decoded.text);
+    let files = ["/src/main/java/A.java", "/src/test/java/A.java"]
+        .map(Path::new)
+        .map(|path| Arc::new(FileFacts::new(&crate::java::Source::new(text.clone(), path), path)));
+    let project = Project::new(&files, &[]);
+    for class in &files[0].classes {
+        let request = Request { class: &class.name, curation: Box::new(|_| Curation::default()) };
+        crate::randoop::write(&grow(&project, &[request]).records);
+    }
 }

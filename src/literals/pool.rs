@@ -33,6 +33,14 @@ impl<'a> Pool<'a> {
         pool
     }
 
+    pub fn policy(&self) -> Policy {
+        self.curation.policy
+    }
+
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
     pub fn drops(&self, value: &Value) -> bool {
         self.curation.drop.contains(value)
     }

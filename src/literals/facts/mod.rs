@@ -1,35 +1,58 @@
 //! What one file says about values. Closed files keep only this.
 
+mod calls;
+mod javadoc;
+mod members;
 mod test_code;
+mod uses;
 
 use std::path::Path;
 use std::sync::Arc;
 
+pub use members::{Constant, Members, Signature};
 use rustc_hash::FxHashSet;
 pub use test_code::is_test;
+pub use uses::{Role, Topic, Use};
 
 use super::Place;
-use crate::java::{Class, Source, Value};
+use crate::java::{Class, Import, Source, Value};
 
 #[derive(Debug, PartialEq)]
 pub struct FileFacts {
     pub path: Arc<Path>,
+    pub package: String,
+    pub imports: Vec<Import>,
     pub is_test: bool,
     pub classes: Vec<ClassFacts>,
 }
 
-/// A top-level class, with everything nested in it.
+/// A top-level class, with everything nested in it. Numbers beside values are lines, from 1.
 #[derive(Debug, PartialEq)]
 pub struct ClassFacts {
     pub name: String,
-    /// Each distinct literal, with the line where it first appears.
+    pub line: u32,
+    /// Each distinct literal, where it first appears.
     pub written: Vec<(Value, u32)>,
+    /// The values quoted in Javadoc.
+    pub examples: Vec<(Value, u32)>,
+    pub members: Members,
+    /// The constant expressions, in order.
+    pub uses: Vec<Use>,
+    /// What the class asks about text, and where it first does.
+    pub topics: Vec<(Topic, u32)>,
 }
 
 impl FileFacts {
     pub fn new(source: &Source, path: &Path) -> Self {
-        let classes = source.classes().iter().map(|class| ClassFacts::new(source, class)).collect();
-        Self { path: path.into(), is_test: is_test(source, path), classes }
+        let is_test = is_test(source, path);
+        let classes = source.classes().iter().map(|class| ClassFacts::new(source, class, is_test));
+        Self {
+            path: path.into(),
+            package: source.package().to_owned(),
+            imports: source.imports().to_vec(),
+            is_test,
+            classes: classes.collect(),
+        }
     }
 
     pub fn place(&self, line: u32) -> Place {
@@ -38,13 +61,22 @@ impl FileFacts {
 }
 
 impl ClassFacts {
-    fn new(source: &Source, class: &Class) -> Self {
+    fn new(source: &Source, class: &Class, is_test: bool) -> Self {
         let mut seen = FxHashSet::default();
         let written = (class.tokens.clone())
             .filter_map(|index| source.tokens().literal(index))
             .filter(|literal| seen.insert(literal.value.clone()))
             .map(|literal| (literal.value, source.line_of_token(literal.tokens.start)))
             .collect();
-        Self { name: class.name.clone(), written }
+        let members = Members::new(source.tokens(), class);
+        Self {
+            name: class.name.clone(),
+            line: source.line_of_token(class.name_token.unwrap_or(class.tokens.start)),
+            written,
+            examples: if is_test { Vec::new() } else { javadoc::examples(source, class) },
+            uses: uses::uses(source, class, &members, is_test),
+            topics: uses::topics(source, class),
+            members,
+        }
     }
 }

@@ -35,7 +35,7 @@ pub fn render(listing: &mut Listing, format: Format, out: impl Write) -> Result<
     let mut out = BufWriter::with_capacity(1 << 16, out);
     match format {
         Format::Randoop => {
-            listing.keep_what_fits();
+            listing.fit_to_randoop();
             out.write_all(randoop::write(&listing.records).as_bytes())?;
         }
         Format::Json => {

@@ -60,7 +60,7 @@ pub fn count(
     let selection =
         Selection { path: Some(file.path().to_owned()), traced, ..Selection::default() };
     let mut listing = list(workspace, &selection, &Unwatched)?;
-    listing.keep_what_fits();
+    listing.fit_to_randoop();
     Ok(listing.records.into_iter().map(|record| (record.class, record.entries.len())).collect())
 }
 

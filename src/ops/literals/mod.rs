@@ -15,12 +15,14 @@ pub use export::{Exported, Format, WouldOverwrite, export, render};
 pub use in_file::{ClassInFile, Described, classes_in, count, describe};
 
 use crate::config::ClassGlob;
-use crate::literals::{FileFacts, Policy, Project, Record, Request, Traced};
+use crate::literals::{self, FileFacts, Grown, Policy, Project, Record, Request, Traced};
 use crate::progress::Progress;
 use crate::randoop::{self, Classpath};
 use crate::workspace::{Configs, Workspace};
 
 pub const DEFAULT_OUTPUT: &str = "randoop-literals.txt";
+const UNREACHED: &str = "run Randoop with --literals-level=ALL for classes that take their literals \
+    only as objects, in arrays or in a generic class";
 
 /// Which classes to list, and how. The default is all of them, as configured.
 #[derive(Default)]
@@ -45,6 +47,8 @@ pub struct Listing {
     pub warnings: Vec<String>,
     /// What was left out by design.
     pub left_out: Vec<String>,
+    /// A warning that applies only to a file for Randoop.
+    unreached: Option<String>,
     /// A selected class, for the example of a Randoop command.
     example: Option<String>,
 }
@@ -61,7 +65,9 @@ pub fn list(
     let requests = listing.select(workspace, &files, selection)?;
     progress.proceed()?;
     let project = Project::new(&files, &selection.traced);
-    listing.records = project.records(&requests);
+    let Grown { records, unreached } = literals::grow(&project, &requests);
+    listing.records = records;
+    listing.unreached = naming(UNREACHED, &unreached);
     if let Some(classpath) = &selection.classpath {
         listing.records.retain(|record| classpath.loads(&record.class));
     }
@@ -88,8 +94,10 @@ impl Listing {
             for class in
                 names.filter(|class| selection.matches(class) && !config.excludes(&file.path))
             {
-                let curation = config.curation(class, selection.policy);
-                if file.is_test && curation.policy == Policy::Rich {
+                let (config, policy) = (config.clone(), selection.policy);
+                let is_rich = config.policy(policy) == Policy::Rich;
+                let curation = Box::new(move |class: &str| config.curation(class, policy));
+                if file.is_test && is_rich {
                     tests.push(class);
                 } else if selection.classpath.as_ref().is_some_and(|path| !path.loads(class)) {
                     unloadable.push(class);
@@ -114,8 +122,9 @@ impl Listing {
         Ok(requests.into_values().collect())
     }
 
-    /// Takes out the strings that Randoop would refuse, and says so.
-    pub fn keep_what_fits(&mut self) {
+    /// Takes out the strings that Randoop would refuse, and warns of what it will not use.
+    fn fit_to_randoop(&mut self) {
+        self.warnings.extend(self.unreached.take());
         let before = self.count();
         for record in &mut self.records {
             record.entries.retain(|entry| randoop::fits(&entry.value));

@@ -1,0 +1,287 @@
+//! Constant expressions over numbers, chars and strings (JLS 15.29): reading and folding them.
+
+use std::ops::Range;
+
+use super::{Kind, Tokens, Type, Value};
+
+/// No constant that people write is longer, and the limit bounds the depth of recursion.
+const MAX_TOKENS: usize = 200;
+/// Bounds cycles of names, and names that double in length at each step.
+const MAX_STEPS: u32 = 500;
+const MAX_STRING: usize = 4000;
+
+/// From the loosest to the tightest.
+const OPERATORS: [&[&str]; 6] =
+    [&["|"], &["^"], &["&"], &["<<", ">>", ">>>"], &["+", "-"], &["*", "/", "%"]];
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Expression {
+    Literal(Value),
+    /// A dotted name.
+    Name(Box<str>),
+    Cast(Type, Box<Self>),
+    Binary(&'static str, Box<[Self; 2]>),
+}
+
+/// Finds what the names in an expression stand for.
+pub trait Scope: Sized {
+    /// The definition of a name, and the scope that it is written in.
+    fn definition(&self, name: &str) -> Option<(&Expression, Self)>;
+}
+
+impl Expression {
+    /// The longest constant expression that starts at a token, and the index after it.
+    /// `is_constant` says whether a name, without its qualifier, may be that of a constant.
+    pub fn read(
+        tokens: &Tokens,
+        start: usize,
+        is_constant: &dyn Fn(&str) -> bool,
+    ) -> Option<(Self, usize)> {
+        // In `x - 1 + 2` there is no 3.
+        let before = operator(tokens, start.wrapping_sub(1));
+        let reader = Reader { tokens, is_constant, limit: start + MAX_TOKENS };
+        reader.binary(start, before.map_or(0, |(_, level)| level + 1))
+    }
+
+    /// The value that javac folds this to, if every name in it is known.
+    pub fn fold(&self, scope: &impl Scope) -> Option<Value> {
+        self.fold_within(scope, &mut { MAX_STEPS })
+    }
+
+    fn fold_within(&self, scope: &impl Scope, steps: &mut u32) -> Option<Value> {
+        *steps = steps.checked_sub(1)?;
+        match self {
+            Self::Literal(value) => Some(value.clone()),
+            Self::Name(name) => match scope.definition(name) {
+                Some((expression, scope)) => expression.fold_within(&scope, steps),
+                None => jdk_constant(name),
+            },
+            Self::Cast(kind, operand) => cast(&operand.fold_within(scope, steps)?, *kind),
+            Self::Binary(operator, operands) => {
+                let left = operands[0].fold_within(scope, steps)?;
+                apply(operator, &left, &operands[1].fold_within(scope, steps)?)
+            }
+        }
+    }
+}
+
+struct Reader<'a> {
+    tokens: &'a Tokens,
+    is_constant: &'a dyn Fn(&str) -> bool,
+    limit: usize,
+}
+
+impl Reader<'_> {
+    fn binary(&self, start: usize, loosest: usize) -> Option<(Expression, usize)> {
+        let (mut left, mut end) = self.operand(start)?;
+        while let Some((symbol, level)) = operator(self.tokens, end)
+            && level >= loosest
+            && let Some((right, next)) = self.binary(end + 1, level + 1)
+            // What follows must not claim the right operand, as in `1 + 2 * x` or `1 + "a".length()`.
+            && operator(self.tokens, next).is_none_or(|(_, following)| following <= level)
+            && !self.tokens.is(next, b'.')
+        {
+            (left, end) = (Expression::Binary(symbol, Box::new([left, right])), next);
+        }
+        Some((left, end))
+    }
+
+    fn operand(&self, at: usize) -> Option<(Expression, usize)> {
+        let tokens = self.tokens;
+        let with_minus_one = |symbol| {
+            let (operand, end) = self.operand(at + 1)?;
+            let operands = [operand, Expression::Literal(Value::Int(-1))];
+            Some((Expression::Binary(symbol, Box::new(operands)), end))
+        };
+        let literal = |at| Some((Expression::Literal(tokens.literal(at)?.value), at + 1));
+        match tokens.kind(at) {
+            _ if at >= self.limit => None,
+            Kind::Symbol(b'-') if tokens.kind(at + 1) == Kind::Number => literal(at + 1),
+            // `Tokens::literal` has the signs of a number already.
+            Kind::Symbol(b'-') if tokens.is(at + 1, b'-') => None,
+            Kind::Symbol(b'-') => with_minus_one("*"),
+            Kind::Symbol(b'~') => with_minus_one("^"),
+            Kind::Symbol(b'(') => self.parenthesized(at..tokens.closer(at)),
+            Kind::Word => self.name(at),
+            _ => literal(at),
+        }
+    }
+
+    fn parenthesized(&self, brackets: Range<usize>) -> Option<(Expression, usize)> {
+        let (open, close) = (brackets.start, brackets.end);
+        if close == open + 2
+            && let Some(kind) = Type::named(self.tokens.text(open + 1))
+        {
+            let (operand, end) = self.operand(close + 1)?;
+            return Some((Expression::Cast(kind, Box::new(operand)), end));
+        }
+        let (inner, end) = (close < self.limit).then(|| self.binary(open + 1, 0))??;
+        (end == close).then_some((inner, close + 1))
+    }
+
+    fn name(&self, start: usize) -> Option<(Expression, usize)> {
+        let mut end = self.tokens.name_end(start);
+        if self.tokens.is(end, b'(') {
+            end = end.checked_sub(2).filter(|&end| end > start)?;
+        }
+        let is_value = !matches!(self.tokens.kind(end), Kind::Word | Kind::Symbol(b'[' | b'='));
+        (is_value && (self.is_constant)(self.tokens.text(end - 1)))
+            .then(|| (Expression::Name(self.tokens.joined(start..end).into()), end))
+    }
+}
+
+fn operator(tokens: &Tokens, index: usize) -> Option<(&'static str, usize)> {
+    if !matches!(
+        tokens.kind(index),
+        Kind::Operator | Kind::Symbol(b'%'..=b'\'' | b'*' | b'+' | b'-' | b'/' | b'^' | b'|')
+    ) {
+        return None;
+    }
+    let text = tokens.text(index);
+    let mut levels = OPERATORS.iter().enumerate();
+    levels.find_map(|(level, symbols)| {
+        Some((*symbols.iter().find(|&&symbol| symbol == text)?, level))
+    })
+}
+
+/// Java's cast, which wraps integers and saturates floats.
+pub fn cast(value: &Value, kind: Type) -> Option<Value> {
+    let whole = match *value {
+        Value::String(_) => return (kind == Type::String).then(|| value.clone()),
+        Value::Char(unit) => unit.into(),
+        _ if kind == Type::Long => value.as_integer().or(value.as_floating().map(|x| x as i64))?,
+        _ => value.as_integer().or(value.as_floating().map(|x| (x as i32).into()))?,
+    };
+    Some(match kind {
+        Type::Byte => Value::Byte(whole as i8),
+        Type::Short => Value::Short(whole as i16),
+        Type::Char => Value::Char(whole as u16),
+        Type::Int => Value::Int(whole as i32),
+        Type::Long => Value::Long(whole),
+        Type::Float => Value::Float(value.as_floating().map_or(whole as f32, |x| x as f32)),
+        Type::Double => Value::Double(value.as_floating().unwrap_or(whole as f64)),
+        Type::String => return None,
+    })
+}
+
+fn apply(operator: &str, left: &Value, right: &Value) -> Option<Value> {
+    let promoted = |value: &Value| match value.kind() {
+        Type::Byte | Type::Short | Type::Char => Type::Int,
+        kind => kind,
+    };
+    let is_shift = operator.starts_with(['<', '>']);
+    let kind = if is_shift { promoted(left) } else { promoted(left).max(promoted(right)) };
+    let result = match kind {
+        Type::String => {
+            let units = [left.to_units(), right.to_units()].concat();
+            return (operator == "+" && units.len() <= MAX_STRING)
+                .then(|| Value::String(units.into()));
+        }
+        Type::Float | Type::Double => {
+            let number = |value| cast(value, kind)?.as_floating();
+            Value::Double(apply_floating(operator, number(left)?, number(right)?)?)
+        }
+        _ => {
+            let number = |value| cast(value, kind)?.as_integer();
+            let bits = if kind == Type::Int { 32 } else { 64 };
+            Value::Long(apply_integer(operator, number(left)?, number(right)?, bits)?)
+        }
+    };
+    cast(&result, kind)
+}
+
+fn apply_floating(operator: &str, left: f64, right: f64) -> Option<f64> {
+    let result = match operator {
+        "+" => left + right,
+        "-" => left - right,
+        "*" => left * right,
+        "/" => left / right,
+        "%" => left % right,
+        _ => return None,
+    };
+    // The sign of a computed NaN differs between processors.
+    Some(if result.is_nan() { f64::NAN } else { result })
+}
+
+fn apply_integer(operator: &str, left: i64, right: i64, bits: i64) -> Option<i64> {
+    let distance = right & (bits - 1);
+    Some(match operator {
+        "+" => left.wrapping_add(right),
+        "-" => left.wrapping_sub(right),
+        "*" => left.wrapping_mul(right),
+        "/" => left.checked_div(right)?,
+        "%" => left.checked_rem(right)?,
+        "&" => left & right,
+        "|" => left | right,
+        "^" => left ^ right,
+        "<<" => left << distance,
+        ">>" => left >> distance,
+        _ => ((left.cast_unsigned() & u64::MAX >> (64 - bits)) >> distance).cast_signed(),
+    })
+}
+
+fn jdk_constant(name: &str) -> Option<Value> {
+    let (class, field) = name.trim_start_matches("java.lang.").split_once('.')?;
+    let double = match (class, field) {
+        ("Byte", "MIN_VALUE") => return Some(Value::Byte(i8::MIN)),
+        ("Byte", "MAX_VALUE") => return Some(Value::Byte(i8::MAX)),
+        ("Short", "MIN_VALUE") => return Some(Value::Short(i16::MIN)),
+        ("Short", "MAX_VALUE") => return Some(Value::Short(i16::MAX)),
+        ("Integer", "MIN_VALUE") => return Some(Value::Int(i32::MIN)),
+        ("Integer", "MAX_VALUE") => return Some(Value::Int(i32::MAX)),
+        ("Long", "MIN_VALUE") => return Some(Value::Long(i64::MIN)),
+        ("Long", "MAX_VALUE") => return Some(Value::Long(i64::MAX)),
+        ("Character", "MIN_VALUE") => return Some(Value::Char(u16::MIN)),
+        ("Character", "MAX_VALUE") => return Some(Value::Char(u16::MAX)),
+        ("Float", "MIN_VALUE") => f32::from_bits(1).into(),
+        ("Float", "MIN_NORMAL") => f32::MIN_POSITIVE.into(),
+        ("Float", "MAX_VALUE") => f32::MAX.into(),
+        ("Double", "MIN_VALUE") => f64::from_bits(1),
+        ("Double", "MIN_NORMAL") => f64::MIN_POSITIVE,
+        ("Double", "MAX_VALUE") => f64::MAX,
+        ("Float" | "Double", "NaN") => f64::NAN,
+        ("Float" | "Double", "POSITIVE_INFINITY") => f64::INFINITY,
+        ("Float" | "Double", "NEGATIVE_INFINITY") => f64::NEG_INFINITY,
+        ("Math" | "StrictMath", "PI") => std::f64::consts::PI,
+        ("Math" | "StrictMath", "E") => std::f64::consts::E,
+        _ => return None,
+    };
+    Some(if class == "Float" { Value::Float(double as f32) } else { Value::Double(double) })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    struct Nothing;
+
+    impl Scope for Nothing {
+        fn definition(&self, _: &str) -> Option<(&Expression, Self)> {
+            None
+        }
+    }
+
+    #[test]
+    fn folds_the_longest_constant_prefix_as_javac_does() {
+        for (code, expected) in [
+            ("60 * 60 * 24 + 1", "86401"),
+            ("1 + 2 * x", "1"),
+            ("(1 << 33) | ~0xF >>> 28", "15"),
+            ("1L << 33", "8589934592L"),
+            ("Integer.MAX_VALUE + 1", "-2147483648"),
+            ("(byte) 200", "-56"),
+            ("(char) ('a' + 1)", "'b'"),
+            ("(int) 1e20", "2147483647"),
+            ("-(7 / 2) * 0.5f", "-1.5f"),
+            ("-(0.0)", "-0.0"),
+            (r#"1 + 2 + "a" + 'b' + 1.0"#, r#""3ab1.0""#),
+            ("1 / 0", "none"),
+        ] {
+            let is_constant = |name: &str| name != "x";
+            let (expression, _) =
+                Expression::read(&Tokens::new(code.into()), 0, &is_constant).unwrap();
+            let folded = expression.fold(&Nothing).map_or("none".into(), |value| value.to_source());
+            assert_eq!(folded, expected, "{code}");
+        }
+    }
+}

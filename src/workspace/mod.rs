@@ -5,6 +5,8 @@
 mod configs;
 mod discover;
 mod open_file;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

@@ -135,7 +135,7 @@ proptest! {
         let records = list(&workspace, &Selection::default(), &Unwatched).unwrap().records;
         for index in 0..file.source().tokens().count() {
             let offset = file.source().range(index..index + 1).start;
-            let Some(described) = describe(&workspace, &file, offset).unwrap() else { continue };
+            let Some(described) = describe(&workspace, &file, offset, None).unwrap() else { continue };
             let record = records.iter().find(|record| record.class == described.class);
             for derived in described.derived {
                 let is_exported = record.unwrap().entries.iter().any(|it| it.value == derived.value);

@@ -153,7 +153,8 @@ fn one_slip_in_the_frame_gives_one_fault() {
         f:3: error: `demo/Gate.java` is not the binary name of a class; write demo.Gate
         f:3: error: `module-info` is not the binary name of a class
         f:2: error: the file ends before the name of a class
-    "#]].assert_eq(&slips.map(faults).concat());
+    "#]]
+    .assert_eq(&slips.map(faults).concat());
 }
 
 #[test]
@@ -174,6 +175,7 @@ fn classes_must_be_on_a_given_class_path() {
     expect![[r#"
         f:9: error: a nested class follows a `$`, not a dot; write demo.Gate$Key
         f:15: error: `demo.Door` is not on the class path
-    "#]].assert_eq(&project.run("check f --classpath out").stdout);
+    "#]]
+    .assert_eq(&project.run("check f --classpath out").stdout);
     project.run("check absent").failed_with("cannot read absent");
 }

@@ -63,7 +63,7 @@ fn json_gives_the_place_that_a_value_comes_from() {
     let json = run(jglean().args(["literals", "--format", "json"]).arg(fixture("example"))).json();
     let literals = json["classes"][0]["literals"].as_array().unwrap();
     let ticket = literals.iter().find(|literal| literal["value"] == "\"ZH-2041\"").unwrap();
-    assert!(ticket["file"].as_str().unwrap().ends_with("GateTest.java"));
+    assert!(ticket["path"].as_str().unwrap().ends_with("GateTest.java"));
     assert_eq!((&ticket["origin"], &ticket["line"]), (&"test".into(), &10.into()));
 }
 

@@ -56,9 +56,10 @@ pub fn count(
     workspace: &Workspace,
     file: &OpenFile,
     traced: Vec<Traced>,
+    policy: Option<Policy>,
 ) -> Result<FxHashMap<String, usize>> {
     let selection =
-        Selection { path: Some(file.path().to_owned()), traced, ..Selection::default() };
+        Selection { path: Some(file.path().to_owned()), traced, policy, ..Selection::default() };
     let mut listing = list(workspace, &selection, &Unwatched)?;
     listing.fit_to_randoop();
     Ok(listing.records.into_iter().map(|record| (record.class, record.entries.len())).collect())
@@ -69,6 +70,7 @@ pub fn describe(
     workspace: &Workspace,
     file: &OpenFile,
     offset: usize,
+    policy: Option<Policy>,
 ) -> Result<Option<Described>> {
     let source = file.source();
     let Some((literal, class)) = source.literal_at(offset).and_then(|literal| {
@@ -79,7 +81,7 @@ pub fn describe(
         return Ok(None);
     };
     let config = Configs::new(workspace).of(file.path())?;
-    let curation = config.curation(&class.name, None);
+    let curation = config.curation(&class.name, policy);
     let is_dropped = curation.drop.contains(&literal.value);
     let mut derived = literals::derived_from(&literal, source, class, file.path(), &curation);
     derived.retain(|entry| {

@@ -29,7 +29,7 @@ impl Serialize for Entry {
         object.serialize_field("type", self.value.kind().name())?;
         object.serialize_field("value", &format_args!("{}", randoop::spell_value(&self.value)))?;
         object.serialize_field("origin", &self.origin)?;
-        object.serialize_field("file", &self.place.file.to_string_lossy())?;
+        object.serialize_field("path", &self.place.file.to_string_lossy())?;
         object.serialize_field("line", &self.place.line)?;
         object.end()
     }

@@ -15,3 +15,21 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     let escape = |c| if is_command(c) { format!("\\u{:04x}", c as u32) } else { c.to_string() };
     text.chars().map(escape).collect()
 }
+
+/// A value on one line and of a length that fits in a message.
+pub fn abbreviate(value: &str) -> String {
+    const MAX_CHARS: usize = 80;
+    let kept: String = value.chars().take(MAX_CHARS).collect();
+    let ellipsis = if kept.len() < value.len() { "…" } else { "" };
+    match kept.trim() == kept && !kept.is_empty() {
+        true => printable(&kept).replace('\n', "\\n").replace('\t', "\\t") + ellipsis,
+        // Blanks at the ends would go unseen.
+        false => {
+            format!("\"{}{ellipsis}\"", printable(&kept).replace('\n', "\\n").replace('\t', "\\t"))
+        }
+    }
+}
+
+pub fn html(_explanation: &crate::analysis::Explanation) -> String {
+    String::new()
+}

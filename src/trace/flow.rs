@@ -110,6 +110,11 @@ impl Flow {
         }
     }
 
+    /// The operands of a node, then its control.
+    pub fn dependences(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
+        self.operands(id).iter().copied().chain(self.node(id).control)
+    }
+
     /// The data dependences of a node.
     pub fn operands(&self, id: NodeId) -> &[NodeId] {
         let start = id.checked_sub(1).map_or(0, |before| self.node(before).operands_end);

@@ -1,0 +1,247 @@
+//! Where two runs first part on the way to the output.
+//!
+//! The search goes back from the output through both runs and stops wherever they agree, so an edit
+//! whose effect died out is never reached. Of the differences that it meets, the earliest is the
+//! symptom. The cause is the nearest edited line that leads to the symptom.
+
+use std::collections::VecDeque;
+
+use super::align::Alignment;
+use super::compare::{Likeness, Point};
+use super::edits::{BUGGY, FIXED};
+use super::explanation::{Cause, Place};
+use super::outputs::Focus;
+use crate::report::abbreviate;
+use crate::trace::{NodeId, Role, StepId, Value};
+
+/// The cause, and the step of the buggy run nearest to it.
+pub fn find(alignment: &Alignment, focus: &Focus) -> Option<(Cause, StepId)> {
+    let output = &focus.output;
+    let verdicts = alignment.runs.map(|run| run.trace.verdict.passed());
+    if output.value == output.fixed_value && verdicts[BUGGY] == verdicts[FIXED]
+        || alignment.runs[BUGGY].trace.verdict == alignment.runs[FIXED].trace.verdict
+            && output.fixed_value.is_none()
+    {
+        return None;
+    }
+    let roots =
+        [BUGGY, FIXED].map(|side| focus.roots[side].iter().map(move |&node| Point { side, node }));
+    let roots: Vec<Point> = roots.into_iter().flatten().collect();
+    let symptom = earliest_difference(alignment, &roots);
+    let starts = symptom.map_or(roots, |[buggy, fixed]| {
+        vec![Point { side: BUGGY, node: buggy }, Point { side: FIXED, node: fixed }]
+    });
+    let symptom_step = starts.first().map_or(focus.step, |&start| {
+        buggy_step(alignment, start.side, alignment.step_of(start)).unwrap_or(focus.step)
+    });
+    let (side, step) = nearest_edit(alignment, &starts)
+        .or_else(|| latest_lone_edit(alignment, symptom_step))
+        .or(symptom.map(|_| (BUGGY, symptom_step)))?;
+    let near = buggy_step(alignment, side, step)?;
+    let [place, fixed] = places(alignment, side, step);
+    let place = place.unwrap_or_else(|| alignment.runs[BUGGY].place_of(near));
+    let message = describe(alignment, side, step, symptom);
+    Some((Cause { place, message, fixed }, near))
+}
+
+fn buggy_step(alignment: &Alignment, side: usize, step: StepId) -> Option<StepId> {
+    if side == BUGGY { Some(step) } else { Some(alignment.anchor(FIXED, step)?.1) }
+}
+
+/// Visits the nodes that `starts` depend on, nearest first, without passing one that the runs share.
+fn search(alignment: &Alignment, starts: &[Point], mut visit: impl FnMut(Point, Likeness)) {
+    let mut seen = alignment.runs.map(|run| vec![false; run.flow.nodes().len()]);
+    let mut explained = alignment.runs.map(|run| vec![false; run.trace.steps.len()]);
+    let mut queue: VecDeque<Point> = starts.iter().copied().collect();
+    while let Some(point @ Point { side, node }) = queue.pop_front() {
+        if std::mem::replace(&mut seen[side][node as usize], true) {
+            continue;
+        }
+        let likeness = alignment.likeness(point);
+        visit(point, likeness);
+        match likeness {
+            Likeness::Same => continue,
+            Likeness::Differs(twin) => queue.push_front(Point { side: 1 - side, node: twin }),
+            Likeness::Unknown => {}
+        }
+        queue.extend(alignment.runs[side].flow.dependences(node).map(|node| Point { side, node }));
+        let step = alignment.step_of(point);
+        if alignment.partner(side, step).is_none() {
+            queue.extend(fork_before(alignment, side, step, &mut explained[side]));
+        }
+    }
+}
+
+/// Why the other run never took this step: the branches at the last step that the runs share, and
+/// the edited lines that the other run went on to.
+fn fork_before(
+    alignment: &Alignment,
+    side: usize,
+    step: StepId,
+    explained: &mut [bool],
+) -> Vec<Point> {
+    let (run, other) = (alignment.runs[side], alignment.runs[1 - side]);
+    let earlier = run
+        .stack(step)
+        .flat_map(|step| std::iter::once(step).chain(run.around(step).0.iter().rev().copied()));
+    let mut unexplained =
+        earlier.take_while(|&step| !std::mem::replace(&mut explained[step as usize], true));
+    let Some((shared, partner)) =
+        unexplained.find_map(|step| Some((step, alignment.partner(side, step)?)))
+    else {
+        return Vec::new();
+    };
+    let detour = other
+        .around(partner)
+        .1
+        .iter()
+        .copied()
+        .take_while(|&later| alignment.partner(1 - side, later).is_none());
+    let detour = detour.filter(|&later| alignment.edit(1 - side, later).is_some()).take(20);
+    let steps = [(side, shared), (1 - side, partner)]
+        .into_iter()
+        .chain(detour.map(|step| (1 - side, step)));
+    let nodes = steps.flat_map(|(side, step)| {
+        alignment.runs[side].nodes_of(step).iter().map(move |&node| Point { side, node })
+    });
+    nodes
+        .filter(|point| {
+            matches!(
+                alignment.runs[point.side].flow.node(point.node).role,
+                Role::Branch | Role::Returned
+            )
+        })
+        .collect()
+}
+
+fn earliest_difference(alignment: &Alignment, roots: &[Point]) -> Option<[NodeId; 2]> {
+    let mut earliest: Option<[NodeId; 2]> = None;
+    search(alignment, roots, |point, likeness| {
+        if let Likeness::Differs(twin) = likeness {
+            let pair = if point.side == BUGGY { [point.node, twin] } else { [twin, point.node] };
+            earliest = Some(earliest.map_or(pair, |earliest| earliest.min(pair)));
+        }
+    });
+    earliest
+}
+
+/// The nearest edited step that was given the same values as its partner, yet made a new one.
+fn nearest_edit(alignment: &Alignment, starts: &[Point]) -> Option<(usize, StepId)> {
+    let mut best: Option<(u8, (usize, StepId))> = None;
+    search(alignment, starts, |point, likeness| {
+        let (side, step) = (point.side, alignment.step_of(point));
+        if alignment.edit(side, step).is_none() || best.is_some_and(|(doubt, _)| doubt == 0) {
+            return;
+        }
+        let doubt = match likeness {
+            Likeness::Same => 4,
+            _ if alignment.read_differently(side, step) => 3,
+            Likeness::Differs(_) => 0,
+            Likeness::Unknown if is_novel(alignment, point) => 1,
+            Likeness::Unknown => 2,
+        };
+        if best.is_none_or(|(least, _)| doubt < least) {
+            best = Some((doubt, (side, step)));
+        }
+    });
+    best.map(|(_, found)| found)
+}
+
+/// Whether a node made a value that the other run has nowhere nearby. A value that is there under
+/// another name comes from a harmless edit, such as a new temporary variable.
+fn is_novel(alignment: &Alignment, point: Point) -> bool {
+    const NEARBY: usize = 10;
+    let node = alignment.runs[point.side].flow.node(point.node);
+    let Some((_, partner)) = alignment.anchor(point.side, node.step) else { return true };
+    let other = alignment.runs[1 - point.side];
+    let steps = std::iter::once(&partner).chain(other.around(partner).1.iter().take(NEARBY));
+    let mut values = steps
+        .flat_map(|&step| other.nodes_of(step).iter().take(100))
+        .map(|&twin| other.flow.node(twin).value);
+    let is_comparable = !matches!(node.value, Value::Unknown | Value::Object(_));
+    let is_a_result = matches!(node.role, Role::Stored(_) | Role::StoredElement | Role::Returned);
+    is_a_result
+        && is_comparable
+        && !values.any(|value| alignment.are_equal(point.side, node.value, value) == Some(true))
+}
+
+/// The last edited step before the symptom that only one run took, such as a `break`, which leaves
+/// no value to follow. Failing that, the last edited step of all.
+fn latest_lone_edit(alignment: &Alignment, symptom: StepId) -> Option<(usize, StepId)> {
+    let ends = [Some(symptom), alignment.anchor(BUGGY, symptom).map(|(_, partner)| partner)];
+    let latest = |must_be_lone: bool| {
+        let found = [BUGGY, FIXED].into_iter().filter_map(|side| {
+            let fits = |&step: &StepId| {
+                alignment.edit(side, step).is_some()
+                    && !(must_be_lone && alignment.partner(side, step).is_some())
+            };
+            Some((side, (0..=ends[side]?).rfind(fits)?))
+        });
+        found.min_by_key(|&(side, step)| ends[side].map(|end| end - step))
+    };
+    latest(true).or_else(|| latest(false))
+}
+
+/// The line of a step, or of the edit behind it, in the buggy and in the fixed source.
+fn places(alignment: &Alignment, side: usize, step: StepId) -> [Option<Place>; 2] {
+    let run = alignment.runs[side];
+    let mut places = [None, None];
+    match alignment.edit(side, step) {
+        Some(edit) => {
+            let is_own_file = run.file_of(step).is_some_and(|file| file.key == edit.file.key);
+            let class = if is_own_file { run.class_of(step) } else { &edit.file.key };
+            places[side] = Some(edit.file.line_place(class, edit.line));
+            let other_file = alignment.runs[1 - side].sources.of_class(&edit.file.key);
+            let other_line =
+                alignment.edits.map(side, &edit.file).map(|map| map.nearest(edit.line));
+            places[1 - side] =
+                other_file.zip(other_line).map(|(file, line)| file.line_place(class, line));
+        }
+        None => {
+            places[side] = Some(run.place_of(step));
+            places[1 - side] = alignment
+                .partner(side, step)
+                .map(|partner| alignment.runs[1 - side].place_of(partner));
+        }
+    }
+    places
+}
+
+fn describe(
+    alignment: &Alignment,
+    side: usize,
+    step: StepId,
+    symptom: Option<[NodeId; 2]>,
+) -> String {
+    let only = match (alignment.partner(side, step), side) {
+        (Some(_), _) => None,
+        (None, BUGGY) => Some("only the buggy run does this"),
+        (None, _) => Some("the fixed run does more here"),
+    };
+    let Some(nodes) = symptom else { return only.unwrap_or("the runs part here").into() };
+    let buggy = alignment.runs[BUGGY];
+    let node = buggy.flow.node(nodes[BUGGY]);
+    let [own, fixed] = [BUGGY, FIXED].map(|side| {
+        let run = alignment.runs[side];
+        abbreviate(&run.flow.node(nodes[side]).value.show(&run.trace.texts).unwrap_or_default())
+    });
+    let is_here = alignment.step_of(Point { side, node: nodes[side] }) == step;
+    let site = buggy.trace.site_of(node.step);
+    let at = if is_here {
+        "here".into()
+    } else {
+        format!("at {}:{}", buggy.class_of(node.step), site.line)
+    };
+    let effect = match node.role {
+        Role::Branch => format!("the branch {at} goes another way than in the fixed run"),
+        Role::Stored(name) => {
+            format!("{} is {own} {at}, but {fixed} in the fixed run", &buggy.trace.texts[name])
+        }
+        Role::Returned => format!(
+            "{} returns {own} {at}, but {fixed} in the fixed run",
+            buggy.method_of(node.step)
+        ),
+        _ => format!("{own} is stored {at}, but {fixed} in the fixed run"),
+    };
+    only.map_or(effect.clone(), |only| format!("{only}, so {effect}"))
+}

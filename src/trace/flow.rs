@@ -37,9 +37,16 @@ pub enum Role {
     NewArray {
         nth: u16,
     },
-    /// A value written at this byte offset of the step's source.
+    /// A value written at this byte offset in the source of this class.
     Written {
+        class: Text,
         offset: u32,
+    },
+    /// An argument that the framework passed to the step's method, from one of its annotations.
+    /// Both numbers count from 0.
+    Supplied {
+        parameter: u8,
+        invocation: u16,
     },
     /// Stored in the local, parameter or field of this name.
     Stored(Text),

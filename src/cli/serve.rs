@@ -2,9 +2,17 @@
 
 use std::process::ExitCode;
 
+/// Run the language server on stdin and stdout
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(
+    after_help = "Example:\n  jglean serve --stdio    # your editor runs this; logs go to stderr"
+)]
+pub struct Args {
+    /// Changes nothing: stdio is the only transport, but many editors pass this flag
+    #[arg(long)]
+    stdio: bool,
+}
 
 pub fn run(_args: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("not built yet")
+    crate::lsp::serve()
 }

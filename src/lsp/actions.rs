@@ -1,0 +1,164 @@
+//! Code actions and lenses. Each carries a server command, so a client needs no code of its own.
+
+use std::ops::Range;
+
+use serde_json::{Value, json};
+use tower_lsp::lsp_types::{
+    CodeAction, CodeActionKind, CodeActionParams, CodeActionResponse, CodeLens, Command, TextEdit,
+    Url, WorkspaceEdit,
+};
+
+use super::state::{State, is_java};
+use super::{commands, convert, diagnostics};
+use crate::analysis::{TestMethod, test_methods};
+use crate::ops::check::check_buffer;
+use crate::ops::literals::{self, ClassInFile};
+use crate::randoop;
+use crate::report::abbreviate;
+use crate::workspace::OpenFile;
+
+const EXPORT: CodeActionKind = CodeActionKind::new("source.exportLiterals");
+const CURATE: CodeActionKind = CodeActionKind::new("refactor.curateLiterals");
+/// Not under `source`: editors can be set to run those on every save, and this one runs code.
+const EXPLAIN: CodeActionKind = CodeActionKind::new("explainTest");
+pub const KINDS: [CodeActionKind; 4] = [EXPORT, CURATE, EXPLAIN, CodeActionKind::QUICKFIX];
+
+pub fn lenses(state: &State, file: &OpenFile, uri: &Url) -> Vec<CodeLens> {
+    let lens = |bytes: &Range<usize>, command| CodeLens {
+        range: convert::range(file.text(), bytes),
+        command: Some(command),
+        data: None,
+    };
+    let (traced, policy) = (state.traces.received(), state.settings().policy);
+    let counts = literals::count(&state.workspace, file, traced, policy);
+    let classes = literals::classes_in(file).into_iter().filter_map(|class| {
+        let title = match counts.as_ref().map(|counts| counts.get(&class.name)) {
+            Ok(None) if class.is_test => return None,
+            Ok(Some(1)) => "Export 1 literal".into(),
+            Ok(count) => format!("Export {} literals", count.unwrap_or(&0)),
+            Err(_) => "Export literals (jglean.toml has a mistake)".into(),
+        };
+        Some(lens(&class.name_range, export_class(title, uri, &class)))
+    });
+    let tests = runnable_tests(state, file).into_iter();
+    classes.chain(tests.map(|test| lens(&test.name_range, explain(uri, &test)))).collect()
+}
+
+pub fn code_actions(
+    state: &State,
+    file: &OpenFile,
+    params: &CodeActionParams,
+) -> CodeActionResponse {
+    let uri = &params.text_document.uri;
+    let offset = convert::offset(file.text(), params.range.start);
+    let actions = if is_java(file.path()) {
+        let tests = runnable_tests(state, file);
+        let test = tests.iter().find(|test| touches(&test.range, offset));
+        let test = test.map(|test| action(EXPLAIN, explain(uri, test)));
+        exports(state, file, uri, offset)
+            .chain(curation(state, file, uri, offset))
+            .chain(test)
+            .collect()
+    } else {
+        fixes(file, params)
+    };
+    let wanted = params.context.only.as_deref();
+    let is_wanted = |action: &CodeAction| {
+        let kind = format!("{}.", action.kind.as_ref().map_or("", CodeActionKind::as_str));
+        let covers = |base: &CodeActionKind| {
+            base.as_str().is_empty() || kind.starts_with(&format!("{}.", base.as_str()))
+        };
+        wanted.is_none_or(|wanted| wanted.iter().any(covers))
+    };
+    actions.into_iter().filter(is_wanted).map(Into::into).collect()
+}
+
+fn exports(
+    state: &State,
+    file: &OpenFile,
+    uri: &Url,
+    offset: usize,
+) -> impl Iterator<Item = CodeAction> {
+    let classes = literals::classes_in(file);
+    // Among the imports, the file's first class is meant.
+    let class = classes.iter().find(|class| touches(&class.range, offset)).or(classes.first());
+    let class = class
+        .filter(|class| !class.is_test)
+        .map(|class| export_class(format!("Export literals of {}", class.name), uri, class));
+    let output = commands::output_path(state, Some(file.path()), None);
+    let argument = json!({"output": output.to_string_lossy()});
+    let all = command("Export literals of the workspace".into(), commands::EXPORT, argument);
+    class.into_iter().chain([all]).map(|command| action(EXPORT, command))
+}
+
+fn curation(state: &State, file: &OpenFile, uri: &Url, offset: usize) -> Option<CodeAction> {
+    let literal =
+        literals::describe(&state.workspace, file, offset, state.settings().policy).ok()??;
+    let value = abbreviate(&literal.value.to_source());
+    let (title, name) = match literal.is_dropped {
+        true => (format!("Restore {value} to the export"), commands::RESTORE),
+        false if literal.derived.is_empty() => return None,
+        false => (format!("Drop {value} from the export"), commands::DROP),
+    };
+    let argument =
+        json!({"uri": uri, "class": literal.class, "literal": randoop::spell(&literal.value)});
+    Some(action(CURATE, command(title, name, argument)))
+}
+
+/// The right spellings for the faults on the selected lines of a hand-written file.
+fn fixes(file: &OpenFile, params: &CodeActionParams) -> Vec<CodeAction> {
+    let faults = check_buffer(file.path(), file.text()).unwrap_or_default();
+    let fixes = faults.iter().filter_map(|fault| {
+        let (fix, diagnostic) = (fault.fix.clone()?, diagnostics::of_fault(file.text(), fault));
+        if !(params.range.start.line..=params.range.end.line).contains(&diagnostic.range.start.line)
+        {
+            return None;
+        }
+        let title = if fix.is_empty() {
+            "Remove this".into()
+        } else {
+            format!("Write {}", abbreviate(&fix))
+        };
+        let edits =
+            [(params.text_document.uri.clone(), vec![TextEdit::new(diagnostic.range, fix)])];
+        Some(CodeAction {
+            title,
+            kind: Some(CodeActionKind::QUICKFIX),
+            diagnostics: Some(vec![diagnostic]),
+            edit: Some(WorkspaceEdit::new(edits.into())),
+            ..Default::default()
+        })
+    });
+    fixes.collect()
+}
+
+fn runnable_tests(state: &State, file: &OpenFile) -> Vec<TestMethod> {
+    let document = file.document().filter(|_| state.settings().may_run_tests());
+    document.map(|document| test_methods(document)).unwrap_or_default()
+}
+
+fn export_class(title: String, uri: &Url, class: &ClassInFile) -> Command {
+    command(title, commands::EXPORT, json!({"uri": uri, "classes": [class.name]}))
+}
+
+fn explain(uri: &Url, test: &TestMethod) -> Command {
+    let argument = json!({"test": test.name.to_string(), "uri": uri, "explain": true});
+    command("Explain this test".into(), commands::RECORD, argument)
+}
+
+fn command(title: String, name: &str, argument: Value) -> Command {
+    Command::new(title, name.into(), Some(vec![argument]))
+}
+
+fn action(kind: CodeActionKind, command: Command) -> CodeAction {
+    CodeAction {
+        title: command.title.clone(),
+        kind: Some(kind),
+        command: Some(command),
+        ..Default::default()
+    }
+}
+
+fn touches(bytes: &Range<usize>, offset: usize) -> bool {
+    (bytes.start..=bytes.end).contains(&offset)
+}

@@ -1,0 +1,166 @@
+//! The commands about literals.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, anyhow, ensure};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tower_lsp::jsonrpc::{Error, Result};
+use tower_lsp::lsp_types::MessageType;
+
+use super::{Call, FileUri, NoKeys};
+use crate::config::ClassGlob;
+use crate::literals::Policy;
+use crate::lsp::errors;
+use crate::lsp::state::State;
+use crate::ops::literals::{self as ops, Exported, Format, Listing, Selection, WouldOverwrite};
+use crate::progress::Progress;
+use crate::{java, randoop, text};
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct List {
+    uri: Option<FileUri>,
+    classes: Option<Vec<String>>,
+    policy: Option<Policy>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Export {
+    uri: Option<FileUri>,
+    classes: Option<Vec<String>>,
+    policy: Option<Policy>,
+    output: Option<PathBuf>,
+    force: Option<bool>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Curate {
+    uri: FileUri,
+    class: String,
+    literal: String,
+}
+
+pub async fn list_classes(call: &Call<'_>, _: NoKeys) -> Result<Value> {
+    call.run_quietly(|state, progress| {
+        state.workspace.scan(progress)?;
+        let files = state.workspace.files(None);
+        let mut classes: Vec<_> = (files.iter().filter(|file| !file.is_test))
+            .flat_map(|file| file.classes.iter().map(|class| (&class.name, &file.path, class.line)))
+            .collect();
+        classes.sort();
+        Ok(classes.iter().map(|(name, path, line)| json!({"name": name, "path": path.to_string_lossy(), "line": line})).collect())
+    })
+    .await
+}
+
+pub async fn list(call: &Call<'_>, what: List) -> Result<Value> {
+    call.run_quietly(|state, progress| Ok(serde_json::to_value(listing(state, what, progress)?)?))
+        .await
+}
+
+pub async fn export(call: &Call<'_>, argument: Export) -> Result<Value> {
+    let Export { uri, classes, policy, output, force } = argument;
+    let path = output_path(call.state, uri.as_ref().map(|uri| &*uri.0), output);
+    let what = List { uri, classes, policy };
+    let editor = &call.state.editor;
+    let mut force = force.unwrap_or(false);
+    let (exported, summary) = loop {
+        match write(call, what.clone(), path.clone(), force).await? {
+            Ok(written) => break written,
+            Err(refusal) => match editor.confirm(&format!("{refusal}."), "Overwrite").await {
+                Some(true) => force = true,
+                Some(false) => return Err(Error::request_cancelled()),
+                None => {
+                    return Err(errors::failed(anyhow!("{refusal}; remove it, or pass `force`")));
+                }
+            },
+        }
+    };
+    let shown = path.strip_prefix(call.state.folder_for(None)).unwrap_or(&path).display();
+    editor.tell(MessageType::INFO, &format!("Wrote {summary} to {shown}")).await;
+    if let [first, others @ ..] = &exported.warnings[..] {
+        exported.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+        let more = if others.is_empty() {
+            String::new()
+        } else {
+            format!(" ({} more in the log)", others.len())
+        };
+        editor.tell(MessageType::WARNING, &format!("jglean: {first}{more}")).await;
+    }
+    Ok(json!(exported))
+}
+
+/// Where an export about `file` goes.
+pub fn output_path(state: &State, file: Option<&Path>, asked: Option<PathBuf>) -> PathBuf {
+    let chosen = asked.or(state.settings().output).filter(|path| !path.as_os_str().is_empty());
+    state.folder_for(file).join(chosen.unwrap_or(ops::DEFAULT_OUTPUT.into()))
+}
+
+/// Gives what was written with its summary, or the refusal that the user may overrule.
+async fn write(
+    call: &Call<'_>,
+    what: List,
+    path: PathBuf,
+    force: bool,
+) -> Result<std::result::Result<(Exported, String), WouldOverwrite>> {
+    call.run("Exporting literals", move |state, progress| {
+        let mut listing = listing(state, what, progress)?;
+        match ops::export(&mut listing, Format::Randoop, &path, force) {
+            Ok(exported) => Ok(Ok((exported, listing.summary()))),
+            Err(error) => error.downcast().map(Err),
+        }
+    })
+    .await
+}
+
+/// Scans first: that waits out a scan under way, and sees changes that no event told of.
+fn listing(state: &State, what: List, progress: &dyn Progress) -> anyhow::Result<Listing> {
+    let globs = what.classes.iter().flatten().map(|pattern| ClassGlob::new(pattern));
+    let selection = Selection {
+        path: what.uri.map(|uri| uri.0),
+        classes: globs.collect::<anyhow::Result<_>>()?,
+        policy: what.policy.or(state.settings().policy),
+        traced: state.traces.received(),
+        ..Selection::default()
+    };
+    if let Some(path) = &selection.path {
+        ensure!(
+            path.exists() || state.open_paths.contains(path),
+            "{} does not exist",
+            path.display()
+        );
+    }
+    let unreadable = state.workspace.scan(progress)?;
+    let mut listing = ops::list(&state.workspace, &selection, progress)?;
+    listing.warnings.extend(unreadable);
+    Ok(listing)
+}
+
+/// Changes `jglean.toml` on disk, where the command line and every editor see it at once.
+pub async fn curate(
+    call: &Call<'_>,
+    Curate { uri, class, literal }: Curate,
+    change: fn(&str, &str, &java::Value) -> anyhow::Result<String>,
+) -> Result<Value> {
+    let changed = call.run_quietly(move |state, _| {
+        let value = randoop::read_line(&literal).ok().flatten();
+        let value =
+            value.with_context(|| format!("`{literal}` is not TYPE:VALUE, as in int:42"))?;
+        let path = state.workspace.config_path(&uri.0);
+        let saved = if path.exists() { text::read(&path, None)?.text } else { String::new() };
+        let buffer = state.workspace.open_file(&path);
+        let is_saved = buffer.is_none_or(|buffer| buffer.text().as_str().lines().eq(saved.lines()));
+        ensure!(is_saved, "{} has unsaved changes; save it first", path.display());
+        let new = change(&saved, &class, &value)
+            .with_context(|| format!("cannot change {}", path.display()))?;
+        text::save(&path, new.as_bytes())?;
+        Ok(path)
+    });
+    let path = changed.await?;
+    call.state.stale.lenses.notify_one();
+    call.state.editor.tell(MessageType::INFO, &format!("Changed {}", path.display())).await;
+    Ok(json!({"path": path.to_string_lossy()}))
+}

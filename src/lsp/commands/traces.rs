@@ -1,0 +1,133 @@
+//! The commands about traces.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tower_lsp::jsonrpc::{Error, Result};
+use tower_lsp::lsp_types::MessageType;
+
+use super::{Call, NoKeys};
+use crate::lsp::convert::plain;
+use crate::lsp::errors::failed;
+use crate::lsp::state::State;
+use crate::lsp::traces::{Analysis, Loaded, TraceId};
+use crate::ops::traces::{self as ops, LoadedTrace};
+use crate::trace::TestName;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Load {
+    path: PathBuf,
+    root: Option<PathBuf>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Which {
+    id: TraceId,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct Analyze {
+    id: TraceId,
+    fixed_id: Option<TraceId>,
+    test: Option<String>,
+}
+
+impl Analyze {
+    pub fn of(id: TraceId) -> Self {
+        Self { id, fixed_id: None, test: None }
+    }
+}
+
+pub async fn load(call: &Call<'_>, Load { path, root }: Load) -> Result<Value> {
+    let path = call.state.folder_for(None).join(path);
+    let root = match root {
+        Some(root) => call.state.folder_for(None).join(root),
+        None => call.state.folder_for(call.state.workspace.root_of(&path).as_deref()),
+    };
+    let loaded = call.run("Loading a trace", move |_, progress| {
+        Ok(Loaded::new(LoadedTrace::load(&path, Some(&root), progress)?, Some(path), None))
+    });
+    let loaded = Arc::new(loaded.await?);
+    Ok(describe(call.state, add(call.state, &loaded), &loaded))
+}
+
+pub async fn list(call: &Call<'_>, _: NoKeys) -> Result<Value> {
+    let all = call.state.traces.all();
+    call.run_quietly(move |state, _| {
+        Ok(all.iter().map(|(&id, loaded)| describe(state, id, loaded)).collect())
+    })
+    .await
+}
+
+pub fn unload(call: &Call<'_>, Which { id }: Which) -> Result<Value> {
+    call.state.traces.get(id).map_err(failed)?;
+    call.state.traces.remove(id);
+    call.state.stale.lenses.notify_one();
+    redraw(call.state);
+    Ok(Value::Null)
+}
+
+pub async fn analyze(call: &Call<'_>, argument: Analyze) -> Result<Value> {
+    Ok(json!(explain(call, argument).await?.explanation))
+}
+
+/// The page of a trace's latest analysis. One that has none is analysed first.
+pub async fn report(call: &Call<'_>, Which { id }: Which) -> Result<Value> {
+    let analysis = match call.state.traces.analysis_of(id) {
+        Some(analysis) => analysis,
+        None => explain(call, Analyze::of(id)).await?,
+    };
+    call.run_quietly(move |_, _| Ok(crate::report::html(&analysis.explanation).into())).await
+}
+
+pub async fn explain(
+    call: &Call<'_>,
+    Analyze { id, fixed_id, test }: Analyze,
+) -> Result<Arc<Analysis>> {
+    let traces = &call.state.traces;
+    let buggy = traces.get(id).map_err(failed)?;
+    let fixed = fixed_id.map(|id| traces.get(id)).transpose().map_err(failed)?;
+    let test = test.as_deref().map(test_name).transpose()?;
+    let analysis = call.run("Explaining the test", move |state, progress| {
+        let fixed = fixed.as_ref().map(|fixed| &fixed.trace).or(buggy.fixed.as_ref());
+        let explanation = ops::explain(&buggy.trace, fixed, test.as_ref(), progress)?;
+        Ok(Analysis::new(id, fixed_id, explanation, state.workspace.roots()))
+    });
+    let analysis = Arc::new(analysis.await?);
+    traces.keep(analysis.clone());
+    redraw(call.state);
+    for note in &analysis.explanation.notes {
+        call.state.editor.tell(MessageType::WARNING, &format!("jglean: {note}")).await;
+    }
+    Ok(analysis)
+}
+
+pub fn test_name(text: &str) -> Result<TestName> {
+    text.parse().map_err(|mistake: String| Error::invalid_params(plain(&mistake)))
+}
+
+pub fn add(state: &State, loaded: &Arc<Loaded>) -> TraceId {
+    // The values in a trace count towards the lenses.
+    state.stale.lenses.notify_one();
+    state.traces.add(loaded.clone())
+}
+
+fn redraw(state: &State) {
+    state.stale.diagnostics.notify_one();
+    state.editor.refresh_hints();
+}
+
+pub fn describe(state: &State, id: TraceId, loaded: &Loaded) -> Value {
+    let mut description = json!(loaded.trace.summary());
+    description["id"] = id.into();
+    description["path"] = json!(loaded.path.as_ref().map(|path| path.to_string_lossy()));
+    if let Some(analysis) = state.traces.analysis_of(id) {
+        description["explanation"] = json!(analysis.explanation);
+    }
+    description
+}

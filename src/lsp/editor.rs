@@ -1,0 +1,115 @@
+//! What we say to the editor and ask of it, within what it has said it can do.
+//!
+//! Every request runs as a task of its own, because tower-lsp panics when an answer comes for a
+//! future that was dropped, as that of a cancelled handler is.
+
+use std::sync::OnceLock;
+
+use serde_json::json;
+use tower_lsp::Client;
+use tower_lsp::lsp_types::request::{
+    CodeLensRefresh, InlayHintRefreshRequest, RegisterCapability, Request, ShowMessageRequest,
+};
+use tower_lsp::lsp_types::{
+    ClientCapabilities, Diagnostic, MessageActionItem, MessageType, ProgressToken, Registration,
+    RegistrationParams, ShowMessageRequestParams, Url,
+};
+
+use super::convert::plain;
+use super::jobs::Audience;
+
+pub struct Editor {
+    client: Client,
+    capabilities: OnceLock<serde_json::Value>,
+}
+
+impl Editor {
+    pub fn new(client: Client) -> Self {
+        Self { client, capabilities: OnceLock::new() }
+    }
+
+    pub fn meet(&self, capabilities: &ClientCapabilities) {
+        self.capabilities.get_or_init(|| json!(capabilities));
+    }
+
+    fn capability(&self, pointer: &str) -> Option<&serde_json::Value> {
+        self.capabilities.get()?.pointer(pointer)
+    }
+
+    fn can(&self, pointer: &str) -> bool {
+        self.capability(pointer).is_some_and(|value| value != false)
+    }
+
+    pub fn reads_markdown(&self) -> bool {
+        let formats = self.capability("/textDocument/hover/contentFormat");
+        formats
+            .and_then(|list| list.as_array())
+            .is_none_or(|list| list.contains(&json!("markdown")))
+    }
+
+    /// Where to show the progress of a request that came with this token.
+    pub fn audience(&self, token: Option<ProgressToken>) -> Audience {
+        match token {
+            Some(token) => Audience::Requester(token),
+            None if self.can("/window/workDoneProgress") => Audience::Editor,
+            None => Audience::Nobody,
+        }
+    }
+
+    pub async fn tell(&self, kind: MessageType, message: &str) {
+        self.client.show_message(kind, plain(message)).await;
+    }
+
+    /// Whether the user chose `action`; `None` if this editor cannot ask.
+    pub async fn confirm(&self, question: &str, action: &str) -> Option<bool> {
+        if !self.can("/window/showMessage") {
+            return None;
+        }
+        let item = |title: &str| MessageActionItem { title: title.into(), properties: [].into() };
+        let answer = self.request::<ShowMessageRequest>(ShowMessageRequestParams {
+            typ: MessageType::WARNING,
+            message: plain(question),
+            actions: Some(vec![item(action), item("Cancel")]),
+        });
+        Some(answer.await.ok()??.is_some_and(|chosen| chosen.title == action))
+    }
+
+    pub async fn publish(&self, uri: Url, diagnostics: Vec<Diagnostic>) {
+        self.client.publish_diagnostics(uri, diagnostics, None).await;
+    }
+
+    pub fn watch_files(&self) {
+        if self.can("/workspace/didChangeWatchedFiles/dynamicRegistration") {
+            let globs = ["**/*.java", "**/jglean.toml", "**/.gitignore"];
+            let watchers = globs.map(|glob| json!({"globPattern": glob}));
+            let registration = Registration {
+                id: "jglean/files".into(),
+                method: "workspace/didChangeWatchedFiles".into(),
+                register_options: Some(json!({"watchers": watchers})),
+            };
+            self.request::<RegisterCapability>(RegistrationParams {
+                registrations: vec![registration],
+            });
+        }
+    }
+
+    pub fn refresh_lenses(&self) {
+        if self.can("/workspace/codeLens/refreshSupport") {
+            self.request::<CodeLensRefresh>(());
+        }
+    }
+
+    pub fn refresh_hints(&self) {
+        if self.can("/workspace/inlayHint/refreshSupport") {
+            self.request::<InlayHintRefreshRequest>(());
+        }
+    }
+
+    fn request<R: Request<Params: Send, Result: Send> + 'static>(
+        &self,
+        params: R::Params,
+    ) -> tokio::task::JoinHandle<Option<R::Result>> {
+        let client = self.client.clone();
+        tokio::spawn(async move { client.send_request::<R>(params).await.ok() })
+    }
+}

@@ -1,0 +1,60 @@
+//! Recorded values at the ends of lines.
+
+use tower_lsp::lsp_types::{InlayHint, InlayHintLabel, Range};
+
+use super::convert;
+use super::drift::Drift;
+use super::state::State;
+use crate::analysis::LineValues;
+use crate::report::abbreviate;
+use crate::workspace::OpenFile;
+
+const VARIABLES_PER_LINE: usize = 4;
+const VALUES_PER_VARIABLE: usize = 3;
+
+pub fn within(state: &State, buffer: &OpenFile, range: Range) -> Vec<InlayHint> {
+    let Some((analysis, file)) = state.traces.newest_about(buffer.path()) else {
+        return Vec::new();
+    };
+    let (text, drift) = (buffer.text(), Drift::between(file.text(), buffer.text()));
+    let values: Vec<_> = analysis.values_in(&file).collect();
+    let hints = values.chunk_by(|a, b| a.line == b.line).filter_map(|variables| {
+        let line = drift.now(variables[0].line.checked_sub(1)?)?;
+        (range.start.line..=range.end.line).contains(&line).then(|| InlayHint {
+            position: convert::position(text, text.line_range(line).end),
+            label: InlayHintLabel::String(label(variables)),
+            padding_left: Some(true),
+            padding_right: None,
+            kind: None,
+            text_edits: None,
+            tooltip: None,
+            data: None,
+        })
+    });
+    hints.collect()
+}
+
+/// What a line assigned, or else what it read.
+fn label(variables: &[&LineValues]) -> String {
+    let assigns = variables.iter().any(|variable| variable.is_written);
+    let shown = variables.iter().filter(|variable| variable.is_written == assigns);
+    let labels = shown
+        .take(VARIABLES_PER_LINE)
+        .map(|variable| format!("{} = {}", variable.name, series(variable, VALUES_PER_VARIABLE)));
+    labels.collect::<Vec<_>>().join("; ")
+}
+
+/// A variable's values in order, such as `0, 1, 2 … 99 (100 times)`.
+pub fn series(values: &LineValues, limit: usize) -> String {
+    let is_complete = values.first.len() == values.count;
+    if is_complete && values.first.iter().all(|value| *value == values.last) {
+        return abbreviate(&values.last);
+    }
+    let first: Vec<_> = values.first.iter().take(limit).map(|value| abbreviate(value)).collect();
+    let (list, last) = (first.join(", "), abbreviate(&values.last));
+    match values.count - first.len() {
+        0 => list,
+        1 => format!("{list}, {last}"),
+        _ => format!("{list} … {last} ({} times)", values.count),
+    }
+}

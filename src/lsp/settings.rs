@@ -1,0 +1,36 @@
+//! What the user sets in the editor.
+
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::literals::Policy;
+
+/// The key under which editors that mix the settings of many tools send ours.
+pub const SECTION: &str = "jglean";
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Settings {
+    pub policy: Option<Policy>,
+    pub output: Option<PathBuf>,
+    pub classpath: Option<String>,
+    trusted: Option<bool>,
+}
+
+impl Settings {
+    /// Takes new settings. After a mistake the old ones stay, but for `trusted`: otherwise an
+    /// untrusted folder could earn trust by misspelling a setting.
+    pub fn update(&mut self, section: &Value) -> serde_json::Result<()> {
+        self.trusted = section["trusted"].as_bool();
+        // Lua cannot tell an empty object from an empty array.
+        let is_empty = section.is_null() || section.as_array().is_some_and(Vec::is_empty);
+        *self = if is_empty { Self::default() } else { Self::deserialize(section)? };
+        Ok(())
+    }
+
+    pub fn may_run_tests(&self) -> bool {
+        self.trusted != Some(false)
+    }
+}

@@ -1,0 +1,91 @@
+//! Everything that the server knows, shared by handlers and background tasks.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use dashmap::DashSet;
+use serde_json::Value;
+use tokio::sync::{Mutex, Notify, watch};
+use tower_lsp::Client;
+use tower_lsp::lsp_types::{MessageType, Url};
+
+use super::convert;
+use super::editor::Editor;
+use super::jobs::Jobs;
+use super::lifetime::Departure;
+use super::settings::Settings;
+use super::traces::Traces;
+use crate::workspace::{OpenFile, Workspace};
+
+pub struct State {
+    pub editor: Editor,
+    pub jobs: Jobs,
+    pub workspace: Workspace,
+    pub open_paths: DashSet<PathBuf>,
+    pub traces: Traces,
+    pub stale: Stale,
+    /// Whether the first scan is over.
+    pub has_scanned: watch::Sender<bool>,
+    /// Lenses are counted one request at a time, so that those cancelled by typing never start.
+    pub counting: Arc<Mutex<()>>,
+    settings: watch::Sender<Settings>,
+}
+
+/// Each of these wakes the background task that brings it up to date.
+#[derive(Default)]
+pub struct Stale {
+    pub files: Notify,
+    pub lenses: Notify,
+    pub diagnostics: Notify,
+}
+
+impl State {
+    pub fn new(client: Client, departure: Departure) -> Self {
+        Self {
+            editor: Editor::new(client.clone()),
+            jobs: Jobs::new(client, departure),
+            workspace: Workspace::new(None),
+            open_paths: DashSet::new(),
+            traces: Traces::default(),
+            stale: Stale::default(),
+            has_scanned: watch::Sender::default(),
+            counting: Arc::default(),
+            settings: watch::Sender::default(),
+        }
+    }
+
+    pub fn settings(&self) -> Settings {
+        self.settings.borrow().clone()
+    }
+
+    pub async fn configure(&self, section: &Value) {
+        let mut outcome = Ok(());
+        self.settings.send_modify(|settings| outcome = settings.update(section));
+        if let Err(mistake) = outcome {
+            let message = format!("jglean ignores its settings: {mistake}");
+            self.editor.tell(MessageType::WARNING, &message).await;
+        }
+    }
+
+    /// The version of a buffer that a request is about, if taken before the handler's first await.
+    pub fn buffer(&self, uri: &Url) -> Option<Arc<OpenFile>> {
+        self.workspace.open_file(&convert::path(uri)?)
+    }
+
+    /// What a command's relative paths start from: the workspace folder of the file that it is
+    /// about, else the first folder. With no folder, that of the file or of any open one.
+    pub fn folder_for(&self, file: Option<&Path>) -> PathBuf {
+        let beside = |path: &Path| {
+            if path.is_dir() { Some(path.into()) } else { path.parent().map(Into::into) }
+        };
+        file.and_then(|file| self.workspace.root_of(file))
+            .or_else(|| self.workspace.roots().into_iter().next())
+            .or_else(|| beside(file?))
+            .or_else(|| beside(&self.open_paths.iter().map(|path| path.clone()).min()?))
+            .unwrap_or_else(|| std::env::current_dir().unwrap_or_default())
+    }
+}
+
+pub fn is_java(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "java")
+}

@@ -1,0 +1,1 @@
+vim.filetype.add({ pattern = { ['.*literals.*%.txt'] = 'randoop' } })

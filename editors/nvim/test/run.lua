@@ -1,0 +1,210 @@
+-- nvim --clean --headless -l editors/nvim/test/run.lua
+-- JGLEAN names the binary. JUNIT_CLASSPATH holds JUnit 4 and Hamcrest, for the test that records.
+
+local plugin = vim.fs.dirname(vim.fs.dirname(vim.fs.abspath(arg[0])))
+local sample = vim.fn.tempname() .. ' a+b'
+local project = sample .. '/buggy'
+local exported = project .. '/randoop-literals.txt'
+
+local original = plugin .. '/../../tests/cases/traces/arithmetic-locals'
+for name, kind in vim.fs.dir(original, { depth = math.huge }) do
+  if kind == 'file' then
+    vim.fn.mkdir(vim.fs.dirname(sample .. '/' .. name), 'p')
+    assert(vim.uv.fs_copyfile(original .. '/' .. name, sample .. '/' .. name))
+  end
+end
+
+vim.opt.runtimepath:append(plugin)
+vim.cmd('runtime! plugin/jglean.lua ftdetect/randoop.lua')
+vim.lsp.config('jglean', {
+  cmd = { vim.fs.abspath(assert(vim.env.JGLEAN, 'set JGLEAN')), 'serve' },
+  settings = { jglean = { classpath = assert(vim.env.JUNIT_CLASSPATH, 'set JUNIT_CLASSPATH') } },
+})
+vim.lsp.enable('jglean')
+vim.fn.chdir(project)
+
+local messages = {}
+vim.notify = function(message)
+  table.insert(messages, message)
+end
+
+local function wait_for(words, read)
+  local function found()
+    return read():find(words, 1, true) ~= nil
+  end
+  assert(vim.wait(120000, found, 20), ('no `%s` in:\n%s'):format(words, read()))
+end
+
+local function said()
+  return table.concat(messages, '\n')
+end
+
+local function contents_of(path)
+  return function()
+    return vim.uv.fs_stat(path) and table.concat(vim.fn.readfile(path), '\n') or ''
+  end
+end
+
+local function quickfix()
+  return vim
+    .iter(vim.fn.getqflist())
+    :map(function(entry)
+      return ('%s:%d:%d %s'):format(
+        vim.fs.basename(vim.fn.bufname(entry.bufnr)),
+        entry.lnum,
+        entry.col,
+        entry.text
+      )
+    end)
+    :join('\n')
+end
+
+local function diagnostics()
+  return '['
+    .. vim
+      .iter(vim.diagnostic.get(0))
+      :map(function(diagnostic)
+        return diagnostic.lnum + 1
+      end)
+      :join(',')
+    .. ']'
+end
+
+local function open(path)
+  vim.cmd('hide edit ' .. path)
+  wait_for('1', function()
+    return tostring(#vim.lsp.get_clients({ name = 'jglean', bufnr = 0 }))
+  end)
+end
+
+local function choose_action(title)
+  vim.lsp.buf.code_action({
+    apply = true,
+    filter = function(action)
+      return vim.startswith(action.title, title)
+    end,
+  })
+end
+
+local function test(name, body)
+  local ok, failure = pcall(body)
+  io.stdout:write(('%s %s\n'):format(ok and 'ok    ' or 'FAILED', name))
+  if not ok then
+    io.stdout:write(failure, '\n', said(), '\n')
+    vim.cmd('cquit')
+  end
+end
+
+test('says so when no server runs', function()
+  vim.cmd('Jglean export')
+  wait_for('checkhealth', said)
+end)
+
+test('exports unsaved edits by command', function()
+  open('src/main/java/demo/Fence.java')
+  vim.fn.setline(6, '/* é😀 */ return half * 2345;')
+  vim.cmd('Jglean export')
+  wait_for('\nint:2345\n', contents_of(exported))
+  assert(vim.bo.modified)
+end)
+
+test('exports by code action', function()
+  vim.cmd('6s/2345/23456/')
+  choose_action('Export literals of demo.Fence')
+  wait_for('\nint:23456\n', contents_of(exported))
+end)
+
+test('lists literals in the quickfix list', function()
+  vim.cmd('Jglean literals %')
+  wait_for('Fence.java:6:0 int:23456', quickfix)
+end)
+
+test('completes subcommands, classes and files', function()
+  local function complete(line)
+    return table.concat(vim.fn.getcompletion(line, 'cmdline'), ' ')
+  end
+  assert(complete('Jglean ex') == 'explain export')
+  assert(complete('Jglean load ../traces/fixed.e') == '../traces/fixed.exec')
+  wait_for('demo.Fence', function()
+    return complete('Jglean export demo')
+  end)
+end)
+
+test('drops a literal by code action', function()
+  vim.fn.search('23456')
+  choose_action('Drop')
+  wait_for('23456', contents_of(project .. '/jglean.toml'))
+  vim.cmd('edit!')
+end)
+
+test('checks jglean.toml and the literals file, but no other TOML', function()
+  open('jglean.toml')
+  vim.fn.append(0, 'policy = "lavish"')
+  wait_for('[1]', diagnostics)
+  vim.cmd('bwipeout!')
+  open('randoop-literals.txt')
+  vim.fn.append(0, 'nonsense')
+  wait_for('[1', diagnostics)
+  vim.cmd('bwipeout! | edit other.toml')
+  vim.wait(200)
+  assert(#vim.lsp.get_clients({ bufnr = 0 }) == 0)
+end)
+
+test('explains a test from two traces', function()
+  open('src/test/java/demo/FenceTest.java')
+  vim.lsp.inlay_hint.enable()
+  vim.cmd('Jglean load ../traces/buggy.exec')
+  wait_for('loaded trace 1, demo.FenceTest#measuresPerimeter', said)
+  vim.cmd('Jglean explain 1 ../traces/fixed.exec ../fixed')
+  wait_for('output: 56, expected 22', quickfix)
+  wait_for('FenceTest.java:10:21 input: width = 7', quickfix)
+  wait_for('Fence.java:5:', quickfix)
+  wait_for('[16]', diagnostics)
+  wait_for('metres = 56', function()
+    return vim.inspect(vim.lsp.inlay_hint.get({ bufnr = 0 }))
+  end)
+end)
+
+test('opens the report', function()
+  local page = ''
+  vim.ui.open = function(path)
+    page = contents_of(path)()
+  end
+  vim.cmd('Jglean report 1')
+  wait_for('measuresPerimeter', function()
+    return page
+  end)
+end)
+
+test('clears the marks on unloading', function()
+  vim.cmd('Jglean unload 1')
+  wait_for('[]', diagnostics)
+end)
+
+test('records and explains the test under the cursor', function()
+  for _, start in ipairs({
+    function()
+      choose_action('Explain this test')
+    end,
+    function()
+      vim.cmd('Jglean record')
+    end,
+  }) do
+    vim.fn.setqflist({}, 'f')
+    vim.fn.cursor(12, 9)
+    start()
+    wait_for('FenceTest.java:12:21 input: depth = 4', quickfix)
+    wait_for('[16]', diagnostics)
+  end
+end)
+
+test('is healthy, and has help', function()
+  vim.cmd('checkhealth jglean')
+  wait_for('Running in ' .. project, function()
+    return vim.fn.join(vim.fn.getline(1, '$'), '\n')
+  end)
+  vim.fn.mkdir(sample .. '/doc')
+  assert(vim.uv.fs_copyfile(plugin .. '/doc/jglean.txt', sample .. '/doc/jglean.txt'))
+  vim.cmd.helptags(vim.fn.fnameescape(sample .. '/doc'))
+  wait_for(':Jglean-export', contents_of(sample .. '/doc/tags'))
+end)

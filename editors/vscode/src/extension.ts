@@ -1,0 +1,96 @@
+// Wires commands, views and events to the server. The logic is all in the server.
+
+import * as vscode from "vscode";
+
+import { BINARY_SETTING } from "./binary";
+import { Literals } from "./literals";
+import { attempt } from "./messages";
+import type { ArgumentOf } from "./protocol";
+import { Server } from "./server";
+import { Traces } from "./traces";
+
+const TYPING_PAUSE_MS = 400;
+
+let running: Server | undefined;
+
+export async function activate(context: vscode.ExtensionContext): Promise<void> {
+  const server = new Server(context.extensionPath, {
+    // Lenses and code actions show their results just as the palette's commands do.
+    executeCommand: (command, args, next): unknown => {
+      switch (command) {
+        case "jglean.exportLiterals":
+          return attempt(() => literals.export(args[0] as ArgumentOf<"exportLiterals">));
+        case "jglean.recordTest":
+          return attempt(() => traces.record(args[0] as ArgumentOf<"recordTest">));
+        default:
+          return next(command, args);
+      }
+    },
+  });
+  const literals: Literals = new Literals(server);
+  const traces: Traces = new Traces(server);
+  running = server;
+  context.subscriptions.push(
+    server.log,
+    vscode.window.registerTreeDataProvider("jglean.literals", literals.tree),
+    vscode.window.registerTreeDataProvider("jglean.traces", traces.tree),
+    ...registerCommands(server, literals, traces),
+    ...watchLiterals(server, literals),
+    server.onDidStart(() => traces.refresh()),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => server.sendSettings()),
+    vscode.workspace.onDidChangeConfiguration(async (change) => {
+      if (change.affectsConfiguration(BINARY_SETTING)) {
+        await server.restart();
+      } else if (change.affectsConfiguration("jglean")) {
+        await server.sendSettings();
+        literals.tree.refresh();
+      }
+    }),
+  );
+  await server.restart();
+}
+
+export async function deactivate(): Promise<void> {
+  await running?.stop();
+}
+
+/** The ids have `ui` in them because the language client registers the server's own commands. */
+function registerCommands(server: Server, literals: Literals, traces: Traces): vscode.Disposable[] {
+  const commands: Record<string, (target: unknown) => unknown> = {
+    exportClass: (target) => literals.exportClass(target),
+    exportWorkspace: () => literals.export({}),
+    recordTest: () => traces.recordAtCursor(false),
+    recordTestAgainst: () => traces.recordAtCursor(true),
+    loadTrace: (target) => traces.load(target),
+    explainTrace: (target) => traces.explain(target),
+    showReport: (target) => traces.showReport(target),
+    unloadTrace: (target) => traces.unload(target),
+    restart: () => server.restart(),
+    showLog: () => {
+      server.log.show();
+    },
+  };
+  return Object.entries(commands).map(([name, run]) =>
+    vscode.commands.registerCommand(`jglean.ui.${name}`, (target) => attempt(() => run(target))),
+  );
+}
+
+function watchLiterals(server: Server, literals: Literals): vscode.Disposable[] {
+  const refresh = (): void => {
+    literals.tree.refresh(TYPING_PAUSE_MS);
+  };
+  const files = vscode.workspace.createFileSystemWatcher("**/{*.java,jglean.toml}");
+  return [
+    files,
+    files.onDidCreate(refresh),
+    files.onDidChange(refresh),
+    files.onDidDelete(refresh),
+    server.onDidStart(refresh),
+    vscode.workspace.onDidChangeWorkspaceFolders(refresh),
+    vscode.workspace.onDidChangeTextDocument(({ document }) => {
+      if (document.languageId === "java") {
+        refresh();
+      }
+    }),
+  ];
+}

@@ -1,0 +1,76 @@
+// The Literals view and the export commands.
+
+import * as vscode from "vscode";
+
+import type { ArgumentOf, JavaClass, Literal, ResultOf } from "./protocol";
+import type { Server } from "./server";
+import { Row, Tree } from "./tree";
+
+class ClassRow extends Row {
+  override contextValue = "jglean.class";
+
+  constructor(readonly javaClass: JavaClass) {
+    const dot = javaClass.name.lastIndexOf(".");
+    super(javaClass.name.slice(dot + 1), javaClass.name.slice(0, Math.max(dot, 0)), "symbol-class");
+    this.at(javaClass);
+  }
+}
+
+export class Literals {
+  readonly tree = new Tree(() => this.classRows());
+
+  constructor(private readonly server: Server) {}
+
+  /** `target` comes from a menu. The palette gives none, and means the active file. */
+  async exportClass(target: unknown): Promise<void> {
+    if (target instanceof ClassRow) {
+      await this.export({ classes: [target.javaClass.name] });
+      return;
+    }
+    const uri =
+      target instanceof vscode.Uri ? target : vscode.window.activeTextEditor?.document.uri;
+    if (!uri) {
+      throw new Error("Open a Java file first.");
+    }
+    await this.export({ uri: uri.toString() });
+  }
+
+  async export(selection: ArgumentOf<"exportLiterals">): Promise<ResultOf<"exportLiterals">> {
+    const written = await this.server.execute("exportLiterals", selection);
+    const beside = { viewColumn: vscode.ViewColumn.Two, preserveFocus: true };
+    await vscode.window.showTextDocument(vscode.Uri.file(written.path), beside);
+    return written;
+  }
+
+  private async classRows(): Promise<Row[]> {
+    if (!(await this.server.isRunning())) {
+      return [];
+    }
+    const classes = await this.server.execute("listClasses", {});
+    return classes.map((found) => new ClassRow(found).holding(() => this.originRows(found.name)));
+  }
+
+  private async originRows(className: string): Promise<Row[]> {
+    const { classes } = await this.server.execute("listLiterals", { classes: [className] });
+    const byOrigin = new Map<string, Literal[]>();
+    for (const literal of classes.flatMap(({ literals }) => literals)) {
+      const group = byOrigin.get(literal.origin) ?? [];
+      group.push(literal);
+      byOrigin.set(literal.origin, group);
+    }
+    return [...byOrigin].map(([origin, literals]) =>
+      new Row(origin, String(literals.length), "symbol-enum").holding(() =>
+        literals.map(literalRow),
+      ),
+    );
+  }
+}
+
+function literalRow(literal: Literal): Row {
+  if (literal.type === "char") {
+    const glyph = JSON.stringify(String.fromCharCode(parseInt(literal.value, 16))).slice(1, -1);
+    return new Row(`'${glyph}'`, `char ${literal.value}`, "symbol-key").at(literal);
+  }
+  const icon = literal.type === "String" ? "symbol-string" : "symbol-number";
+  return new Row(literal.value, literal.type, icon).at(literal);
+}

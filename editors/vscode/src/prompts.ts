@@ -1,0 +1,41 @@
+// Questions to the user. Dismissing one cancels the command that asked.
+
+import * as vscode from "vscode";
+
+import type { Trace } from "./protocol";
+import { detailsOf, titleOf } from "./traceRows";
+
+export interface Choice<T> extends vscode.QuickPickItem {
+  value: T;
+}
+
+export async function choose<T>(title: string, choices: Choice<T>[]): Promise<T> {
+  return answered(await vscode.window.showQuickPick(choices, { title, ignoreFocusOut: true }))
+    .value;
+}
+
+export function traceChoice(trace: Trace): Choice<Trace> {
+  return { label: titleOf(trace), description: detailsOf(trace), value: trace };
+}
+
+export async function browse(title: string, kind: "file" | "folder"): Promise<string> {
+  const picked = await vscode.window.showOpenDialog({
+    title,
+    canSelectFiles: kind === "file",
+    canSelectFolders: kind === "folder",
+    defaultUri: vscode.workspace.workspaceFolders?.[0]?.uri,
+  });
+  return answered(picked?.[0]).fsPath;
+}
+
+export async function askRevision(): Promise<string> {
+  const prompt = "A git revision at which the program was right";
+  return answered(await vscode.window.showInputBox({ prompt, value: "HEAD" })).trim() || "HEAD";
+}
+
+function answered<T>(answer: T | undefined): T {
+  if (answer === undefined) {
+    throw new vscode.CancellationError();
+  }
+  return answer;
+}

@@ -1,0 +1,103 @@
+// Starts and stops the language server, and sends it commands.
+
+import * as vscode from "vscode";
+import {
+  DidChangeConfigurationNotification,
+  ExecuteCommandRequest,
+  LanguageClient,
+  type Middleware,
+} from "vscode-languageclient/node";
+
+import { BINARY_SETTING, findBinary } from "./binary";
+import type { ArgumentOf, CommandName, ResultOf } from "./protocol";
+
+const DOCUMENTS = [
+  { scheme: "file", language: "java" },
+  { scheme: "file", language: "randoop-literals" },
+  { scheme: "file", pattern: "**/jglean.toml" },
+];
+
+export class Server {
+  readonly log = vscode.window.createOutputChannel("jglean");
+  private readonly started = new vscode.EventEmitter<void>();
+  readonly onDidStart = this.started.event;
+  private client = Promise.resolve<LanguageClient | undefined>(undefined);
+
+  constructor(
+    private readonly extensionPath: string,
+    private readonly middleware: Middleware,
+  ) {}
+
+  /** Also starts it for the first time. */
+  async restart(): Promise<void> {
+    this.client = this.stop().then(() => this.start());
+    await this.client;
+    this.started.fire();
+  }
+
+  async stop(): Promise<void> {
+    const client = await this.client;
+    await client?.dispose().catch((error: unknown) => {
+      this.log.appendLine(`The server did not stop cleanly: ${String(error)}`);
+    });
+  }
+
+  async sendSettings(): Promise<void> {
+    const client = await this.client;
+    await client?.sendNotification(DidChangeConfigurationNotification.type, {
+      settings: { jglean: settings() },
+    });
+  }
+
+  async isRunning(): Promise<boolean> {
+    return (await this.client)?.isRunning() ?? false;
+  }
+
+  async execute<Name extends CommandName>(
+    name: Name,
+    argument: ArgumentOf<Name>,
+  ): Promise<ResultOf<Name>> {
+    const client = await this.client;
+    if (!client?.isRunning()) {
+      throw new Error('The server is not running. Run "jglean: Restart the Server".');
+    }
+    const params = { command: `jglean.${name}`, arguments: [argument] };
+    return (await client.sendRequest(ExecuteCommandRequest.type, params)) as ResultOf<Name>;
+  }
+
+  private async start(): Promise<LanguageClient | undefined> {
+    try {
+      const client = new LanguageClient(
+        "jglean",
+        { command: findBinary(this.extensionPath), args: ["serve"] },
+        {
+          documentSelector: DOCUMENTS,
+          initializationOptions: settings,
+          outputChannel: this.log,
+          middleware: this.middleware,
+        },
+      );
+      await client.start();
+      return client;
+    } catch (error) {
+      void offerSetting(error instanceof Error ? error.message : String(error));
+      return undefined;
+    }
+  }
+}
+
+function settings(): object {
+  const section = vscode.workspace.getConfiguration("jglean");
+  return {
+    policy: section.get("policy"),
+    output: section.get("output"),
+    classpath: section.get("classpath"),
+    trusted: vscode.workspace.isTrusted,
+  };
+}
+
+async function offerSetting(problem: string): Promise<void> {
+  if (await vscode.window.showErrorMessage(`jglean cannot start: ${problem}`, "Open Settings")) {
+    await vscode.commands.executeCommand("workbench.action.openSettings", BINARY_SETTING);
+  }
+}

@@ -120,6 +120,7 @@ pub fn grow_for_fuzzing(bytes: &[u8]) {
     let project = Project::new(&files, &[]);
     for class in &files[0].classes {
         let request = Request { class: &class.name, curation: Box::new(|_| Curation::default()) };
-        crate::randoop::write(&grow(&project, &[request]).records);
+        let records = grow(&project, &[request]).records;
+        crate::randoop::write(&records, &mut std::io::sink()).expect("a sink takes any write");
     }
 }

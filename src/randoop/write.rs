@@ -1,39 +1,38 @@
 //! Writes the literals file, with a checksum that tells later whether someone changed it.
 
 use std::fmt::Write;
+use std::io;
 use std::path::Path;
 
 use rayon::prelude::*;
-use xxhash_rust::xxh3::Xxh3;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use super::{CLASSNAME, END, LITERALS, START, spell_value};
 use crate::java::Value;
 use crate::literals::Record;
 
 const HEADER: &str = "\
-# Literals for Randoop's --literals-file, written by jglean. Edit freely: jglean does not overwrite
-# a file that differs from its checksum. To keep a change in every export, put it in jglean.toml.
-# checksum ";
+# Literals for Randoop's --literals-file, written by jglean. Edit freely: jglean does not
+# overwrite a changed file. To keep a change in every export, put it in jglean.toml.
+";
+const CHECKSUM: &str = "\n# checksum ";
 
-pub fn write(records: &[Record]) -> String {
-    let parts: Vec<String> = records.par_iter().map(write_record).collect();
-    let mut text = format!("{HEADER}{}\n", checksum(parts.iter().map(String::as_str)));
-    text.reserve_exact(parts.iter().map(String::len).sum());
-    text.extend(parts);
-    text
+pub fn write(records: &[Record], out: &mut dyn io::Write) -> io::Result<()> {
+    let mut hasher = Xxh3::new();
+    // In batches, so that a large export is never in memory as text.
+    let batches = records.chunks(256).map(|batch| batch.par_iter().map(write_record));
+    for part in std::iter::once(HEADER.to_owned()).chain(batches.flat_map(Vec::from_par_iter)) {
+        hasher.update(part.as_bytes());
+        out.write_all(part.as_bytes())?;
+    }
+    writeln!(out, "{CHECKSUM}{:016x}", hasher.digest())
 }
 
 /// Whether `text` is what [`write`] gave, but for the line ends that git may have changed.
 pub fn is_untouched(text: &str) -> bool {
-    let text = text.replace("\r\n", "\n");
-    let parts = text.strip_prefix(HEADER).and_then(|rest| rest.split_once('\n'));
-    parts.is_some_and(|(stated, body)| stated == checksum([body]))
-}
-
-fn checksum<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
-    let mut hasher = Xxh3::new();
-    parts.into_iter().for_each(|part| hasher.update(part.as_bytes()));
-    format!("{:016x}", hasher.digest())
+    text.replace("\r\n", "\n").rsplit_once(CHECKSUM).is_some_and(|(body, stated)| {
+        stated.trim_end() == format!("{:016x}", xxh3_64(body.as_bytes()))
+    })
 }
 
 fn write_record(record: &Record) -> String {

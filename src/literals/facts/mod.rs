@@ -12,7 +12,7 @@ use std::sync::Arc;
 pub use members::{Constant, Members, Signature};
 use rustc_hash::FxHashSet;
 pub use test_code::is_test;
-pub use uses::{Role, Topic, Use};
+pub use uses::{Role, Topic, Use, as_fragment};
 
 use super::Place;
 use crate::java::{Class, Import, Source, Value};
@@ -63,11 +63,12 @@ impl FileFacts {
 impl ClassFacts {
     fn new(source: &Source, class: &Class, is_test: bool) -> Self {
         let mut seen = FxHashSet::default();
-        let written = (class.tokens.clone())
+        let mut written: Vec<_> = (class.tokens.clone())
             .filter_map(|index| source.tokens().literal(index))
             .filter(|literal| seen.insert(literal.value.clone()))
             .map(|literal| (literal.value, source.line_of_token(literal.tokens.start)))
             .collect();
+        written.shrink_to_fit();
         let members = Members::new(source.tokens(), class);
         Self {
             name: class.name.clone(),

@@ -5,10 +5,13 @@ use std::sync::Arc;
 
 use super::Members;
 use super::calls::Calls;
-use crate::java::{Class, Expression, Kind, Source, Tokens};
+use crate::java::{Class, Expression, Kind, Source, Tokens, Value};
 
 /// More than this are data tables, whose literals are in the record anyway.
 const MAX_USES: usize = 5000;
+const MAX_FRAGMENTS: usize = 600;
+/// The longest string that is a piece of an input rather than a whole one.
+const MAX_FRAGMENT_LENGTH: usize = 12;
 
 /// A constant expression that is not part of a larger one.
 #[derive(Debug, PartialEq)]
@@ -69,8 +72,15 @@ pub fn uses(source: &Source, class: &Class, members: &Members, is_test: bool) ->
             continue;
         };
         let role = if at < message_end { Role::Message } else { Role::of(tokens, at..end) };
-        let is_number = matches!(&expression, Expression::Literal(it) if it.as_units().is_none());
-        if is_test || !is_number || !matches!(role, Role::Other | Role::Message) {
+        // Of a plain literal, `written` has all that matters, unless it is a fragment.
+        let is_telling = match (&expression, role) {
+            (_, Role::Message) => false,
+            (Expression::Literal(value), Role::Other) => {
+                uses.len() < MAX_FRAGMENTS && as_fragment(value).is_some()
+            }
+            _ => true,
+        };
+        if is_test || is_telling {
             let passed_to = calls.as_mut().map(|calls| calls.takers(at, uses.len()));
             let (line, passed_to) = (source.line_of_token(at), passed_to.unwrap_or_default());
             uses.push(Use { expression, role, line, statement, passed_to });
@@ -79,6 +89,11 @@ pub fn uses(source: &Source, class: &Class, members: &Members, is_test: bool) ->
     }
     uses.shrink_to_fit();
     uses
+}
+
+/// The units of a char or a short string.
+pub fn as_fragment(value: &Value) -> Option<&[u16]> {
+    value.as_units().filter(|units| (1..=MAX_FRAGMENT_LENGTH).contains(&units.len()))
 }
 
 fn may_start(tokens: &Tokens, at: usize) -> bool {

@@ -9,12 +9,11 @@ use rustc_hash::FxHashSet;
 
 use super::{Dice, Folded, knob};
 use crate::java::Value;
-use crate::literals::facts::Role;
+use crate::literals::facts::{Role, as_fragment};
 use crate::literals::pool::Pool;
 use crate::literals::project::Declared;
 use crate::literals::{FileFacts, Origin, Place};
 
-const MAX_FRAGMENT: usize = 12;
 const MAX_EXAMPLE: usize = 60;
 /// How many fragments count as near each other in the source.
 const WINDOW: usize = 8;
@@ -67,9 +66,9 @@ pub fn add(class: Declared, folded: &[Folded], pool: &mut Pool) {
 
 impl<'a> Fragment<'a> {
     fn new(Folded { value, used }: &'a Folded) -> Option<Self> {
-        let units = value.as_units().filter(|units| (1..=MAX_FRAGMENT).contains(&units.len()))?;
+        let units = as_fragment(value)?;
         let fragment = Self { units, line: used.line, statement: used.statement };
-        (!matches!(used.role, Role::Message | Role::Regex)).then_some(fragment)
+        (used.role != Role::Regex).then_some(fragment)
     }
 }
 

@@ -45,12 +45,10 @@ pub fn enrich(class: Declared, pool: &mut Pool) -> Vec<Gift> {
     }
     for Folded { value, used } in &folded {
         let place = class.place(used.line);
-        if !matches!(used.expression, Expression::Literal(_)) && used.role != Role::Message {
+        if !matches!(used.expression, Expression::Literal(_)) {
             pool.add_seed(value, Origin::Constant, &place);
         }
-        if used.role != Role::Message {
-            derive(value, used.role, takes, &place, pool);
-        }
+        derive(value, used.role, takes, &place, pool);
     }
     let mut add_example = |value: &Value, origin, place: &Place| {
         if !pool.drops(value) {

@@ -36,7 +36,7 @@ pub fn render(listing: &mut Listing, format: Format, out: impl Write) -> Result<
     match format {
         Format::Randoop => {
             listing.fit_to_randoop();
-            out.write_all(randoop::write(&listing.records).as_bytes())?;
+            randoop::write(&listing.records, &mut out)?;
         }
         Format::Json => {
             serde_json::to_writer(&mut out, listing)?;
@@ -48,11 +48,11 @@ pub fn render(listing: &mut Listing, format: Format, out: impl Write) -> Result<
 
 /// Fails with [`WouldOverwrite`] unless forced, or `path` is absent, empty or an untouched export.
 pub fn export(listing: &mut Listing, format: Format, path: &Path, force: bool) -> Result<Exported> {
-    let mut contents = Vec::new();
-    render(listing, format, &mut contents)?;
     if !force && !is_expendable(path)? {
         return Err(WouldOverwrite(path.to_owned()).into());
     }
+    let mut contents = Vec::new();
+    render(listing, format, &mut contents)?;
     text::save(path, &contents)?;
     Ok(Exported {
         path: path.to_string_lossy().into_owned(),

@@ -12,6 +12,7 @@ use super::console::{self, Bar};
 use crate::config::ClassGlob;
 use crate::literals::Policy;
 use crate::ops::literals::{self as ops, Format, Listing, Selection, WouldOverwrite};
+use crate::ops::traces::received_values;
 use crate::randoop::Classpath;
 use crate::workspace::Workspace;
 
@@ -92,12 +93,14 @@ fn list(args: &Args) -> Result<Listing> {
     };
     let workspace = Workspace::new(args.encoding);
     workspace.set_roots(args.paths.iter().map(root).collect::<Result<_>>()?);
+    let received = args.traces.iter().map(|path| received_values(path));
+    let received = received.collect::<Result<Vec<_>>>()?;
     let selection = Selection {
         path: None,
         classes: args.classes.clone(),
         policy: args.policy,
         classpath: args.classpath.as_deref().map(Classpath::open).transpose()?,
-        traced: Vec::new(),
+        traced: ops::traced(received.concat()),
     };
     let warnings = workspace.scan(&Bar::new())?;
     warnings.iter().for_each(|warning| console::warning(warning));

@@ -18,9 +18,8 @@ fn project() -> Project {
 fn the_file_is_sorted_and_commented() {
     let outcome = project().run("literals --policy classic").succeeded();
     expect![[r##"
-        # Literals for Randoop's --literals-file, written by jglean. Edit freely: jglean does not overwrite
-        # a file that differs from its checksum. To keep a change in every export, put it in jglean.toml.
-        # checksum 29fa37b705fb0485
+        # Literals for Randoop's --literals-file, written by jglean. Edit freely: jglean does not
+        # overwrite a changed file. To keep a change in every export, put it in jglean.toml.
 
         START CLASSLITERALS
         CLASSNAME
@@ -43,6 +42,8 @@ fn the_file_is_sorted_and_commented() {
         long:4999999999
         long:5000000001
         END CLASSLITERALS
+
+        # checksum 1050519d1eccb1a9
     "##]].assert_eq(&outcome.stdout);
     assert!(outcome.stderr.starts_with("Wrote 6 literals for 2 classes to stdout\n"));
     assert!(outcome.stderr.contains("gentests --testclass=demo.Door --literals-file=FILE"));

@@ -152,3 +152,15 @@ fn literals_out_of_reach_are_warned_of() {
     assert!(warns("class A { boolean f(CharSequence s) { return s.charAt(0) == 'x'; } }"));
     assert!(!warns("class A<T> { static boolean f(int n) { return n == 42; } }"));
 }
+
+#[test]
+fn a_trace_gives_the_values_that_methods_received() {
+    let case = fixture("cases/traces/recursion-shifted-lines");
+    let mut command = jglean();
+    command.current_dir(case).args(["literals", "buggy/src/main", "--format", "json"]);
+    let traced = listing(run(command.args(["--trace", "traces/buggy.exec"])));
+    let received = traced["demo.Power"].iter().filter(|(_, origin)| *origin == "trace");
+    expect_test::expect![[r#""#]]
+        .assert_eq(&received.map(|(line, _)| line.clone() + " ").collect::<String>());
+    run(command.args(["--trace", "absent.exec"])).failed_with("absent.exec");
+}

@@ -177,7 +177,7 @@ impl Topic {
     fn of(method: &str) -> Option<Self> {
         Some(match method {
             "charAt" | "toCharArray" | "chars" | "getBytes" | "substring" | "isLetter"
-            | "isLetterOrDigit" => Self::Characters,
+            | "isLetterOrDigit" | "length" | "split" | "matcher" => Self::Characters,
             "isUpperCase" | "isLowerCase" | "toUpperCase" | "toLowerCase" | "toTitleCase"
             | "equalsIgnoreCase" => Self::Case,
             "isWhitespace" | "isSpaceChar" | "trim" | "strip" | "isBlank" => Self::Space,

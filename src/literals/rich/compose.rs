@@ -91,7 +91,13 @@ impl Composer<'_> {
         }
         let first = self.dice.below(self.fragments.len());
         let Fragment { units, line, .. } = *self.fragments.get(first)?;
-        let count = 2 + self.dice.below(knob("PARTS", 3));
+        let mut count = 2 + self.dice.below(knob("PARTS", 3));
+        if self.dice.below(100) < knob("LONG", 0) {
+            count *= 3;
+        }
+        if self.dice.below(100) < knob("WALK", 0) {
+            return Some((self.walk(first, count + 1), self.file.place(line)));
+        }
         let units = match self.dice.below(20) {
             0..2 => units.repeat(count),
             2 => swap_case(units),
@@ -110,13 +116,42 @@ impl Composer<'_> {
                 units.extend(self.filler());
             } else {
                 let index = (first + self.dice.below(window)) % self.fragments.len();
-                units.extend(self.fragments[index].units);
+                units.extend(self.piece(index));
             }
         }
         units
     }
 
+    /// Joins fragments in the order of the source, as a path through the code would meet them.
+    fn walk(&mut self, mut index: usize, count: usize) -> Units {
+        let mut units = Vec::new();
+        for _ in 0..count {
+            if self.dice.below(4) == 0 {
+                units.extend(self.filler());
+            }
+            units.extend(self.piece(index % self.fragments.len()));
+            index += 1 + self.dice.below(3);
+        }
+        units
+    }
+
+    /// A fragment or, since it may be a set such as "AEIOU", now and then one of its characters.
+    fn piece(&mut self, index: usize) -> Units {
+        let units = self.fragments[index].units;
+        if self.dice.below(100) < knob("SPLIT", 0) {
+            vec![units[self.dice.below(units.len())]]
+        } else {
+            units.to_vec()
+        }
+    }
+
     fn filler(&mut self) -> Units {
+        if self.dice.below(100) < knob("EXFILL", 0)
+            && let Some((example, _)) = self.dice.pick(&self.examples)
+            && example.len() <= 12
+        {
+            return example.to_vec();
+        }
         FILLERS[self.dice.below(FILLERS.len())].encode_utf16().collect()
     }
 

@@ -5,6 +5,7 @@
 mod export;
 mod in_file;
 mod json;
+mod traced;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -13,6 +14,7 @@ use std::sync::Arc;
 use anyhow::Result;
 pub use export::{Exported, Format, WouldOverwrite, export, render};
 pub use in_file::{ClassInFile, Described, classes_in, count, describe};
+pub use traced::traced;
 
 use crate::config::ClassGlob;
 use crate::literals::{self, FileFacts, Grown, Policy, Project, Record, Request, Traced};

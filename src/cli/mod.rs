@@ -1,10 +1,13 @@
 //! The command line: parses arguments, calls `ops`, prints.
 
+mod align;
 mod check;
 mod console;
+mod explain;
 mod literals;
 mod record;
 mod serve;
+mod steps;
 
 use std::io;
 use std::process::ExitCode;
@@ -13,7 +16,15 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 /// Gleans test values from Java: literals for Randoop, and the inputs, output and cause of a test.
 #[derive(Parser)]
-#[command(name = "jglean", version, max_term_width = 100)]
+#[command(
+    name = "jglean",
+    version,
+    max_term_width = 100,
+    after_help = "\
+Examples:
+  jglean literals . -o randoop-literals.txt
+  jglean explain --test demo.FenceTest#measuresPerimeter --against HEAD~1"
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -23,7 +34,10 @@ struct Cli {
 enum Command {
     Literals(literals::Args),
     Check(check::Args),
+    Explain(explain::Args),
     Record(record::Args),
+    Steps(steps::Args),
+    Align(align::Args),
     Serve(serve::Args),
     /// Print a completion script for a shell
     Completions {
@@ -31,12 +45,22 @@ enum Command {
     },
 }
 
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
 /// Runs the `jglean` command with this process's arguments.
 pub fn run() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Literals(args) => literals::run(args),
         Command::Check(args) => check::run(args),
+        Command::Explain(args) => explain::run(args),
         Command::Record(args) => record::run(args),
+        Command::Steps(args) => steps::run(args),
+        Command::Align(args) => align::run(args),
         Command::Serve(args) => serve::run(args),
         Command::Completions { shell } => completions(shell),
     };

@@ -70,6 +70,13 @@ impl LoadedTrace {
         Self::new(read(path, progress)?, root.unwrap_or(Path::new(".")), progress)
     }
 
+    /// Loads two traces at once, each with its root.
+    pub fn load_both(traces: [(&Path, &Path); 2], progress: &dyn Progress) -> Result<[Self; 2]> {
+        let load = |(path, root)| Self::load(path, Some(root), progress);
+        let (first, second) = rayon::join(|| load(traces[0]), || load(traces[1]));
+        Ok([first?, second?])
+    }
+
     pub fn new(trace: Trace, root: &Path, progress: &dyn Progress) -> Result<Self> {
         let root = dunce::canonicalize(root)
             .with_context(|| format!("cannot open the root {}", root.display()))?;

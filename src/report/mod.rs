@@ -1,6 +1,15 @@
-//! Explanations as text and as HTML.
+//! Explanations and steps as text and as HTML. Whatever came from a user's files stays text.
+
+mod html;
+mod marks;
+mod steps;
+mod terminal;
 
 use std::borrow::Cow;
+
+pub use html::html;
+pub use steps::{pairs_text, steps_json, steps_text};
+pub use terminal::terminal;
 
 /// Text that a terminal shows rather than obeys: control characters become Java escapes.
 /// Line feeds and tabs stay.
@@ -21,15 +30,8 @@ pub fn abbreviate(value: &str) -> String {
     const MAX_CHARS: usize = 80;
     let kept: String = value.chars().take(MAX_CHARS).collect();
     let ellipsis = if kept.len() < value.len() { "…" } else { "" };
-    match kept.trim() == kept && !kept.is_empty() {
-        true => printable(&kept).replace('\n', "\\n").replace('\t', "\\t") + ellipsis,
-        // Blanks at the ends would go unseen.
-        false => {
-            format!("\"{}{ellipsis}\"", printable(&kept).replace('\n', "\\n").replace('\t', "\\t"))
-        }
-    }
-}
-
-pub fn html(_explanation: &crate::analysis::Explanation) -> String {
-    String::new()
+    // Blanks at the ends would go unseen.
+    let quote = if kept.is_empty() || kept.trim() != kept { "\"" } else { "" };
+    let line = printable(&kept).replace('\n', "\\n").replace('\t', "\\t");
+    format!("{quote}{line}{ellipsis}{quote}")
 }

@@ -26,7 +26,7 @@ pub struct Node {
     operands_end: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Role {
     /// A constant that the compiler placed on the step's line: a literal, `null`, a folded
     /// expression, an enum constant or a class. Equal constants of one line are counted from 0.

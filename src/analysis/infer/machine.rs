@@ -1,0 +1,288 @@
+//! The state of a replay, and how it adds nodes to the flow.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::cursor::{Cursor, Recorded};
+use super::heap::{Heap, Object, ObjectId, Tracked};
+use super::ir::{ClassId, Method};
+use super::program::Program;
+use crate::analysis::groups::CallTree;
+use crate::analysis::known::{Known, Primitive};
+use crate::progress::Progress;
+use crate::trace::{CallId, Flow, NodeId, Role, Text, Trace, Value};
+
+/// Calls and expressions nested deeper are replayed later, cut off from their arguments.
+pub const MAX_DEPTH: usize = 3000;
+
+/// How many units may run without a step to show for it: in loops on one line, or in code that
+/// the trace does not show. More is allowed for each step of the trace.
+const SPARE_FUEL: usize = 1_000_000;
+const FUEL_PER_STEP: usize = 20;
+
+/// An exception on its way up.
+#[derive(Clone, Copy)]
+pub struct Thrown {
+    pub exception: Tracked,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Copy)]
+pub enum Origin {
+    /// An index into the flow's assertions.
+    Assertion(usize),
+    /// A `throw`, with the message and the class of what it threw where known.
+    Throw {
+        message: Option<Text>,
+        class: Option<Text>,
+    },
+    NullReference,
+    BadIndex(i64),
+    Library,
+}
+
+pub type Eval<T = Tracked> = Result<T, Thrown>;
+
+/// One activation of a method.
+pub struct Frame {
+    pub method: Rc<Method>,
+    pub locals: Vec<Tracked>,
+    pub this: Tracked,
+    /// Whether the cursor walks this call's own steps. Otherwise the trace does not show it.
+    pub is_traced: bool,
+    pub unit: usize,
+    /// The decisions that are in force, innermost last, and the units over which each holds.
+    pub decisions: Vec<(Range<usize>, NodeId)>,
+    pub call_control: Option<NodeId>,
+    /// The trace shows that the current unit does not complete.
+    pub is_doomed: bool,
+    /// The last thing in the current unit that could have thrown.
+    pub suspect: Option<Thrown>,
+    /// A loop on one line ran for a number of rounds that had to be guessed.
+    pub has_guessed: bool,
+}
+
+pub struct Machine<'t> {
+    pub trace: &'t Trace,
+    pub calls: &'t CallTree,
+    pub program: Program<'t>,
+    pub progress: &'t dyn Progress,
+    pub flow: Flow,
+    pub heap: Heap,
+    pub statics: FxHashMap<(ClassId, Text), Tracked>,
+    pub initialised: FxHashSet<ClassId>,
+    /// The latest closure of each lambda, by the address of its method.
+    pub closures: FxHashMap<*const Method, ObjectId>,
+    pub cursor: Cursor<'t>,
+    pub control: Option<NodeId>,
+    /// The calls that other threads began with, and that have not been replayed yet.
+    pub waiting: Vec<CallId>,
+    /// Calls that were nested too deeply to replay in place.
+    pub postponed: Vec<CallId>,
+    /// The variable that the current call's result goes to, as recorded.
+    pub hint: Option<Recorded>,
+    /// What the last step of a test without source read.
+    pub bare_ending: Option<NodeId>,
+    /// Evaluating an operand that may not have run.
+    pub is_tentative: bool,
+    pub depth: usize,
+    pub fuel: usize,
+}
+
+impl<'t> Machine<'t> {
+    pub fn replay(
+        trace: &'t Trace,
+        calls: &'t CallTree,
+        program: Program<'t>,
+        progress: &'t dyn Progress,
+    ) -> Flow {
+        let Some(cursor) = calls.roots().iter().find_map(|&root| Cursor::new(trace, calls, root))
+        else {
+            return Flow::default();
+        };
+        let main = trace.main_thread().map_or(0..0, |main| main.steps.clone());
+        let is_on_main =
+            |&root: &CallId| calls.first_step(root).is_some_and(|step| main.contains(&step));
+        let (roots, waiting): (Vec<CallId>, _) =
+            calls.roots().iter().partition(|root| is_on_main(root));
+        let (flow, heap, statics, initialised, closures, postponed) = Default::default();
+        let fuel = SPARE_FUEL + FUEL_PER_STEP * trace.steps.len();
+        let mut machine = Self {
+            trace,
+            calls,
+            program,
+            progress,
+            flow,
+            heap,
+            statics,
+            initialised,
+            closures,
+            cursor,
+            waiting,
+            postponed,
+            fuel,
+            control: None,
+            hint: None,
+            bare_ending: None,
+            is_tentative: false,
+            depth: 0,
+        };
+        // The framework calls all of these on one instance of the test class.
+        let test = Tracked::constant(Known::Object(
+            machine.heap.add(Object { is_seen_whole: true, ..Object::default() }),
+        ));
+        let mut failure = None;
+        for root in roots {
+            let outcome = machine.replay_call(root, test, None);
+            failure = failure.or(outcome.err());
+        }
+        while let Some(call) = machine.postponed.pop().or_else(|| machine.waiting.pop()) {
+            let outcome = machine.replay_call(call, Tracked::default(), None);
+            // A test with a time limit runs on a thread of its own.
+            failure = failure
+                .or(outcome.err().filter(|thrown| matches!(thrown.origin, Origin::Assertion(_))));
+        }
+        machine.conclude(failure);
+        machine.flow
+    }
+
+    pub fn text(&self, text: Text) -> &str {
+        &self.program.texts[text]
+    }
+
+    pub fn add(
+        &mut self,
+        role: Role,
+        value: Value,
+        operands: impl IntoIterator<Item = NodeId>,
+    ) -> NodeId {
+        self.flow.add(self.cursor.step(), role, value, operands, self.control)
+    }
+
+    /// A node that depends on all of these, without adding one where a single node will do.
+    pub fn merge(&mut self, nodes: impl IntoIterator<Item = Option<NodeId>>) -> Option<NodeId> {
+        let mut nodes = nodes.into_iter().flatten().peekable();
+        let first = nodes.next()?;
+        while nodes.next_if_eq(&first).is_some() {}
+        if nodes.peek().is_none() {
+            return Some(first);
+        }
+        Some(self.flow.add(
+            self.cursor.step(),
+            Role::Derived,
+            Value::Unknown,
+            std::iter::once(first).chain(nodes),
+            None,
+        ))
+    }
+
+    /// A node for these values and for what a library can see in them.
+    pub fn merge_contents(&mut self, values: &[Tracked]) -> Option<NodeId> {
+        if values.iter().all(|value| value.object().is_none()) {
+            return self.merge(values.iter().map(|value| value.node));
+        }
+        let nodes = self.heap.contents(values, false);
+        self.fuel = self.fuel.saturating_sub(nodes.len() / 100);
+        self.merge(nodes.into_iter().map(Some))
+    }
+
+    /// A value that also depends on `more`.
+    pub fn also(
+        &mut self,
+        value: Tracked,
+        more: impl IntoIterator<Item = Option<NodeId>>,
+    ) -> Tracked {
+        Tracked { node: self.merge(std::iter::once(value.node).chain(more)), ..value }
+    }
+
+    /// Notes that the current code changed an object in a way that depends on `more`.
+    pub fn touch(&mut self, object: ObjectId, more: impl IntoIterator<Item = Option<NodeId>>) {
+        let nodes = [self.heap[object].state, self.control].into_iter().chain(more);
+        self.heap[object].state = self.merge(nodes);
+    }
+
+    pub fn allocate(&mut self, object: Object) -> Tracked {
+        Tracked { node: self.control, known: Known::Object(self.heap.add(object)) }
+    }
+
+    /// The node of a value being stored or returned, corrected by what the trace recorded of it.
+    pub fn settle(
+        &mut self,
+        role: Role,
+        mut value: Tracked,
+        recorded: Option<Recorded>,
+    ) -> Tracked {
+        let mut shown = Value::Unknown;
+        if let Some(recorded) = recorded {
+            value.known = self.recall(recorded, value.known);
+            shown = recorded.0.typed_value(self.program.texts);
+        }
+        if let Some(object) =
+            value.object().map(|id| &self.heap[id]).filter(|object| object.is_enum_constant)
+        {
+            shown = object.text.map_or(shown, Value::Text);
+        }
+        let shown = if shown == Value::Unknown { value.known.to_value() } else { shown };
+        Tracked { node: Some(self.add(role, shown, value.node)), ..value }
+    }
+
+    /// A recorded value in the replay's terms. `computed` is what the replay expected.
+    pub fn recall(&mut self, (access, identity): Recorded, computed: Known) -> Known {
+        let type_name = self.text(access.type_name);
+        let primitive = Primitive::named(type_name);
+        match (access.value, identity.object) {
+            (Value::Null, _) => Known::Null,
+            (Value::Bool(truth), _) => Known::Bool(truth),
+            (Value::Char(unit), _) => Known::Char(unit),
+            (Value::Int(number), _) => Known::Long(number).convert(primitive),
+            (Value::Float(number), _) => Known::Float(number),
+            (Value::Double(number), _) => Known::Double(number),
+            (Value::Text(text), _) if type_name == "String" => Known::String(text),
+            // A variable of type Object can hold a string or a box that the replay knows better.
+            _ if !matches!(computed, Known::Unknown | Known::Null | Known::Object(_)) => computed,
+            (value, Some(identity)) => {
+                let is_immutable = super::library::is_immutable(type_name);
+                let id = self.heap.identify(identity, Tracked::constant(computed).object());
+                let object = &mut self.heap[id];
+                object.is_immutable |= is_immutable;
+                if let (Value::Text(text) | Value::Object(text), false) =
+                    (value, object.is_enum_constant)
+                {
+                    object.text = Some(text);
+                }
+                Known::Object(id)
+            }
+            (_, None) => computed,
+        }
+    }
+}
+
+impl Frame {
+    pub fn new(
+        method: &Rc<Method>,
+        this: Tracked,
+        is_traced: bool,
+        call_control: Option<NodeId>,
+    ) -> Self {
+        Self {
+            method: method.clone(),
+            locals: vec![Tracked::default(); method.locals.len()],
+            this: Tracked::constant(this.known),
+            is_traced,
+            unit: 0,
+            decisions: Vec::new(),
+            call_control,
+            is_doomed: false,
+            suspect: None,
+            has_guessed: false,
+        }
+    }
+
+    /// Whether the values recorded at the cursor are those of the current unit. A step holds only
+    /// the last value of each variable, which is no use inside a loop on one line.
+    pub fn sees_values(&self) -> bool {
+        self.is_traced && self.method.units.get(self.unit).is_none_or(|unit| !unit.is_in_tight_loop)
+    }
+}

@@ -1,0 +1,62 @@
+//! The flow from inputs to output as a picture: one box for each line, in the order of the run,
+//! and an arc for each dependence.
+
+use super::{code_of, escape, short_location, shorten};
+use crate::analysis::{BUGGY, Explanation, FIXED, Scene};
+
+const ROW: usize = 34;
+const BOX_HEIGHT: usize = 26;
+const BOX_WIDTH: usize = 760;
+/// Room left of the boxes for the arcs.
+const MARGIN: usize = 150;
+
+pub fn picture(explanation: &Explanation) -> String {
+    let story = &explanation.story;
+    if story.scenes.len() < 2 {
+        return String::new();
+    }
+    let middle = |index: usize| index * ROW + ROW / 2;
+    let arcs = story.links.iter().map(|&(from, to)| {
+        let reach = MARGIN - (24 + 14 * from.abs_diff(to)).min(MARGIN);
+        let carries_the_fault = [from, to].iter().all(|&end| is_faulty(&story.scenes[end]));
+        let class = if carries_the_fault { "faulty" } else { "plain" };
+        let (start, end) = (middle(from) + 4, middle(to) - 4);
+        let tip = MARGIN - 7;
+        format!("<g class=\"arc {class}\"><path d=\"M{MARGIN} {start}C{reach} {start} {reach} {end} {tip} {end}\"/><path class=tip d=\"M{MARGIN} {end}l-7 -3.5v7z\"/></g>\n")
+    });
+    let boxes = story.scenes.iter().enumerate().filter_map(|(index, scene)| {
+        let visit = scene.sides[BUGGY].as_ref().or(scene.sides[FIXED].as_ref())?;
+        let holds_an_input = explanation.inputs.iter().any(|input| {
+            let spans = input.place.span.as_ref().zip(visit.place.span.as_ref());
+            spans.is_some_and(|(input, line)| input.file.key == line.file.key && (line.lines().0..=line.lines().1).contains(&input.lines().0))
+        });
+        let class = match scene {
+            Scene { is_cause: true, .. } => "cause",
+            Scene { is_output: true, .. } => "output",
+            Scene { sides: [None, _], .. } => "lost",
+            _ if holds_an_input => "input",
+            _ => "plain",
+        };
+        let (top, baseline) = (middle(index) - BOX_HEIGHT / 2, middle(index) + 4);
+        let text = |class: &str, x: usize, text: &str| format!("<text class={class} x={} y={baseline}>{}</text>", MARGIN + x, escape(text));
+        Some(format!(
+            "<g class=\"box {class}\"><rect x={MARGIN} y={top} width={BOX_WIDTH} height={BOX_HEIGHT} rx=5 />{}{}{}</g>\n",
+            text("where", 10, &shorten(&short_location(&visit.place), 22)),
+            text("code", 180, &code_of(&visit.place, 50)),
+            text("effect", BOX_WIDTH - 10, &shorten(visit.effect.as_deref().unwrap_or_default(), 24)),
+        ))
+    });
+    format!(
+        "<p class=hint><mark class=input>input</mark> <mark class=lost>only in the fixed run</mark> <mark class=cause>cause</mark> \
+         <mark class=output>output</mark> An arrow leads to a line that uses another; a red one carries a wrong value.</p>\n\
+         <div class=scroll><svg role=img aria-label=\"The flow from the inputs to the output\" viewBox=\"0 0 {} {}\">\n{}{}</svg></div>\n",
+        MARGIN + BOX_WIDTH + 2,
+        story.scenes.len() * ROW,
+        arcs.collect::<String>(),
+        boxes.collect::<String>()
+    )
+}
+
+fn is_faulty(scene: &Scene) -> bool {
+    scene.differs || scene.is_cause || scene.is_output
+}

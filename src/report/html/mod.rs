@@ -1,0 +1,129 @@
+//! An explanation as one page that has no script and loads nothing.
+
+mod graph;
+mod listing;
+
+use super::marks;
+use super::printable;
+use crate::analysis::{BUGGY, Cause, Explanation, FIXED, Place, Story, Visit};
+
+const STYLE: &str = include_str!("style.css");
+
+pub fn html(explanation: &Explanation) -> String {
+    let headline = escape(&marks::headline(explanation));
+    let verdict = if explanation.passed == Some(true) { "passed" } else { "failed" };
+    let output =
+        explanation.output.as_ref().map_or(String::new(), |output| escape(&output.message));
+    let (files, unplaced) = marks::by_file(explanation);
+    let notes: String = unplaced
+        .iter()
+        .chain(&explanation.notes)
+        .map(|note| format!("<p class=note>{}</p>", escape(note)))
+        .collect();
+    let listings: String = files
+        .iter()
+        .map(|(file, marks)| listing::marked(file, marks, explanation.method.as_ref()))
+        .collect();
+    let sections = [
+        section("The test", listings),
+        section("The cause", explanation.cause.as_ref().map(cause).unwrap_or_default()),
+        section("From the inputs to the output", graph::picture(explanation)),
+        section("Line by line", runs(&explanation.story)),
+    ];
+    format!(
+        "<!doctype html>\n<html lang=en>\n<head>\n<meta charset=utf-8>\n\
+         <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
+         <meta name=viewport content=\"width=device-width, initial-scale=1\">\n\
+         <title>{headline}</title>\n<style>\n{STYLE}</style>\n</head>\n<body>\n<main>\n\
+         <header class={verdict}><h1>{headline}</h1><p>{output}</p></header>\n{notes}\n{}</main>\n</body>\n</html>\n",
+        sections.concat()
+    )
+}
+
+/// Safe between tags and in a quoted attribute.
+fn escape(text: &str) -> String {
+    html_escape::encode_quoted_attribute(&printable(text)).into_owned()
+}
+
+fn section(title: &str, body: String) -> String {
+    if body.is_empty() { body } else { format!("<section><h2>{title}</h2>\n{body}</section>\n") }
+}
+
+fn cause(cause: &Cause) -> String {
+    let panes = [("Buggy", Some(&cause.place), "cause"), ("Fixed", cause.fixed.as_ref(), "mended")];
+    let panes = panes.into_iter().filter_map(|(title, place, class)| {
+        Some(listing::around(title, place?.span.as_ref()?, class))
+    });
+    let summary = format!("{}: {}", marks::location(&cause.place), cause.message);
+    format!("<p>{}</p><div class=panes>{}</div>\n", escape(&summary), panes.collect::<String>())
+}
+
+fn runs(story: &Story) -> String {
+    if story.scenes.is_empty() {
+        return String::new();
+    }
+    let has_fixed = story.scenes.iter().any(|scene| scene.sides[FIXED].is_some());
+    let sides = if has_fixed {
+        &[(BUGGY, "Buggy run"), (FIXED, "Fixed run")][..]
+    } else {
+        &[(BUGGY, "This run")]
+    };
+    let head: String = sides.iter().map(|(_, title)| format!("<th>{title}")).collect();
+    let rows = story.scenes.iter().map(|scene| {
+        let class = if scene.is_cause {
+            "cause"
+        } else if scene.differs {
+            "differs"
+        } else {
+            "same"
+        };
+        let cells: String =
+            sides.iter().map(|&(side, _)| cell(scene.sides[side].as_ref())).collect();
+        format!("<tr class={class}>{cells}\n")
+    });
+    let omitted = match story.omitted {
+        0 => String::new(),
+        count => format!(" {count} lines of lesser weight are left out."),
+    };
+    format!(
+        "<p class=hint>Only lines that lead to the output are shown. One that ran often stands once, with its \
+         first value that differs between the runs, or else its last.{omitted}</p>\n\
+         <table class=runs><thead><tr>{head}<tbody>\n{}</table>\n",
+        rows.collect::<String>()
+    )
+}
+
+fn cell(visit: Option<&Visit>) -> String {
+    let Some(Visit { place, times, effect, .. }) = visit else {
+        return "<td class=absent>plays no part".into();
+    };
+    let times =
+        if *times > 1 { format!(" <span class=times>× {times}</span>") } else { String::new() };
+    let effect = effect
+        .as_deref()
+        .map_or(String::new(), |effect| format!("<span class=effect>{}</span>", escape(effect)));
+    format!(
+        "<td><span class=where>{}</span>{times}{effect}<code>{}</code>",
+        escape(&short_location(place)),
+        escape(&code_of(place, 160))
+    )
+}
+
+/// Such as `Fence:5`.
+fn short_location(place: &Place) -> String {
+    format!("{}:{}", place.class.rsplit('.').next().unwrap_or_default(), place.line)
+}
+
+/// The source of a place on one line.
+fn code_of(place: &Place, max_chars: usize) -> String {
+    let words: Vec<_> =
+        place.span.iter().flat_map(|span| span.text().split_whitespace()).take(max_chars).collect();
+    shorten(&words.join(" "), max_chars)
+}
+
+fn shorten(text: &str, max_chars: usize) -> String {
+    match text.char_indices().nth(max_chars) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.into(),
+    }
+}

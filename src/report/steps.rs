@@ -1,0 +1,179 @@
+//! The steps of a trace, and the pairs of two, as text and as JSON. Both are written as a stream.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+use serde::{Serialize, Serializer};
+
+use super::{abbreviate, printable};
+use crate::trace::{Access, StepId, Thread, Trace, Variable, Verdict};
+
+/// Deeper calls are not indented further.
+const MAX_INDENT: usize = 30;
+
+#[derive(Serialize)]
+struct TraceJson<'t, T> {
+    passed: Option<bool>,
+    message: Option<&'t str>,
+    threads: T,
+}
+
+#[derive(Serialize)]
+struct ThreadJson<'t, S> {
+    name: &'t str,
+    main: bool,
+    steps: S,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct StepJson<'t> {
+    order: u32,
+    class: &'t str,
+    method: String,
+    line: u32,
+    invocation_parent: Option<u32>,
+    reads: Vec<AccessJson<'t>>,
+    writes: Vec<AccessJson<'t>>,
+}
+
+#[derive(Serialize)]
+struct AccessJson<'t> {
+    name: &'t str,
+    r#type: &'t str,
+    value: Option<Cow<'t, str>>,
+}
+
+/// Serialises an iterator without collecting it.
+struct Streamed<I>(I);
+
+impl<I: Iterator<Item: Serialize> + Clone> Serialize for Streamed<I> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.clone())
+    }
+}
+
+pub fn steps_json(trace: &Trace, out: &mut impl Write) -> io::Result<()> {
+    let threads = trace.threads.iter().map(|thread| {
+        let steps = thread.steps.clone().map(move |step| step_json(trace, thread, step));
+        ThreadJson { name: &thread.name, main: thread.is_main, steps: Streamed(steps) }
+    });
+    let json = TraceJson {
+        passed: trace.verdict.passed(),
+        message: message(trace),
+        threads: Streamed(threads),
+    };
+    serde_json::to_writer(&mut *out, &json)?;
+    writeln!(out)
+}
+
+fn step_json<'t>(trace: &'t Trace, thread: &Thread, step: StepId) -> StepJson<'t> {
+    let (site, texts) = (trace.site_of(step), &trace.texts);
+    let accesses = |all: &[Access]| {
+        let json = |access: &Access| AccessJson {
+            name: &texts[access.name],
+            r#type: &texts[access.type_name],
+            value: access.value.show(texts),
+        };
+        all.iter().map(json).collect()
+    };
+    let order = |step: StepId| step - thread.steps.start + 1;
+    StepJson {
+        order: order(step),
+        class: &texts[site.class],
+        method: format!(
+            "{}#{}{}",
+            &texts[site.class], &texts[site.method], &texts[site.descriptor]
+        ),
+        line: site.line,
+        invocation_parent: trace
+            .caller_of(step)
+            .filter(|caller| thread.steps.contains(caller))
+            .map(order),
+        reads: accesses(trace.reads(step)),
+        writes: accesses(trace.writes(step)),
+    }
+}
+
+pub fn steps_text(trace: &Trace, out: &mut impl Write) -> io::Result<()> {
+    for thread in trace.threads.iter().filter(|thread| !thread.steps.is_empty()) {
+        writeln!(out, "thread {}", abbreviate(&thread.name))?;
+        for (order, step) in (1..).zip(thread.steps.clone()) {
+            let callers =
+                std::iter::successors(trace.caller_of(step), |&step| trace.caller_of(step));
+            let indent = "  ".repeat(callers.take(MAX_INDENT).count());
+            let (reads, writes) = (
+                listed(trace, "reads", trace.reads(step)),
+                listed(trace, "writes", trace.writes(step)),
+            );
+            writeln!(out, "{order:>7}  {indent}{}{reads}{writes}", location(trace, step))?;
+        }
+    }
+    let verdict = match trace.verdict {
+        Verdict::Passed => "passed",
+        Verdict::Failed(_) => "failed: ",
+        Verdict::CutShort(_) => "cut short: ",
+    };
+    writeln!(out, "{verdict}{}", printable(message(trace).unwrap_or_default()))
+}
+
+/// Both main threads side by side. A step that only one run took has a line to itself.
+pub fn pairs_text(traces: [&Trace; 2], pairs: &[[u32; 2]], out: &mut impl Write) -> io::Result<()> {
+    let mains = traces.map(|trace| trace.main_thread().map_or(0..0, |main| main.steps.clone()));
+    let cell = |side: usize, order: u32| {
+        format!("{order:>7}  {}", location(traces[side], mains[side].start + order - 1))
+    };
+    let mut is_paired = vec![false; mains[1].len() + 1];
+    pairs.iter().for_each(|&[_, fixed]| is_paired[fixed as usize] = true);
+    let ends = [mains[0].len() as u32 + 1, mains[1].len() as u32 + 1];
+    let mut next = [1, 1];
+    for &[buggy, fixed] in pairs.iter().chain([&ends]) {
+        for order in next[0]..buggy {
+            writeln!(out, "{:<50} <", cell(0, order))?;
+        }
+        for order in (next[1]..fixed).filter(|&order| !is_paired[order as usize]) {
+            writeln!(out, "{:<50} > {}", "", cell(1, order))?;
+        }
+        if buggy < ends[0] {
+            writeln!(out, "{:<50} = {}", cell(0, buggy), cell(1, fixed))?;
+        }
+        next = [buggy + 1, next[1].max(fixed + 1)];
+    }
+    writeln!(
+        out,
+        "{} pairs, of {} buggy and {} fixed steps",
+        pairs.len(),
+        mains[0].len(),
+        mains[1].len()
+    )
+}
+
+fn message(trace: &Trace) -> Option<&str> {
+    match &trace.verdict {
+        Verdict::Passed => None,
+        Verdict::Failed(message) | Verdict::CutShort(message) => Some(message),
+    }
+}
+
+fn location(trace: &Trace, step: StepId) -> String {
+    let site = trace.site_of(step);
+    printable(&format!("{}.{}:{}", &trace.texts[site.class], &trace.texts[site.method], site.line))
+        .into_owned()
+}
+
+fn listed(trace: &Trace, verb: &str, accesses: &[Access]) -> String {
+    let shown = accesses.iter().map(|access| {
+        let name = if access.variable == Variable::Returned {
+            "return"
+        } else {
+            &trace.texts[access.name]
+        };
+        let value = access
+            .typed_value(&trace.texts)
+            .show(&trace.texts)
+            .map_or("?".into(), |value| abbreviate(&value));
+        format!("{}={value}", abbreviate(name))
+    });
+    let shown: Vec<_> = shown.collect();
+    if shown.is_empty() { String::new() } else { format!("  {verb} {}", shown.join(", ")) }
+}

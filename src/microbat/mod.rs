@@ -13,7 +13,7 @@ use std::io::{Read, Seek};
 use std::ops::Range;
 
 use crate::progress::Progress;
-use crate::trace::{Step, StepId, Thread, Trace, Verdict};
+use crate::trace::{Site, Step, StepId, Thread, Trace, Verdict};
 use input::Input;
 use serialization::Stream;
 
@@ -72,8 +72,8 @@ impl<R: Read + Seek> Reader<'_, R> {
 
         let sites = table::locations(&mut self.input, &mut self.trace.texts)?;
         let stored = table::steps(&mut self.input, sites.len())?;
-        let reads = self.rows(stored.len())?;
-        let writes = self.rows(stored.len())?;
+        let reads = self.rows(stored.len(), |_| None)?;
+        let writes = self.rows(stored.len(), |step| Some(sites[stored[step].location as usize]))?;
 
         let trace = &mut self.trace;
         let (first_site, first_step) = (trace.sites.len() as u32, trace.steps.len() as StepId);
@@ -98,8 +98,12 @@ impl<R: Read + Seek> Reader<'_, R> {
         Ok(())
     }
 
-    /// For each step, the accesses that it made.
-    fn rows(&mut self, steps: usize) -> anyhow::Result<Vec<Range<u32>>> {
+    /// For each step, the accesses that it made. For writes, `writer` gives each step's site.
+    fn rows(
+        &mut self,
+        steps: usize,
+        writer: impl Fn(usize) -> Option<Site>,
+    ) -> anyhow::Result<Vec<Range<u32>>> {
         let mut rows = Vec::with_capacity(steps);
         while rows.len() < steps {
             self.progress.proceed()?;
@@ -115,11 +119,15 @@ impl<R: Read + Seek> Reader<'_, R> {
             // Rows can be shared by reference, but no real file has more values than bytes.
             let most = self.trace.accesses.len() + length;
             for &row in list.ok_or_else(wrong)? {
-                let first = self.trace.accesses.len();
+                let (first, writer) = (self.trace.accesses.len(), writer(rows.len()));
                 let row = self.stream.list(row).filter(|row| first + row.len() <= most);
                 for &value in row.ok_or_else(wrong)? {
-                    let (access, identity) =
-                        values::access(&self.stream, value, &mut self.trace.texts)?;
+                    let (access, identity) = values::access(
+                        &self.stream,
+                        value,
+                        writer.as_ref(),
+                        &mut self.trace.texts,
+                    )?;
                     self.trace.accesses.push(access);
                     self.trace.identities.push(identity);
                 }

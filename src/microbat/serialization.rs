@@ -37,7 +37,7 @@ pub enum Field {
     Type,
     Id,
     Name,
-    IsParameter,
+    LineNumber,
     LocationClass,
     IsStatic,
 }
@@ -51,7 +51,7 @@ const FIELD_NAMES: [&str; 11] = [
     "type",
     "varID",
     "variableName",
-    "isParameter",
+    "lineNumber",
     "locationClass",
     "isStatic",
 ];
@@ -87,7 +87,7 @@ pub struct Stream {
     pub bytes: Vec<u8>,
     items: Vec<Item>,
     classes: Vec<Class>,
-    /// Field values and list elements: handles, or 0 and 1 for a boolean.
+    /// Field values and list elements: handles, or the bits of a boolean or an int.
     slots: Vec<u32>,
     at: usize,
     file_offset: u64,
@@ -119,7 +119,7 @@ impl Stream {
             top.next += 1;
             self.slots[slot] = match code {
                 b'Z' => self.take::<1>()?[0].into(),
-                b'I' => self.take::<4>().map(|_| NOTHING)?,
+                b'I' => u32::from_be_bytes(self.take()?),
                 b'J' => self.take::<8>().map(|_| NOTHING)?,
                 _ => self.item(&mut open)?,
             };

@@ -5,25 +5,36 @@ use std::num::NonZeroU32;
 use super::input::Result;
 use super::serialization::{Field, Handle, Stream};
 use crate::decimal::java_decimal;
-use crate::trace::{Access, Identity, Text, Texts, Value, Variable};
+use crate::trace::{Access, Identity, Site, Text, Texts, Value, Variable};
 
 /// Longer arrays would cost more to keep, at each access, than their text is worth.
 const MAX_ELEMENTS: usize = 1000;
 
-pub fn access(stream: &Stream, value: Handle, texts: &mut Texts) -> Result<(Access, Identity)> {
+/// `writer` is the site of the step, if the access is a write.
+pub fn access(
+    stream: &Stream,
+    value: Handle,
+    writer: Option<&Site>,
+    texts: &mut Texts,
+) -> Result<(Access, Identity)> {
     let missing = || stream.damage("a row of values holds something that is no variable");
     let variable = stream.field(value, Field::Variable).ok_or_else(missing)?;
     let text = |field| stream.text(variable, field).unwrap_or_default();
-    let is = |flag| stream.field(variable, flag) == Some(1);
+
     let kind = match stream.class_of(variable).ok_or_else(missing)? {
-        "FieldVar" if is(Field::IsStatic) => Variable::Static,
+        "FieldVar" if stream.field(variable, Field::IsStatic) == Some(1) => Variable::Static,
         "FieldVar" => Variable::Field,
         "ArrayElementVar" => Variable::Element,
         "VirtualVar" => Variable::Returned,
-        _ if is(Field::IsParameter) => {
-            Variable::Parameter(texts.intern(&text(Field::LocationClass).replace('/', ".")))
+        // An argument is written by the calling step, but bears the place of the method it is for.
+        _ => {
+            let (class, line) =
+                (text(Field::LocationClass), stream.field(variable, Field::LineNumber));
+            match writer.filter(|site| line != Some(site.line) || class != texts[site.class]) {
+                Some(_) => Variable::Parameter(texts.intern(&class)),
+                None => Variable::Local,
+            }
         }
-        _ => Variable::Local,
     };
     let (declared, runtime) = (text(Field::Type), text(Field::RuntimeType));
     let type_name = short_name(if runtime.is_empty() { &declared } else { &runtime });

@@ -137,17 +137,24 @@ pub fn received_values(path: &Path) -> Result<Vec<Received>> {
 fn received_in(trace: &Trace) -> Vec<Received> {
     let mut seen = FxHashSet::default();
     let mut received = Vec::new();
+    let mut assigned = FxHashSet::default();
     for step in 0..trace.steps.len() as u32 {
         // Arguments are writes of the step before the callee's, but Microbat shows a string only
         // where the callee reads it.
+        let call = trace.step(step).call;
+        let locals = trace.writes(step).iter().filter(|write| write.variable == Variable::Local);
+        assigned.extend(locals.map(|write| (call, write.name)));
         let callee = (step as usize + 1 < trace.steps.len()).then_some(step + 1);
         let passed = trace.writes(step).iter().filter_map(|write| Some((write, callee?)));
         for (access, at) in passed.chain(trace.reads(step).iter().map(|read| (read, step))) {
             let (site, type_name) = (trace.site_of(at), &trace.texts[access.type_name]);
             let is_scalar =
                 type_name == "String" || type_name.bytes().all(|byte| byte.is_ascii_lowercase());
-            let is_argument = matches!(access.variable, Variable::Parameter(_))
-                && (at == step || trace.caller_of(at) == Some(step));
+            let is_argument = match access.variable {
+                Variable::Parameter(_) => at != step && trace.caller_of(at) == Some(step),
+                Variable::Local => at == step && !assigned.contains(&(call, access.name)),
+                _ => false,
+            };
             let value = access.typed_value(&trace.texts);
             if !is_argument || !is_scalar || matches!(value, Value::Null | Value::Bool(_)) {
                 continue;

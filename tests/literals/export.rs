@@ -44,7 +44,8 @@ fn the_file_is_sorted_and_commented() {
         END CLASSLITERALS
 
         # checksum 1050519d1eccb1a9
-    "##]].assert_eq(&outcome.stdout);
+    "##]]
+    .assert_eq(&outcome.stdout);
     assert!(outcome.stderr.starts_with("Wrote 6 literals for 2 classes to stdout\n"));
     assert!(outcome.stderr.contains("gentests --testclass=demo.Door --literals-file=FILE"));
 }

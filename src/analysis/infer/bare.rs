@@ -74,7 +74,7 @@ impl Machine<'_> {
             }
             _ => locals.get(&access.name),
         };
-        let is_parameter = matches!(access.variable, Variable::Parameter(_));
+        let is_parameter = access.variable == Variable::Local;
         let node = stored.map_or(passed.filter(|_| is_parameter), |value| value.node);
         Tracked { node, known: self.recall(recorded, Known::Unknown) }
     }

@@ -111,8 +111,9 @@ impl Machine<'_> {
             Place::Local(slot) => {
                 if frame.locals[slot].known == Known::Unknown && frame.sees_values() {
                     let name = frame.method.locals[slot].name;
-                    let recorded =
-                        self.cursor.find_read(|read, _| read.name == name && is_local(read));
+                    let recorded = self
+                        .cursor
+                        .find_read(|read, _| read.name == name && read.variable == Variable::Local);
                     frame.locals[slot].known = recorded
                         .map_or(Known::Unknown, |recorded| self.recall(recorded, Known::Unknown));
                 }
@@ -175,17 +176,10 @@ impl Machine<'_> {
 
     pub fn recorded_local(&self, frame: &Frame, slot: Slot) -> Option<Recorded> {
         let name = frame.method.locals[slot].name;
-        let own_class = self.trace.site_of(self.cursor.step()).class;
-        // An argument is a write of the calling step too, under the name of the callee's parameter.
-        let kind = if slot < frame.method.parameters {
-            Variable::Parameter(own_class)
-        } else {
-            Variable::Local
-        };
-        let found = frame.sees_values().then(|| {
-            self.cursor.find_write(|write, _| write.name == name && write.variable == kind)
-        });
-        found.flatten()
+        // An argument is a write of the calling step too, and may have the same name.
+        let is_it =
+            |write: &Access, _: &Identity| write.name == name && write.variable == Variable::Local;
+        frame.sees_values().then(|| self.cursor.find_write(is_it))?
     }
 
     pub fn store_local(&mut self, frame: &mut Frame, slot: Slot, mut value: Tracked) -> Eval {
@@ -389,8 +383,4 @@ impl Machine<'_> {
         }
         Ok(value)
     }
-}
-
-fn is_local(access: &Access) -> bool {
-    matches!(access.variable, Variable::Local | Variable::Parameter(_))
 }

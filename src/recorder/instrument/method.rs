@@ -1,0 +1,287 @@
+//! Rewrites the `Code` attribute of one method.
+
+use std::ops::Range;
+
+use super::assembler::{Additions, Assembler};
+use super::frames::Frames;
+use crate::recorder::bytes::Put;
+use crate::recorder::classfile::{Class, Code, Invocation, Method, Op, Signature, Sort};
+use crate::recorder::probes::{self, Probe};
+
+const LOOKUPSWITCH: u8 = 171;
+const ATHROW: u8 = 191;
+/// The most that a probe pushes.
+const PROBE_STACK: u16 = 4;
+
+/// Where an instruction ended up.
+#[derive(Clone, Copy)]
+struct Position {
+    /// The probes before it, which is where jumps land.
+    label: usize,
+    /// Past the probe of the handler that starts here, if one does.
+    body: usize,
+    instruction: usize,
+}
+
+struct Jump {
+    from: usize,
+    target: usize,
+    /// The bytes that hold the distance.
+    operand: Range<usize>,
+}
+
+struct Rewriter<'a> {
+    class: &'a Class,
+    code: &'a Code,
+    id: usize,
+    out: Assembler<'a>,
+    positions: Vec<Position>,
+    jumps: Vec<Jump>,
+    max_locals: u16,
+    /// Start, end, handler and type of each row of the exception table.
+    handlers: Vec<[usize; 4]>,
+    frames: Frames,
+}
+
+/// The body of the new attribute. `None` if the method would not fit the JVM's limits.
+pub fn rewrite<'a>(
+    class: &'a Class,
+    method: &Method,
+    code: &'a Code,
+    id: usize,
+    is_test: bool,
+    additions: &'a mut Additions,
+) -> Option<Vec<u8>> {
+    let probes = probes::after_each(class, method, code)?;
+    let mut rewriter = Rewriter {
+        class,
+        code,
+        id,
+        out: Assembler { code: Vec::new(), additions },
+        positions: Vec::new(),
+        jumps: Vec::new(),
+        max_locals: code.max_locals,
+        handlers: Vec::new(),
+        frames: Frames::default(),
+    };
+    rewriter.entry(method)?;
+    for (index, op) in code.ops() {
+        rewriter.instruction(index, op, probes[index], is_test)?;
+    }
+    let end = rewriter.out.code.len();
+    rewriter.positions.push(Position { label: end, body: end, instruction: end });
+    rewriter.patch_jumps()?;
+    rewriter.move_handlers();
+    rewriter.move_frames()?;
+    rewriter.watch_exceptions(method, &probes)?;
+    rewriter.finish()
+}
+
+impl Rewriter<'_> {
+    fn entry(&mut self, method: &Method) -> Option<()> {
+        self.out.push(self.id);
+        self.out.call("enter", "(I)V");
+        if !method.is_static && !method.is_constructor() {
+            self.out.load(Sort::Reference, 0);
+            self.out.report(Sort::Reference);
+        }
+        let mut slot = u16::from(!method.is_static);
+        for sort in Signature::parse(&method.descriptor)?.sorts() {
+            self.out.load(sort, slot);
+            self.out.report(sort);
+            slot = slot.checked_add(sort.width())?;
+        }
+        Some(())
+    }
+
+    fn instruction(&mut self, index: usize, op: &Op, probe: Probe, is_test: bool) -> Option<()> {
+        let label = self.out.code.len();
+        if self.code.handlers.iter().any(|handler| handler.start == index) {
+            self.out.duplicate(Sort::Reference);
+            self.out.push(self.id);
+            self.out.push(index);
+            self.out.call("caught", "(Ljava/lang/Throwable;II)V");
+        }
+        let body = self.out.code.len();
+        match op {
+            Op::Return(_) => {
+                if is_test {
+                    self.out.call("settle", "()V");
+                }
+                self.out.push(self.id);
+                self.out.call("exit", "(I)V");
+            }
+            Op::Invoke(Invocation::Static, callee) => self.show_operands(*callee)?,
+            _ if probes::closes_loop(index, op) => self.out.call("done", "()V"),
+            _ => {}
+        }
+        self.positions.push(Position { label, body, instruction: self.out.code.len() });
+        self.copy(index, op);
+        self.probe(probe);
+        Some(())
+    }
+
+    fn probe(&mut self, probe: Probe) {
+        match probe {
+            Probe::None => {}
+            Probe::Done => self.out.call("done", "()V"),
+            Probe::Value(sort) => {
+                self.out.duplicate(sort);
+                self.out.report(sort);
+            }
+            Probe::This => {
+                self.out.load(Sort::Reference, 0);
+                self.out.report(Sort::Reference);
+            }
+        }
+    }
+
+    /// Lets the runtime print what an assertion compares, by way of fresh locals.
+    fn show_operands(&mut self, callee: u16) -> Option<()> {
+        let Some(operands) = probes::assertion(self.class, callee) else { return Some(()) };
+        let mut spilled = Vec::new();
+        let mut free = self.code.max_locals;
+        for sort in Signature::parse(self.class.pool.member(callee)?.descriptor)?.sorts() {
+            spilled.push((sort, free));
+            free = free.checked_add(sort.width())?;
+        }
+        self.max_locals = self.max_locals.max(free);
+        spilled.iter().rev().for_each(|&(sort, slot)| self.out.store(sort, slot));
+        self.out.call("asserting", "()V");
+        for position in operands.actual.into_iter().chain(operands.expected) {
+            if let (Sort::Reference, slot) = spilled[position] {
+                self.out.load(Sort::Reference, slot);
+                self.out.push(position);
+                self.out.call("operand", "(Ljava/lang/Object;I)V");
+            }
+        }
+        spilled.iter().for_each(|&(sort, slot)| self.out.load(sort, slot));
+        Some(())
+    }
+
+    fn copy(&mut self, index: usize, op: &Op) {
+        let (encoded, from) = (self.code.encoded(index), self.out.code.len());
+        match op {
+            Op::If { target, .. } | Op::Goto(target) => {
+                self.out.code.push(encoded[0]);
+                self.leave_gap(from, *target, encoded.len() - 1);
+            }
+            // The padding of a switch depends on its offset, so it is written anew.
+            Op::Switch { cases, default } => {
+                self.out.code.push(LOOKUPSWITCH);
+                self.out.code.resize((from + 1).next_multiple_of(4), 0);
+                self.leave_gap(from, *default, 4);
+                self.out.code.u32(cases.len() as u32);
+                for &(key, target) in cases {
+                    self.out.code.u32(key as u32);
+                    self.leave_gap(from, target, 4);
+                }
+            }
+            _ => self.out.code.extend(encoded),
+        }
+    }
+
+    fn leave_gap(&mut self, from: usize, target: usize, width: usize) {
+        let operand = self.out.code.len()..self.out.code.len() + width;
+        self.out.code.resize(operand.end, 0);
+        self.jumps.push(Jump { from, target, operand });
+    }
+
+    fn patch_jumps(&mut self) -> Option<()> {
+        for Jump { from, target, operand } in self.jumps.drain(..) {
+            let distance = self.positions[target].label as i32 - from as i32;
+            let gap = &mut self.out.code[operand];
+            match gap.len() {
+                2 => gap.copy_from_slice(&i16::try_from(distance).ok()?.to_be_bytes()),
+                _ => gap.copy_from_slice(&distance.to_be_bytes()),
+            }
+        }
+        Some(())
+    }
+
+    fn move_handlers(&mut self) {
+        for handler in &self.code.handlers {
+            let [start, end] =
+                [handler.covers.start, handler.covers.end].map(|at| self.positions[at].label);
+            let Position { label, body, .. } = self.positions[handler.start];
+            // A handler that covered its own probe would loop for ever on a stack overflow.
+            let covers_itself = handler.covers.contains(&handler.start);
+            let ranges = if covers_itself { [start..label, body..end] } else { [start..end, 0..0] };
+            for range in ranges.into_iter().filter(|range| !range.is_empty()) {
+                self.handlers.push([range.start, range.end, label, handler.catches.into()]);
+            }
+        }
+    }
+
+    fn move_frames(&mut self) -> Option<()> {
+        let Some(table) = &self.code.frames else { return Some(()) };
+        let position = |offset| Some(self.positions[self.code.index_at(offset)?]);
+        let (label, itself) =
+            (|at| Some(position(at)?.label), |at| Some(position(at)?.instruction));
+        self.frames.copy(table, label, itself).ok()
+    }
+
+    /// Adds handlers that report an exception on its way out.
+    fn watch_exceptions(&mut self, method: &Method, probes: &[Probe]) -> Option<()> {
+        let (start, end) = (self.positions[0].label, self.out.code.len());
+        if !method.is_constructor() {
+            self.watch(start..end, false);
+            return Some(());
+        }
+        // The verifier lets no handler cover the call of `super(...)` itself.
+        let mut supers = (0..probes.len()).filter(|index| probes[*index] == Probe::This);
+        let (Some(call), None) = (supers.next(), supers.next()) else { return None };
+        self.watch(start..self.positions[call].instruction, true);
+        self.watch(self.positions[call + 1].label..end, false);
+        Some(())
+    }
+
+    fn watch(&mut self, covered: Range<usize>, is_before_super: bool) {
+        let handler = self.out.code.len();
+        self.handlers.push([covered.start, covered.end, handler, 0]);
+        let throwable = self.out.additions.class("java/lang/Throwable");
+        self.frames.add_handler(handler, throwable, is_before_super);
+        self.out.duplicate(Sort::Reference);
+        self.out.push(self.id);
+        self.out.call("unwound", "(Ljava/lang/Throwable;I)V");
+        self.out.code.push(ATHROW);
+    }
+
+    /// Generic signatures of locals and type annotations are dropped: only debuggers read them.
+    fn finish(self) -> Option<Vec<u8>> {
+        let label = |index: usize| self.positions[index].label;
+        let lines = self.code.lines.iter().map(|&(start, line)| [label(start), line.into()]);
+        let variables = self.code.variables.iter().map(|variable| {
+            let (start, end) = (label(variable.scope.start), label(variable.scope.end));
+            let [name, descriptor, slot] =
+                [variable.name, variable.descriptor, variable.slot].map(usize::from);
+            [start, end - start, name, descriptor, slot]
+        });
+        let attributes = [
+            ("LineNumberTable", table(lines)?),
+            ("LocalVariableTable", table(variables)?),
+            ("StackMapTable", self.frames.finish()),
+        ];
+        let mut body = Vec::new();
+        body.u16(self.code.max_stack.checked_add(PROBE_STACK)?);
+        body.u16(self.max_locals);
+        body.u32(u16::try_from(self.out.code.len()).ok()?.into());
+        body.extend(self.out.code);
+        body.extend(table(self.handlers.into_iter())?);
+        body.u16(attributes.len() as u16);
+        for (name, attribute) in attributes {
+            body.u16(self.out.additions.utf8(name));
+            body.u32(attribute.len() as u32);
+            body.extend(attribute);
+        }
+        Some(body)
+    }
+}
+
+fn table<const N: usize>(rows: impl ExactSizeIterator<Item = [usize; N]>) -> Option<Vec<u8>> {
+    let mut bytes = Vec::new();
+    for number in [rows.len()].into_iter().chain(rows.flatten()) {
+        bytes.u16(number.try_into().ok()?);
+    }
+    Some(bytes)
+}

@@ -1,0 +1,70 @@
+package jglean;
+
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Proxy;
+import java.net.Socket;
+import java.nio.charset.StandardCharsets;
+
+/** The connection to jglean. When it breaks, this JVM halts, so that none is left behind. */
+final class Link {
+    private static final int HELLO = 0;
+    private static final int LOCATION = 1;
+    private static final int CLASS = 2;
+    private static final int EVENTS = 3;
+    private static final int LAST_EVENTS = 4;
+    private static final int ABANDONED = 137;
+
+    private final DataInputStream in;
+    private final DataOutputStream out;
+
+    Link(int port, String token) throws IOException {
+        Socket socket = new Socket(Proxy.NO_PROXY);
+        socket.connect(
+                new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), port));
+        socket.setTcpNoDelay(true);
+        in = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
+        out = new DataOutputStream(new BufferedOutputStream(socket.getOutputStream()));
+        ask(HELLO, token.getBytes(StandardCharsets.UTF_8));
+    }
+
+    boolean traces(String location) {
+        return ask(LOCATION, location.getBytes(StandardCharsets.UTF_8)).length > 0;
+    }
+
+    /** Returns null for a class that stays as it is. */
+    byte[] instrument(byte[] original) {
+        byte[] instrumented = ask(CLASS, original);
+        return instrumented.length == 0 ? null : instrumented;
+    }
+
+    void send(byte[] events, boolean capped) {
+        ask(capped ? LAST_EVENTS : EVENTS, events);
+    }
+
+    private synchronized byte[] ask(int kind, byte[] request) {
+        // An interrupted virtual thread would close the socket.
+        boolean interrupted = Thread.interrupted();
+        try {
+            out.writeByte(kind);
+            out.writeInt(request.length);
+            out.write(request);
+            out.flush();
+            byte[] reply = new byte[in.readInt()];
+            in.readFully(reply);
+            return reply;
+        } catch (IOException broken) {
+            Runtime.getRuntime().halt(ABANDONED);
+            throw new IllegalStateException(broken);
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+}

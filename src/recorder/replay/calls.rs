@@ -1,0 +1,217 @@
+//! Calls, entries and returns.
+
+use std::rc::Rc;
+
+use super::Machine;
+use super::frame::{Entry, Frame};
+use super::journal::Source;
+use super::library::{Call, Callback};
+use super::plan::Plan;
+use super::value::{Slot, Val};
+use crate::recorder::classfile::{Invocation, Op};
+use crate::recorder::events::Observed;
+use crate::recorder::probes::Probe;
+use crate::trace::{Role, Variable};
+
+impl<'p> Machine<'p> {
+    pub(super) fn begin_call(
+        &mut self,
+        frame: &mut Frame<'p>,
+        how: Invocation,
+        at: u16,
+    ) -> Option<()> {
+        let plan = Rc::clone(&frame.plan);
+        let callee = plan.callees.get(&at)?;
+        let count = callee.signature.parameters.len() + usize::from(how.has_receiver());
+        let arguments = frame.pop_many(count)?;
+        let mut call =
+            Call::new(callee.member, callee.signature.clone(), how.has_receiver(), arguments);
+        call.assertion = callee.assertion.filter(|_| how == Invocation::Static);
+        call.guards_before = self.guards.len();
+        if how == Invocation::Dynamic {
+            call.site = plan.class.pool.dynamic(at).map(|site| (&plan.class.pool, site));
+        }
+        self.world.prepare(&mut call);
+        frame.call = Some(Box::new(call));
+        Some(())
+    }
+
+    pub(super) fn finish_call(
+        &mut self,
+        frame: &mut Frame<'p>,
+        seen: Option<Observed>,
+    ) -> Option<()> {
+        let mut call = frame.call.take()?;
+        let &Op::Invoke(_, callee) = frame.op() else { return None };
+        let is_constructor = frame.plan.callees.get(&callee)?.member.name == "<init>";
+        if let (true, Some(Observed::Reference(number))) = (is_constructor, seen) {
+            self.world.heap.bind(call.receiver().object()?, number);
+        }
+        let val = seen.map_or(Val::Unknown, |seen| self.world.heap.observed(seen));
+        let node = match call.returned {
+            Some((label, returned)) => {
+                if !is_constructor && seen.is_some() {
+                    self.world.log_read(Variable::Returned, label, val);
+                }
+                returned.node
+            }
+            None => {
+                call.via.extend(self.literals(frame));
+                match self.check_assertion(frame, &call, val, None) {
+                    Some(result) => result,
+                    None => self.world.summarise(&mut call, val),
+                }
+            }
+        };
+        self.world.close(&call);
+        frame.passing = frame.passing.filter(|_| !call.threw());
+        match frame.plan.probes[frame.at] {
+            Probe::Value(_) if !is_constructor => frame.stack.push(Slot { val, node }),
+            // A string or a number has no state but itself.
+            Probe::Value(_)
+                if self.world.heap.mutable(val).is_none() && call.returned.is_none() =>
+            {
+                frame.stack.last_mut()?.node = node;
+            }
+            _ => {}
+        }
+        Some(())
+    }
+
+    /// Starts the method being entered once all its parameters have been reported.
+    pub(super) fn enter_when_ready(&mut self) {
+        let is_ready = |(plan, seen): &mut (Rc<Plan<'p>>, Vec<Val>)| {
+            seen.len() + usize::from(plan.method.is_constructor()) >= plan.parameters.len()
+        };
+        let Some((plan, seen)) = self.thread().entering.take_if(is_ready) else { return };
+        if plan.method.name == self.test.method && self.thread().frames.is_empty() {
+            self.main_thread.get_or_insert(self.current);
+        }
+        let mut caller = self.thread().frames.pop();
+        let id = self.world.journal.add_call(caller.as_ref().map(|caller| caller.step));
+        let mut frame = Frame::new(plan, id);
+        let is_direct = |caller: &&mut Frame<'p>| {
+            caller.call.as_ref().is_some_and(|call| call.enters(frame.plan.member(), &seen))
+        };
+        let in_step = match caller.as_mut().filter(is_direct) {
+            Some(caller) => self.enter_directly(caller, &mut frame, seen),
+            None if frame.plan.method.name == "<clinit>" => Some(()),
+            None => self.enter_from_library(caller.as_mut(), &mut frame, seen),
+        };
+        if let Some(mut caller) = caller {
+            caller.site = None;
+            self.thread().frames.push(caller);
+        }
+        frame.focus(&mut self.world.journal);
+        self.run(frame, in_step);
+    }
+
+    fn enter_directly(
+        &mut self,
+        caller: &mut Frame<'p>,
+        frame: &mut Frame<'p>,
+        seen: Vec<Val>,
+    ) -> Option<()> {
+        caller.focus(&mut self.world.journal);
+        let call = caller.call.as_mut()?;
+        call.is_entered = true;
+        if frame.plan.method.is_constructor() && !call.has_receiver {
+            call.arguments.insert(0, self.world.new_object());
+            call.has_receiver = true;
+        }
+        if !call.via.is_empty() {
+            self.world.journal.control = self.world.journal.merge(call.via.iter().copied());
+        }
+        // Through a function, an argument may have been boxed or widened on its way.
+        let mut arguments = call.arguments.clone();
+        arguments.iter_mut().rev().zip(seen.iter().rev()).for_each(|(slot, val)| slot.val = *val);
+        frame.entry = Entry::Direct;
+        self.bind_parameters(frame, &arguments, Variable::Parameter(frame.plan.class_name))
+    }
+
+    fn enter_from_library(
+        &mut self,
+        caller: Option<&mut Frame<'p>>,
+        frame: &mut Frame<'p>,
+        seen: Vec<Val>,
+    ) -> Option<()> {
+        frame.base_control = caller.as_ref().and_then(|caller| caller.control());
+        frame.focus(&mut self.world.journal);
+        let is_root = caller.is_none();
+        let call = caller.and_then(|caller| caller.call.as_deref_mut());
+        let mut entry = self.world.begin_callback(call, frame.plan.member(), &seen);
+        let this = frame.plan.method.is_constructor().then(|| self.world.new_object());
+        if is_root && entry.ticket.is_none() {
+            self.supply(&frame.plan, this, &mut entry.arguments[entry.captured..]);
+        }
+        let arguments: Vec<Slot> = this.into_iter().chain(entry.arguments).collect();
+        self.bind_parameters(frame, &arguments, Variable::Local)?;
+        frame.entry = Entry::Callback { function: entry.function, arguments, ticket: entry.ticket };
+        Some(())
+    }
+
+    fn bind_parameters(
+        &mut self,
+        frame: &mut Frame<'p>,
+        arguments: &[Slot],
+        kind: Variable,
+    ) -> Option<()> {
+        let plan = Rc::clone(&frame.plan);
+        frame.base_control = self.world.journal.control;
+        for (&(slot, label), argument) in plan.parameters.iter().zip(arguments) {
+            *frame.local(slot)? = if slot == 0 && !plan.method.is_static {
+                // The receiver chose which method runs.
+                let this = self.world.derive(argument.val, [argument.node]);
+                frame.base_control = this.node;
+                this
+            } else {
+                self.world.assign(kind, label, argument.val, [argument.node])
+            };
+        }
+        Some(())
+    }
+
+    pub(super) fn exit(&mut self, method: usize) {
+        let Some(mut frame) = self.take_frame_of(method) else { return };
+        frame.focus(&mut self.world.journal);
+        let result = match frame.op() {
+            _ if frame.is_lost => Slot::default(),
+            Op::Return(None) if frame.plan.method.is_constructor() => {
+                frame.locals.first().copied().unwrap_or_default()
+            }
+            Op::Return(None) => Slot::default(),
+            Op::Return(Some(_)) => {
+                let Slot { val, node } = frame.stack.pop().unwrap_or_default();
+                Slot { val, node: self.log_return(&frame.plan, val, node) }
+            }
+            _ => {
+                self.lose(&mut frame);
+                Slot::default()
+            }
+        };
+        if self.thread().frames.is_empty() && matches!(frame.entry, Entry::Callback { .. }) {
+            self.collect_rows(&frame.plan, result);
+        }
+        self.hand_back(frame, result, false);
+    }
+
+    fn log_return(&mut self, plan: &Plan<'p>, val: Val, from: Source) -> Source {
+        let value = plan.result.typed(self.world.heap.value(val));
+        self.world.journal.write(Variable::Returned, plan.result, value);
+        self.world.journal.node(Role::Returned, value, [from])
+    }
+
+    /// Gives the result or the exception of a finished frame to whoever called it.
+    pub(super) fn hand_back(&mut self, frame: Frame<'p>, result: Slot, threw: bool) {
+        let call =
+            self.threads[self.current].frames.last_mut().and_then(|it| it.call.as_deref_mut());
+        match (frame.entry, call) {
+            (Entry::Direct, Some(call)) => call.returned = Some((frame.plan.result, result)),
+            (Entry::Callback { function, arguments, ticket }, call) => {
+                let callback = Callback { name: &frame.plan.method.name, arguments, result, threw };
+                self.world.end_callback(call, function, ticket, callback);
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,252 @@
+//! Lambdas and method references, and calls from library code back into traced code.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::pipeline::Ticket;
+use super::{Call, Callback, Model, Summary, World};
+use crate::recorder::classfile::{Handle, Member, Signature};
+use crate::recorder::replay::heap::Key;
+use crate::recorder::replay::journal::Source;
+use crate::recorder::replay::value::{ObjectId, Slot, Val};
+
+/// How far back to look for the lambda that another thread runs.
+const MAX_SEARCHED: usize = 4096;
+/// A function may refer to another's method, and so on.
+const MAX_INDIRECTIONS: usize = 8;
+
+#[derive(Clone)]
+pub struct Function<'p> {
+    /// The name of the interface's method.
+    implements: &'p str,
+    pub target: Handle<'p>,
+    signature: Rc<Signature<'p>>,
+    pub captured: Vec<Slot>,
+    pub is_traced: bool,
+    /// The futures whose results it will be passed.
+    pub feeds: Vec<Slot>,
+}
+
+/// How a callback starts.
+pub struct Arrival {
+    /// The lambda, or the object whose method it is.
+    pub function: Option<ObjectId>,
+    pub arguments: Vec<Slot>,
+    /// How many of the arguments the function brought along.
+    pub captured: usize,
+    pub ticket: Option<Ticket>,
+}
+
+impl<'p> World<'p> {
+    /// What `invokedynamic` does, apart from concatenation, which needs no model.
+    pub(super) fn dynamic_call(&mut self, call: &Call<'p>, result: Val) -> Summary {
+        let (pool, site) = call.site.as_ref()?;
+        match site.member.owner {
+            "java/lang/invoke/LambdaMetafactory" => {
+                let target = pool.handle(*site.arguments.get(1)?)?;
+                let function = Function {
+                    implements: site.member.name,
+                    target,
+                    signature: Rc::new(Signature::parse(target.member.descriptor)?),
+                    captured: call.arguments.clone(),
+                    is_traced: self.is_traced(target, call.argument_or_receiver().val),
+                    feeds: Vec::new(),
+                };
+                self.heap.set_model(result, Model::Function(Box::new(function)));
+                let made = self.derive(result, []);
+                let Member { name, descriptor, .. } = target.member;
+                self.functions.entry((name, descriptor)).or_default().push(made);
+                Some(Vec::new())
+            }
+            // A record's `equals`, `hashCode` and `toString`.
+            "java/lang/runtime/ObjectMethods" => {
+                let records = call.arguments.iter().filter_map(|record| record.object());
+                let fields =
+                    records.flat_map(|id| &self.heap.parts(id).fields).map(|field| field.1);
+                let fields: Vec<Slot> = fields.collect();
+                let mut sources = self.inputs(call);
+                sources.extend(fields.into_iter().flat_map(|field| self.contents(field)));
+                Some(sources)
+            }
+            "java/lang/runtime/SwitchBootstraps" => Some(vec![call.argument_or_receiver().node]),
+            _ => None,
+        }
+    }
+
+    /// Turns `function.apply(x)` into a call of what the function refers to.
+    pub(super) fn call_through_function(&self, call: &mut Call<'p>) {
+        for _ in 0..MAX_INDIRECTIONS {
+            let receiver = call.receiver();
+            let Model::Function(function) = self.heap.model(receiver.val) else { return };
+            if function.implements != call.member.name {
+                return;
+            }
+            call.arguments.splice(..1, function.captured.iter().copied());
+            (call.member, call.has_receiver) =
+                (function.target.member, function.target.has_receiver);
+            call.signature = Rc::clone(&function.signature);
+            call.via.push(receiver.node);
+        }
+    }
+
+    /// Whether calling a function shows in the trace.
+    pub(super) fn calls_back(&self, function: Val) -> bool {
+        match self.heap.model(function) {
+            Model::Function(function) => function.is_traced,
+            _ => self
+                .program
+                .has(&self.heap.class_name(function, &self.journal.texts).replace('.', "/")),
+        }
+    }
+
+    /// What a function that runs inside the library gives for an element, and does to others.
+    pub(super) fn apply_unseen(&mut self, function: Slot, element: Slot) -> Slot {
+        let Model::Function(found) = self.heap.model(function.val) else {
+            let sources = [self.contents(function), self.contents(element)].concat();
+            return self.derive(Val::Unknown, sources);
+        };
+        let Function { target, signature, mut captured, .. } = (**found).clone();
+        let wanted = signature.parameters.len() + usize::from(target.has_receiver);
+        match (target.member.name, self.halves(element)) {
+            ("getKey", Some((half, _))) | ("getValue", Some((_, half))) => {
+                return self.derive(half.val, [half.node, element.node]);
+            }
+            (_, Some((key, value))) if wanted == captured.len() + 2 => {
+                captured.extend([key, value])
+            }
+            _ if target.member.is_boxing() => return element,
+            _ => captured.push(element),
+        }
+        captured.resize(wanted, Slot::default());
+        let mut call = Call::new(target.member, signature, target.has_receiver, captured);
+        call.via.push(function.node);
+        Slot::unknown(self.summarise(&mut call, Val::Unknown))
+    }
+
+    /// Finds the sources of a callback's arguments, and makes the journal's control its own.
+    pub fn begin_callback(
+        &mut self,
+        call: Option<&mut Call<'p>>,
+        method: Member<'p>,
+        seen: &[Val],
+    ) -> Arrival {
+        let mut arguments: Vec<Slot> = seen.iter().map(|&val| Slot { val, node: None }).collect();
+        let mut ticket = self.find_stage(call.as_ref().map(|call| call.pipeline), method, seen);
+        let given = call.iter().flat_map(|call| &call.arguments);
+        let made = self.functions.get(&(method.name, method.descriptor)).into_iter().flatten();
+        let function = ticket.as_ref().and_then(|ticket| ticket.function).or_else(|| {
+            let mut candidates = given.chain(made.rev().take(MAX_SEARCHED));
+            candidates.find(|it| self.brought_by(**it, method, seen).is_some()).copied()
+        });
+        let captured =
+            function.and_then(|it| self.brought_by(it, method, seen)).unwrap_or_default();
+        arguments.iter_mut().zip(&captured).for_each(|(argument, from)| argument.node = from.node);
+
+        let passed = &mut arguments[captured.len()..];
+        let mut control = vec![function.and_then(|function| function.node)];
+        match (&mut ticket, call) {
+            (Some(ticket), _) => control.extend(self.pass_element(ticket, passed)),
+            _ if self.pass_outcomes(function, passed) => {}
+            (None, Some(call)) => {
+                passed.iter_mut().for_each(|it| it.node = self.at_hand(call, it.val))
+            }
+            (None, None) => {}
+        }
+        self.journal.control = self.journal.merge(control);
+        let task = seen.first().filter(|_| matches!(method.name, "call" | "compute" | "get"));
+        let function =
+            function.map(|function| function.val).or(task.copied()).and_then(Val::object);
+        Arrival { function, arguments, captured: captured.len(), ticket }
+    }
+
+    pub fn end_callback(
+        &mut self,
+        call: Option<&mut Call<'p>>,
+        function: Option<ObjectId>,
+        ticket: Option<Ticket>,
+        callback: Callback<'p>,
+    ) {
+        if let Some(function) = function {
+            self.heap.parts_mut(function).outcome = Some(callback.result);
+        }
+        match (ticket, call) {
+            (Some(ticket), _) if !callback.threw => self.take_back(ticket, callback.result),
+            (_, Some(call)) => {
+                if let Some((at_hand, _)) = &mut call.at_hand {
+                    remember(
+                        at_hand,
+                        self.heap.key(callback.result.val),
+                        callback.result.node,
+                        self,
+                    );
+                }
+                call.callbacks.push(callback);
+            }
+            _ => {}
+        }
+    }
+
+    /// The leading arguments that a function supplies, if it is the one that starts this method.
+    pub(super) fn brought_by(
+        &self,
+        function: Slot,
+        method: Member<'_>,
+        seen: &[Val],
+    ) -> Option<Vec<Slot>> {
+        let Model::Function(found) = self.heap.model(function.val) else {
+            let is_receiver =
+                self.heap.mutable(function.val).is_some() && seen.first() == Some(&function.val);
+            return is_receiver.then(|| vec![function]);
+        };
+        let target = found.target.member;
+        // A reference to a method may reach an override of it.
+        let may_differ = !target.name.starts_with("lambda$") && target.name != "<init>";
+        let fits = (target.name, target.descriptor) == (method.name, method.descriptor)
+            && (may_differ || target.owner == method.owner)
+            && found.captured.len() <= seen.len()
+            && found.captured.iter().zip(seen).all(|(captured, seen)| captured.val == *seen);
+        fits.then(|| found.captured.clone())
+    }
+
+    fn is_traced(&self, target: Handle<'p>, receiver: Val) -> bool {
+        let class = self.heap.class_name(receiver, &self.journal.texts).replace('.', "/");
+        let overridden = target.has_receiver.then_some(Member { owner: &class, ..target.member });
+        overridden.into_iter().chain([target.member]).any(|it| self.program.resolve(it).is_some())
+    }
+
+    /// Where a value that the library passes to a callback came from.
+    fn at_hand(&mut self, call: &mut Call<'p>, val: Val) -> Source {
+        let key = self.heap.key(val);
+        if self.is_table(call.receiver().val)
+            && call.member.name != "replaceAll"
+            && !call.is_constructor()
+        {
+            // Only the one entry is involved, however large the table.
+            let given = call.parameters().iter().copied().chain(self.value_under(call));
+            let equal: Vec<Source> =
+                given.filter(|it| self.heap.may_be(it.val, val)).map(|it| it.node).collect();
+            return self.journal.merge(equal);
+        }
+        if call.at_hand.is_none() {
+            let (mut by_value, mut all) = (FxHashMap::default(), Vec::new());
+            let results = call.callbacks.iter().map(|callback| callback.result);
+            for given in call.arguments.iter().copied().chain(results) {
+                for item in self.members(given).items.into_iter().chain([given]) {
+                    remember(&mut by_value, self.heap.key(item.val), item.node, self);
+                }
+                all.extend(self.contents(given));
+            }
+            call.at_hand = Some((by_value, self.journal.merge(all)));
+        }
+        let (by_value, all) = call.at_hand.as_ref()?;
+        // The fields of an object say all about it.
+        let fallback = all.filter(|_| !self.calls_back(val));
+        by_value.get(&key).copied().unwrap_or(fallback)
+    }
+}
+
+/// Equal values cannot be told apart, so each stands for all of them.
+fn remember(by_value: &mut FxHashMap<Key, Source>, key: Key, node: Source, world: &mut World<'_>) {
+    by_value.entry(key).and_modify(|known| world.journal.extend(known, [node])).or_insert(node);
+}

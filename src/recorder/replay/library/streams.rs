@@ -1,0 +1,239 @@
+//! Streams, optionals and `forEach`: building pipelines, and reading what comes out of them.
+
+use super::collections::Members;
+use super::pipeline::{Action, Pipeline, Stage};
+use super::sequence::Sequence;
+use super::{Call, Model, Summary, World};
+use crate::recorder::events::Kind;
+use crate::recorder::replay::value::{Slot, Val};
+
+#[derive(Clone, Default)]
+pub struct Stream {
+    pub source: Members,
+    pub stages: Vec<Stage>,
+    is_parallel: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Family {
+    Stream,
+    Optional,
+    Collection,
+}
+
+fn action(method: &str) -> Option<Action> {
+    Some(match method {
+        "filter" | "takeWhile" | "anyMatch" | "allMatch" | "noneMatch" | "removeIf" => {
+            Action::Filter
+        }
+        "peek" | "forEach" | "forEachOrdered" | "ifPresent" | "ifPresentOrElse" => Action::Visit,
+        "sorted" | "min" | "max" => Action::Sort,
+        "distinct" | "dropWhile" => Action::Thin,
+        "limit" => Action::Limit,
+        "skip" => Action::Skip,
+        _ if method.starts_with("flatMap") => Action::FlatMap,
+        _ if method == "map" || method.starts_with("mapTo") => Action::Map,
+        _ => return None,
+    })
+}
+
+fn stage(call: &Call<'_>) -> Option<Stage> {
+    let argument = call.parameters().first().copied().unwrap_or_default();
+    Some(Stage { action: action(call.member.name)?, argument })
+}
+
+fn returns_stream(call: &Call<'_>) -> bool {
+    call.signature.result.starts_with("Ljava/util/stream/")
+        && call.signature.result.ends_with("Stream;")
+}
+
+impl<'p> World<'p> {
+    /// Opens a pipeline if this call makes elements flow.
+    pub(super) fn start_pipeline(&mut self, call: &mut Call<'p>) {
+        let mut stream = match self.family(call).filter(|_| call.has_receiver) {
+            Some(Family::Stream) if !returns_stream(call) && call.member.name != "close" => {
+                self.take_stream(call.receiver())
+            }
+            Some(Family::Optional | Family::Collection) if stage(call).is_some() => {
+                Stream { source: self.members(call.receiver()), ..Stream::default() }
+            }
+            _ => return,
+        };
+        stream.stages.extend(stage(call));
+        if let Some(Model::Collector(collector)) =
+            call.parameters().first().map(|it| self.heap.model(it.val))
+        {
+            stream.stages.extend(&collector.stages);
+        }
+        call.pipeline = Some(self.open_pipeline(stream.source, &stream.stages, stream.is_parallel));
+    }
+
+    pub(super) fn stream_call(&mut self, call: &Call<'p>, result: Val) -> Summary {
+        let family = self.family(call);
+        if let Some(pipeline) = call.pipeline.and_then(|id| self.pipelines.remove(&id)) {
+            let mut sources = self.terminate(call, pipeline, result)?;
+            sources.push(call.receiver().node);
+            return Some(sources);
+        }
+        if returns_stream(call) {
+            let stream = self.next_stream(call, family, result)?;
+            self.heap.set_model(result, Model::Stream(Box::new(stream)));
+            return Some(vec![call.receiver().node]);
+        }
+        family.filter(|family| *family == Family::Optional)?;
+        self.optional_call(call, result)
+    }
+
+    fn family(&self, call: &Call<'p>) -> Option<Family> {
+        let owner = call.member.owner;
+        let kind = self.heap.kind(call.receiver().val);
+        if owner.starts_with("java/util/stream/") && owner.ends_with("Stream") {
+            Some(Family::Stream)
+        } else if owner.starts_with("java/util/Optional") {
+            Some(Family::Optional)
+        } else {
+            let is_collection =
+                matches!(kind, Kind::List | Kind::Set | Kind::Collection | Kind::Map);
+            // The project's own collections call their own iterators.
+            (is_collection && !self.calls_back(call.receiver().val)).then_some(Family::Collection)
+        }
+    }
+
+    /// A stream is used once. One without a model has its sources behind its reference.
+    fn take_stream(&mut self, stream: Slot) -> Stream {
+        let model = stream.object().map(|id| std::mem::take(&mut self.heap.parts_mut(id).model));
+        match model {
+            Some(Model::Stream(stream)) => *stream,
+            _ => Stream { source: self.members(stream), ..Stream::default() },
+        }
+    }
+
+    fn next_stream(
+        &mut self,
+        call: &Call<'p>,
+        family: Option<Family>,
+        result: Val,
+    ) -> Option<Stream> {
+        let name = call.member.name;
+        let source = match (name, &call.arguments[..], family) {
+            (_, _, Some(Family::Stream)) if call.has_receiver => {
+                let mut stream = self.take_stream(call.receiver());
+                stream.is_parallel |= name == "parallel";
+                let unknown = call.parameters().first().filter(|_| name != "onClose");
+                let unknown = unknown.map(|&argument| Stage { action: Action::Thin, argument });
+                stream.stages.extend(stage(call).or(unknown));
+                return Some(stream);
+            }
+            ("of" | "empty", _, Some(Family::Stream)) => self.listed(call, result),
+            ("concat", &[first, second], Some(Family::Stream)) => {
+                let is_plain = |it: Slot| matches!(self.heap.model(it.val), Model::Stream(it) if it.stages.is_empty());
+                if !(is_plain(first) && is_plain(second)) {
+                    return None;
+                }
+                let (first, second) = (self.members(first), self.members(second));
+                Members {
+                    items: [first.items, second.items].concat(),
+                    base: self.journal.merge([first.base, second.base]),
+                    shape: self.journal.merge([first.shape, second.shape]),
+                    is_ordered: first.is_ordered && second.is_ordered,
+                }
+            }
+            ("stream" | "parallelStream", &[source], _)
+                if family.is_some() || !call.has_receiver =>
+            {
+                self.members(source)
+            }
+            _ => return None,
+        };
+        Some(Stream { source, stages: Vec::new(), is_parallel: name == "parallelStream" })
+    }
+
+    fn terminate(&mut self, call: &Call<'p>, mut pipeline: Pipeline, result: Val) -> Summary {
+        let shape = pipeline.shape;
+        match (call.member.name, self.family(call)?) {
+            ("count" | "anyMatch" | "allMatch" | "noneMatch", _) => {
+                return Some(vec![shape, pipeline.order.filter(|_| pipeline.is_vague)]);
+            }
+            ("removeIf", _) if pipeline.is_vague => return None,
+            ("removeIf", _) => {
+                let collection = call.receiver().object()?;
+                // Nothing passes a filter of its own unless it is to go.
+                for slot in
+                    pipeline.output.iter().map(|element| element.slot).chain([Slot::default()])
+                {
+                    self.remove_member(collection, slot, shape);
+                }
+                return Some(vec![shape]);
+            }
+            _ if call.signature.result == "V" => {}
+            ("collect", _) if call.parameters().len() == 1 => {
+                return self.collect(call, pipeline, result);
+            }
+            ("toList", _) => {
+                let members = self.output(&pipeline);
+                self.fill_collection(result, false, members);
+            }
+            ("toArray", _) => {
+                let members = self.output(&pipeline);
+                self.set_elements(result, &members);
+                return Some(vec![members.base]);
+            }
+            (name @ ("findFirst" | "findAny" | "min" | "max"), _) | (name, Family::Optional) => {
+                if pipeline.is_ordered && name.starts_with("find") {
+                    pipeline.output.truncate(1);
+                }
+                let mut optional = self.output(&pipeline);
+                // Whether a mapped value is there depends on whether it is null.
+                if name == "map" {
+                    self.journal
+                        .extend(&mut optional.shape, optional.items.iter().map(|item| item.node));
+                }
+                return self.make_optional(result, optional);
+            }
+            _ => {
+                let mut sources = self.fold(&pipeline.output);
+                sources.extend([shape, pipeline.base, pipeline.order]);
+                sources.extend(self.inputs(call));
+                return Some(sources);
+            }
+        }
+        Some(Vec::new())
+    }
+
+    fn optional_call(&mut self, call: &Call<'p>, result: Val) -> Summary {
+        let name = call.member.name;
+        if !call.has_receiver {
+            let mut optional = self.listed(call, result);
+            if name == "ofNullable" {
+                optional.shape = call.argument_or_receiver().node;
+            }
+            return self.make_optional(result, optional);
+        }
+        let Members { items, base, shape, is_ordered } = self.members(call.receiver());
+        match name {
+            "isPresent" | "isEmpty" => Some(vec![shape]),
+            _ if name.starts_with("get") || name.starts_with("orElse") => {
+                let mut held = Sequence { items: items.into(), shape, order: base, is_ordered };
+                let (found, mut sources) = self.pick(&mut held, 0, result);
+                let default =
+                    call.parameters().first().filter(|it| self.heap.may_be(it.val, result));
+                sources.extend(default.filter(|_| found.is_none()).map(|default| default.node));
+                Some(sources.into_iter().chain(call.callback_results()).chain([shape]).collect())
+            }
+            _ => None,
+        }
+    }
+
+    /// Empty optionals are all one object, so their reference alone says why they are empty.
+    fn make_optional(&mut self, optional: Val, mut members: Members) -> Summary {
+        members.items.retain(|item| item.val != Val::Null);
+        let shape = members.shape.take();
+        let model = if members.items.is_empty() && members.base.is_none() {
+            Model::None
+        } else {
+            Model::Optional(Box::new(members))
+        };
+        self.heap.set_model(optional, model);
+        Some(vec![shape])
+    }
+}

@@ -25,16 +25,20 @@ pub fn link(trace: &mut Trace, first: StepId, stored: &[StoredStep]) {
     }
 }
 
+/// Microbat names each line after the first method that ran it, so only the method's name tells:
+/// a field's line belongs to every constructor.
 fn continues(trace: &Trace, before: StepId, step: StepId) -> bool {
     let (old, new) = (trace.site_of(before), trace.site_of(step));
+    // A line also writes the results of included library methods.
     let is_own_result = |name: &str| {
-        let member = name.split_once('#').map_or("", |(_, member)| member);
-        member.strip_prefix(&trace.texts[old.method]) == Some(&trace.texts[old.descriptor])
+        name.split_once('#').is_some_and(|(class, _)| class == &trace.texts[old.class])
     };
-    let returned = trace.writes(before).iter().any(|write| {
+    let mut writes = trace.writes(before).iter();
+    let returned = writes.any(|write| {
         write.variable == Variable::Returned && is_own_result(&trace.texts[write.name])
     });
-    (old.class, old.method, old.descriptor) == (new.class, new.method, new.descriptor) && !returned
+    let enters_a_lambda = trace.texts[new.method].starts_with("lambda$");
+    old.class == new.class && (old.method == new.method || enters_a_lambda) && !returned
 }
 
 /// Microbat makes the last step of a constructor or a set-up method the parent of whatever JUnit

@@ -9,7 +9,7 @@ use super::ir::{Call, ClassId, Expr, Method, MethodKind};
 use super::machine::{Eval, Frame, MAX_DEPTH, Machine, Thrown};
 use super::program::simple_class_name;
 use crate::analysis::known::Known;
-use crate::trace::{CallId, NodeId, Role, Site, Text, Variable};
+use crate::trace::{CallId, NodeId, Role, Site, Text, Value, Variable};
 
 /// Recursion that the trace does not show is cut off long before the stack would be.
 const MAX_UNTRACED_DEPTH: usize = 400;
@@ -218,7 +218,16 @@ impl<'t> Machine<'t> {
         loop {
             let Some(step) = self.calls.first_step(call) else { return (call, None, None) };
             let (id, site) = (trace.step(step).site, trace.site_of(step));
-            let method = self.program.method_at(id, site);
+            // A constructor's first step is on its lowest line, which may be that of a field.
+            let mut early_steps = self
+                .calls
+                .steps(call)
+                .iter()
+                .take(1 + usize::from(self.text(site.method) == "<init>"));
+            let method = early_steps.find_map(|&step| {
+                self.program.method_at(trace.step(step).site, trace.site_of(step))
+            });
+            let method = method.filter(|_| !self.is_bridge(call));
             match self.calls.callees(call) {
                 [only] if method.is_none() && self.program.sources.of_site(id).is_some() => {
                     call = *only
@@ -258,6 +267,9 @@ impl<'t> Machine<'t> {
             Some(method) => {
                 let mut frame = self.enter(&method, this, arguments, Some(control));
                 (self.cursor, self.is_tentative) = (cursor, false);
+                if !method.lines.contains(cursor.line()) {
+                    self.cursor.advance();
+                }
                 if let Some(id) = frame.this.object().filter(|_| method.kind != MethodKind::Lambda)
                 {
                     self.heap[id].class.get_or_insert(method.class);
@@ -339,7 +351,9 @@ impl<'t> Machine<'t> {
             };
             let recorded = (traced.is_some() && argument.known == Known::Unknown)
                 .then(|| self.cursor.find_write(is_it));
-            *slot = self.settle(Role::Stored(local.name), argument, recorded.flatten());
+            // Microbat mixes up the arguments of an inner class's constructor, and records null.
+            let recorded = recorded.flatten().filter(|(write, _)| write.value != Value::Null);
+            *slot = self.settle(Role::Stored(local.name), argument, recorded);
         }
         frame
     }
@@ -355,13 +369,28 @@ impl<'t> Machine<'t> {
     /// Replays the next pending call, which nothing in the source asked for by name.
     fn replay_unasked(&mut self, frame: &mut Frame, given: Option<NodeId>) -> Eval {
         let Some(call) = self.cursor.take_call() else { return Ok(Tracked::default()) };
-        let result = self.replay_call(call, Tracked::unknown(given), None);
+        let result = self.replay_callback(call, given);
         match result {
             Ok(_) => self.cursor.resume(),
             Err(thrown) if frame.is_doomed => frame.suspect = frame.suspect.or(Some(thrown)),
             Err(_) => {}
         }
         result
+    }
+
+    fn replay_callback(&mut self, call: CallId, given: Option<NodeId>) -> Eval {
+        if !self.is_bridge(call) || self.depth >= MAX_DEPTH {
+            return self.replay_call(call, Tracked::unknown(given), None);
+        }
+        self.depth += 1;
+        let results: Eval<Vec<_>> = self
+            .calls
+            .callees(call)
+            .iter()
+            .map(|&inner| self.replay_callback(inner, given))
+            .collect();
+        self.depth -= 1;
+        Ok(Tracked::unknown(self.merge(results?.iter().map(|result| result.node))))
     }
 
     /// Replays the calls that a library made back into the program, having been given `given`.
@@ -375,7 +404,10 @@ impl<'t> Machine<'t> {
         let (mut results, mut thrown) = (Vec::new(), None);
         while let Some(call) = { self.cursor }.pending_calls().next() {
             let name = self.target_of(call).1.map(|site| site.method);
-            if name.is_some_and(|name| method.units[frame.unit].calls.contains(&name)) {
+
+            if name.is_some_and(|name| method.units[frame.unit].calls.contains(&name))
+                && !self.is_bridge(call)
+            {
                 break;
             }
             let result = self.replay_unasked(frame, given);
@@ -383,6 +415,19 @@ impl<'t> Machine<'t> {
             thrown = result.err();
         }
         (self.merge(results), thrown)
+    }
+
+    /// A bridge method lies on the line of its class, and so gets the name of the default
+    /// constructor. Its nameless parameters, as in `Words$1.compare.11:5`, give it away.
+    fn is_bridge(&self, call: CallId) -> bool {
+        let Some(step) = self.calls.first_step(call) else { return false };
+        let is_of_another_method =
+            |name: &str| name.contains('.') && name.contains(':') && !name.contains("<init>");
+        let mut reads = self.trace.reads(step).iter();
+        self.text(self.trace.site_of(step).method) == "<init>"
+            && reads.any(|read| {
+                read.variable == Variable::Returned || is_of_another_method(self.text(read.name))
+            })
     }
 
     /// Replays the calls of the current step that nothing claimed.

@@ -39,23 +39,28 @@ impl<'a> Program<'a> {
         let file = self.sources.of_site(id).cloned();
         let found = file.and_then(|file| {
             self.lower(&file);
-            let is_lambda = self.texts[site.method].starts_with("lambda$");
-            let fits = |method: &&Rc<Method>| {
-                let is_named = if is_lambda {
-                    method.kind == MethodKind::Lambda
-                } else {
-                    method.name == site.method
-                };
-                is_named
-                    && method.lines.contains(site.line)
-                    && (is_lambda || self.is_class_of(site, method.class))
+            // A line that several methods share is named after just one, so a lambda that begins
+            // here is likelier than a method that does not.
+            let likelihood = |method: &Method| {
+                let is_named = method.name == site.method && self.is_class_of(site, method.class);
+                let is_lambda = method.kind == MethodKind::Lambda;
+                let begins_here =
+                    method.units.first().is_none_or(|first| first.lines.contains(site.line));
+                match (is_named, is_lambda, begins_here) {
+                    _ if !method.lines.contains(site.line) => None,
+                    (true, _, true) => Some(0),
+                    (_, true, true) => Some(1),
+                    (true, _, false) => Some(2),
+                    _ => None,
+                }
             };
-            self.files[&file.key]
+            let ranked = self.files[&file.key]
                 .1
                 .iter()
-                .filter(fits)
-                .min_by_key(|method| method.lines.count())
-                .cloned()
+                .filter_map(|method| Some((likelihood(method)?, method)));
+            ranked
+                .min_by_key(|&(rank, method)| (rank, method.lines.count()))
+                .map(|(_, method)| method.clone())
         });
         self.by_site.entry(id).or_insert(found).clone()
     }

@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 
 use crate::analysis::{Explanation, LineValues, SourceFile};
 use crate::literals::Traced;
+use crate::ops;
 use crate::ops::traces::LoadedTrace;
 
 pub type TraceId = u32;
@@ -23,7 +24,7 @@ pub struct Loaded {
 
 impl Loaded {
     pub fn new(trace: LoadedTrace, path: Option<PathBuf>, fixed: Option<LoadedTrace>) -> Self {
-        Self { received: Vec::new(), trace, path, fixed }
+        Self { received: ops::literals::traced(trace.received_values()), trace, path, fixed }
     }
 }
 

@@ -23,6 +23,7 @@ use tower_lsp::lsp_types::{
 };
 use tower_lsp::{ClientSocket, LanguageServer, LspService};
 
+use super::errors;
 use super::frames::{self, Envelope, Frame, MAX_MESSAGE_MIB};
 use super::lifetime::Departure;
 
@@ -44,8 +45,9 @@ pub async fn run<S: LanguageServer>(
         let frame = tokio::select! {
             biased;
             () = departure.wait() => None,
+            // Before the answers, so that none overtakes what its handler said first.
             Some(call) = calls.next() => { session.outbox.send(call); continue }
-            Some(_) = session.running.join_next() => continue,
+            Some(done) = session.running.join_next() => { session.outbox.answer(done.ok().flatten()); continue }
             frame = inbox.recv() => frame,
         };
         match frame {
@@ -56,15 +58,13 @@ pub async fn run<S: LanguageServer>(
             }
             Some(Frame::Call(call)) => session.dispatch(call),
             Some(Frame::Reply(reply)) => _ = replies.send(reply).await,
-            Some(Frame::Malformed(answer)) => session.outbox.send_answer(&answer),
+            Some(Frame::Malformed(answer)) => session.outbox.answer(Some(answer)),
             Some(Frame::Oversized(envelope)) => session.refuse(envelope),
         }
     }
     // A handler that sends on a closed socket goes on at once, and one on an open socket would wait.
     drop(calls);
-    let Session { running, outbox, .. } = session;
-    _ = timeout(GRACE, running.join_all()).await;
-    drop(outbox);
+    _ = timeout(GRACE, session.finish()).await;
     _ = timeout(GRACE, flushed).await;
     status
 }
@@ -72,7 +72,7 @@ pub async fn run<S: LanguageServer>(
 struct Session<S> {
     service: LspService<S>,
     outbox: Outbox,
-    running: JoinSet<()>,
+    running: JoinSet<Option<Response>>,
     is_shut_down: bool,
 }
 
@@ -92,18 +92,19 @@ impl<S: LanguageServer> Session<S> {
             return tracing::warn!("ignored a malformed {}: {cause}", call.method());
         }
         let handler = AssertUnwindSafe(self.service.call(call)).catch_unwind();
-        let outbox = self.outbox.clone();
-        let mut task = Box::pin(async move {
-            let answer = match handler.await {
-                Ok(answer) => answer.ok().flatten(),
-                Err(_panic) => id.map(|id| Response::from_error(id, super::errors::panicked())),
-            };
-            if let Some(answer) = answer {
-                outbox.send_answer(&answer);
-            }
-        });
-        if (&mut task).now_or_never().is_none() {
-            self.running.spawn(task);
+        let mut task = Box::pin(handler.map(|outcome| match outcome {
+            Ok(answer) => answer.ok().flatten(),
+            Err(_panic) => id.map(|id| Response::from_error(id, errors::panicked())),
+        }));
+        match (&mut task).now_or_never() {
+            Some(answer) => self.outbox.answer(answer),
+            None => _ = self.running.spawn(task),
+        }
+    }
+
+    async fn finish(mut self) {
+        while let Some(done) = self.running.join_next().await {
+            self.outbox.answer(done.ok().flatten());
         }
     }
 
@@ -113,7 +114,7 @@ impl<S: LanguageServer> Session<S> {
         if let Some(id) = envelope.id {
             let (code, message) = (ErrorCode::InvalidRequest, message.into());
             let error = Error { code, message, data: None };
-            return self.outbox.send_answer(&Response::from_error(id, error));
+            return self.outbox.answer(Some(Response::from_error(id, error)));
         }
         let shown = json!({"type": MessageType::ERROR, "message": format!("jglean {message}")});
         self.outbox.send(Request::build("window/showMessage").params(shown).finish());
@@ -138,7 +139,6 @@ fn check_edit(call: &Request) -> serde_json::Result<()> {
 
 /// Messages on their way out. Sending never waits, so an editor that is busy writing to us
 /// cannot deadlock with us.
-#[derive(Clone)]
 struct Outbox(mpsc::UnboundedSender<String>);
 
 impl Outbox {
@@ -155,8 +155,11 @@ impl Outbox {
         _ = self.0.send(message.to_string());
     }
 
-    fn send_answer(&self, answer: &Response) {
-        _ = self.0.send(serde_json::to_string(answer).expect("an answer is made of JSON values"));
+    /// A notification has no answer.
+    fn answer(&self, answer: Option<Response>) {
+        if let Some(answer) = answer {
+            _ = self.0.send(serde_json::to_string(&answer).expect("an answer is made of JSON"));
+        }
     }
 }
 
@@ -171,7 +174,7 @@ fn read_stdin() -> mpsc::Receiver<Frame> {
     inbox
 }
 
-/// Also gives a signal that fires once every `Outbox` is gone and its messages are written.
+/// Also gives a signal that fires once the `Outbox` is gone and its messages are written.
 fn write_stdout(departure: Departure) -> (Outbox, oneshot::Receiver<()>) {
     let (sender, mut bodies) = mpsc::unbounded_channel::<String>();
     let (done, flushed) = oneshot::channel();

@@ -49,7 +49,7 @@ describe("in a trusted folder", () => {
   it("lists live literals, and a click goes to the source", async () => {
     await code.open("FenceTest.java");
     await code.command("jglean: Focus on Literals View");
-    await code.row("Fence").click();
+    await code.row("Fence").locator(".monaco-tl-twistie").click();
     await code.row("written").click();
     await code.row("23456").click();
     await code.find(".statusbar-item", "Ln 6, Col 1").waitFor();

@@ -10,7 +10,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 import { chromium } from "playwright-core";
 
-const PATIENCE_MS = 120_000;
+const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 120_000);
 const extension = resolve(import.meta.dirname, "..");
 const cases = resolve(extension, "..", "..", "tests", "cases", "traces");
 
@@ -70,7 +70,7 @@ export class Workbench {
     // Extensions activate only under the Node.js that comes with code-server.
     const PATH = dirname(codeServer) + delimiter + process.env.PATH;
     const env = { ...process.env, PATH, EXTENSIONS_GALLERY: "{}" };
-    const folders = ["--user-data-dir", data, "--config", join(this.home, "config.yaml")];
+    const folders = ["--extensions-dir", join(data, "extensions"), "--user-data-dir", data, "--config", join(this.home, "config.yaml")];
     execFileSync(codeServer, [...folders, "--install-extension", join(extension, "jglean.vsix")], {
       env,
     });

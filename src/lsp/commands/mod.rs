@@ -1,6 +1,7 @@
 //! `workspace/executeCommand`. A test holds `docs/protocol.md` to these names and arguments.
 
 mod literals;
+mod record;
 mod traces;
 
 use std::path::PathBuf;
@@ -50,6 +51,7 @@ pub async fn execute(state: &Arc<State>, params: ExecuteCommandParams) -> Result
         UNLOAD => traces::unload(call, argument(&params)?),
         ANALYZE => traces::analyze(call, argument(&params)?).await,
         REPORT => traces::report(call, argument(&params)?).await,
+        RECORD => record::record(call, argument(&params)?).await,
         unknown => Err(Error::invalid_params(format!("there is no command {unknown}"))),
     }
 }

@@ -1,0 +1,156 @@
+//! "Explain this test".
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::client::{Editor, position, uri};
+use crate::support::{fixture, run, scratch_copy, write};
+use crate::{assert_has, assert_stays_text, titled};
+
+const TEST: &str = "demo.FenceTest#measuresPerimeter";
+const PROGRAM: &str = "src/main/java/demo/Fence.java";
+
+/// A copy of one version of a sample, and its test file.
+fn fence(version: &str) -> (TempDir, PathBuf) {
+    let root = scratch_copy(&fixture("cases/traces/arithmetic-locals").join(version));
+    let test = root.path().join("src/test/java/demo/FenceTest.java");
+    (root, test)
+}
+
+fn editor_with_junit(root: &Path) -> Editor {
+    let classpath = std::env::var("JUNIT_CLASSPATH").expect("JUNIT_CLASSPATH");
+    let mut editor = Editor::at(root);
+    let settings = json!({"settings": {"jglean": {"classpath": classpath}}});
+    editor.notify("workspace/didChangeConfiguration", settings);
+    editor
+}
+
+#[test]
+fn a_test_method_has_a_lens_and_an_action() {
+    let (root, test) = fence("buggy");
+    let mut editor = Editor::plain(root.path());
+    let text = editor.open_saved(&test);
+    let [lens] = &editor.lenses(&test)[..] else { panic!("not one lens") };
+    assert_eq!(lens["range"]["start"], position(&text, "measuresPerimeter"));
+    assert_eq!(lens["command"]["command"], "jglean.recordTest");
+    assert_eq!(lens["command"]["arguments"][0]["test"], TEST);
+    let inside = editor.actions(&test, position(&text, "hinges"));
+    assert_eq!(titled(&inside, "Explain this test")["command"], lens["command"]);
+    assert_eq!(editor.actions(&test, position(&text, "import")).len(), 1, "only the export");
+}
+
+#[test]
+fn an_untrusted_folder_runs_nothing_even_with_a_misspelt_setting() {
+    let (root, test) = fence("buggy");
+    let options = json!({"trusted": false, "policy": "lavish"});
+    let mut editor = Editor::with(
+        json!({"rootUri": uri(root.path()), "capabilities": {}, "initializationOptions": options}),
+    );
+    editor.open_saved(&test);
+    assert_eq!(editor.lenses(&test).len(), 0);
+    assert_has(editor.refusal("jglean.recordTest", json!({"test": TEST})), "not trusted");
+}
+
+#[test]
+#[ignore = "needs a JDK, and JUnit 4 in JUNIT_CLASSPATH"]
+fn the_lens_records_and_marks_and_replaces_its_last_recording() {
+    let (root, test) = fence("buggy");
+    let mut editor = editor_with_junit(root.path());
+    editor.open_saved(&test);
+    let lens = editor.lenses(&test).remove(0);
+    let trace = editor.choose(&lens);
+    assert_eq!((&trace["test"], &trace["passed"]), (&json!(TEST), &json!(false)));
+    assert_has(&editor.diagnostics(&test)[0]["message"], "56");
+    assert_has(editor.next_call("window/showMessage"), "The test failed");
+    let again = editor.choose(&lens);
+    assert_eq!(editor.command("jglean.listTraces", json!({})), json!([again]));
+}
+
+#[test]
+#[ignore = "needs git, a JDK, and JUnit 4 in JUNIT_CLASSPATH"]
+fn a_recording_against_a_revision_has_a_cause() {
+    let ((root, _), (buggy, _)) = (fence("fixed"), fence("buggy"));
+    for arguments in
+        ["init", "add .", "-c user.name=test -c user.email=test@example.org commit -m good"]
+    {
+        run(Command::new("git").current_dir(&root).args(arguments.split(' '))).succeeded();
+    }
+    fs::copy(buggy.path().join(PROGRAM), root.path().join(PROGRAM)).unwrap();
+    let mut editor = editor_with_junit(root.path());
+    let trace = editor.command("jglean.recordTest", json!({"test": TEST, "against": "HEAD"}));
+    let explanation = editor.command("jglean.analyzeTrace", json!({"id": trace["id"]}));
+    assert_eq!(explanation["cause"]["line"], 5);
+    assert_has(&editor.diagnostics(&root.path().join(PROGRAM))[0]["message"], "cause");
+}
+
+#[test]
+#[ignore = "needs a JDK, and JUnit 4 in JUNIT_CLASSPATH"]
+fn markup_in_a_traced_value_stays_text() {
+    let (root, test) = fence("buggy");
+    let value = r#"String text = "</script>\n```\n[x](command:y) **b** \033[2J";"#;
+    let text = fs::read_to_string(&test).unwrap();
+    let text = text
+        .replace("assertEquals(expected, metres);", &format!("{value}\nassertEquals(\"\", text);"));
+    fs::write(&test, &text).unwrap();
+    let mut editor = editor_with_junit(root.path());
+    editor.open_saved(&test);
+    let trace = editor.command("jglean.recordTest", json!({"test": TEST, "explain": true}));
+    assert_stays_text(&editor.hover(&test, position(&text, "text);")), "[x](command:y) **b**");
+    let message = editor.next_call("window/showMessage").to_string();
+    assert_has(&message, "[x] (command:y)");
+    let shown = json!([editor.hints(&test), editor.diagnostics(&test)]).to_string() + &message;
+    assert!(!shown.replace(r"\\u001b", "").contains(r"\u001b"), "{shown}");
+    let report = editor.command("jglean.renderReport", json!({"id": trace["id"]}));
+    assert_has(&report, "&lt;/script");
+}
+
+/// Starts a test that appends to a file for ever. Gives the request's id and that file.
+fn start_endless_test(editor: &mut Editor, root: &Path) -> (i64, fs::File) {
+    let source = r#"public class Endless { @org.junit.Test public void waits() throws Exception {
+        java.io.RandomAccessFile file = new java.io.RandomAccessFile(FILE, "rw");
+        for (;;) { file.write(1); Thread.sleep(20); } } }"#;
+    let beats = write(root, "beats", "");
+    write(root, "src/test/java/Endless.java", source.replace("FILE", &json!(beats).to_string()));
+    let arguments = json!([{"test": "Endless#waits"}]);
+    let params =
+        json!({"command": "jglean.recordTest", "arguments": arguments, "workDoneToken": "t"});
+    let id = editor.begin("workspace/executeCommand", params);
+    let beats = fs::File::open(beats).unwrap();
+    assert!((0..1200).any(|_| is_growing(&beats)), "the test never ran: {}", editor.log());
+    (id, beats)
+}
+
+fn is_growing(file: &fs::File) -> bool {
+    let before = file.metadata().unwrap().len();
+    std::thread::sleep(Duration::from_millis(250));
+    file.metadata().unwrap().len() > before
+}
+
+#[test]
+#[ignore = "needs a JDK, and JUnit 4 in JUNIT_CLASSPATH"]
+fn cancelling_or_leaving_stops_the_test() {
+    let (root, test) = fence("buggy");
+    let mut editor = editor_with_junit(root.path());
+    let text = editor.open_saved(&test);
+    let cancellations: [fn(i64) -> (&'static str, Value); 3] = [
+        |id| ("$/cancelRequest", json!({"id": id})),
+        |_| ("window/workDoneProgress/cancel", json!({"token": "t"})),
+        |_| ("exit", json!(null)),
+    ];
+    for cancellation in cancellations {
+        let (id, beats) = start_endless_test(&mut editor, root.path());
+        assert_has(editor.hover(&test, position(&text, "22")), "int 22");
+        let (method, params) = cancellation(id);
+        editor.notify(method, params);
+        if method != "exit" {
+            assert_eq!(editor.answer(id)["error"]["code"], -32800);
+        }
+        // Well within the recorder's own time limit.
+        assert!((0..120).any(|_| !is_growing(&beats)), "the test outlived {method}");
+    }
+}

@@ -4,12 +4,18 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use anyhow::Context;
+
 use super::console::{self, Bar};
+use super::record::{Interruptible, RunArgs};
 use crate::analysis::Explanation;
+use crate::ops::record;
 use crate::ops::traces::{self, LoadedTrace};
 use crate::progress::Progress;
 use crate::trace::TestName;
 use crate::{report, text};
+
+const NO_NAME: &str = "the trace does not show which test to record; name it with --test";
 
 /// Explain a test: its output, the inputs that reach it, and where it parts from a fixed run
 #[derive(clap::Args)]
@@ -43,6 +49,8 @@ pub struct Args {
     /// Write to this file instead of stdout
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    #[command(flatten, next_help_heading = "Recording")]
+    run: RunArgs,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -53,7 +61,7 @@ enum Format {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let explanation = explain(&args, &Bar::new())?;
+    let explanation = explain(&args, &Interruptible::new(Bar::new()))?;
     let report = match args.format {
         Format::Text => report::terminal(&explanation),
         Format::Json => serde_json::to_string_pretty(&explanation)? + "\n",
@@ -72,15 +80,38 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 fn explain(args: &Args, progress: &dyn Progress) -> anyhow::Result<Explanation> {
-    let trace = args.trace.as_ref().unwrap();
     let fixed_root = args.fixed_root.as_ref().unwrap_or(&args.root);
-    let (buggy, fixed) = match &args.fixed {
-        Some(fixed) => {
+    let options = args.run.options();
+    let (buggy, fixed) = match (&args.trace, &args.fixed, &args.test) {
+        (Some(trace), Some(fixed), _) => {
             let [buggy, fixed] =
                 LoadedTrace::load_both([(trace, &args.root), (fixed, fixed_root)], progress)?;
             (buggy, Some(fixed))
         }
-        None => (LoadedTrace::load(trace, Some(&args.root), progress)?, None),
+        (Some(trace), None, _) => (LoadedTrace::load(trace, Some(&args.root), progress)?, None),
+        (None, _, test) => {
+            let trace =
+                record::trace(&args.root, test.as_ref().context(NO_NAME)?, &options, progress)?;
+            let fixed = args
+                .fixed
+                .as_ref()
+                .map(|fixed| LoadedTrace::load(fixed, Some(fixed_root), progress));
+            (LoadedTrace::new(trace, &args.root, progress)?, fixed.transpose()?)
+        }
+    };
+    let test = || args.test.clone().or_else(|| buggy.test()).context(NO_NAME);
+    let fixed = match (fixed, &args.against, &args.fixed_root) {
+        (None, Some(revision), _) => {
+            let (trace, checkout) =
+                record::against(&args.root, revision, &test()?, &options, progress)?;
+            Some(LoadedTrace::new(trace, checkout.root(), progress)?)
+        }
+        (None, _, Some(root)) => {
+            let trace = record::fixed_trace(root, &test()?, &options, progress)
+                .context("cannot record the fixed program")?;
+            Some(LoadedTrace::new(trace, root, progress)?)
+        }
+        (fixed, ..) => fixed,
     };
     traces::explain(&buggy, fixed.as_ref(), args.test.as_ref(), progress)
 }

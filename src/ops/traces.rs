@@ -9,14 +9,17 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use crate::analysis::{self, Alignment, BUGGY, Explanation, Run};
-use crate::microbat;
 use crate::progress::{Progress, Unwatched};
 use crate::trace::{TestName, Trace, Value, Variable};
+use crate::{microbat, recorder};
 
 /// Reads a trace of either recorder. An error names the file.
 pub fn read(path: &Path, progress: &dyn Progress) -> Result<Trace> {
     let context = || format!("cannot read the trace {}", path.display());
     let (file, first_bytes) = open(path).with_context(context)?;
+    if recorder::is_recording(&first_bytes) {
+        return recorder::read(path, progress);
+    }
     if !microbat::is_microbat(&first_bytes) {
         let cause = if first_bytes.is_empty() {
             "it is empty"
@@ -86,12 +89,16 @@ impl LoadedTrace {
 
     pub fn summary(&self) -> Summary {
         let trace = &self.0.trace;
-        let test = self.0.test().map(|test| test.to_string());
+        let test = self.test().map(|test| test.to_string());
         Summary { steps: trace.steps.len(), test, passed: trace.verdict.passed() }
     }
 
     pub fn received_values(&self) -> Vec<Received> {
         received_in(&self.0.trace)
+    }
+
+    pub fn test(&self) -> Option<TestName> {
+        self.0.test()
     }
 
     pub fn trace(&self) -> &Trace {

@@ -179,7 +179,8 @@ impl<'t> Machine<'t> {
         if !self.initialised.insert(class) {
             return;
         }
-        let (control, is_tentative) = (self.control.take(), std::mem::take(&mut self.is_tentative));
+        let saved = (self.control, self.is_tentative, self.is_initialising);
+        (self.control, self.is_tentative, self.is_initialising) = (None, false, true);
         let mut methods = self.program.classes[class].methods.clone();
         methods.retain(|method| {
             self.text(method.name) == "<clinit>" || method.kind == MethodKind::BeforeAll
@@ -192,7 +193,7 @@ impl<'t> Machine<'t> {
                 let _ = self.replay_untraced(method, Tracked::default(), &[]);
             }
         }
-        (self.control, self.is_tentative) = (control, is_tentative);
+        (self.control, self.is_tentative, self.is_initialising) = saved;
     }
 
     /// Takes the pending call that fits, after replaying any that came before it.
@@ -205,6 +206,7 @@ impl<'t> Machine<'t> {
         let skipped = cursor.pending_calls().position(|call| {
             let (_, site, method) = self.target_of(call);
             site.is_some_and(|site| fits(self, site, method.as_deref()))
+                && !self.is_rest_of_caller(call)
         })?;
         for _ in 0..skipped {
             let _ = self.replay_unasked(frame, None);

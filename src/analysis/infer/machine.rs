@@ -87,20 +87,23 @@ pub struct Machine<'t> {
     pub bare_ending: Option<NodeId>,
     /// Evaluating an operand that may not have run.
     pub is_tentative: bool,
+    /// Running static code from before the recording, whose nodes only borrow the current step.
+    pub is_initialising: bool,
     pub depth: usize,
     pub fuel: usize,
 }
 
 impl<'t> Machine<'t> {
+    /// The flow, and whether the fuel lasted to the end.
     pub fn replay(
         trace: &'t Trace,
         calls: &'t CallTree,
         program: Program<'t>,
         progress: &'t dyn Progress,
-    ) -> Flow {
+    ) -> (Flow, bool) {
         let Some(cursor) = calls.roots().iter().find_map(|&root| Cursor::new(trace, calls, root))
         else {
-            return Flow::default();
+            return (Flow::default(), true);
         };
         let main = trace.main_thread().map_or(0..0, |main| main.steps.clone());
         let is_on_main =
@@ -127,6 +130,7 @@ impl<'t> Machine<'t> {
             hint: None,
             bare_ending: None,
             is_tentative: false,
+            is_initialising: false,
             depth: 0,
         };
         // The framework calls all of these on one instance of the test class.
@@ -145,7 +149,7 @@ impl<'t> Machine<'t> {
                 .or(outcome.err().filter(|thrown| matches!(thrown.origin, Origin::Assertion(_))));
         }
         machine.conclude(failure);
-        machine.flow
+        (machine.flow, machine.fuel > 0)
     }
 
     pub fn text(&self, text: Text) -> &str {
@@ -158,6 +162,8 @@ impl<'t> Machine<'t> {
         value: Value,
         operands: impl IntoIterator<Item = NodeId>,
     ) -> NodeId {
+        let is_kept = !self.is_initialising || matches!(role, Role::Written { .. });
+        let role = if is_kept { role } else { Role::Derived };
         self.flow.add(self.cursor.step(), role, value, operands, self.control)
     }
 

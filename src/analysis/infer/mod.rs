@@ -38,7 +38,7 @@ pub fn flow(
     progress: &dyn Progress,
 ) -> anyhow::Result<Flow> {
     let mut texts = std::mem::take(&mut trace.texts);
-    let flow = std::thread::scope(|scope| {
+    let replayed = std::thread::scope(|scope| {
         let replay = || Machine::replay(trace, calls, Program::new(sources, &mut texts), progress);
         let thread =
             std::thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, replay)?;
@@ -46,5 +46,10 @@ pub fn flow(
     });
     trace.texts = texts;
     progress.proceed()?;
-    flow
+    let (flow, is_complete) = replayed?;
+    if !is_complete {
+        let note = "a loop that Microbat recorded as one step ran too long to follow; record the test with jglean";
+        trace.notes.push(note.into());
+    }
+    Ok(flow)
 }

@@ -39,11 +39,11 @@ impl Machine<'_> {
                 break;
             }
             next = usize::MAX;
+            self.begin(frame, index);
             // After a `finally` block, the trace comes back to the `return` that led there.
             if matches!(ending, Some(Ending::Returned { unit, .. }) if unit == index) {
                 continue;
             }
-            self.begin(frame, index);
             match self.execute(frame, unit, &mut ending) {
                 Ok(following) if !frame.is_doomed => next = following,
                 Ok(_) => ending = Some(Ending::Threw(self.suspect(frame))),
@@ -133,7 +133,11 @@ impl Machine<'_> {
         match (&unit.action, self.cursor.step_after_statement()) {
             (Action::Catch { .. } | Action::Leave(_) | Action::Return(None), _) => false,
             (Action::Return(_), None) => {
-                let mut writes = self.trace.writes(self.cursor.last_step()).iter();
+                let rest = self.cursor.pending_calls().filter(|&call| self.is_rest_of_caller(call));
+                let ends = rest
+                    .filter_map(|call| self.calls.steps(call).last().copied())
+                    .chain([self.cursor.last_step()]);
+                let mut writes = ends.flat_map(|step| self.trace.writes(step));
                 method.kind == MethodKind::Written
                     && !writes.any(|write| write.variable == Variable::Returned)
             }

@@ -56,7 +56,7 @@ pub struct Layout {
     /// Outer loops come before the loops in them.
     pub loops: Vec<Lines>,
     pub methods: Vec<Method>,
-    /// The name and lines of each final or static field that has an initial value.
+    /// The name and lines of each enum constant, and each final or static field with an initial value.
     pub constants: Vec<(String, Lines)>,
 }
 
@@ -90,6 +90,9 @@ impl Layout {
                 self.methods.push(Method { name, lines: lines(), code: node.byte_range() });
             }
             "field_declaration" | "constant_declaration" => self.note_constants(document, node),
+            "enum_constant" if node.child_by_field_name("body").is_none() => {
+                self.constants.push((field_text(document, node, "name").into(), lines()))
+            }
             _ => {}
         }
         let is_lambda_body = parent.is_some_and(|parent| {

@@ -147,7 +147,6 @@ impl Lowering<'_> {
     }
 
     fn loop_statement(&mut self, node: Node, lines: Lines, label: Option<String>) {
-        let cursor = self.loop_start(node, lines);
         let first_inner = node.child_by_field_name("body").map(|body| match body.kind() {
             "block" => body.named_child(0).unwrap_or(body),
             _ => body,
@@ -155,6 +154,7 @@ impl Lowering<'_> {
         let is_tight = first_inner.is_some_and(|inner| self.lines(inner).overlaps(lines));
         let was_tight = self.body.is_in_tight_loop;
         self.body.is_in_tight_loop |= is_tight;
+        let cursor = self.loop_start(node, lines);
         self.body.breakable.push(Breakable { label, is_loop: true, ..Breakable::default() });
 
         let (start, tests_last) = (self.here(), node.kind() == "do_statement");

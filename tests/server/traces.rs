@@ -105,7 +105,8 @@ fn output_and_cause_become_diagnostics_with_the_inputs_related() {
           {"character":20,"line":9} "input width = 7"
           {"character":20,"line":11} "input depth = 4"
           {"character":8,"line":15} "output: expected 22 but was 56"
-    "#]].assert_eq(&shown);
+    "#]]
+    .assert_eq(&shown);
 }
 
 #[test]
@@ -123,14 +124,16 @@ fn recorded_values_show_as_hints_and_hovers() {
         {"character":26,"line":13} "expected = 22"
         {"character":48,"line":14} "metres = 56"
         {"character":39,"line":15} "expected = 22; metres = 56"
-    "#]].assert_eq(&fence.hints());
+    "#]]
+    .assert_eq(&fence.hints());
     expect![[r#"
         In the recorded run:
 
         ```java
         metres = 56 // assigned on line 15
         metres = 56 // read on line 16
-        ```"#]].assert_eq(&fence.editor.hover(&fence.test, position(&text, "metres);")));
+        ```"#]]
+    .assert_eq(&fence.editor.hover(&fence.test, position(&text, "metres);")));
 }
 
 #[test]

@@ -426,10 +426,24 @@ impl<'t> Machine<'t> {
         let is_of_another_method =
             |name: &str| name.contains('.') && name.contains(':') && !name.contains("<init>");
         let mut reads = self.trace.reads(step).iter();
-        self.text(self.trace.site_of(step).method) == "<init>"
+        let is_misnamed = self.text(self.trace.site_of(step).method) == "<init>"
             && reads.any(|read| {
                 read.variable == Variable::Returned || is_of_another_method(self.text(read.name))
-            })
+            });
+        is_misnamed || self.is_rest_of_caller(call)
+    }
+
+    /// Microbat starts no step for a call that stays on its line, as in a recursion on one line,
+    /// and then files the rest of that line as a call of its own.
+    pub fn is_rest_of_caller(&self, call: CallId) -> bool {
+        self.calls.first_step(call).is_some_and(|step| {
+            let is_on_callers_line = self
+                .trace
+                .caller_of(step)
+                .is_some_and(|caller| self.trace.step(caller).site == self.trace.step(step).site);
+            is_on_callers_line
+                && self.trace.reads(step).iter().any(|read| read.variable == Variable::Returned)
+        })
     }
 
     /// Replays the calls of the current step that nothing claimed.

@@ -49,6 +49,11 @@ pub enum Topic {
     Space,
     Unicode,
     Numbers,
+    Charsets,
+    Dates,
+    Zones,
+    Uris,
+    Uuids,
 }
 
 pub fn uses(source: &Source, class: &Class, members: &Members, is_test: bool) -> Vec<Use> {
@@ -164,7 +169,7 @@ pub fn topics(source: &Source, class: &Class) -> Vec<(Topic, u32)> {
     let tokens = source.tokens();
     let mut topics: Vec<(Topic, u32)> = Vec::new();
     for call in class.tokens.clone().filter(|&at| tokens.is(at + 1, b'(')) {
-        if let Some(topic) = Topic::of(tokens.text(call))
+        if let Some(topic) = Topic::of(tokens.text(call.wrapping_sub(2)), tokens.text(call))
             && topics.iter().all(|(known, _)| *known != topic)
         {
             topics.push((topic, source.line_of_token(call)));
@@ -174,7 +179,7 @@ pub fn topics(source: &Source, class: &Class) -> Vec<(Topic, u32)> {
 }
 
 impl Topic {
-    fn of(method: &str) -> Option<Self> {
+    fn of(receiver: &str, method: &str) -> Option<Self> {
         Some(match method {
             "charAt" | "toCharArray" | "chars" | "getBytes" | "substring" | "isLetter"
             | "isLetterOrDigit" | "length" | "split" | "matcher" => Self::Characters,
@@ -185,7 +190,17 @@ impl Topic {
             | "isSurrogate" | "isSurrogatePair" | "normalize" => Self::Unicode,
             "isDigit" | "digit" | "parseInt" | "parseLong" | "parseShort" | "parseByte"
             | "parseDouble" | "parseFloat" | "BigDecimal" | "BigInteger" => Self::Numbers,
-            _ => return None,
+            _ => match (receiver, method) {
+                ("Integer" | "Long" | "Float" | "Double", "decode") => Self::Numbers,
+                ("Charset", "forName" | "isSupported") => Self::Charsets,
+                ("LocalDate" | "LocalTime" | "LocalDateTime" | "Instant" | "Duration", "parse") => {
+                    Self::Dates
+                }
+                ("TimeZone", "getTimeZone") | ("ZoneId" | "ZoneOffset", "of") => Self::Zones,
+                ("new", "URI") | ("URI", "create") => Self::Uris,
+                ("UUID", "fromString") => Self::Uuids,
+                _ => return None,
+            },
         })
     }
 }

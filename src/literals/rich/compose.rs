@@ -7,14 +7,18 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::{Dice, Folded, knob};
+use super::{Dice, Folded};
 use crate::java::Value;
 use crate::literals::facts::{Role, as_fragment};
 use crate::literals::pool::Pool;
 use crate::literals::project::Declared;
 use crate::literals::{FileFacts, Origin, Place};
 
+/// How many strings are composed for each distinct fragment, and in all.
+const PER_FRAGMENT: usize = 12;
+const MAX_COMPOSED: usize = 1000;
 const MAX_EXAMPLE: usize = 60;
+const MAX_FILLER: usize = 12;
 /// How many fragments count as near each other in the source.
 const WINDOW: usize = 8;
 /// What stands between fragments when they are delimiters.
@@ -53,7 +57,7 @@ pub fn add(class: Declared, folded: &[Folded], pool: &mut Pool) {
     let mut composer =
         Composer { file: class.file, fragments, examples, dice: Dice::new(&class.class.name) };
 
-    let most = (distinct * knob("PER", 8)).min(knob("MOST", 600));
+    let most = (distinct * PER_FRAGMENT).min(MAX_COMPOSED);
     let mut add = |(units, place): (Units, Place)| {
         pool.add(Value::String(units.into()), Origin::Composed, &place)
     };
@@ -85,74 +89,61 @@ impl Composer<'_> {
     }
 
     fn compose(&mut self) -> Option<(Units, Place)> {
-        let roll = self.dice.below(100);
-        if roll < knob("MUTATE", 30) && !self.examples.is_empty() {
+        if self.dice.one_in(3) && !self.examples.is_empty() {
             return self.mutate();
         }
-        let first = self.dice.below(self.fragments.len());
+        let total = self.fragments.len();
+        let first = self.dice.below(total);
         let Fragment { units, line, .. } = *self.fragments.get(first)?;
-        let mut count = 2 + self.dice.below(knob("PARTS", 3));
-        if self.dice.below(100) < knob("LONG", 0) {
-            count *= 3;
-        }
-        if self.dice.below(100) < knob("WALK", 0) {
-            return Some((self.walk(first, count + 1), self.file.place(line)));
-        }
-        let units = match self.dice.below(20) {
+        // A long string passes through more branches of a loop, but fewer checks of its shape.
+        let count = (2 + self.dice.below(3)) * if self.dice.one_in(5) { 3 } else { 1 };
+        let mut walked = first;
+        let units = match self.dice.below(24) {
             0..2 => units.repeat(count),
             2 => swap_case(units),
-            3..9 => self.glue(first, count, WINDOW, 0),
-            9..14 => self.glue(first, count, self.fragments.len(), 0),
-            _ => self.glue(first, count + 1, WINDOW, 2),
+            3..8 => self.glue(count, None, |dice| first + dice.below(WINDOW)),
+            8..13 => self.glue(count, None, |dice| dice.below(total)),
+            13..19 => self.glue(count + 1, Some(2), |dice| first + dice.below(WINDOW)),
+            // In the order of the source, as a path through the code would meet them.
+            _ => self.glue(count + 1, Some(5), |dice| {
+                walked += 1 + dice.below(3);
+                walked
+            }),
         };
         Some((units, self.file.place(line)))
     }
 
-    /// Joins `count` of the `window` fragments from `first` on. One in `filler_odds` is a filler.
-    fn glue(&mut self, first: usize, count: usize, window: usize, filler_odds: usize) -> Units {
-        let mut units = Vec::new();
+    /// Joins `count` parts: the fragments that `choose` gives, and one in `filler_odds` a filler.
+    fn glue(
+        &mut self,
+        count: usize,
+        filler_odds: Option<usize>,
+        mut choose: impl FnMut(&mut Dice) -> usize,
+    ) -> Units {
+        let mut glued = Vec::new();
         for _ in 0..count {
-            if filler_odds > 0 && self.dice.below(filler_odds) == 0 {
-                units.extend(self.filler());
+            if filler_odds.is_some_and(|odds| self.dice.one_in(odds)) {
+                glued.extend(self.filler());
+                continue;
+            }
+            let units = self.fragments[choose(&mut self.dice) % self.fragments.len()].units;
+            // The fragment may be a set of characters, such as "AEIOU".
+            if self.dice.one_in(10) {
+                glued.extend(self.dice.pick(units));
             } else {
-                let index = (first + self.dice.below(window)) % self.fragments.len();
-                units.extend(self.piece(index));
+                glued.extend(units);
             }
         }
-        units
-    }
-
-    /// Joins fragments in the order of the source, as a path through the code would meet them.
-    fn walk(&mut self, mut index: usize, count: usize) -> Units {
-        let mut units = Vec::new();
-        for _ in 0..count {
-            if self.dice.below(4) == 0 {
-                units.extend(self.filler());
-            }
-            units.extend(self.piece(index % self.fragments.len()));
-            index += 1 + self.dice.below(3);
-        }
-        units
-    }
-
-    /// A fragment or, since it may be a set such as "AEIOU", now and then one of its characters.
-    fn piece(&mut self, index: usize) -> Units {
-        let units = self.fragments[index].units;
-        if self.dice.below(100) < knob("SPLIT", 0) {
-            vec![units[self.dice.below(units.len())]]
-        } else {
-            units.to_vec()
-        }
+        glued
     }
 
     fn filler(&mut self) -> Units {
-        if self.dice.below(100) < knob("EXFILL", 0)
-            && let Some((example, _)) = self.dice.pick(&self.examples)
-            && example.len() <= 12
-        {
-            return example.to_vec();
+        match self.dice.pick(&self.examples) {
+            Some((example, _)) if example.len() <= MAX_FILLER && self.dice.one_in(3) => {
+                example.to_vec()
+            }
+            _ => FILLERS[self.dice.below(FILLERS.len())].encode_utf16().collect(),
         }
-        FILLERS[self.dice.below(FILLERS.len())].encode_utf16().collect()
     }
 
     /// An example with one small change, which gets past the first checks and fails a later one.
@@ -166,7 +157,8 @@ impl Composer<'_> {
             4 => [&example, fragment].concat(),
             5 => [before, &after[1..]].concat(),
             6 => before.to_vec(),
-            _ => swap_case(&example),
+            _ if self.dice.one_in(2) => swap_case(&example),
+            _ => [before, &swap_case(after)].concat(),
         };
         Some((units, place))
     }

@@ -15,6 +15,10 @@ impl Dice {
         (self.0 % bound.max(1) as u64) as usize
     }
 
+    pub fn one_in(&mut self, odds: usize) -> bool {
+        self.below(odds) == 0
+    }
+
     pub fn pick<'a, T>(&mut self, items: &'a [T]) -> Option<&'a T> {
         items.get(self.below(items.len()))
     }

@@ -36,6 +36,18 @@ fn texts(topic: Topic) -> &'static [&'static str] {
         Topic::Case => &["Q", "q", "ABC", "Abc", "aBC"],
         Topic::Space => &[" ", "\t", "\n", "  ", " a ", "a  b", "one two three", "a\r\nb"],
         Topic::Unicode => &["é", "中", "😀", "a😀b", "e\u{301}"],
+        Topic::Charsets => &["UTF-8", "UTF-16", "US-ASCII", "ISO-8859-1"],
+        Topic::Dates => {
+            &["2024-02-29", "23:59:59", "2024-02-29T23:59:59", "1970-01-01T00:00:00Z", "PT90S"]
+        }
+        Topic::Zones => &["UTC", "+05:30", "Europe/Paris"],
+        Topic::Uris => &[
+            "http://example.com",
+            "https://me@example.com:8080/a/../b?c=d#e",
+            "file:///a/b",
+            "a/b",
+        ],
+        Topic::Uuids => &["123e4567-e89b-12d3-a456-426614174000"],
         Topic::Numbers => &[
             "0",
             "1",

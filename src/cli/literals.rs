@@ -86,10 +86,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
 fn list(args: &Args) -> Result<Listing> {
     let root = |path: &PathBuf| {
-        // A link to a file keeps its name, which may be that of a class.
-        let absolute =
-            if path.is_file() { std::path::absolute(path) } else { dunce::canonicalize(path) };
-        absolute.with_context(|| format!("cannot read {}", path.display()))
+        dunce::canonicalize(path).with_context(|| format!("cannot read {}", path.display()))
     };
     let workspace = Workspace::new(args.encoding);
     workspace.set_roots(args.paths.iter().map(root).collect::<Result<_>>()?);

@@ -57,12 +57,16 @@ impl Type {
 pub struct Types(u8);
 
 impl Types {
+    pub fn of(kind: Type) -> Self {
+        Self(1 << kind as u8)
+    }
+
     pub fn has(self, kind: Type) -> bool {
-        self.0 & 1 << kind as u8 != 0
+        self.0 & Self::of(kind).0 != 0
     }
 
     pub fn insert(&mut self, kind: Type) {
-        self.0 |= 1 << kind as u8;
+        self.0 |= Self::of(kind).0;
     }
 
     pub fn with(self, other: Self) -> Self {
@@ -79,6 +83,13 @@ impl Types {
 
     pub fn iter(self) -> impl Iterator<Item = Type> {
         Type::ALL.into_iter().filter(move |&kind| self.has(kind))
+    }
+}
+
+/// The union.
+impl FromIterator<Self> for Types {
+    fn from_iter<I: IntoIterator<Item = Self>>(sets: I) -> Self {
+        sets.into_iter().fold(Self::default(), Self::with)
     }
 }
 

@@ -78,16 +78,25 @@ impl<'a> Pool<'a> {
     pub fn into_record(self, class: String) -> Record {
         let mut entries = self.entries;
         if let Some(cap) = self.curation.max_per_type {
-            entries.sort_by_key(|entry| entry.origin);
-            let mut counts = [0; Type::ALL.len()];
-            entries.retain(|entry| {
-                let count = &mut counts[entry.value.kind() as usize];
-                *count += 1;
-                *count <= cap || entry.origin == Origin::Added
-            });
+            entries = best_of_each_type(&entries, cap).cloned().collect();
         }
         entries.sort_unstable_by(|a, b| (a.origin, &a.value).cmp(&(b.origin, &b.value)));
         entries.shrink_to_fit();
         Record { class, entries }
     }
+}
+
+/// At most `most` entries of each type, by origin and then by order. The user's own all stay.
+pub fn best_of_each_type<'a>(
+    entries: impl IntoIterator<Item = &'a Entry>,
+    most: usize,
+) -> impl Iterator<Item = &'a Entry> {
+    let mut entries: Vec<_> = entries.into_iter().collect();
+    entries.sort_by_key(|entry| entry.origin);
+    let mut counts = [0; Type::ALL.len()];
+    entries.into_iter().filter(move |entry| {
+        let count = &mut counts[entry.value.kind() as usize];
+        *count += 1;
+        *count <= most || entry.origin == Origin::Added
+    })
 }

@@ -160,7 +160,7 @@ fn a_trace_gives_the_values_that_methods_received() {
     command.current_dir(case).args(["literals", "buggy/src/main", "--format", "json"]);
     let traced = listing(run(command.args(["--trace", "traces/buggy.exec"])));
     let received = traced["demo.Power"].iter().filter(|(_, origin)| *origin == "trace");
-    expect_test::expect![[r#""#]]
-        .assert_eq(&received.map(|(line, _)| line.clone() + " ").collect::<String>());
+    let received: Vec<_> = received.map(|(line, _)| line).collect();
+    assert_eq!(received, ["int:3", "int:5"]);
     run(command.args(["--trace", "absent.exec"])).failed_with("absent.exec");
 }

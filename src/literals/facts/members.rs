@@ -46,7 +46,8 @@ struct Body<'a> {
     simple_name: &'a str,
     signature: Signature,
     is_generic: bool,
-    is_interface: bool,
+    /// `class`, `enum`, `interface` or `record`.
+    keyword: &'a str,
     is_private: bool,
     depth: usize,
 }
@@ -66,8 +67,7 @@ impl Members {
 
     /// The types that any method of the class or its member classes could use.
     pub fn takes(&self) -> Types {
-        (self.signatures.iter())
-            .fold(Types::default(), |all, it| all.with(it.direct).with(it.indirect))
+        self.signatures.iter().flat_map(|it| [it.direct, it.indirect]).collect()
     }
 
     /// The constants of a name.
@@ -91,11 +91,16 @@ impl Members {
                     };
                     self.read(tokens, nested, format!("{binary_name}${}", tokens.text(name)));
                 }
+                // An enum's constructors are private without saying so.
+                DeclarationKind::Method { name }
+                    if body.keyword == "enum" && tokens.text(name) == body.simple_name => {}
                 DeclarationKind::Method { name } if !has("private", name) => {
                     let is_reached = !body.is_generic || has("static", name);
                     body.signature.add_parameters(tokens, name + 1, is_reached);
                 }
-                DeclarationKind::Field { name } if body.is_interface || has("final", name) => {
+                DeclarationKind::Field { name }
+                    if body.keyword == "interface" || has("final", name) =>
+                {
                     self.add_constants(tokens, name, body.simple_name);
                 }
                 _ => {}
@@ -125,15 +130,15 @@ impl Members {
 
 impl<'a> Body<'a> {
     fn bare(tokens: Range<usize>, simple_name: &'a str) -> Self {
-        let (signature, is_generic, is_interface, is_private, depth) = Default::default();
-        Self { tokens, simple_name, signature, is_generic, is_interface, is_private, depth }
+        let (signature, is_generic, keyword, is_private, depth) = Default::default();
+        Self { tokens, simple_name, signature, is_generic, keyword, is_private, depth }
     }
 
     fn new(tokens: &'a Tokens, name: usize, brace: usize) -> Self {
         let mut body = Self::bare(brace + 1..tokens.closer(brace), tokens.text(name));
         body.is_generic = tokens.is(name + 1, b'<');
-        body.is_interface = tokens.text(name - 1) == "interface";
-        if tokens.text(name - 1) == "enum" {
+        body.keyword = tokens.text(name - 1);
+        if body.keyword == "enum" {
             let constants_end =
                 tokens.outermost(body.tokens.clone()).find(|&at| tokens.is(at, b';'));
             body.tokens.start = constants_end.unwrap_or(body.tokens.end);

@@ -2,9 +2,9 @@
 //! also stand under its member classes, its supertypes, and the classes that build its arguments.
 
 use super::{Folded, spread};
-use crate::java::{Type, Types};
-use crate::literals::facts::{Role, Signature};
-use crate::literals::pool::Pool;
+use crate::java::{Type, Types, Value};
+use crate::literals::facts::Role;
+use crate::literals::pool::{Pool, best_of_each_type};
 use crate::literals::project::Declared;
 use crate::literals::{Entry, Origin};
 
@@ -16,9 +16,10 @@ const WRAPPERS: [(&str, &str); 4] = [
     ("StringTokenizer", "java.util.StringTokenizer"),
 ];
 
-/// Of each type, for a class that has work of its own, and for one that has none.
+/// Of each type, for a class whose own values must not drown.
 const MAX_SHARED: usize = 100;
-const MAX_WRAPPED: usize = 2000;
+/// Of each type, for a wrapper, or for all member classes together.
+const MAX_DELEGATED: usize = 2000;
 
 /// Values for the record of another class.
 pub struct Gift {
@@ -29,6 +30,15 @@ pub struct Gift {
 }
 
 impl Gift {
+    fn new(class: &str, offered: &[Entry], types: Types, most: usize) -> Self {
+        let taken = offered.iter().filter(|entry| types.has(entry.value.kind()));
+        Self {
+            class: class.to_owned(),
+            entries: best_of_each_type(taken, most).cloned().collect(),
+            most,
+        }
+    }
+
     /// The values of all gifts to one class.
     pub fn unwrap_all(gifts: Vec<Self>) -> Vec<Entry> {
         let most = gifts.iter().map(|gift| gift.most).max().unwrap_or(0);
@@ -50,7 +60,7 @@ impl<'a> Neighbours<'a> {
         };
         // Where the class takes a type itself, that is the better way in.
         let lets_in = |other: Declared<'a>| {
-            let signature: &Signature = other.class.members.signatures.first()?;
+            let signature = other.class.members.signatures.first()?;
             let types = signature.direct.without(own.direct);
             (!other.file.is_test && !types.is_empty()).then_some((signature.class.as_str(), types))
         };
@@ -72,46 +82,35 @@ impl<'a> Neighbours<'a> {
 
     /// The types worth growing values of, beyond those that the class takes itself.
     pub fn types(&self) -> Types {
-        let mut types = self.supertypes.iter().fold(Types::default(), |all, it| all.with(it.1));
-        if !self.wrappers.is_empty() {
-            types.insert(Type::String);
-        }
-        types
+        let wrapped = self.wrappers.iter().map(|_| Types::of(Type::String));
+        self.supertypes.iter().map(|&(_, types)| types).chain(wrapped).collect()
     }
 
     pub fn gifts(&self, class: Declared, folded: &[Folded], pool: &Pool) -> Vec<Gift> {
-        let entries = |is_wanted: &dyn Fn(&Entry) -> bool, origin: Option<Origin>| {
-            let wanted = pool.entries().iter().filter(|entry| is_wanted(entry));
-            wanted.map(|it| Entry { origin: origin.unwrap_or(it.origin), ..it.clone() }).collect()
-        };
-        let gift = |class: &str, entries, most| Gift { class: class.to_owned(), entries, most };
-        let shared = Some(Origin::Collaborator);
-
         let mut gifts = Vec::new();
-        for nested in class.class.members.signatures.iter().skip(1) {
-            let taken = entries(&|entry| nested.direct.has(entry.value.kind()), None);
-            gifts.push(gift(&nested.class, taken, MAX_WRAPPED));
+        let members = class.class.members.signatures.get(1..).unwrap_or_default();
+        for member in members {
+            let most = (MAX_DELEGATED / members.len()).max(MAX_SHARED);
+            gifts.push(Gift::new(&member.class, pool.entries(), member.direct, most));
         }
-        for wrapper in &self.wrappers {
-            let strings = entries(&|entry| entry.value.kind() == Type::String, shared);
-            gifts.push(gift(wrapper, strings, MAX_WRAPPED));
-        }
-        for &(supertype, types) in &self.supertypes {
-            gifts.push(gift(
-                supertype,
-                entries(&|entry| types.has(entry.value.kind()), shared),
-                MAX_SHARED,
-            ));
-        }
-        for &(argument, types) in &self.arguments {
-            gifts.push(gift(argument, compared(class, folded, types), MAX_SHARED));
+        let compared = compared(class, folded, pool);
+        let wrappers = (self.wrappers.iter()).map(|wrapper| {
+            Gift::new(wrapper, pool.entries(), Types::of(Type::String), MAX_DELEGATED)
+        });
+        let supertypes = (self.supertypes.iter())
+            .map(|&(supertype, types)| Gift::new(supertype, pool.entries(), types, MAX_SHARED));
+        let arguments = (self.arguments.iter())
+            .map(|&(argument, types)| Gift::new(argument, &compared, types, MAX_SHARED));
+        for mut gift in wrappers.chain(supertypes).chain(arguments) {
+            gift.entries.iter_mut().for_each(|entry| entry.origin = Origin::Collaborator);
+            gifts.push(gift);
         }
         gifts
     }
 }
 
-/// What a class compares with, which may be a part of its arguments: `user.age() >= 18`.
-fn compared(class: Declared, folded: &[Folded], types: Types) -> Vec<Entry> {
+/// What a class compares with, which may be a part of an argument: `user.age() >= 18`.
+fn compared(class: Declared, folded: &[Folded], pool: &Pool) -> Vec<Entry> {
     let mut entries = Vec::new();
     for Folded { value, used } in folded {
         let steps: &[i64] = match used.role {
@@ -119,17 +118,15 @@ fn compared(class: Declared, folded: &[Folded], types: Types) -> Vec<Entry> {
             Role::Sought => &[0],
             _ => continue,
         };
-        let values: Vec<_> = match value.as_integer() {
-            Some(number) => (steps.iter().filter_map(|step| number.checked_add(*step)))
-                .flat_map(|number| {
-                    Type::INTEGERS.map(|kind| crate::java::Value::integer(kind, number))
-                })
-                .flatten()
-                .collect(),
-            None => vec![value.clone()],
-        };
-        entries.extend(values.into_iter().filter(|value| types.has(value.kind())).map(|value| {
-            Entry { value, origin: Origin::Collaborator, place: class.place(used.line) }
+        let numbers = steps.iter().filter_map(|&step| value.as_integer()?.checked_add(step));
+        let near =
+            numbers.flat_map(|number| Type::INTEGERS.map(|kind| Value::integer(kind, number)));
+        let values = near.flatten().chain([value.clone()]).filter(|value| !pool.drops(value));
+        let place = class.place(used.line);
+        entries.extend(values.map(|value| Entry {
+            value,
+            origin: Origin::Written,
+            place: place.clone(),
         }));
     }
     entries

@@ -97,8 +97,7 @@ pub fn derive(value: &Value, role: Role, takes: Types, place: &Place, pool: &mut
 
 /// Whether a class has literals of a type that it takes, but only where level `CLASS` gives none.
 pub fn is_unreached(class: Declared) -> bool {
-    let signatures = &class.class.members.signatures;
-    let direct = signatures.iter().fold(Types::default(), |all, it| all.with(it.direct));
+    let direct = class.class.members.signatures.iter().map(|it| it.direct).collect();
     let unreached = class.class.members.takes().without(direct);
     let is_sought = |used: &Use| matches!(used.role, Role::Limit | Role::Sought);
     class.class.uses.iter().filter(|used| is_sought(used)).any(|used| match &used.expression {

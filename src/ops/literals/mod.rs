@@ -49,8 +49,8 @@ pub struct Listing {
     pub warnings: Vec<String>,
     /// What was left out by design.
     pub left_out: Vec<String>,
-    /// A warning that applies only to a file for Randoop.
-    unreached: Option<String>,
+    /// Warnings that apply only to a file for Randoop.
+    for_randoop: Vec<String>,
     /// A selected class, for the example of a Randoop command.
     example: Option<String>,
 }
@@ -69,7 +69,7 @@ pub fn list(
     let project = Project::new(&files, &selection.traced);
     let Grown { records, unreached } = literals::grow(&project, &requests);
     listing.records = records;
-    listing.unreached = naming(UNREACHED, &unreached);
+    listing.for_randoop.extend(naming(UNREACHED, &unreached));
     if let Some(classpath) = &selection.classpath {
         listing.records.retain(|record| classpath.loads(&record.class));
     }
@@ -89,7 +89,8 @@ impl Listing {
     ) -> Result<Vec<Request<'a>>> {
         let mut configs = Configs::new(workspace);
         let mut requests = BTreeMap::new();
-        let (mut tests, mut unloadable, mut repeated) = (Vec::new(), Vec::new(), Vec::new());
+        let [mut tests, mut unloadable, mut repeated, mut exported_tests] =
+            [const { Vec::new() }; 4];
         for file in files.iter().filter(|file| selection.covers(&file.path)) {
             let config = configs.of(&file.path)?;
             let names = file.classes.iter().map(|class| class.name.as_str());
@@ -101,21 +102,20 @@ impl Listing {
                 let curation = Box::new(move |class: &str| config.curation(class, policy));
                 if file.is_test && is_rich {
                     tests.push(class);
-                } else if selection.classpath.as_ref().is_some_and(|path| !path.loads(class)) {
+                } else if selection.classpath.as_ref().is_some_and(|path| !path.lists(class)) {
                     unloadable.push(class);
                 } else if requests.insert(class, Request { class, curation }).is_some() {
                     repeated.push(class);
+                } else if file.is_test && selection.classpath.is_none() {
+                    exported_tests.push(class);
                 }
             }
         }
-        for glob in &selection.classes {
-            let mut known = requests.keys().chain(&tests).chain(&unloadable);
-            if !known.any(|class| glob.matches(class)) {
-                let pattern = glob.pattern();
-                self.warnings
-                    .push(format!("no class matches `{pattern}`; names include the package"));
-            }
-        }
+        self.warnings.extend(selection.unmatched(requests.keys().chain(&tests).chain(&unloadable)));
+        self.for_randoop.extend(naming(
+            "Randoop aborts unless these tests are on its class path",
+            &exported_tests,
+        ));
         self.warnings.extend(selection.classpath.iter().flat_map(Classpath::warnings));
         self.warnings
             .extend(naming("merged the values of classes declared more than once", &repeated));
@@ -126,7 +126,7 @@ impl Listing {
 
     /// Takes out the strings that Randoop would refuse, and warns of what it will not use.
     fn fit_to_randoop(&mut self) {
-        self.warnings.extend(self.unreached.take());
+        self.warnings.append(&mut self.for_randoop);
         let before = self.count();
         for record in &mut self.records {
             record.entries.retain(|entry| randoop::fits(&entry.value));
@@ -156,6 +156,14 @@ impl Listing {
 }
 
 impl Selection {
+    /// A warning for each glob that matches none of `classes`.
+    fn unmatched<'a>(&self, classes: impl Iterator<Item = &'a &'a str> + Clone) -> Vec<String> {
+        (self.classes.iter())
+            .filter(|glob| !classes.clone().any(|class| glob.matches(class)))
+            .map(|glob| format!("no class matches `{}`; names include the package", glob.pattern()))
+            .collect()
+    }
+
     fn covers(&self, file: &Path) -> bool {
         self.path.as_ref().is_none_or(|path| file.starts_with(path))
     }

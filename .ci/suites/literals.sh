@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# Lints the example project and the benchmarks of literals, and tries exports on real Randoop.
+set -euo pipefail
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+junit=$TOOLS/example-classpath
+if [[ ! -f $junit/junit-4.13.2.jar ]]; then
+  mvn --quiet --batch-mode dependency:copy -Dartifact=junit:junit:4.13.2 -DoutputDirectory="$junit"
+fi
+javac -Xlint -Werror -cp "$junit/*" -d "$scratch" tests/example/src/*/java/demo/*.java
+"$JGLEAN" literals tests/example -o "$scratch/literals.txt"
+"$JGLEAN" check "$scratch/literals.txt" --classpath "$scratch"
+
+linters=$TOOLS/python-linters
+if [[ ! -x $linters/bin/mypy ]]; then
+  micromamba create --quiet --yes --prefix "$linters" --channel conda-forge python=3.12 ruff mypy
+fi
+benchmarks=(tests/bench/coverage.py tests/bench/scan.py)
+"$linters/bin/ruff" check --no-cache "${benchmarks[@]}"
+"$linters/bin/mypy" --strict --cache-dir "$scratch/mypy" "${benchmarks[@]}"
+
+# No package registry serves Randoop.
+if [[ -n ${RANDOOP_CLASSPATH:-} ]]; then
+  cargo test --test literals -- --ignored
+else
+  echo "*** NOT RUN: the tests against real Randoop. Set RANDOOP_CLASSPATH to randoop-all-4.3.4.jar. ***" >&2
+fi

@@ -74,7 +74,11 @@ fn gradle_with_the_program_in_another_module() {
     write(root, "settings.gradle", "include 'core', 'app'");
     write(root, "core/build.gradle", "plugins { id 'java' }");
     let dependencies = format!("implementation project(':core'), fileTree({jars:?})");
-    write(root, "app/build.gradle", format!("plugins {{ id 'java' }}\ndependencies {{ {dependencies} }}"));
+    write(
+        root,
+        "app/build.gradle",
+        format!("plugins {{ id 'java' }}\ndependencies {{ {dependencies} }}"),
+    );
     for (module, file) in [("core", PROGRAM), ("app", "src/test/java/demo/FenceTest.java")] {
         write(&root.join(module), file, fs::read(parts.path().join(file)).unwrap());
     }
@@ -94,8 +98,12 @@ fn against_leaves_the_repository_and_the_classes_alone() {
     let root = project.path();
     compile("JDK17", root, &["junit4"], "-g", classes.path());
     let state = || {
-        let files = [root.join(".git/index"), root.join(PROGRAM), classes.path().join("demo/Fence.class")];
-        (git(root, &["--no-optional-locks", "status", "--short"]), files.map(|it| fs::read(it).unwrap()))
+        let files =
+            [root.join(".git/index"), root.join(PROGRAM), classes.path().join("demo/Fence.class")];
+        (
+            git(root, &["--no-optional-locks", "status", "--short"]),
+            files.map(|it| fs::read(it).unwrap()),
+        )
     };
     let before = state();
     let against = |revision: &str| {

@@ -76,7 +76,9 @@ fn nothing_to_run() {
     let project = Project::with_test("");
     project.finish(&mut project.command("demo.OddTest#odd")).failed_with("pass --classpath");
     project.finish(&mut project.on_classpath("demo.Gone#odd")).failed_with("no such test class");
-    project.finish(&mut project.on_classpath("demo.OddTest#even")).failed_with("the class has: odd");
+    project
+        .finish(&mut project.on_classpath("demo.OddTest#even"))
+        .failed_with("the class has: odd");
 }
 
 #[test]
@@ -114,7 +116,8 @@ fn system_exit() {
 #[test]
 #[ignore = "needs a JDK and jars"]
 fn step_cap() {
-    Project::with_test("while (true) before++;").assert_partial(&["--max-steps", "999"], "cap of 999");
+    Project::with_test("while (true) before++;")
+        .assert_partial(&["--max-steps", "999"], "cap of 999");
 }
 
 #[test]
@@ -135,7 +138,12 @@ fn a_hanging_test_is_stopped() {
 #[ignore = "needs a JDK and jars"]
 fn a_method_too_large_to_trace_still_runs() {
     let cells = "\"x\",".repeat(7000);
-    let body = format!("big(); }} void big() {{ org.junit.Assert.assertNotNull(new String[] {{{cells}}});");
+    let body = format!(
+        "big(); }} void big() {{ org.junit.Assert.assertNotNull(new String[] {{{cells}}});"
+    );
     let stderr = Project::with_test(&body).record(&[]).succeeded().stderr;
-    assert!(stderr.contains("demo.OddTest.big: too large") && stderr.contains("passed"), "{stderr}");
+    assert!(
+        stderr.contains("demo.OddTest.big: too large") && stderr.contains("passed"),
+        "{stderr}"
+    );
 }

@@ -29,7 +29,8 @@ pub fn compile(jdk: &str, root: &Path, libraries: &[&str], flag: &str, classes: 
     let mut javac = Command::new(from_env(jdk).join("bin/javac"));
     javac.args([flag, "-encoding", "UTF-8", "-d"]).arg(classes);
     javac.arg("-cp").arg(classpath(&[], libraries));
-    run(javac.args(files.filter(|file| file.extension().is_some_and(|it| it == "java")))).succeeded();
+    run(javac.args(files.filter(|file| file.extension().is_some_and(|it| it == "java"))))
+        .succeeded();
 }
 
 pub fn input_lines(report: &serde_json::Value) -> Vec<u64> {

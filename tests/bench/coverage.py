@@ -74,13 +74,17 @@ class Bench:
         values = [line for line in literals.splitlines() if not line.startswith("#")]
         key = repr((self.options.randoop, RANDOOP_FLAGS, subject, values, mines, seed))
         entry = self.options.cache / hashlib.sha256(key.encode()).hexdigest()
-        if not entry.exists():
-            with tempfile.TemporaryDirectory() as folder:
-                self.generate(subject, literals, mines, seed, Path(folder))
-                entry.write_text(str(self.covered(subject, Path(folder))))
-        return float(entry.read_text())
+        if entry.exists():
+            return float(entry.read_text())
+        with tempfile.TemporaryDirectory() as folder:
+            finished = self.generate(subject, literals, mines, seed, Path(folder))
+            coverage = self.covered(subject, Path(folder))
+        if finished:
+            entry.write_text(str(coverage))
+        return coverage
 
-    def generate(self, subject: Subject, literals: str, mines: bool, seed: int, at: Path) -> None:
+    def generate(self, subject: Subject, literals: str, mines: bool, seed: int, at: Path) -> bool:
+        """Runs Randoop in a folder, and returns whether it finished."""
         (at / "literals.txt").write_text(literals, encoding="utf-8")
         (at / "methods.txt").write_text("\n".join(subject.methods))
         jars = [self.options.randoop, self.jar(subject), self.options.libraries / "*"]
@@ -98,10 +102,11 @@ class Bench:
             randoop.terminate()
             randoop.wait()
             print(f"{subject.name}, seed {seed}: stopped at the time-out", file=sys.stderr)
-            return
+            return False
         if status != 0:
             ending = (at / "log.txt").read_text(errors="replace")[-300:]
             print(f"{subject.name}, seed {seed}: Randoop failed\n{ending}", file=sys.stderr)
+        return status == 0
 
     def covered(self, subject: Subject, at: Path) -> float:
         """The percentage of the branches of the class and its nested classes."""

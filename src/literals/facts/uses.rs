@@ -36,8 +36,6 @@ pub enum Role {
     Regex,
     /// Part of an exception, a log line or a failure of a test.
     Message,
-    /// What an assertion expects.
-    Expected,
     Other,
 }
 
@@ -145,7 +143,6 @@ impl Role {
             _ if after == "." && seeks(tokens.text(range.end + 1)) => Self::Sought,
             "(" => match back(2) {
                 "compile" | "matches" | "replaceAll" | "replaceFirst" | "split" => Self::Regex,
-                name if name.starts_with("assert") && back(2) != "assertThat" => Self::Expected,
                 name if seeks(name) => Self::Sought,
                 _ => Self::Other,
             },

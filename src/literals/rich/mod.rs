@@ -9,7 +9,7 @@ mod gifts;
 mod probes;
 mod regex;
 mod retype;
-mod tests;
+mod tested;
 
 use dice::Dice;
 pub use gifts::Gift;
@@ -22,10 +22,6 @@ use super::{Origin, Place};
 use crate::java::{Expression, Type, Types, Value};
 
 const MAX_TRACED: usize = 200;
-
-pub fn knob(name: &str, default: usize) -> usize {
-    std::env::var(name).map_or(default, |it| it.parse().unwrap())
-}
 
 /// A use whose value is known.
 struct Folded<'a> {
@@ -59,7 +55,7 @@ pub fn enrich(class: Declared, pool: &mut Pool) -> Vec<Gift> {
     for (value, place) in spread(traced(class), MAX_TRACED, |(value, _)| value) {
         add_example(&value, Origin::Trace, &place);
     }
-    for (value, place) in tests::values(class) {
+    for (value, place) in tested::values(class) {
         add_example(&value, Origin::Test, &place);
     }
     for (value, line) in &class.class.examples {

@@ -20,9 +20,12 @@ pub fn within(state: &State, buffer: &OpenFile, range: Range) -> Vec<InlayHint> 
     let values: Vec<_> = analysis.values_in(&file).collect();
     let hints = values.chunk_by(|a, b| a.line == b.line).filter_map(|variables| {
         let line = drift.now(variables[0].line.checked_sub(1)?)?;
-        (range.start.line..=range.end.line).contains(&line).then(|| InlayHint {
-            position: convert::position(text, text.line_range(line).end),
-            label: InlayHintLabel::String(label(variables)),
+        let code = text.line_range(line);
+        let label = label(variables, &text.as_str()[code.clone()]);
+        let is_wanted = (range.start.line..=range.end.line).contains(&line) && !label.is_empty();
+        is_wanted.then(|| InlayHint {
+            position: convert::position(text, code.end),
+            label: InlayHintLabel::String(label),
             padding_left: Some(true),
             padding_right: None,
             kind: None,
@@ -34,14 +37,13 @@ pub fn within(state: &State, buffer: &OpenFile, range: Range) -> Vec<InlayHint> 
     hints.collect()
 }
 
-/// What a line assigned, or else what it read.
-fn label(variables: &[&LineValues]) -> String {
+/// What a line assigned, or else what it read. `int width = 7;` says that itself.
+fn label(variables: &[&LineValues], code: &str) -> String {
     let assigns = variables.iter().any(|variable| variable.is_written);
-    let shown = variables.iter().filter(|variable| variable.is_written == assigns);
-    let labels = shown
-        .take(VARIABLES_PER_LINE)
-        .map(|variable| format!("{} = {}", variable.name, series(variable, VALUES_PER_VARIABLE)));
-    labels.collect::<Vec<_>>().join("; ")
+    let labels = (variables.iter().filter(|variable| variable.is_written == assigns))
+        .map(|variable| format!("{} = {}", variable.name, series(variable, VALUES_PER_VARIABLE)))
+        .filter(|label| !code.replace('"', "").contains(&format!(" {label};")));
+    labels.take(VARIABLES_PER_LINE).collect::<Vec<_>>().join("; ")
 }
 
 /// A variable's values in order, such as `0, 1, 2 … 99 (100 times)`.

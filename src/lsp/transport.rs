@@ -148,7 +148,7 @@ impl Outbox {
         if let Some(id) = id {
             message["id"] = json!(id);
         }
-        // tower-lsp sends `null` for no parameters, which JSON-RPC forbids and Helix rejects.
+        // tower-lsp sends `null` for no parameters, which JSON-RPC forbids.
         if let Some(params) = params.filter(|params| !params.is_null()) {
             message["params"] = params;
         }

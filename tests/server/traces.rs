@@ -117,11 +117,7 @@ fn recorded_values_show_as_hints_and_hovers() {
     fence.analyze();
     fence.editor.next_call("workspace/inlayHint/refresh");
     expect![[r#"
-        {"character":22,"line":9} "width = 7"
-        {"character":22,"line":10} "gates = 3"
-        {"character":22,"line":11} "depth = 4"
         {"character":31,"line":12} "hinges = 6"
-        {"character":26,"line":13} "expected = 22"
         {"character":48,"line":14} "metres = 56"
         {"character":39,"line":15} "expected = 22; metres = 56"
     "#]]

@@ -1,3 +1,5 @@
+local hints = require('jglean.hints')
+
 -- Each group is searched upwards before the next, so that a module joins its parent project.
 local root_markers = {
   { 'jglean.toml' },
@@ -32,6 +34,10 @@ return {
       attach(find_root(buffer))
     end
   end,
+  handlers = {
+    ['textDocument/inlayHint'] = hints.on_hints,
+    ['workspace/inlayHint/refresh'] = hints.on_refresh,
+  },
   commands = {
     -- The lens and the code action fill the quickfix list, as :Jglean record does.
     ['jglean.recordTest'] = function(command, context)

@@ -70,6 +70,11 @@ local function diagnostics()
     .. ']'
 end
 
+local function drawn_hints()
+  vim.cmd('redraw')
+  return vim.inspect(vim.api.nvim_buf_get_extmarks(0, -1, 0, -1, { details = true }))
+end
+
 local function open(path)
   vim.cmd('hide edit ' .. path)
   wait_for('1', function()
@@ -156,13 +161,49 @@ test('explains a test from two traces', function()
   vim.cmd('Jglean load ../traces/buggy.exec')
   wait_for('loaded trace 1, demo.FenceTest#measuresPerimeter', said)
   vim.cmd('Jglean explain 1 ../traces/fixed.exec ../fixed')
-  wait_for('output: 56, expected 22', quickfix)
+  wait_for('output: expected 22 but was 56', quickfix)
   wait_for('FenceTest.java:10:21 input: width = 7', quickfix)
   wait_for('Fence.java:5:', quickfix)
   wait_for('[16]', diagnostics)
-  wait_for('metres = 56', function()
-    return vim.inspect(vim.lsp.inlay_hint.get({ bufnr = 0 }))
+  wait_for('metres = 56', drawn_hints)
+end)
+
+test('shares inlay hints with a slower server', function()
+  local function slow_server()
+    local last_id = 0
+    return {
+      request = function(method, _, on_answer, on_done)
+        last_id = last_id + 1
+        local id, result = last_id, { capabilities = { inlayHintProvider = true } }
+        if method == 'textDocument/inlayHint' then
+          result =
+            { { label = vim.fn.line('$') .. ' lines', position = { line = 0, character = 0 } } }
+        end
+        vim.defer_fn(function()
+          pcall(on_done, id)
+          on_answer(nil, result, id)
+        end, 300)
+        return true, id
+      end,
+      notify = function()
+        return true
+      end,
+      is_closing = function()
+        return false
+      end,
+      terminate = function() end,
+    }
+  end
+  local slow = vim.lsp.start({ name = 'slow', cmd = slow_server })
+  wait_for('true', function()
+    return tostring(vim.lsp.get_client_by_id(slow).initialized)
   end)
+  vim.fn.append('$', '// more')
+  vim.lsp.inlay_hint.enable(true, { bufnr = 0 })
+  wait_for('19 lines', drawn_hints)
+  wait_for('metres = 56', drawn_hints)
+  vim.lsp.buf_detach_client(0, slow)
+  vim.fn.deletebufline('%', '$')
 end)
 
 test('opens the report', function()

@@ -21,12 +21,17 @@ export class TraceRow extends Row {
 }
 
 /** `FenceTest#measuresPerimeter`, without the package. */
-export function titleOf({ id, test }: Trace): string {
-  return test?.replace(/^[^#]*\./, "") ?? `Trace ${id}`;
+export function testOf({ test }: Trace): string {
+  return test?.replace(/^[^#]*\./, "") ?? "no test";
 }
 
-export function detailsOf({ path, steps }: Trace): string {
-  return `${path ? basename(path) : "recorded"}, ${steps.toLocaleString()} steps`;
+/** A buggy and a fixed trace are of one test, so the file's name comes first. */
+export function titleOf(trace: Trace): string {
+  return trace.path ? basename(trace.path) : testOf(trace);
+}
+
+export function detailsOf(trace: Trace): string {
+  return `${trace.path ? testOf(trace) : "recorded"}, ${trace.steps.toLocaleString()} steps`;
 }
 
 function iconOf({ passed }: Trace): [icon: string, color?: string] {

@@ -5,7 +5,7 @@ import * as vscode from "vscode";
 import { askRevision, browse, choose, traceChoice } from "./prompts";
 import type { ArgumentOf, Trace } from "./protocol";
 import type { Server } from "./server";
-import { titleOf, TraceRow } from "./traceRows";
+import { testOf, TraceRow } from "./traceRows";
 import { Tree } from "./tree";
 
 export class Traces {
@@ -109,7 +109,7 @@ export class Traces {
     this.report?.panel.dispose();
     const panel = vscode.window.createWebviewPanel(
       "jglean.report",
-      titleOf(trace),
+      testOf(trace),
       { viewColumn: vscode.ViewColumn.Two, preserveFocus: true },
       { localResourceRoots: [], enableFindWidget: true },
     );

@@ -105,7 +105,7 @@ describe("in an untrusted folder", () => {
     chmodSync(script, 0o755);
     write(
       join(code.project, ".vscode", "settings.json"),
-      JSON.stringify({ "jglean.server.path": script }),
+      JSON.stringify({ "jglean.server.path": script, "jglean.policy": "written" }),
     );
     await code.start({ trusted: false });
   });
@@ -113,15 +113,10 @@ describe("in an untrusted folder", () => {
   after(() => code.stop());
 
   it("uses the bundled server and offers to run nothing", async () => {
-    await code.open("Fence.java");
-    await code.find(".codelens-decoration", /Export\s\d+\sliterals/).waitFor();
+    await code.open("FenceTest.java");
+    // Under the folder's policy a test class has a count, which comes with any other lens.
+    await code.find(".codelens-decoration", /Export\s5\sliterals/).waitFor();
+    assert.equal(await code.page.locator(".codelens-decoration a").count(), 1);
     assert.ok(!existsSync(`${script}.ran`));
-    await code.page.keyboard.insertText(
-      "class MoreTest { @org.junit.Test void runs() {} }\nclass More { int a = 5; }\n",
-    );
-    await eventually(async () =>
-      assert.equal(await code.page.getByText(/Export\s\d+\sliterals/).count(), 2),
-    );
-    assert.equal(await code.page.getByText(/Explain\sthis\stest/).count(), 0);
   });
 });

@@ -35,13 +35,11 @@ local function show(explanation)
   local entries = {}
   local output, cause = explanation.output, explanation.cause
   if output then
-    local role = output.kind == 'crash' and 'crash' or 'output'
-    local expected = output.expected and ', expected ' .. output.expected or ''
-    local text = ('%s: %s%s'):format(role, output.value or 'unknown', expected)
-    table.insert(entries, quickfix.entry(output, text, explanation.passed and 'I' or 'E'))
+    local text = 'output: ' .. output.message
+    table.insert(entries, quickfix.entry(output, text, output.failed and 'E' or 'I'))
   end
   if cause then
-    table.insert(entries, quickfix.entry(cause, 'cause: the runs part here', 'W'))
+    table.insert(entries, quickfix.entry(cause, 'cause: ' .. cause.message, 'W'))
   end
   for _, input in ipairs(explanation.inputs) do
     local role = input.flowsIn == 'fixed' and 'input of the fixed run only' or 'input'

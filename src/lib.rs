@@ -7,6 +7,9 @@ mod analysis;
 mod cli;
 mod config;
 mod decimal;
+#[cfg(feature = "fuzzing")]
+#[doc(hidden)]
+pub mod fuzzing;
 mod java;
 mod literals;
 mod lsp;

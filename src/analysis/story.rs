@@ -63,7 +63,7 @@ impl Material<'_> {
     pub fn tell(&self) -> Story {
         let mut scenes: FxHashMap<SceneKey, Scene> = FxHashMap::default();
         for (side, slice) in self.slices.iter().enumerate() {
-            for node in slice.nodes() {
+            for node in slice.nodes().filter(|&node| !self.is_argument(side, node)) {
                 self.note(&mut scenes, side, self.run(side).flow.node(node).step, Some(node));
             }
         }
@@ -91,6 +91,16 @@ impl Material<'_> {
 
     fn run(&self, side: usize) -> &Run {
         self.alignment.map_or(self.run, |alignment| alignment.runs[side])
+    }
+
+    /// Arguments pass through the calling line unseen, so that the flow runs one way.
+    fn is_argument(&self, side: usize, node: NodeId) -> bool {
+        let run = self.run(side);
+        let node = run.flow.node(node);
+        let has_next = (node.step as usize + 1) < run.trace.steps.len();
+        matches!(node.role, Role::Stored(_) | Role::Derived)
+            && has_next
+            && run.trace.caller_of(node.step + 1) == Some(node.step)
     }
 
     fn key(&self, side: usize, step: StepId) -> SceneKey {
@@ -131,10 +141,15 @@ impl Material<'_> {
         let visit = scene.sides[side].get_or_insert_with(|| fresh(run, step));
         // A step that resumes its line after a call is no new visit.
         let resumes = || {
+            let on_line =
+                |&&earlier: &&StepId| run.trace.step(earlier).site == run.trace.step(step).site;
             run.around(step)
                 .0
-                .last()
-                .is_some_and(|&before| run.trace.step(before).site == run.trace.step(step).site)
+                .iter()
+                .rev()
+                .take(16)
+                .take_while(on_line)
+                .any(|&earlier| earlier == visit.step)
         };
         if step > visit.step {
             visit.times += usize::from(!resumes());
@@ -181,7 +196,8 @@ impl Material<'_> {
                     .copied()
                     .chain(flow.node(node).control.filter(is_decision));
                 let sources = earlier.fold(0, |all, earlier| all | origins[earlier as usize]);
-                origins[node as usize] = match indexes.get(&self.key(side, flow.node(node).step)) {
+                let scene = indexes.get(&self.key(side, flow.node(node).step));
+                origins[node as usize] = match scene.filter(|_| !self.is_argument(side, node)) {
                     Some(&scene) => {
                         sources_of[scene] |= sources;
                         1 << scene

@@ -50,7 +50,7 @@ impl Machine<'_> {
                     .map(|value| self.also(value, [given]));
             }
             if !self.cursor.advance() {
-                self.note_bare_ending(call, seen);
+                self.note_bare_ending(call, read);
                 return from_callee.map(|_| result);
             }
         }

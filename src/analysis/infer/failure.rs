@@ -89,15 +89,21 @@ impl Machine<'_> {
         }
     }
 
-    /// Remembers the last step of a test that has no source, and all that the step read.
-    pub fn note_bare_ending(&mut self, call: CallId, seen: Option<NodeId>) {
-        let step = self.cursor.step();
-        let is_outermost = self.trace.calls[call as usize].caller.is_none();
-        if is_outermost
-            && seen.is_some()
-            && self.trace.main_thread().is_some_and(|main| main.steps.contains(&step))
+    /// Remembers the last step of a test that has no source, and what it read but for the value
+    /// that the test's message calls expected.
+    pub fn note_bare_ending(&mut self, call: CallId, mut read: Vec<Tracked>) {
+        let is_on_main =
+            self.trace.main_thread().is_some_and(|main| main.steps.contains(&self.cursor.step()));
+        if !is_on_main || self.trace.calls[call as usize].caller.is_some() {
+            return;
+        }
+        if let Verdict::Failed(message) = &self.trace.verdict
+            && let Some((expected @ Some(_), _)) = compared_values(message)
         {
-            self.bare_ending = Some(self.add(Role::Derived, Value::Unknown, seen));
+            read.retain(|&value| self.print(value, 0) != expected);
+        }
+        if let Some(seen) = self.merge_contents(&read) {
+            self.bare_ending = Some(self.add(Role::Derived, Value::Unknown, [seen]));
         }
     }
 

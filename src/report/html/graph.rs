@@ -2,7 +2,8 @@
 //! and an arc for each dependence.
 
 use super::{code_of, escape, short_location, shorten};
-use crate::analysis::{BUGGY, Explanation, FIXED, Scene};
+use crate::analysis::{BUGGY, Explanation, FIXED, Scene, Story};
+use crate::report::abbreviate;
 
 const ROW: usize = 34;
 const BOX_HEIGHT: usize = 26;
@@ -15,11 +16,11 @@ pub fn picture(explanation: &Explanation) -> String {
     if story.scenes.len() < 2 {
         return String::new();
     }
+    let is_faulty = downstream_of_cause(story);
     let middle = |index: usize| index * ROW + ROW / 2;
     let arcs = story.links.iter().map(|&(from, to)| {
-        let reach = MARGIN - (24 + 14 * from.abs_diff(to)).min(MARGIN);
-        let carries_the_fault = [from, to].iter().all(|&end| is_faulty(&story.scenes[end]));
-        let class = if carries_the_fault { "faulty" } else { "plain" };
+        let reach = MARGIN as isize - (20.0 + 38.0 * (from.abs_diff(to) as f64 - 0.8).sqrt()).min(190.0) as isize;
+        let class = if is_faulty[from] { "faulty" } else { "plain" };
         let (start, end) = (middle(from) + 4, middle(to) - 4);
         let tip = MARGIN - 7;
         format!("<g class=\"arc {class}\"><path d=\"M{MARGIN} {start}C{reach} {start} {reach} {end} {tip} {end}\"/><path class=tip d=\"M{MARGIN} {end}l-7 -3.5v7z\"/></g>\n")
@@ -37,18 +38,20 @@ pub fn picture(explanation: &Explanation) -> String {
             _ if holds_an_input => "input",
             _ => "plain",
         };
+        let output = explanation.output.as_ref().filter(|_| scene.is_output).and_then(|output| output.value.as_deref());
+        let effect = output.map(|value| format!("output {}", abbreviate(value))).or(visit.effect.clone()).unwrap_or_default();
         let (top, baseline) = (middle(index) - BOX_HEIGHT / 2, middle(index) + 4);
         let text = |class: &str, x: usize, text: &str| format!("<text class={class} x={} y={baseline}>{}</text>", MARGIN + x, escape(text));
         Some(format!(
             "<g class=\"box {class}\"><rect x={MARGIN} y={top} width={BOX_WIDTH} height={BOX_HEIGHT} rx=5 />{}{}{}</g>\n",
             text("where", 10, &shorten(&short_location(&visit.place), 22)),
             text("code", 180, &code_of(&visit.place, 50)),
-            text("effect", BOX_WIDTH - 10, &shorten(visit.effect.as_deref().unwrap_or_default(), 24)),
+            text("effect", BOX_WIDTH - 10, &shorten(&effect, 24)),
         ))
     });
     format!(
         "<p class=hint><mark class=input>input</mark> <mark class=lost>only in the fixed run</mark> <mark class=cause>cause</mark> \
-         <mark class=output>output</mark> An arrow leads to a line that uses another; a red one carries a wrong value.</p>\n\
+         <mark class=output>output</mark> An arrow leads from a line to one that depends on it; red ones come from the cause.</p>\n\
          <div class=scroll><svg role=img aria-label=\"The flow from the inputs to the output\" viewBox=\"0 0 {} {}\">\n{}{}</svg></div>\n",
         MARGIN + BOX_WIDTH + 2,
         story.scenes.len() * ROW,
@@ -57,6 +60,12 @@ pub fn picture(explanation: &Explanation) -> String {
     )
 }
 
-fn is_faulty(scene: &Scene) -> bool {
-    scene.differs || scene.is_cause || scene.is_output
+/// For each scene, whether it is the cause or depends on it.
+fn downstream_of_cause(story: &Story) -> Vec<bool> {
+    let mut reached: Vec<bool> = story.scenes.iter().map(|scene| scene.is_cause).collect();
+    while let Some(&(_, to)) = story.links.iter().find(|&&(from, to)| reached[from] && !reached[to])
+    {
+        reached[to] = true;
+    }
+    reached
 }

@@ -1,0 +1,17 @@
+package demo;
+
+public class Port {
+    public static int parse(String text, int fallback) {
+        int port;
+        try {
+            port = strict(text);
+        } catch (NumberFormatException notANumber) {
+            port = -1;
+        }
+        return port;
+    }
+
+    private static int strict(String text) {
+        return Integer.parseInt(text.trim());
+    }
+}

@@ -1,0 +1,17 @@
+package demo;
+
+public class Account {
+    private int balance;
+
+    public Account(int balance) {
+        this.balance = balance;
+    }
+
+    public void deposit(int amount) {
+        balance += amount;
+    }
+
+    public int balance() {
+        return balance;
+    }
+}

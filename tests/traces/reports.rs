@@ -1,0 +1,110 @@
+//! The text and HTML forms of `explain`.
+
+use expect_test::expect;
+use regex::Regex;
+
+use crate::support::{run, scratch_copy, write};
+use crate::{case, explain};
+
+/// As long as the text that it replaces in the trace, `Okoro`, so that no stored length changes.
+const HOSTILE_VALUES: [&str; 3] = ["<img>", "\x1b[31m", "**a**"];
+const HOSTILE_COMMENT: &str =
+    "</script><script>alert(1)</script> [a](b) \x1b]0;title\x07 \u{9b}2J \u{202e}";
+
+/// The report on a case with hostile text in a literal, a traced value and a comment.
+fn hostile_report(value: &str, format: &str) -> String {
+    let copy = scratch_copy(&case("string-building"));
+    for side in ["buggy", "fixed"] {
+        let source = format!("{side}/src/test/java/demo/BadgeTest.java");
+        let text = std::fs::read_to_string(copy.path().join(&source)).unwrap();
+        write(
+            copy.path(),
+            &source,
+            text.replace("\"Okoro\";", &format!("\"{value}\"; // {HOSTILE_COMMENT}")),
+        );
+        let trace = format!("traces/{side}.exec");
+        let bytes = std::fs::read(copy.path().join(&trace)).unwrap();
+        let name = regex::bytes::Regex::new("(?i)Okoro").unwrap();
+        write(copy.path(), &trace, name.replace_all(&bytes, value.as_bytes()));
+    }
+    run(explain(copy.path())
+        .args(["--format", format])
+        .env_remove("NO_COLOR")
+        .env("CLICOLOR_FORCE", "1"))
+    .succeeded()
+    .stdout
+}
+
+#[test]
+fn text_reads_like_a_compilers_message() {
+    let case = case("setters-omitted-assignment");
+    let text = run(explain(&case).current_dir(&case)).succeeded().stdout.replace('\\', "/");
+    expect![[r#"
+        error: demo.ParcelTest#includesSurcharge failed
+          --> buggy/src/test/java/demo/ParcelTest.java:17:9
+           |
+         8 |     @Test
+         9 |     public void includesSurcharge() {
+        10 |         Parcel parcel = new Parcel();
+        11 |         Parcel other = new Parcel();
+        12 |         parcel.setGrams(450);
+           |                         --- input 450
+        13 |         other.setGrams(900);
+        14 |         parcel.setShelf(17);
+        15 |         int surcharge = 25;
+           |                         -- input surcharge = 25 (reaches the output only in the fixed run)
+        16 |         parcel.setSurcharge(surcharge);
+        17 |         assertEquals(70, parcel.postage());
+           |         ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ output: expected 70 but was 45; the fixed run gives 70
+        18 |     }
+           |
+        cause: the runs part at demo.Parcel:13
+          --> buggy/src/main/java/demo/Parcel.java:13:5
+           |
+        13 |     }
+           |     ^ the fixed run does more here, so postage returns 45 at demo.Parcel:20, but 70 in the fixed run
+           = help: line 13 of the fixed program is: this.surcharge = surcharge;
+    "#]].assert_eq(&text);
+}
+
+#[test]
+fn hostile_text_stays_text_in_the_terminal() {
+    let own_colours = Regex::new("\x1b\\[(0|1|9[0-9]|3[3-7])m").unwrap();
+    for value in HOSTILE_VALUES {
+        let text = hostile_report(value, "text");
+        assert!(
+            text.contains(&format!("input family = {}", value.replace('\x1b', "\\u001b"))),
+            "{text}"
+        );
+        let rest = own_colours.replace_all(&text, "");
+        assert!(!rest.contains(['\x1b', '\x07', '\u{9b}', '\u{202e}']), "{rest:?}");
+    }
+}
+
+#[test]
+fn hostile_text_stays_text_in_html() {
+    for value in HOSTILE_VALUES {
+        let page = hostile_report(value, "html");
+        assert!(page.contains("&lt;/script&gt;&lt;script&gt;"), "{page}");
+        assert!(
+            !page.contains("<script")
+                && !page.contains("<img")
+                && !page.contains(['\x1b', '\u{202e}'])
+        );
+    }
+    assert!(hostile_report("<img>", "html").contains("input family = &lt;img&gt;"));
+}
+
+#[test]
+fn html_is_one_page_that_marks_inputs_output_and_cause() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("report.html");
+    run(explain(&case("harmless-edits")).args(["--format", "html", "-o"]).arg(&path)).succeeded();
+    let page = std::fs::read_to_string(path).unwrap();
+    for part in
+        ["<mark class=input>20</mark>", "<mark class=output>", "<svg", "<tr class=cause>", "× 3"]
+    {
+        assert!(page.contains(part), "no {part}");
+    }
+    assert!(!Regex::new("https?:|src=|href=|url\\(|@import").unwrap().is_match(&page));
+}

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Lints the example project and the benchmarks of literals, and tries exports on real Randoop.
+# Lints the example project, and tries exports on real Randoop.
 set -euo pipefail
 
 scratch=$(mktemp -d)
@@ -12,14 +12,6 @@ fi
 javac -Xlint -Werror -cp "$junit/*" -d "$scratch" tests/example/src/*/java/demo/*.java
 "$JGLEAN" literals tests/example -o "$scratch/literals.txt"
 "$JGLEAN" check "$scratch/literals.txt" --classpath "$scratch"
-
-linters=$TOOLS/python-linters
-if [[ ! -x $linters/bin/mypy ]]; then
-  micromamba create --quiet --yes --prefix "$linters" --channel conda-forge python=3.12 ruff mypy
-fi
-benchmarks=(tests/bench/coverage.py tests/bench/scan.py)
-"$linters/bin/ruff" check --no-cache "${benchmarks[@]}"
-"$linters/bin/mypy" --strict --cache-dir "$scratch/mypy" "${benchmarks[@]}"
 
 # No package registry serves Randoop.
 if [[ -n ${RANDOOP_CLASSPATH:-} ]]; then

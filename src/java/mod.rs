@@ -16,7 +16,7 @@ mod value;
 
 pub use constant::{Expression, Scope, cast};
 pub use document::Document;
-pub use outline::{Class, Declaration, DeclarationKind, Import, declarations, is_identifier};
+pub use outline::{Class, DeclarationKind, Import, declarations, is_identifier};
 pub use quoted::unescape;
 pub use source::Source;
 pub use tokens::{Kind, Literal, Tokens};

@@ -33,10 +33,6 @@ impl<'a> Pool<'a> {
         pool
     }
 
-    pub fn policy(&self) -> Policy {
-        self.curation.policy
-    }
-
     pub fn entries(&self) -> &[Entry] {
         &self.entries
     }

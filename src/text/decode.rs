@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 
 /// The largest file of JDK 25 has under 1 MiB, and generated sources reach about 20.
-pub const MAX_FILE_SIZE: u64 = 32 << 20;
+const MAX_FILE_SIZE: u64 = 32 << 20;
 
 #[derive(Debug)]
 pub struct Decoded {
@@ -23,7 +23,7 @@ pub fn read(path: &Path, encoding: Option<&'static Encoding>) -> Result<Decoded>
 }
 
 /// Reads a regular file of at most [`MAX_FILE_SIZE`]. An error names it.
-pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     let read = || -> Result<Vec<u8>> {
         // Opening a named pipe would block, so look before opening.
         let metadata = fs::metadata(path)?;

@@ -5,7 +5,7 @@ mod fault;
 mod lines;
 mod save;
 
-pub use decode::{Decoded, check_size, decode, read, read_bytes};
+pub use decode::{Decoded, check_size, decode, read};
 pub use fault::{Fault, Severity};
 pub use lines::{Columns, Position, Text};
 pub use save::save;

@@ -2,35 +2,13 @@
 """Times `jglean literals` on the JDK's sources, beside a peer that lists literals with javac.
 
 Example: scan.py target/release/jglean jdk-src -- java JavacLiterals.java
-The peer gets the folder of java.base as its last argument. Needs a Unix system.
+The peer gets the folder of java.base as its last argument.
 """
 
 import argparse
-import os
-import subprocess
-import sys
-import time
 from pathlib import Path
-from statistics import median
-from typing import NamedTuple
 
-KILOBYTE = 1 if sys.platform == "darwin" else 1024
-
-
-class Cost(NamedTuple):
-    seconds: float
-    cpu_seconds: float
-    megabytes: float
-
-
-def run_once(command: list[str]) -> Cost:
-    start = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
-        sys.exit(f"failed: {' '.join(command)}")
-    cpu_seconds = usage.ru_utime + usage.ru_stime
-    return Cost(time.perf_counter() - start, cpu_seconds, usage.ru_maxrss * KILOBYTE / 1e6)
+from measure import medians
 
 
 def describe(folder: Path) -> str:
@@ -53,13 +31,12 @@ def main() -> None:
             command = [options.jglean, "literals", str(folder), "--policy", policy]
             commands[f"{policy}, {describe(folder)}"] = command
 
-    # In turns, so that a busy moment slows all of them alike.
-    rounds = [[run_once(command) for command in commands.values()] for _ in range(options.runs)]
-    medians = [Cost(*map(median, zip(*costs))) for costs in zip(*rounds)]
+    costs = medians(commands, options.runs)
+    peer = next(iter(costs.values()))
     print("| Run | Wall s | CPU s | Peak MB | Peer's wall time / this |\n|---|--:|--:|--:|--:|")
-    for label, cost in zip(commands, medians):
+    for label, cost in costs.items():
         figures = f"{cost.seconds:.2f} | {cost.cpu_seconds:.2f} | {cost.megabytes:.0f}"
-        print(f"| {label} | {figures} | {medians[0].seconds / cost.seconds:.1f} |")
+        print(f"| {label} | {figures} | {peer.seconds / cost.seconds:.1f} |")
 
 
 if __name__ == "__main__":

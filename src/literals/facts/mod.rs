@@ -9,7 +9,7 @@ mod uses;
 use std::path::Path;
 use std::sync::Arc;
 
-pub use members::{Constant, Members, Signature};
+pub use members::{Constant, Members};
 use rustc_hash::FxHashSet;
 pub use test_code::is_test;
 pub use uses::{Role, Topic, Use, as_fragment};

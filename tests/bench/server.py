@@ -86,16 +86,20 @@ class Buffer:
         self.column = lines[self.line].index(" 0x") + 3
 
     def open(self) -> None:
+        self.version = 0
         item = {**self.document, "languageId": "java", "version": 0, "text": self.text}
         self.server.notify("textDocument/didOpen", textDocument=item)
 
     def close(self) -> None:
         self.server.notify("textDocument/didClose", textDocument=self.document)
 
-    def edit(self, version: int) -> None:
-        start, end = ({"line": self.line, "character": self.column + width} for width in (0, 1))
-        change = {"range": {"start": start, "end": end}, "text": str(version % 10)}
-        document = {**self.document, "version": version}
+    def edit(self) -> None:
+        """Adds a digit or takes it away again. A change of length forces a reparse."""
+        removed, added = (1, "") if self.version % 2 else (0, "0")
+        self.version += 1
+        start, end = ({"line": self.line, "character": self.column + at} for at in (0, removed))
+        change = {"range": {"start": start, "end": end}, "text": added}
+        document = {**self.document, "version": self.version}
         self.server.notify("textDocument/didChange", textDocument=document, contentChanges=[change])
 
     def hover(self) -> None:
@@ -124,10 +128,10 @@ def hover_latency(args: argparse.Namespace) -> None:
         server.command("jglean.listClasses")
         buffer = Buffer(server, args.sources / LARGE_FILE)
         opened, edited, counted = [], [], []
-        for version in range(1, 501):
+        for _ in range(300):
             opened.append(milliseconds(buffer.open, buffer.hover))
             buffer.lenses()
-            edited.append(milliseconds(lambda v=version: buffer.edit(v), buffer.hover))
+            edited.append(milliseconds(buffer.edit, buffer.hover))
             counted.append(milliseconds(buffer.lenses))
             buffer.close()
     print(f"open, then hover: {percentiles(opened)}")
@@ -143,7 +147,7 @@ def first_scan(args: argparse.Namespace) -> None:
         hovers = [milliseconds(buffer.open, buffer.hover)]
         while not server.has_scanned:
             time.sleep(0.01)
-            hovers.append(milliseconds(lambda: buffer.edit(len(hovers)), buffer.hover))
+            hovers.append(milliseconds(buffer.edit, buffer.hover))
         print(f"first scan: {time.perf_counter() - start:.1f} s, {server.megabytes():.0f} MB")
         print(f"  first hover: {hovers[0]:.0f} ms; {len(hovers)} hovers: {percentiles(hovers)}")
         # Pool threads that end take their CPU time out of the sum, so let them end first.
@@ -160,10 +164,10 @@ def endurance(args: argparse.Namespace) -> None:
         def work(rounds: int) -> float:
             """Each round has 1,000 edits, 1,000 opens and closes, and one trace."""
             for _ in range(rounds):
-                for version in range(1, 1001):
+                for count in range(1000):
                     buffer.open()
-                    buffer.edit(version)
-                    if version % 50 == 0:
+                    buffer.edit()
+                    if count % 50 == 0:
                         buffer.hover()
                         buffer.lenses()
                     buffer.close()

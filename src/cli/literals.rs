@@ -102,7 +102,11 @@ fn list(args: &Args) -> Result<Listing> {
     let warnings = workspace.scan(&Bar::new())?;
     warnings.iter().for_each(|warning| console::warning(warning));
     let paths: Vec<_> = args.paths.iter().map(|path| path.to_string_lossy()).collect();
-    ensure!(!workspace.files(None).is_empty(), "no Java file to read in {}", paths.join(", "));
+    ensure!(
+        !workspace.files(None).is_empty(),
+        "no Java file (*.java) to read in {}",
+        paths.join(", ")
+    );
     ops::list(&workspace, &selection, &Bar::new())
 }
 

@@ -37,10 +37,11 @@ impl Expression {
         start: usize,
         is_constant: &dyn Fn(&str) -> bool,
     ) -> Option<(Self, usize)> {
+        let reader = Reader { tokens, is_constant, limit: start + MAX_TOKENS };
+        let first = reader.operand(start)?;
         // In `x - 1 + 2` there is no 3.
         let before = operator(tokens, start.wrapping_sub(1));
-        let reader = Reader { tokens, is_constant, limit: start + MAX_TOKENS };
-        reader.binary(start, before.map_or(0, |(_, level)| level + 1))
+        Some(reader.extend(first, before.map_or(0, |(_, level)| level + 1)))
     }
 
     /// The value that javac folds this to, if every name in it is known.
@@ -65,6 +66,9 @@ impl Expression {
     }
 }
 
+/// An expression, and the index after it.
+type Read = (Expression, usize);
+
 struct Reader<'a> {
     tokens: &'a Tokens,
     is_constant: &'a dyn Fn(&str) -> bool,
@@ -72,8 +76,12 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn binary(&self, start: usize, loosest: usize) -> Option<(Expression, usize)> {
-        let (mut left, mut end) = self.operand(start)?;
+    fn binary(&self, start: usize, loosest: usize) -> Option<Read> {
+        Some(self.extend(self.operand(start)?, loosest))
+    }
+
+    /// Takes in the operators that follow, from the level `loosest` up.
+    fn extend(&self, (mut left, mut end): Read, loosest: usize) -> Read {
         while let Some((symbol, level)) = operator(self.tokens, end)
             && level >= loosest
             && let Some((right, next)) = self.binary(end + 1, level + 1)
@@ -83,10 +91,10 @@ impl Reader<'_> {
         {
             (left, end) = (Expression::Binary(symbol, Box::new([left, right])), next);
         }
-        Some((left, end))
+        (left, end)
     }
 
-    fn operand(&self, at: usize) -> Option<(Expression, usize)> {
+    fn operand(&self, at: usize) -> Option<Read> {
         let tokens = self.tokens;
         let with_minus_one = |symbol| {
             let (operand, end) = self.operand(at + 1)?;
@@ -107,7 +115,7 @@ impl Reader<'_> {
         }
     }
 
-    fn parenthesized(&self, brackets: Range<usize>) -> Option<(Expression, usize)> {
+    fn parenthesized(&self, brackets: Range<usize>) -> Option<Read> {
         let (open, close) = (brackets.start, brackets.end);
         if close == open + 2
             && let Some(kind) = Type::named(self.tokens.text(open + 1))
@@ -119,7 +127,7 @@ impl Reader<'_> {
         (end == close).then_some((inner, close + 1))
     }
 
-    fn name(&self, start: usize) -> Option<(Expression, usize)> {
+    fn name(&self, start: usize) -> Option<Read> {
         let mut end = self.tokens.name_end(start);
         if self.tokens.is(end, b'(') {
             end = end.checked_sub(2).filter(|&end| end > start)?;
@@ -130,16 +138,10 @@ impl Reader<'_> {
     }
 }
 
+/// The binary operator at a token, and its level in [`OPERATORS`].
 fn operator(tokens: &Tokens, index: usize) -> Option<(&'static str, usize)> {
-    if !matches!(
-        tokens.kind(index),
-        Kind::Operator | Kind::Symbol(b'%'..=b'\'' | b'*' | b'+' | b'-' | b'/' | b'^' | b'|')
-    ) {
-        return None;
-    }
     let text = tokens.text(index);
-    let mut levels = OPERATORS.iter().enumerate();
-    levels.find_map(|(level, symbols)| {
+    OPERATORS.iter().zip(0..).find_map(|(symbols, level)| {
         Some((*symbols.iter().find(|&&symbol| symbol == text)?, level))
     })
 }

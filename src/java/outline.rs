@@ -179,5 +179,6 @@ impl Outline {
 
 pub fn is_identifier(name: &str) -> bool {
     let tokens = Tokens::new(name.to_owned());
-    tokens.kind(0) == Kind::Word && tokens.text(0) == name
+    let is_invisible = |c: char| c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}');
+    tokens.kind(0) == Kind::Word && tokens.text(0) == name && !name.contains(is_invisible)
 }

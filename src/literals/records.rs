@@ -94,8 +94,10 @@ pub fn derived_from(
     pool.add_seed(&literal.value, Origin::Written, &place);
     if curation.policy == Policy::Rich && !pool.drops(&literal.value) {
         let takes = Members::new(source.tokens(), class).takes();
-        let role = Role::of(source.tokens(), literal.tokens.clone());
+        let role = Role::of_literal(source.tokens(), literal.tokens.clone());
         rich::derive(&literal.value, role, takes, &place, &mut pool);
     }
-    pool.into_record(class.name.clone()).entries
+    let mut entries = pool.into_record(class.name.clone()).entries;
+    entries.retain(|entry| entry.origin != Origin::Added || entry.value == literal.value);
+    entries
 }

@@ -34,8 +34,7 @@ pub fn check_file(path: &Path, classpath: Option<&Classpath>) -> Result<(Text, V
 pub fn check_bytes(bytes: Vec<u8>, classpath: Option<&Classpath>) -> Result<(Text, Vec<Fault>)> {
     let marked = Encoding::for_bom(&bytes).map(|(encoding, _)| encoding);
     let (string, is_utf8) = match String::from_utf8(bytes) {
-        Ok(string) if !string.contains('\0') || marked == Some(UTF_8) => (string, true),
-        Ok(string) => (text::decode(string.into_bytes(), None)?.text, true),
+        Ok(string) => (string, true),
         Err(error) => (text::decode(error.into_bytes(), None)?.text, false),
     };
     let text = Text::new(string);

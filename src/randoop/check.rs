@@ -101,7 +101,8 @@ fn marker(line: &str) -> Option<(&'static str, Expect, Expect)> {
 
 fn check_class(name: &str, classpath: Option<&Classpath>) -> Result<(), Fault> {
     let is_binary_name = |name: &str| name.split('.').all(java::is_identifier);
-    let bare = name.split([' ', '\t', '#', '<']).next().unwrap_or(name);
+    let bare =
+        name.split(|c: char| c.is_whitespace() || matches!(c, '#' | '<')).next().unwrap_or(name);
     let bare = bare.trim_end_matches(".class").trim_end_matches(".java").replace(['/', '\\'], ".");
     if !is_binary_name(name) || bare != name {
         let fault = Fault::error(format!("`{name}` is not the binary name of a class"));

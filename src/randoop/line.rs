@@ -205,31 +205,28 @@ fn respell(kind: Type, text: &str) -> Option<String> {
     let literal = Value::from_source(text);
     let value = match kind {
         Type::String => literal.filter(|value| value.kind() == kind).or_else(|| loose_string(text)),
-        Type::Char => match text.encode_utf16().collect::<Vec<_>>()[..] {
-            [unit] => Some(Value::Char(unit)),
-            _ => (u16::from_str_radix(text.trim_start_matches("U+"), 16).ok().map(Value::Char))
-                .or_else(|| {
-                    match literal.or_else(|| Value::from_source(&format!("'{text}'")))? {
-                        Value::Int(code) => Value::integer(kind, code.into()),
-                        other => other.as_units().and_then(|units| match units {
-                            [unit] => Some(Value::Char(*unit)),
-                            _ => None,
-                        }),
-                    }
-                }),
-        },
+        Type::Char => loose_char(text),
         Type::Float | Type::Double => {
             let lower = text.to_lowercase().replace("infinity", "inf");
             let named = lower.replace("inf", "Infinity").replace("nan", "NaN");
             java_floating(kind, &named.replace('_', "").replace(',', "."))
                 .or_else(|| java_floating(kind, &literal?.to_string()))
         }
-        _ => Value::integer(
-            kind,
-            literal.or_else(|| Value::from_source(&format!("{text}L")))?.as_integer()?,
-        ),
+        _ => {
+            let number = literal.or_else(|| Value::from_source(&format!("{text}L")))?;
+            Value::integer(kind, number.as_integer()?)
+        }
     };
     value.filter(fits).as_ref().map(spell)
+}
+
+/// A char written as itself, as its code, or as in Java with or without quotes.
+fn loose_char(text: &str) -> Option<Value> {
+    let digits = text.trim_start_matches("U+").trim_start_matches("0x");
+    match (u16::from_str_radix(digits, 16), loose_string(text)?.as_units()?) {
+        (_, &[unit]) | (Ok(unit), _) => Some(Value::Char(unit)),
+        _ => None,
+    }
 }
 
 /// A string with the wrong quotes or none, whose unknown escapes are plain backslashes.

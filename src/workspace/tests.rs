@@ -21,7 +21,7 @@ class Gate {
     a
     """;
   boolean open(String word, char c, double d) {
-    return word.matches("[a-c]+\\d") || c >= 'k' && d < -2.5 || word.length() > LIMIT;
+    return word.matches("[a-c]+\\d") || c >= 'k' && c < 'q' + 9 && d < -2.5 || word.length() > LIMIT;
   }
 }
 enum Side { LEFT(0x10L); Side(long n) {} }

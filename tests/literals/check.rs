@@ -139,6 +139,7 @@ fn one_slip_in_the_frame_gives_one_fault() {
         good.replace("demo.Gate", "demo.Gate.Nested"),
         good.replace("demo.Gate", "demo/Gate.java"),
         good.replace("demo.Gate", "module-info"),
+        good.replace("demo.Gate", "demo.Gate\u{a0}"),
         "START CLASSLITERALS\nCLASSNAME\n".into(),
     ];
     expect![[r#"
@@ -152,6 +153,7 @@ fn one_slip_in_the_frame_gives_one_fault() {
         f:3: error: a nested class follows a `$`, not a dot; write demo.Gate$Nested
         f:3: error: `demo/Gate.java` is not the binary name of a class; write demo.Gate
         f:3: error: `module-info` is not the binary name of a class
+        f:3: error: `demo.Gate ` is not the binary name of a class; write demo.Gate
         f:2: error: the file ends before the name of a class
     "#]]
     .assert_eq(&slips.map(faults).concat());

@@ -148,6 +148,7 @@ fn literals_out_of_reach_are_warned_of() {
         Project::new(&[("A.java", code)]).run("literals").stderr.contains("--literals-level=ALL")
     };
     assert!(warns("class A { boolean f(Integer n) { return n == 42; } }"));
+    assert!(warns("class A { static final int N = 42; boolean f(int[] n) { return n[0] == N; } }"));
     assert!(warns("class A<T> { boolean f(int n) { return n == 42; } }"));
     assert!(warns("class A { boolean f(CharSequence s) { return s.charAt(0) == 'x'; } }"));
     assert!(!warns("class A<T> { static boolean f(int n) { return n == 42; } }"));

@@ -127,8 +127,19 @@ fn end_of_message(tokens: &Tokens, at: usize) -> Option<usize> {
 }
 
 impl Role {
+    /// The role of a literal, which has none if it is only a part of a constant expression.
+    pub fn of_literal(tokens: &Tokens, range: Range<usize>) -> Self {
+        let is_arithmetic = |index: usize| {
+            let is_shift = matches!(tokens.text(index), "<<" | ">>" | ">>>");
+            is_shift || b"+-*/%&|^~".iter().any(|&symbol| tokens.is(index, symbol))
+        };
+        let before = range.start.wrapping_sub(1);
+        let is_part = is_arithmetic(before) || tokens.is(before, b')') || is_arithmetic(range.end);
+        if is_part { Self::Other } else { Self::of(tokens, range) }
+    }
+
     /// The role of the expression in `range`, by the tokens around it.
-    pub fn of(tokens: &Tokens, range: Range<usize>) -> Self {
+    fn of(tokens: &Tokens, range: Range<usize>) -> Self {
         let back = |count: usize| tokens.text(range.start.wrapping_sub(count));
         let (before, after) = (back(1), tokens.text(range.end));
         let is_limit = |operator| matches!(operator, "<" | "<=" | ">" | ">=");

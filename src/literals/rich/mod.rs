@@ -18,7 +18,7 @@ use gifts::Neighbours;
 use super::facts::{Role, Use};
 use super::pool::Pool;
 use super::project::Declared;
-use super::{Origin, Place};
+use super::{Origin, Place, classic};
 use crate::java::{Expression, Type, Types, Value};
 
 const MAX_TRACED: usize = 200;
@@ -95,14 +95,12 @@ pub fn derive(value: &Value, role: Role, takes: Types, place: &Place, pool: &mut
 pub fn is_unreached(class: Declared) -> bool {
     let direct = class.class.members.signatures.iter().map(|it| it.direct).collect();
     let unreached = class.class.members.takes().without(direct);
-    let is_sought = |used: &Use| matches!(used.role, Role::Limit | Role::Sought);
-    class.class.uses.iter().filter(|used| is_sought(used)).any(|used| match &used.expression {
-        Expression::Literal(value) => {
-            let as_text = value.kind() == Type::Char && unreached.has(Type::String);
-            !super::classic::is_randoop_default(value) && (unreached.has(value.kind()) || as_text)
-        }
-        _ => false,
-    })
+    let is_for_text = |value: &Value| value.kind() == Type::Char && unreached.has(Type::String);
+    (class.class.uses.iter())
+        .filter(|used| !unreached.is_empty() && matches!(used.role, Role::Limit | Role::Sought))
+        .filter_map(|used| used.expression.fold(&class))
+        .filter(|value| !classic::is_randoop_default(value))
+        .any(|value| unreached.has(value.kind()) || is_for_text(&value))
 }
 
 fn fold<'a>(class: Declared<'a>) -> Vec<Folded<'a>> {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Selection, list};
 use crate::java::Value;
-use crate::literals::{self, Entry, Origin, Policy, Traced};
+use crate::literals::{self, Entry, Policy, Traced};
 use crate::progress::Unwatched;
 use crate::randoop;
 use crate::workspace::{Configs, OpenFile, Workspace};
@@ -72,36 +72,34 @@ pub fn describe(
     offset: usize,
     policy: Option<Policy>,
 ) -> Result<Option<Described>> {
-    let source = file.source();
-    let Some((literal, class)) = source.literal_at(offset).and_then(|literal| {
-        let class =
-            source.classes().iter().find(|class| class.tokens.contains(&literal.tokens.start));
-        Some((literal, class?))
-    }) else {
-        return Ok(None);
-    };
-    let config = Configs::new(workspace).of(file.path())?;
+    let (source, path) = (file.source(), file.path());
+    let Some(literal) = source.literal_at(offset) else { return Ok(None) };
+    let class = source.classes().iter().find(|class| class.tokens.contains(&literal.tokens.start));
+    let Some(class) = class else { return Ok(None) };
+
+    let config = Configs::new(workspace).of(path)?;
     let curation = config.curation(&class.name, policy);
     let is_dropped = curation.drop.contains(&literal.value);
-    let mut derived = literals::derived_from(&literal, source, class, file.path(), &curation);
-    derived.retain(|entry| {
-        randoop::fits(&entry.value)
-            && (entry.origin != Origin::Added || entry.value == literal.value)
-    });
-    let note = if config.excludes(file.path()) {
-        derived.clear();
-        Some("jglean.toml excludes this file.")
-    } else if is_dropped {
-        Some("jglean.toml drops this value.")
-    } else if !randoop::fits(&literal.value) {
-        Some("It is too long for Randoop.")
-    } else if derived.iter().all(|entry| entry.value != literal.value) {
-        Some("Randoop tries this value by itself.")
-    } else if curation.policy == Policy::Rich && literals::is_test(source, file.path()) {
-        Some("A test has no record. Its values go to the classes that it tests.")
+    let (derived, note) = if config.excludes(path) {
+        (Vec::new(), Some("jglean.toml excludes this file."))
+    } else if curation.policy == Policy::Rich && literals::is_test(source, path) {
+        (Vec::new(), Some("A test has no record. Its values go to the classes that it tests."))
     } else {
-        None
+        let mut derived = literals::derived_from(&literal, source, class, path, &curation);
+        derived.retain(|entry| randoop::fits(&entry.value));
+        let is_absent = derived.iter().all(|entry| entry.value != literal.value);
+        (derived, is_absent.then(|| why_absent(&literal.value, is_dropped)))
     };
     let (range, class) = (source.range(literal.tokens), class.name.clone());
     Ok(Some(Described { range, class, value: literal.value, derived, is_dropped, note }))
+}
+
+fn why_absent(value: &Value, is_dropped: bool) -> &'static str {
+    if is_dropped {
+        "jglean.toml drops this value."
+    } else if !randoop::fits(value) {
+        "It is too long for Randoop."
+    } else {
+        "Randoop tries this value by itself."
+    }
 }

@@ -83,6 +83,12 @@ fn junit6_on_jdk_25() {
 }
 
 #[test]
+#[ignore = "needs JDK 17 and jars"]
+fn junit5_without_its_launcher() {
+    check_marked("modern", "Parameters", "JDK17", &["engine"]);
+}
+
+#[test]
 #[ignore = "needs a JDK and jars"]
 fn the_microbat_cases_are_exact_from_their_sources() {
     let mut wrong = Vec::new();

@@ -5,14 +5,13 @@ use rustc_hash::FxHashMap;
 use super::Machine;
 use super::frame::Frame;
 use super::journal::{Source, typed};
-use super::library::{Call, Model};
+use super::library::{Call, Model, starts_with_any};
 use super::value::{ObjectId, Slot, Val};
 use crate::recorder::events::Kind;
 use crate::trace::{Assertion, Operands};
 
 /// Chained calls that start so set a fluent assertion up, and state nothing that is expected.
-const FLUENT_SETTINGS: [&str; 8] =
-    ["as", "describedAs", "with", "using", "overriding", "ignoring", "extracting", "filteredOn"];
+const FLUENT_SETTINGS: &str = "as describedAs with using overriding ignoring extracting filteredOn";
 
 #[derive(Default)]
 pub struct Assertions {
@@ -103,7 +102,7 @@ impl<'p> Machine<'p> {
             let assertion = &mut self.world.journal.flow.assertions[index];
             assertion.expected = std::mem::replace(&mut assertion.actual, actual);
             (assertion.node, assertion.step) = (node, self.world.journal.step);
-        } else if !FLUENT_SETTINGS.iter().any(|setting| name.starts_with(setting)) {
+        } else if !starts_with_any(name, FLUENT_SETTINGS) {
             let expected = self.operand_text(call, 1);
             self.world.journal.flow.assertions[index].expected = expected;
         }

@@ -51,7 +51,7 @@ impl<'p> Machine<'p> {
     fn arrive(&mut self, frame: &mut Frame<'p>) {
         let chooser = frame.join();
         frame.focus(&mut self.world.journal);
-        self.world.journal.charge(1);
+        self.world.journal.charge(1 + frame.decisions.len() / 8);
         if let (Some(_), Some(chosen)) = (chooser, frame.stack.last_mut()) {
             *chosen = self.world.derive(chosen.val, [chosen.node, chooser]);
         }
@@ -64,7 +64,10 @@ impl<'p> Machine<'p> {
         let plan = Rc::clone(&frame.plan);
         match *plan.op(frame.at) {
             Op::If { .. } | Op::Switch { .. } => return self.branch(frame),
-            Op::Goto(target) => return Some(jump(frame, target)),
+            Op::Goto(target) => {
+                jump(frame, target);
+                return Some(());
+            }
             Op::Nop => {}
             Op::Null => self.push_constant(frame, Val::Null),
             Op::Push(sort, number) => {

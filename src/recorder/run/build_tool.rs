@@ -72,7 +72,7 @@ fn maven(command: &mut Command, job: &Job<'_>, module: &Path) {
     }
     // A POM's own `argLine` would override ours, so the agent goes to every JVM of the build.
     let mut options = env::var_os("JAVA_TOOL_OPTIONS").unwrap_or_default();
-    options.push(format!(" \"{}\"", job.agent));
+    options.push(format!(" -XX:-UsePerfData \"{}\"", job.agent));
     command.env("JAVA_TOOL_OPTIONS", options);
 }
 

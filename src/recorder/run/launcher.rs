@@ -25,11 +25,19 @@ struct Framework {
     launcher: JavaSource,
 }
 
-const FRAMEWORKS: [Framework; 3] = [
+const JUPITER: &[&str] =
+    &["Lorg/junit/jupiter/api/Test", "Lorg/junit/jupiter/params/", "/RepeatedTest;"];
+
+const FRAMEWORKS: [Framework; 4] = [
     Framework {
-        marks: &["Lorg/junit/jupiter/api/Test", "Lorg/junit/jupiter/params/", "/RepeatedTest;"],
+        marks: JUPITER,
         needs: ("org/junit/platform/launcher/Launcher", "junit-platform-launcher"),
         launcher: ("JupiterLauncher", include_str!("../java/JupiterLauncher.java")),
+    },
+    Framework {
+        marks: JUPITER,
+        needs: ("org/junit/jupiter/engine/JupiterTestEngine", "junit-jupiter-engine"),
+        launcher: ("EngineLauncher", include_str!("../java/EngineLauncher.java")),
     },
     Framework {
         marks: &["Lorg/testng/annotations/Test;"],
@@ -53,7 +61,9 @@ pub fn launch(job: &Job<'_>, classpath: &OsStr, origin: Origin) -> Result<Launch
     {
         compile::compile(job, &mut classpath)?;
     }
-    let framework = framework(&mut classpath, job.test)?;
+    let lineage = lineage(&mut classpath, job.test)?;
+    check_declared(&lineage, job.test)?;
+    let framework = framework(&classpath, &lineage)?;
     let (needed, artifact) = framework.needs;
     let library = classpath.provider(needed).with_context(|| {
         format!("{} needs {artifact} to run; add its jar to --classpath", job.test)
@@ -91,36 +101,43 @@ fn is_stale(classpath: &ClassPath, class: &str, source: &Path) -> bool {
     compiled.and_then(|file| modified(&file)).is_some_and(|time| Some(time) < modified(source))
 }
 
-fn framework(classpath: &mut ClassPath, test: &TestName) -> Result<&'static Framework> {
-    let mut lineage: Vec<Class> = Vec::new();
+/// The test's class and its superclasses, as far as the class path has them.
+fn lineage(classpath: &mut ClassPath, test: &TestName) -> Result<Vec<Class>> {
+    let mut lineage = Vec::new();
     let mut next = Some(test.class.replace('.', "/"));
-    while let Some(bytes) = next.and_then(|name| classpath.read(&name))
-        && lineage.len() < MAX_ANCESTORS
+    while let Some(name) = next.filter(|_| lineage.len() < MAX_ANCESTORS)
+        && let Some(bytes) = classpath.read(&name)
     {
-        let class = Class::parse(&bytes).with_context(|| {
-            format!("cannot read the class {} or its superclass: too new, or damaged", test.class)
-        })?;
+        let class = Class::parse(&bytes)
+            .with_context(|| format!("cannot read the class {name}: it is too new, or damaged"))?;
         next = class.superclass.clone();
         lineage.push(class);
     }
+    Ok(lineage)
+}
+
+fn check_declared(lineage: &[Class], test: &TestName) -> Result<()> {
     let Some(class) = lineage.first() else {
         bail!("no such test class {}: its source file declares another name", test.class)
     };
+    // An interface may bring the test along as a default method.
+    if class.has_interfaces || lineage.iter().any(|it| it.declares(&test.method)) {
+        return Ok(());
+    }
+    let methods = class.methods.iter().filter(|it| !it.is_static && it.descriptor.ends_with('V'));
+    let names: Vec<&str> =
+        methods.map(|it| &*it.name).filter(|it| !it.contains(['<', '$'])).collect();
+    bail!("no such test {test}; the class has: {}", names.join(", "))
+}
+
+fn framework(classpath: &ClassPath, lineage: &[Class]) -> Result<&'static Framework> {
     let mentions = |mark: &&str| {
         lineage.iter().flat_map(|class| class.pool.texts()).any(|text| text.contains(mark))
     };
     let marked = FRAMEWORKS.iter().find(|framework| framework.marks.iter().any(mentions));
-    if marked.is_some()
-        && !class.has_interfaces
-        && !lineage.iter().any(|it| it.declares(&test.method))
-    {
-        let methods =
-            class.methods.iter().filter(|it| !it.is_static && it.descriptor.ends_with('V'));
-        let names: Vec<&str> =
-            methods.map(|it| &*it.name).filter(|it| !it.contains(['<', '$'])).collect();
-        bail!("no such test {test}; the class has: {}", names.join(", "));
-    }
-    // Annotations of the project's own, or default methods, hide which framework it is.
-    let present = || FRAMEWORKS.iter().find(|it| classpath.provider(it.needs.0).is_some());
-    marked.or_else(present).context("the class path holds neither JUnit nor TestNG; add its jars")
+    // Annotations of the project's own hide which framework it is, and then any will do.
+    let suits = |framework: &&Framework| marked.is_none_or(|it| it.marks == framework.marks);
+    let present =
+        FRAMEWORKS.iter().filter(suits).find(|it| classpath.provider(it.needs.0).is_some());
+    present.or(marked).context("the class path holds neither JUnit nor TestNG; add its jars")
 }

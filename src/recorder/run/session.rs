@@ -148,7 +148,7 @@ impl Server<'_> {
         loop {
             stream.write_all(&[&(reply.len() as u32).to_be_bytes()[..], &reply].concat())?;
             reply = match receive(&mut input, MAX_BYTES)? {
-                (LOCATION, url) => self.is_project(&url).then(|| vec![1]).unwrap_or_default(),
+                (LOCATION, url) => Vec::from_iter(self.is_project(&url).then_some(1)),
                 (CLASS, class) => capture.add_class(class, self.test).unwrap_or_default(),
                 (kind @ (EVENTS | LAST_EVENTS), events) => {
                     capture.events.extend(events);

@@ -10,82 +10,25 @@ use crate::recorder::replay::journal::Source;
 use crate::recorder::replay::value::{ObjectId, Slot, Val};
 
 /// Methods that start so change their receiver, as do most that return nothing.
-const MUTATORS: &[&str] = &[
-    "accumulate",
-    "add",
-    "append",
-    "clear",
-    "compareAnd",
-    "compute",
-    "decrement",
-    "delete",
-    "drain",
-    "find",
-    "flip",
-    "format",
-    "getAnd",
-    "increment",
-    "insert",
-    "lookingAt",
-    "matches",
-    "merge",
-    "next",
-    "offer",
-    "poll",
-    "pop",
-    "printf",
-    "push",
-    "put",
-    "read",
-    "region",
-    "remove",
-    "replace",
-    "reset",
-    "retain",
-    "reverse",
-    "set",
-    "skip",
-    "take",
-    "update",
-    "use",
-    "write",
-];
-const PURE_PROCEDURES: &[&str] = &[
-    "await",
-    "close",
-    "ensureCapacity",
-    "flush",
-    "forEach",
-    "getChars",
-    "ifPresent",
-    "join",
-    "notify",
-    "printStackTrace",
-    "trimToSize",
-    "wait",
-];
-/// These replace all that their receiver held.
-const SETTERS: &[&str] = &["set", "lazySet", "getAndSet", "setValue"];
-/// These write into an array or a builder that they are passed.
-const FILLERS: &[&str] = &[
-    "append",
-    "drainTo",
-    "format",
-    "getBytes",
-    "getChars",
-    "nextBytes",
-    "parallelSort",
-    "read",
-    "setAll",
-    "sort",
-    "toChars",
-    "transferTo",
-    "writeTo",
-];
+const MUTATORS: &str = "accumulate add append clear compareAnd compute decrement delete drain find \
+    flip getAnd increment insert lookingAt matches merge next offer poll pop push put read region \
+    remove replace reset retain reverse set skip take update use write";
+const PURE_PROCEDURES: &str = "await close ensureCapacity flush forEach getChars ifPresent join \
+    notify printStackTrace trimToSize wait";
+/// These write into a buffer that they are passed.
+const FILLERS: &str = "append drainTo getBytes getChars nextBytes read toChars transferTo writeTo";
+/// These, when static and without a result, move the elements of an array or a list.
+const REARRANGERS: &str =
+    "copy fill parallel replaceAll reverse rotate setAll shift shuffle sort swap";
+
+/// Whether a name starts with one of these words.
+pub fn starts_with_any(name: &str, words: &str) -> bool {
+    words.split(' ').any(|word| name.starts_with(word))
+}
 
 pub fn mutates(method: Member<'_>) -> bool {
-    let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| method.name.starts_with(prefix));
-    starts(MUTATORS) || (method.descriptor.ends_with(")V") && !starts(PURE_PROCEDURES))
+    starts_with_any(method.name, MUTATORS)
+        || (method.descriptor.ends_with(")V") && !starts_with_any(method.name, PURE_PROCEDURES))
 }
 
 impl<'p> World<'p> {
@@ -163,9 +106,7 @@ impl<'p> World<'p> {
         let is_cell = owner.contains("/atomic/") || owner.ends_with("ThreadLocal");
         let last_length = self.heap.parts(id).outcome.and_then(|length| length.node);
         let kept = match (name, call.parameters()) {
-            (_, &[new]) if is_cell && SETTERS.contains(&name) && call.signature.result == "V" => {
-                self.contents(new)
-            }
+            ("set" | "lazySet", &[new]) if is_cell => self.contents(new),
             ("setLength", [length]) if is_builder(owner) && length.val == Val::Int(0) => Vec::new(),
             ("delete", [start, end]) if start.val == Val::Int(0) && end.node == last_length => {
                 Vec::new()
@@ -179,7 +120,8 @@ impl<'p> World<'p> {
     fn fill_arguments(&mut self, call: &Call<'p>, inputs: Source) {
         let Member { owner, name, .. } = call.member;
         let is_procedure = !call.has_receiver && call.signature.result == "V";
-        let is_filler = FILLERS.iter().any(|prefix| name.starts_with(prefix));
+        let is_rearranger = is_procedure && starts_with_any(name, REARRANGERS);
+        let is_filler = starts_with_any(name, FILLERS);
         for (argument, declared) in call.parameters().iter().zip(&call.signature.parameters) {
             let is_buffer = declared.len() == 2 || is_builder(declared.trim_end_matches(';'));
             let fills = match self.heap.kind(argument.val) {
@@ -188,7 +130,7 @@ impl<'p> World<'p> {
                 {
                     false
                 }
-                Kind::Array | Kind::List | Kind::Collection if is_procedure => true,
+                Kind::Array | Kind::List | Kind::Collection if is_rearranger => true,
                 _ => is_filler && (is_buffer || declared.ends_with("Stream;") || name == "drainTo"),
             };
             if let Some(id) = self.heap.mutable(argument.val).filter(|_| fills) {

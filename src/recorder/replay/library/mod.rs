@@ -22,6 +22,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 pub use call::{Call, Callback};
+pub use general::starts_with_any;
 pub use pipeline::Ticket;
 
 use self::collections::{Cursor, Entry, Members, Part};

@@ -21,6 +21,16 @@ enum Family {
     Collection,
 }
 
+impl Family {
+    fn runs_stage_at_once(self, method: &str) -> bool {
+        match self {
+            Self::Stream => false,
+            Self::Optional => action(method).is_some(),
+            Self::Collection => matches!(method, "forEach" | "removeIf"),
+        }
+    }
+}
+
 fn action(method: &str) -> Option<Action> {
     Some(match method {
         "filter" | "takeWhile" | "anyMatch" | "allMatch" | "noneMatch" | "removeIf" => {
@@ -54,7 +64,7 @@ impl<'p> World<'p> {
             Some(Family::Stream) if !returns_stream(call) && call.member.name != "close" => {
                 self.take_stream(call.receiver())
             }
-            Some(Family::Optional | Family::Collection) if stage(call).is_some() => {
+            Some(family) if family.runs_stage_at_once(call.member.name) => {
                 Stream { source: self.members(call.receiver()), ..Stream::default() }
             }
             _ => return,
@@ -227,13 +237,12 @@ impl<'p> World<'p> {
     /// Empty optionals are all one object, so their reference alone says why they are empty.
     fn make_optional(&mut self, optional: Val, mut members: Members) -> Summary {
         members.items.retain(|item| item.val != Val::Null);
+        if members.items.is_empty() {
+            self.heap.set_model(optional, Model::None);
+            return Some(vec![members.shape, members.base]);
+        }
         let shape = members.shape.take();
-        let model = if members.items.is_empty() && members.base.is_none() {
-            Model::None
-        } else {
-            Model::Optional(Box::new(members))
-        };
-        self.heap.set_model(optional, model);
+        self.heap.set_model(optional, Model::Optional(Box::new(members)));
         Some(vec![shape])
     }
 }

@@ -5,15 +5,14 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::collections::{Members, Part};
-use super::{Call, Callback, Model, Summary, World};
+use super::{Call, Callback, Model, Summary, World, starts_with_any};
 use crate::recorder::events::Kind;
 use crate::recorder::replay::heap::Key;
 use crate::recorder::replay::journal::{Journal, Source};
 use crate::recorder::replay::value::{ObjectId, Slot, Val};
 
 /// Methods of sorted collections that start so find one key by comparing it with the others.
-const NAVIGATION: [&str; 9] =
-    ["first", "last", "floor", "ceiling", "lower", "higher", "poll", "getFirst", "getLast"];
+const NAVIGATION: &str = "first last floor ceiling lower higher poll getFirst getLast";
 
 #[derive(Clone, Default)]
 pub struct Table {
@@ -182,9 +181,7 @@ impl<'p> World<'p> {
             }
             _ if !is_by_key => return None,
             ("addAll" | "putAll", &[other]) => self.put_all(table, call, other, !is_set),
-            _ if NAVIGATION.iter().any(|start| name.starts_with(start)) => {
-                self.navigate(table, id, call, result)
-            }
+            _ if starts_with_any(name, NAVIGATION) => self.navigate(table, id, call, result),
             (_, &[key, ..]) => {
                 let lookup = self.look_up(table, call, key);
                 self.keyed_call(table, call, lookup, result)?

@@ -1,19 +1,11 @@
 //! Executors and futures. A future's result is its task's: the pool and the time-out play no part.
 
-use super::{Call, Members, Model, Summary, World};
+use super::{Call, Members, Model, Summary, World, starts_with_any};
 use crate::recorder::replay::value::{Slot, Val};
 
 /// Methods that start so return a future of the function that they are given.
-const STARTERS: [&str; 8] = [
-    "submit",
-    "supplyAsync",
-    "runAsync",
-    "schedule",
-    "then",
-    "handle",
-    "exceptionally",
-    "whenComplete",
-];
+const STARTERS: &str =
+    "submit supplyAsync runAsync schedule then handle exceptionally whenComplete";
 
 impl<'p> World<'p> {
     pub(super) fn task_call(&mut self, call: &Call<'p>, result: Val) -> Summary {
@@ -55,7 +47,7 @@ impl<'p> World<'p> {
                     results.iter().map(|result| result.node).chain([receiver.node]).collect();
                 return Some(nodes).filter(|_| !results.is_empty());
             }
-            (_, given) if STARTERS.iter().any(|start| name.starts_with(start)) => {
+            (_, given) if starts_with_any(name, STARTERS) => {
                 let is_task = |it: &&Slot| {
                     matches!(self.heap.model(it.val), Model::Function(_)) || self.calls_back(it.val)
                 };

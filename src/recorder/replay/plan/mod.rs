@@ -20,6 +20,9 @@ use crate::recorder::classfile::{Class, Code, Member, Method, Op, Signature, Sor
 use crate::recorder::probes::{self, Probe};
 use crate::trace::{Operands, Site, SiteId, Text};
 
+/// A branch, and the instruction that it went to.
+type Way = (usize, usize);
+
 pub struct Plan<'p> {
     pub number: usize,
     pub class: &'p Class,
@@ -40,7 +43,7 @@ pub struct Plan<'p> {
     pub fields: FxHashMap<u16, Field<'p>>,
     pub callees: FxHashMap<u16, Callee<'p>>,
     effects: Effects,
-    skipped: RefCell<FxHashMap<(usize, usize), Rc<[Effect]>>>,
+    skipped: RefCell<FxHashMap<Way, Rc<[Effect]>>>,
 }
 
 #[derive(Clone, Copy)]

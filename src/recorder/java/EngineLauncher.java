@@ -1,0 +1,105 @@
+package jglean.launch;
+
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.nio.file.Path;
+import java.nio.file.Paths;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.junit.jupiter.engine.JupiterTestEngine;
+import org.junit.platform.commons.support.HierarchyTraversalMode;
+import org.junit.platform.commons.support.ReflectionSupport;
+import org.junit.platform.engine.EngineDiscoveryRequest;
+import org.junit.platform.engine.ExecutionRequest;
+import org.junit.platform.engine.TestDescriptor;
+import org.junit.platform.engine.TestExecutionResult;
+import org.junit.platform.engine.UniqueId;
+import org.junit.platform.engine.discovery.DiscoverySelectors;
+import org.junit.platform.engine.discovery.MethodSelector;
+
+/**
+ * Runs one Jupiter test without junit-platform-launcher, which build tools supply and so projects
+ * rarely list. The engine's requests differ in every release, hence the proxies.
+ */
+public final class EngineLauncher implements InvocationHandler {
+    private final List<MethodSelector> selectors = new ArrayList<>();
+    private boolean failed;
+
+    private EngineLauncher() {}
+
+    public static void main(String[] arguments) throws ReflectiveOperationException {
+        EngineLauncher launcher = new EngineLauncher();
+        Class<?> type = Class.forName(arguments[0], false, ClassLoader.getSystemClassLoader());
+        for (Method method :
+                ReflectionSupport.findMethods(
+                        type,
+                        candidate -> candidate.getName().equals(arguments[1]),
+                        HierarchyTraversalMode.BOTTOM_UP)) {
+            launcher.selectors.add(DiscoverySelectors.selectMethod(type, method));
+        }
+        JupiterTestEngine engine = new JupiterTestEngine();
+        Object discovery = launcher.standIn(EngineDiscoveryRequest.class);
+        UniqueId id = UniqueId.forEngine(engine.getId());
+        engine.execute(launcher.request(engine.discover((EngineDiscoveryRequest) discovery, id)));
+        System.exit(launcher.failed ? 1 : 0);
+    }
+
+    /** Uses the factory with the most parameters, as the others are deprecated. */
+    private ExecutionRequest request(TestDescriptor tests) throws ReflectiveOperationException {
+        Method factory = null;
+        for (Method method : ExecutionRequest.class.getMethods()) {
+            if (method.getName().equals("create")
+                    && (factory == null
+                            || method.getParameterCount() > factory.getParameterCount())) {
+                factory = method;
+            }
+        }
+        if (factory == null) {
+            throw new NoSuchMethodException("add junit-platform-launcher to the class path");
+        }
+        Object[] arguments = new Object[factory.getParameterCount()];
+        arguments[0] = tests;
+        for (int i = 1; i < arguments.length; i++) {
+            arguments[i] = standIn(factory.getParameterTypes()[i]);
+        }
+        return (ExecutionRequest) factory.invoke(null, arguments);
+    }
+
+    private Object standIn(Class<?> type) throws ReflectiveOperationException {
+        if (type.getSimpleName().equals("CancellationToken")) {
+            return type.getMethod("disabled").invoke(null);
+        } else if (type.getSimpleName().equals("NamespacedHierarchicalStore")) {
+            Object session = type.getConstructor(type).newInstance((Object) null);
+            return type.getConstructor(type).newInstance(session);
+        }
+        return Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, this);
+    }
+
+    @Override
+    public Object invoke(Object proxy, Method method, Object[] arguments)
+            throws ReflectiveOperationException {
+        Class<?> type = method.getReturnType();
+        if (method.getDeclaringClass() == Object.class) {
+            return method.invoke(this, arguments);
+        } else if (method.getName().equals("executionFinished")) {
+            TestExecutionResult result = (TestExecutionResult) arguments[1];
+            failed |= result.getStatus() == TestExecutionResult.Status.FAILED;
+            result.getThrowable().ifPresent(System.err::println);
+            return null;
+        } else if (type == List.class) {
+            boolean wantsMethods = ((Class<?>) arguments[0]).isAssignableFrom(MethodSelector.class);
+            return wantsMethods ? selectors : Collections.emptyList();
+        } else if (type == Optional.class) {
+            return Optional.empty();
+        } else if (type == Set.class) {
+            return Collections.emptySet();
+        } else if (type == Path.class) {
+            return Paths.get(System.getProperty("java.io.tmpdir"));
+        }
+        return type.isInterface() ? standIn(type) : null;
+    }
+}

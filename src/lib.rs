@@ -7,6 +7,7 @@ mod analysis;
 mod cli;
 mod config;
 mod decimal;
+mod display;
 #[cfg(feature = "fuzzing")]
 #[doc(hidden)]
 pub mod fuzzing;

@@ -11,7 +11,7 @@ use super::compare::{Likeness, Point};
 use super::edits::{BUGGY, FIXED};
 use super::explanation::{Cause, Place};
 use super::outputs::Focus;
-use crate::report::abbreviate;
+use crate::display::abbreviate;
 use crate::trace::{NodeId, Role, StepId, Value};
 
 /// The cause, and the step of the buggy run nearest to it.

@@ -9,7 +9,7 @@ use serde::{Serialize, Serializer};
 use super::source::SourceFile;
 use super::story::Story;
 use super::values::LineValues;
-use crate::report::abbreviate;
+use crate::display::abbreviate;
 use crate::text::Columns;
 
 #[derive(Default, Serialize)]

@@ -19,7 +19,7 @@ mod values;
 
 pub use align::Alignment;
 pub use edits::{BUGGY, FIXED};
-pub use explanation::{Cause, Explanation, FlowsIn, Input, Output, OutputKind, Place, Span};
+pub use explanation::{Cause, Explanation, FlowsIn, Place, Span};
 pub use run::Run;
 pub use source::{SourceFile, TestMethod, test_methods};
 pub use story::{Scene, Story, Visit};

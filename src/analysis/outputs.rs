@@ -6,7 +6,7 @@ use super::align::Alignment;
 use super::edits::{BUGGY, FIXED};
 use super::explanation::{Output, OutputKind};
 use super::run::Run;
-use crate::report::abbreviate;
+use crate::display::abbreviate;
 use crate::trace::{Assertion, CallId, Crash, NodeId, Role, StepId, Verdict};
 
 /// The output that a report is about, and the nodes from which to slice each run.

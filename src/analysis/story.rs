@@ -10,7 +10,7 @@ use super::edits::{BUGGY, FIXED};
 use super::explanation::Place;
 use super::run::Run;
 use super::slice::Slice;
-use crate::report::abbreviate;
+use crate::display::abbreviate;
 use crate::trace::{NodeId, Role, StepId};
 
 /// More lines than this are cut down to those that matter most.

@@ -16,8 +16,10 @@ pub struct Mark<'e> {
     pub label: String,
 }
 
+pub type MarkedFile<'e> = (&'e Arc<SourceFile>, Vec<Mark<'e>>);
+
 /// The marks of each file, that of the output first, and the labels of what has no source.
-pub fn by_file(explanation: &Explanation) -> (Vec<(&Arc<SourceFile>, Vec<Mark<'_>>)>, Vec<String>) {
+pub fn by_file(explanation: &Explanation) -> (Vec<MarkedFile<'_>>, Vec<String>) {
     let output = explanation.output.iter().map(|output| {
         let fixed = output.fixed_value.as_deref().filter(|_| output.fixed_value != output.value);
         let fixed = fixed.map_or(String::new(), |value| {
@@ -29,7 +31,7 @@ pub fn by_file(explanation: &Explanation) -> (Vec<(&Arc<SourceFile>, Vec<Mark<'_
         .inputs
         .iter()
         .map(|input| (&input.place, Meaning::Input(input.flows_in), input.message()));
-    let (mut files, mut unplaced) = (Vec::<(&Arc<SourceFile>, Vec<Mark>)>::new(), Vec::new());
+    let (mut files, mut unplaced) = (Vec::<MarkedFile>::new(), Vec::new());
     for (place, meaning, label) in output.chain(inputs) {
         let Some(span) = &place.span else {
             unplaced.push(format!("{}: {label}", location(place)));

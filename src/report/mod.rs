@@ -5,33 +5,7 @@ mod marks;
 mod steps;
 mod terminal;
 
-use std::borrow::Cow;
-
+pub use crate::display::{abbreviate, printable};
 pub use html::html;
 pub use steps::{pairs_text, steps_json, steps_text};
 pub use terminal::terminal;
-
-/// Text that a terminal shows rather than obeys: control characters become Java escapes.
-/// Line feeds and tabs stay.
-pub fn printable(text: &str) -> Cow<'_, str> {
-    let is_command = |c: char| {
-        let reorders = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        reorders || (c.is_control() && c != '\n' && c != '\t')
-    };
-    if !text.contains(is_command) {
-        return text.into();
-    }
-    let escape = |c| if is_command(c) { format!("\\u{:04x}", c as u32) } else { c.to_string() };
-    text.chars().map(escape).collect()
-}
-
-/// A value on one line and of a length that fits in a message.
-pub fn abbreviate(value: &str) -> String {
-    const MAX_CHARS: usize = 80;
-    let kept: String = value.chars().take(MAX_CHARS).collect();
-    let ellipsis = if kept.len() < value.len() { "…" } else { "" };
-    // Blanks at the ends would go unseen.
-    let quote = if kept.is_empty() || kept.trim() != kept { "\"" } else { "" };
-    let line = printable(&kept).replace('\n', "\\n").replace('\t', "\\t");
-    format!("{quote}{line}{ellipsis}{quote}")
-}

@@ -64,9 +64,13 @@ fn cause(cause: &Cause) -> Group<'_> {
     let own = cause.place.span.as_ref().map(|span| span.text());
     let fixed =
         cause.fixed.as_ref().and_then(|fixed| Some((fixed.line, fixed.span.as_ref()?.text())));
-    group.elements(fixed.filter(|&(_, text)| Some(text) != own).map(|(line, text)| {
-        Level::HELP.message(safe(&format!("line {line} of the fixed program is: {text}")))
-    }))
+    group.elements(
+        fixed.filter(|&(_, text)| Some(text) != own && text.contains(char::is_alphanumeric)).map(
+            |(line, text)| {
+                Level::HELP.message(safe(&format!("line {line} of the fixed program is: {text}")))
+            },
+        ),
+    )
 }
 
 fn snippet(file: &SourceFile) -> Snippet<'_, Annotation<'_>> {

@@ -104,11 +104,6 @@ impl Flow {
         &self.nodes[id as usize]
     }
 
-    /// For a value that is learnt later, such as the way a branch went.
-    pub fn set_value(&mut self, id: NodeId, value: Value) {
-        self.nodes[id as usize].value = value;
-    }
-
     /// For a recorder that learns the final order of steps last.
     pub fn renumber_steps(&mut self, new_id: impl Fn(StepId) -> StepId) {
         let assertions = self.assertions.iter_mut().map(|assertion| &mut assertion.step);

@@ -10,7 +10,7 @@ use std::ops::Range;
 use std::str::FromStr;
 
 pub use assertion::{AssertionCall, Operands};
-pub use flow::{Assertion, Crash, Flow, Node, NodeId, Role};
+pub use flow::{Assertion, Crash, Flow, NodeId, Role};
 pub use value::{Text, Texts, Value};
 
 /// An index into [`Trace::steps`].

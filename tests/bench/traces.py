@@ -7,15 +7,18 @@ Each case is a folder with buggy/, fixed/, traces/buggy.exec and traces/fixed.ex
 
 import argparse
 from pathlib import Path
-from statistics import median
-
-from measure import Cost, run_once
 
 
-def commands(jglean: str, case: Path) -> list[list[str]]:
+from measure import medians
+
+
+def commands(jglean: str, case: Path) -> dict[str, list[str]]:
     buggy, fixed = (str(case / "traces" / f"{side}.exec") for side in ("buggy", "fixed"))
     roots = ["--root", str(case / "buggy"), "--fixed-root", str(case / "fixed")]
-    return [[jglean, "explain", buggy, "--fixed", fixed, *roots], ["gzip", "-6", "-c", buggy, fixed]]
+    return {
+        "jglean": [jglean, "explain", buggy, "--fixed", fixed, *roots],
+        "gzip": ["gzip", "-6", "-c", buggy, fixed],
+    }
 
 
 def main() -> None:
@@ -27,8 +30,7 @@ def main() -> None:
 
     print("| Case | Wall s | CPU s | Peak MB | gzip wall s | Share of gzip's time |\n|---|--:|--:|--:|--:|--:|")
     for case in options.cases:
-        rounds = [[run_once(command) for command in commands(options.jglean, case)] for _ in range(options.runs)]
-        own, gzip = (Cost(*map(median, zip(*costs))) for costs in zip(*rounds))
+        own, gzip = medians(commands(options.jglean, case), options.runs).values()
         figures = f"{own.seconds:.3f} | {own.cpu_seconds:.2f} | {own.megabytes:.0f} | {gzip.seconds:.2f}"
         print(f"| {case.name} | {figures} | {own.seconds / gzip.seconds:.2f} |")
 

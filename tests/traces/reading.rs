@@ -62,7 +62,7 @@ fn layout_f_reads_like_layout_e() {
     let bytes = std::fs::read(&original).unwrap();
     let count = essence(&steps(&original)).len();
     // A step begins with its location, one byte here, and then its time in milliseconds.
-    let is_step = |at: &usize| matches!(bytes[at + 1..at + 5], [0, 0, 1, 0x80..]);
+    let is_step = |at: &usize| matches!(bytes[at + 1..at + 5], [0, 0, 1, 0x80..=0xff]);
     let values = bytes.windows(4).position(|magic| magic == [0xac, 0xed, 0, 5]).unwrap() - 3;
     let mut at =
         (60..values).find(|at| is_step(at) && usize::from(bytes[at - 1]) == count).unwrap();

@@ -14,6 +14,7 @@ const HOSTILE_COMMENT: &str =
 /// The report on a case with hostile text in a literal, a traced value and a comment.
 fn hostile_report(value: &str, format: &str) -> String {
     let copy = scratch_copy(&case("string-building"));
+    let name = regex::bytes::Regex::new("(?i)Okoro").unwrap();
     for side in ["buggy", "fixed"] {
         let source = format!("{side}/src/test/java/demo/BadgeTest.java");
         let text = std::fs::read_to_string(copy.path().join(&source)).unwrap();
@@ -24,7 +25,7 @@ fn hostile_report(value: &str, format: &str) -> String {
         );
         let trace = format!("traces/{side}.exec");
         let bytes = std::fs::read(copy.path().join(&trace)).unwrap();
-        let name = regex::bytes::Regex::new("(?i)Okoro").unwrap();
+
         write(copy.path(), &trace, name.replace_all(&bytes, value.as_bytes()));
     }
     run(explain(copy.path())

@@ -7,6 +7,7 @@
 
 mod assertions;
 mod bare;
+mod callbacks;
 mod calls;
 mod cursor;
 mod eval;

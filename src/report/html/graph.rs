@@ -3,7 +3,7 @@
 
 use super::{code_of, escape, short_location, shorten};
 use crate::analysis::{BUGGY, Explanation, FIXED, Scene, Story};
-use crate::report::abbreviate;
+use crate::display::abbreviate;
 
 const ROW: usize = 34;
 const BOX_HEIGHT: usize = 26;

@@ -7,6 +7,7 @@ use super::Invocation;
 use crate::analysis::infer::heap::{
     Collection, Entry, Kind, Object, ObjectId, Order, Part, Shape, Tracked,
 };
+use crate::analysis::infer::ir::ClassId;
 use crate::analysis::infer::machine::Machine;
 use crate::analysis::known::Known;
 use crate::trace::NodeId;
@@ -236,8 +237,8 @@ impl Machine<'_> {
             (Known::Unknown, _) | (_, Known::Unknown) => None,
             (Known::Object(a), Known::Object(b)) if a != b => {
                 let (a, b) = (&self.heap[a], &self.heap[b]);
-                let has_equals = |class| {
-                    self.program.classes[class as usize]
+                let has_equals = |class: ClassId| {
+                    self.program.classes[class]
                         .methods
                         .iter()
                         .any(|method| self.text(method.name) == "equals")

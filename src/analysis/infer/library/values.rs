@@ -3,7 +3,8 @@
 use super::Invocation;
 use crate::analysis::infer::heap::Tracked;
 use crate::analysis::infer::machine::Machine;
-use crate::analysis::known::{Known, Operator};
+use crate::analysis::known::{Known, Operator, Primitive};
+use crate::trace::Text;
 
 impl Machine<'_> {
     pub fn known_result(&mut self, receiver: Option<Tracked>, invocation: &Invocation) -> Known {
@@ -17,22 +18,21 @@ impl Machine<'_> {
             (_, "toString", []) => {
                 self.print(receiver, 0).map(|text| Known::string(&text, self.program.texts))
             }
-            (Known::String(text), ..) => {
-                self.of_string(&self.text(text).to_owned(), invocation.name, &arguments)
-            }
+            (Known::String(text), ..) => self.of_string(text, invocation.name, &arguments),
             (Known::Object(_) | Known::Unknown, ..) => None,
             (boxed, "equals", [other]) if *other != Known::Unknown => {
                 Some(Known::Bool(boxed == *other))
             }
-            (boxed, name, []) => name.strip_suffix("Value").map(|primitive| {
-                boxed.convert(crate::analysis::known::Primitive::named(primitive))
-            }),
+            (boxed, name, []) => name
+                .strip_suffix("Value")
+                .map(|primitive| boxed.convert(Primitive::named(primitive))),
             _ => None,
         };
         result.unwrap_or_default()
     }
 
-    fn of_string(&mut self, text: &str, name: &str, arguments: &[Known]) -> Option<Known> {
+    fn of_string(&mut self, text: Text, name: &str, arguments: &[Known]) -> Option<Known> {
+        let text = self.text(text);
         let units = || text.encode_utf16();
         let other = arguments.first().and_then(|first| first.show(self.program.texts));
         let derived = match (name, arguments, other.as_deref()) {

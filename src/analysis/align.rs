@@ -64,11 +64,12 @@ impl<'r> Alignment<'r> {
 
     /// The last paired step up to this one, in its call or else in its callers, and its partner.
     pub fn anchor(&self, side: usize, step: StepId) -> Option<(StepId, StepId)> {
-        let run = self.runs[side];
-        let mut steps = run
-            .stack(step)
-            .flat_map(|step| std::iter::once(step).chain(run.around(step).0.iter().rev().copied()));
-        steps.find_map(|step| Some((step, self.partner(side, step)?)))
+        self.runs[side].back_from(step).find_map(|step| Some((step, self.partner(side, step)?)))
+    }
+
+    /// Whether the line of a step has a twin that the other run came to, at any time.
+    pub fn line_ran_in_both(&self, side: usize, step: StepId) -> bool {
+        self.shared_line(side, step).is_some_and(|line| self.edits.ran[line as usize] == [true; 2])
     }
 
     fn shared_line(&self, side: usize, step: StepId) -> Option<u32> {

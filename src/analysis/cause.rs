@@ -48,8 +48,15 @@ fn buggy_step(alignment: &Alignment, side: usize, step: StepId) -> Option<StepId
     if side == BUGGY { Some(step) } else { Some(alignment.anchor(FIXED, step)?.1) }
 }
 
-/// Visits the nodes that `starts` depend on, nearest first, without passing one that the runs share.
-fn search(alignment: &Alignment, starts: &[Point], mut visit: impl FnMut(Point, Likeness)) {
+/// What the search comes across.
+enum Lead {
+    Node(Point, Likeness),
+    /// An edited step of one run, such as a `break`, after which the other run went on alone.
+    Jump(usize, StepId),
+}
+
+/// Visits what `starts` depend on, nearest first, without passing a node that the runs share.
+fn search(alignment: &Alignment, starts: &[Point], mut visit: impl FnMut(Lead)) {
     let mut seen = alignment.runs.map(|run| vec![false; run.flow.nodes().len()]);
     let mut explained = alignment.runs.map(|run| vec![false; run.trace.steps.len()]);
     let mut queue: VecDeque<Point> = starts.iter().copied().collect();
@@ -58,7 +65,7 @@ fn search(alignment: &Alignment, starts: &[Point], mut visit: impl FnMut(Point, 
             continue;
         }
         let likeness = alignment.likeness(point);
-        visit(point, likeness);
+        visit(Lead::Node(point, likeness));
         match likeness {
             Likeness::Same => continue,
             Likeness::Differs(twin) => queue.push_front(Point { side: 1 - side, node: twin }),
@@ -66,58 +73,51 @@ fn search(alignment: &Alignment, starts: &[Point], mut visit: impl FnMut(Point, 
         }
         queue.extend(alignment.runs[side].flow.dependences(node).map(|node| Point { side, node }));
         let step = alignment.step_of(point);
-        if alignment.partner(side, step).is_none() {
-            queue.extend(fork_before(alignment, side, step, &mut explained[side]));
+        if alignment.partner(side, step).is_some() {
+            continue;
+        }
+        for (side, step) in fork_before(alignment, side, step, &mut explained[side]) {
+            let run = alignment.runs[side];
+            let steers = |&&node: &&NodeId| {
+                matches!(run.flow.node(node).role, Role::Branch | Role::Returned)
+            };
+            queue
+                .extend(run.nodes_of(step).iter().filter(steers).map(|&node| Point { side, node }));
+            if run.nodes_of(step).is_empty() && alignment.partner(side, step).is_none() {
+                visit(Lead::Jump(side, step));
+            }
         }
     }
 }
 
-/// Why the other run never took this step: the branches at the last step that the runs share, and
+/// Why the other run never took this step: the last step that the runs share, in both of them, and
 /// the edited lines that the other run went on to.
 fn fork_before(
     alignment: &Alignment,
     side: usize,
     step: StepId,
     explained: &mut [bool],
-) -> Vec<Point> {
-    let (run, other) = (alignment.runs[side], alignment.runs[1 - side]);
-    let earlier = run
-        .stack(step)
-        .flat_map(|step| std::iter::once(step).chain(run.around(step).0.iter().rev().copied()));
-    let mut unexplained =
-        earlier.take_while(|&step| !std::mem::replace(&mut explained[step as usize], true));
+) -> Vec<(usize, StepId)> {
+    const MAX_DETOUR: usize = 20;
+    let mut unexplained = alignment.runs[side]
+        .back_from(step)
+        .take_while(|&step| !std::mem::replace(&mut explained[step as usize], true));
     let Some((shared, partner)) =
         unexplained.find_map(|step| Some((step, alignment.partner(side, step)?)))
     else {
         return Vec::new();
     };
-    let detour = other
-        .around(partner)
-        .1
-        .iter()
-        .copied()
-        .take_while(|&later| alignment.partner(1 - side, later).is_none());
-    let detour = detour.filter(|&later| alignment.edit(1 - side, later).is_some()).take(20);
-    let steps = [(side, shared), (1 - side, partner)]
-        .into_iter()
-        .chain(detour.map(|step| (1 - side, step)));
-    let nodes = steps.flat_map(|(side, step)| {
-        alignment.runs[side].nodes_of(step).iter().map(move |&node| Point { side, node })
-    });
-    nodes
-        .filter(|point| {
-            matches!(
-                alignment.runs[point.side].flow.node(point.node).role,
-                Role::Branch | Role::Returned
-            )
-        })
-        .collect()
+    let other = 1 - side;
+    let later = alignment.runs[other].around(partner).1.iter().copied().take(MAX_DETOUR);
+    let detour = later.take_while(|&later| alignment.partner(other, later).is_none());
+    let edited = detour.filter(|&later| alignment.edit(other, later).is_some());
+    [(side, shared), (other, partner)].into_iter().chain(edited.map(|step| (other, step))).collect()
 }
 
 fn earliest_difference(alignment: &Alignment, roots: &[Point]) -> Option<[NodeId; 2]> {
     let mut earliest: Option<[NodeId; 2]> = None;
-    search(alignment, roots, |point, likeness| {
-        if let Likeness::Differs(twin) = likeness {
+    search(alignment, roots, |lead| {
+        if let Lead::Node(point, Likeness::Differs(twin)) = lead {
             let pair = if point.side == BUGGY { [point.node, twin] } else { [twin, point.node] };
             earliest = Some(earliest.map_or(pair, |earliest| earliest.min(pair)));
         }
@@ -125,23 +125,42 @@ fn earliest_difference(alignment: &Alignment, roots: &[Point]) -> Option<[NodeId
     earliest
 }
 
-/// The nearest edited step that was given the same values as its partner, yet made a new one.
+/// How well an edited step serves as the cause, best first.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Evidence {
+    /// It was given what its partner was given, and made something else.
+    Differs,
+    /// Only one run has it, and it made a new value or jumped.
+    Novel,
+    Unclear,
+    /// It only passed on a difference: in what it read, or in whether it ran.
+    Infected,
+    Agrees,
+}
+
+/// Of the edited steps with the best evidence, the nearest.
 fn nearest_edit(alignment: &Alignment, starts: &[Point]) -> Option<(usize, StepId)> {
-    let mut best: Option<(u8, (usize, StepId))> = None;
-    search(alignment, starts, |point, likeness| {
-        let (side, step) = (point.side, alignment.step_of(point));
-        if alignment.edit(side, step).is_none() || best.is_some_and(|(doubt, _)| doubt == 0) {
+    let mut best: Option<(Evidence, (usize, StepId))> = None;
+    search(alignment, starts, |lead| {
+        let (side, step) = match lead {
+            Lead::Node(point, _) => (point.side, alignment.step_of(point)),
+            Lead::Jump(side, step) => (side, step),
+        };
+        if alignment.edit(side, step).is_none() || matches!(best, Some((Evidence::Differs, _))) {
             return;
         }
-        let doubt = match likeness {
-            Likeness::Same => 4,
-            _ if alignment.read_differently(side, step) => 3,
-            Likeness::Differs(_) => 0,
-            Likeness::Unknown if is_novel(alignment, point) => 1,
-            Likeness::Unknown => 2,
+        let is_extra_visit =
+            alignment.partner(side, step).is_none() && alignment.line_ran_in_both(side, step);
+        let evidence = match lead {
+            Lead::Jump(..) => Evidence::Novel,
+            Lead::Node(_, Likeness::Same) => Evidence::Agrees,
+            _ if is_extra_visit || alignment.read_differently(side, step) => Evidence::Infected,
+            Lead::Node(_, Likeness::Differs(_)) => Evidence::Differs,
+            Lead::Node(point, _) if is_novel(alignment, point) => Evidence::Novel,
+            Lead::Node(..) => Evidence::Unclear,
         };
-        if best.is_none_or(|(least, _)| doubt < least) {
-            best = Some((doubt, (side, step)));
+        if best.is_none_or(|(old, _)| evidence < old) {
+            best = Some((evidence, (side, step)));
         }
     });
     best.map(|(_, found)| found)

@@ -31,6 +31,8 @@ pub struct SiteFacts {
 pub struct Edits {
     diffs: FxHashMap<String, [LineMap; 2]>,
     pub sites: [Vec<SiteFacts>; 2],
+    /// For each shared line, whether each run came to it.
+    pub ran: Vec<[bool; 2]>,
 }
 
 impl Edits {
@@ -39,7 +41,7 @@ impl Edits {
             let fixed = runs[FIXED].sources.of_class(&buggy.key)?;
             Some((buggy.key.clone(), LineMap::between(&buggy, fixed)))
         });
-        let mut edits = Self { diffs: diffs.collect(), sites: Default::default() };
+        let mut edits = Self { diffs: diffs.collect(), sites: Default::default(), ran: Vec::new() };
         let mut line_ids = FxHashMap::default();
         edits.sites = [BUGGY, FIXED].map(|side| {
             let run = runs[side];
@@ -62,6 +64,17 @@ impl Edits {
             });
             facts.collect()
         });
+        edits.ran = vec![[false; 2]; line_ids.len()];
+        for (side, run) in runs.iter().enumerate() {
+            for line in run
+                .trace
+                .steps
+                .iter()
+                .filter_map(|step| edits.sites[side][step.site as usize].shared_line)
+            {
+                edits.ran[line as usize][side] = true;
+            }
+        }
         edits
     }
 

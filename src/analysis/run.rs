@@ -62,6 +62,12 @@ impl Run {
         std::iter::successors(Some(step), |&step| self.trace.caller_of(step))
     }
 
+    /// A step and the earlier ones of its call, then the same for each of its callers.
+    pub fn back_from(&self, step: StepId) -> impl Iterator<Item = StepId> {
+        self.stack(step)
+            .flat_map(|step| std::iter::once(step).chain(self.around(step).0.iter().rev().copied()))
+    }
+
     /// The statement that a step ran.
     pub fn place_of(&self, step: StepId) -> Place {
         let (class, line) = (self.class_of(step), self.trace.site_of(step).line);

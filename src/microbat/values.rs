@@ -37,7 +37,13 @@ pub fn access(
         }
     };
     let (declared, runtime) = (text(Field::Type), text(Field::RuntimeType));
-    let type_name = short_name(if runtime.is_empty() { &declared } else { &runtime });
+    let name = text(Field::Name);
+    // The JVM returns these as ints; only the signature, which is the name, tells them apart.
+    let type_name = match name.rsplit_once(')').filter(|_| kind == Variable::Returned) {
+        Some((_, "Z")) => "boolean",
+        Some((_, "C")) => "char",
+        _ => short_name(if runtime.is_empty() { &declared } else { &runtime }),
+    };
     let recorded = match stream.text(value, Field::StringValue) {
         Some(printed) => parse(&printed, type_name, texts),
         None => Value::Unknown,
@@ -51,7 +57,7 @@ pub fn access(
     if matches!(kind, Variable::Field | Variable::Element) {
         identity.owner = leading_hash(&text(Field::Id));
     }
-    let (name, type_name) = (texts.intern(&text(Field::Name)), texts.intern(type_name));
+    let (name, type_name) = (texts.intern(&name), texts.intern(type_name));
     Ok((Access { variable: kind, name, type_name, value: recorded }, identity))
 }
 

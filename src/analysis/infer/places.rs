@@ -146,7 +146,8 @@ impl Machine<'_> {
                 if let Some(id) =
                     object.object().or_else(|| Some(self.heap.identify(recorded?.1.owner?, None)))
                 {
-                    self.heap[id].fields.insert(name, value);
+                    let key = self.field_key(frame, id, name);
+                    self.heap[id].fields.insert(key, value);
                 }
                 Ok(value)
             }
@@ -225,8 +226,9 @@ impl Machine<'_> {
         let Some(id) = reference.object().or_else(|| by_owner(self)) else {
             return Tracked::unknown(reference.node);
         };
+        let key = self.field_key(frame, id, name);
         let object = &self.heap[id];
-        let mut value = match (&object.kind, object.fields.get(&name)) {
+        let mut value = match (&object.kind, object.fields.get(&key)) {
             (_, Some(&stored)) => stored,
             (Kind::Array(array), None) => Tracked {
                 node: object.state,
@@ -240,6 +242,23 @@ impl Machine<'_> {
             value.known = self.recall(recorded, Known::Unknown);
         }
         self.also(value, [reference.node])
+    }
+
+    /// A field is kept under its name, unless a subclass hides it with another.
+    fn field_key(&mut self, frame: &Frame, id: ObjectId, name: Text) -> Text {
+        let own = frame.method.class;
+        let Some(class) = self.heap[id]
+            .class
+            .filter(|&class| class != own && self.program.lineage(class).contains(&own))
+        else {
+            return name;
+        };
+        match [own, class].map(|class| self.program.member_field(class, name)) {
+            [Some((meant, _)), Some((hider, _))] if meant != hider => {
+                self.program.texts.intern(&format!("{meant}.{}", self.text(name)))
+            }
+            _ => name,
+        }
     }
 
     pub fn unwritten_field(&mut self, id: ObjectId, name: Text) -> Tracked {

@@ -99,11 +99,15 @@ impl Machine<'_> {
     fn handler_at(&self, method: &Method, step: StepId) -> Option<usize> {
         let line = self.trace.site_of(step).line;
         method.units.iter().position(|unit| match unit.action {
-            Action::Catch { exception, .. } if unit.lines.contains(line) => self
-                .trace
-                .writes(step)
-                .iter()
-                .any(|write| write.name == method.locals[exception].name),
+            Action::Catch { exception, .. } if unit.lines.contains(line) => {
+                // An empty handler's variable has no name, and is recorded as `Class.method.line:pc`.
+                let is_it =
+                    |name| name == method.locals[exception].name || self.text(name).contains(':');
+                self.trace
+                    .writes(step)
+                    .iter()
+                    .any(|write| write.variable == Variable::Local && is_it(write.name))
+            }
             _ => false,
         })
     }

@@ -110,6 +110,14 @@ impl Machine<'_> {
         invocation: &Invocation,
         everything: &[Tracked],
     ) -> Eval {
+        let empties = match (invocation.name, invocation.arguments) {
+            ("setLength", [length]) => length.known == Known::Int(0),
+            (name, arguments) => name == "clear" && arguments.is_empty(),
+        };
+        if let Some(id) = receiver.and_then(Tracked::object).filter(|_| empties) {
+            self.heap[id].state = self.control;
+            return Ok(Tracked::default());
+        }
         let known = self.known_result(receiver, invocation);
         let seen = self.merge_contents(everything);
         everything

@@ -1,0 +1,13 @@
+package demo;
+
+public class Search {
+    public static int indexOf(String[] words, String wanted) {
+        int found = -1;
+        for (int i = 0; i < words.length; i++) {
+            if (wanted.equals(words[i])) {
+                found = i;
+            }
+        }
+        return found;
+    }
+}

@@ -48,10 +48,11 @@ fn label(variables: &[&LineValues], code: &str) -> String {
 
 /// A variable's values in order, such as `0, 1, 2 … 99 (100 times)`.
 pub fn series(values: &LineValues, limit: usize) -> String {
-    let is_complete = values.first.len() == values.count;
-    if is_complete && values.first.iter().all(|value| *value == values.last) {
+    let looks_constant = values.first.iter().all(|value| *value == values.last);
+    if looks_constant && values.first.len() == values.count {
         return abbreviate(&values.last);
     }
+    let limit = if looks_constant { 1 } else { limit };
     let first: Vec<_> = values.first.iter().take(limit).map(|value| abbreviate(value)).collect();
     let (list, last) = (first.join(", "), abbreviate(&values.last));
     match values.count - first.len() {

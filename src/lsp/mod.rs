@@ -16,6 +16,7 @@ mod hints;
 mod hover;
 mod jobs;
 mod lifetime;
+mod memory;
 mod settings;
 mod state;
 mod traces;
@@ -34,6 +35,7 @@ const CLEAN_UP: Duration = Duration::from_secs(3);
 
 /// Serves one editor over stdio.
 pub fn serve() -> anyhow::Result<ExitCode> {
+    memory::release_large_blocks();
     let log = tracing_subscriber::fmt().with_writer(std::io::stderr).log_internal_errors(false);
     log.with_max_level(tracing::Level::WARN).with_target(false).init();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();

@@ -164,7 +164,7 @@ impl Outbox {
 }
 
 fn read_stdin() -> mpsc::Receiver<Frame> {
-    let (sender, inbox) = mpsc::channel(16);
+    let (sender, inbox) = mpsc::channel(4);
     thread::spawn(move || {
         let mut stdin = io::stdin().lock();
         while let Ok(Some(frame)) = frames::read(&mut stdin)

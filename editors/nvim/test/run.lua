@@ -239,6 +239,31 @@ test('records and explains the test under the cursor', function()
   end
 end)
 
+test('cancels a recording', function()
+  local sleeps = 'public void waits() throws Exception { Thread.sleep(999999); }'
+  vim.fn.writefile(
+    { 'public class Slow { @org.junit.Test', sleeps, '}' },
+    'src/test/java/Slow.java'
+  )
+  open('src/test/java/Slow.java')
+  local progress = ''
+  vim.api.nvim_create_autocmd('LspProgress', {
+    callback = function(event)
+      progress = ('%s %s'):format(event.data.params.value.kind, event.data.params.value.title)
+    end,
+  })
+  local function last_progress()
+    return progress
+  end
+  vim.cmd('2 | Jglean record')
+  wait_for('report Recording waits', last_progress)
+  vim.cmd('Jglean cancel')
+  wait_for('end Recording waits', last_progress)
+  assert(
+    not vim.list_contains(require('jglean.server').list_now('listTraces', 'test'), 'Slow#waits')
+  )
+end)
+
 test('is healthy, and has help', function()
   vim.cmd('checkhealth jglean')
   wait_for('Running in ' .. project, function()

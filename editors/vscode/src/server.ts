@@ -1,10 +1,14 @@
 // Starts and stops the language server, and sends it commands.
 
+import { randomUUID } from "node:crypto";
+
 import * as vscode from "vscode";
 import {
   DidChangeConfigurationNotification,
   ExecuteCommandRequest,
   LanguageClient,
+  WorkDoneProgress,
+  type ExecuteCommandParams,
   type Middleware,
 } from "vscode-languageclient/node";
 
@@ -57,12 +61,45 @@ export class Server {
     name: Name,
     argument: ArgumentOf<Name>,
   ): Promise<ResultOf<Name>> {
+    const client = await this.running();
+    return (await client.sendRequest(
+      ExecuteCommandRequest.type,
+      paramsOf(name, argument),
+    )) as ResultOf<Name>;
+  }
+
+  /** For long work. The server's own progress goes to the status bar, which cannot cancel. */
+  async executeWithProgress<Name extends CommandName>(
+    title: string,
+    name: Name,
+    argument: ArgumentOf<Name>,
+  ): Promise<ResultOf<Name>> {
+    const client = await this.running();
+    const options = { title, location: vscode.ProgressLocation.Notification, cancellable: true };
+    return vscode.window.withProgress(options, async (progress, cancellation) => {
+      const workDoneToken = randomUUID();
+      const listener = client.onProgress(WorkDoneProgress.type, workDoneToken, ({ message }) => {
+        progress.report({ message });
+      });
+      try {
+        const params = { ...paramsOf(name, argument), workDoneToken };
+        return (await client.sendRequest(
+          ExecuteCommandRequest.type,
+          params,
+          cancellation,
+        )) as ResultOf<Name>;
+      } finally {
+        listener.dispose();
+      }
+    });
+  }
+
+  private async running(): Promise<LanguageClient> {
     const client = await this.client;
     if (!client?.isRunning()) {
       throw new Error('The server is not running. Run "jglean: Restart the Server".');
     }
-    const params = { command: `jglean.${name}`, arguments: [argument] };
-    return (await client.sendRequest(ExecuteCommandRequest.type, params)) as ResultOf<Name>;
+    return client;
   }
 
   private async start(): Promise<LanguageClient | undefined> {
@@ -84,6 +121,10 @@ export class Server {
       return undefined;
     }
   }
+}
+
+function paramsOf(name: CommandName, argument: object): ExecuteCommandParams {
+  return { command: `jglean.${name}`, arguments: [argument] };
 }
 
 function settings(): object {

@@ -25,7 +25,10 @@ export class Traces {
   async explain(target: unknown): Promise<void> {
     const buggy = await this.chooseBuggy(target);
     const fixed = await this.chooseFixed(buggy);
-    await this.server.execute("analyzeTrace", { id: buggy.id, fixedId: fixed?.id });
+    await this.server.executeWithProgress("Explaining the test", "analyzeTrace", {
+      id: buggy.id,
+      fixedId: fixed?.id,
+    });
     await this.present(buggy);
   }
 
@@ -40,7 +43,7 @@ export class Traces {
     }
     // The build reads the disk, as it does for VS Code's own test runs.
     await vscode.workspace.saveAll();
-    const trace = await this.server.execute("recordTest", test);
+    const trace = await this.server.executeWithProgress("Running the test", "recordTest", test);
     await this.present(trace);
     return trace;
   }
@@ -70,7 +73,10 @@ export class Traces {
   }
 
   private async loadFile(path: string, root?: string): Promise<Trace> {
-    const trace = await this.server.execute("loadTrace", { path, root });
+    const trace = await this.server.executeWithProgress("Loading the trace", "loadTrace", {
+      path,
+      root,
+    });
     await this.refresh();
     return trace;
   }

@@ -88,6 +88,19 @@ describe("in a trusted folder", () => {
     await code.report().getByText("measuresPerimeter").first().waitFor();
   });
 
+  it("cancels a recording", async () => {
+    const source =
+      "public class Slow { @org.junit.Test public void waits() throws Exception { Thread.sleep(999999); } }";
+    write(join(code.project, "src/test/java/Slow.java"), source);
+    await code.open("Slow.java", 1, 50);
+    await code.command("jglean: Explain This Test");
+    const progress = code.find(".notification-list-item", "Running the test");
+    await progress.getByRole("button", { name: "Cancel" }).click();
+    await progress.waitFor({ state: "hidden" });
+    assert.equal(await code.row("Slow#waits").count(), 0);
+    await code.open("FenceTest.java");
+  });
+
   it("says what to do about a missing binary, and recovers", async () => {
     write(settings, JSON.stringify({ "jglean.server.path": "no-such-jglean" }));
     await code.find(".notification-list-item", "Correct jglean.server.path").waitFor();

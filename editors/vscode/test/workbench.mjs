@@ -70,7 +70,14 @@ export class Workbench {
     // Extensions activate only under the Node.js that comes with code-server.
     const PATH = dirname(codeServer) + delimiter + process.env.PATH;
     const env = { ...process.env, PATH, EXTENSIONS_GALLERY: "{}" };
-    const folders = ["--extensions-dir", join(data, "extensions"), "--user-data-dir", data, "--config", join(this.home, "config.yaml")];
+    const folders = [
+      "--extensions-dir",
+      join(data, "extensions"),
+      "--user-data-dir",
+      data,
+      "--config",
+      join(this.home, "config.yaml"),
+    ];
     execFileSync(codeServer, [...folders, "--install-extension", join(extension, "jglean.vsix")], {
       env,
     });
@@ -90,6 +97,10 @@ export class Workbench {
       detached: true,
       stdio: ["ignore", "pipe", "ignore"],
     });
+    // An interrupted run must not leave it behind.
+    for (const signal of ["SIGINT", "SIGTERM"]) {
+      process.once(signal, () => this.stop().finally(() => process.exit(1)));
+    }
     const address = await new Promise((found, failed) => {
       this.server.on("exit", () => failed(new Error("code-server ended")));
       createInterface(this.server.stdout).on("line", (line) => {
@@ -145,7 +156,8 @@ export class Workbench {
   }
 
   async pick(label) {
-    await this.find(".quick-input-list .monaco-list-row", label).click();
+    const row = this.page.locator(".quick-input-list .monaco-list-row");
+    await row.getByText(label, { exact: true }).first().click();
   }
 
   async command(title) {

@@ -3,7 +3,7 @@
 use expect_test::expect;
 use regex::Regex;
 
-use crate::support::{run, scratch_copy, write};
+use crate::support::{jglean, run, scratch_copy, write};
 use crate::{case, explain};
 
 /// As long as the text that it replaces in the trace, `Okoro`, so that no stored length changes.
@@ -108,4 +108,14 @@ fn html_is_one_page_that_marks_inputs_output_and_cause() {
         assert!(page.contains(part), "no {part}");
     }
     assert!(!Regex::new("https?:|src=|href=|url\\(|@import").unwrap().is_match(&page));
+}
+
+#[test]
+fn the_readme_shows_what_its_command_prints() {
+    let readme = include_str!("../../README.md").replace("\r\n", "\n");
+    let (_, session) = readme.split_once("$ cd tests/cases/traces/").unwrap();
+    let (name, session) = session.split_once("\n$ jglean ").unwrap();
+    let (arguments, shown) = session.split_once("```").unwrap().0.split_once('\n').unwrap();
+    let printed = run(jglean().args(arguments.split(' ')).current_dir(case(name))).succeeded().stdout;
+    assert_eq!(printed.replace('\\', "/"), shown);
 }

@@ -77,11 +77,11 @@ impl<'p> Machine<'p> {
                 let actual = *call.arguments.get(position)?;
                 (self.operand_text(call, position), self.world.everything_in(actual))
             }
-            // A `fail` in a `try` says that a guard should have thrown.
+            // What `fail` shows is its message. In a `try` it says that a guard should have thrown.
             None if frame.plan.code.handlers.iter().any(|row| row.covers.contains(&frame.at)) => {
-                (None, self.guards[frame.guards_before_try..].to_vec())
+                (self.operand_text(call, 0), self.guards[frame.guards_before_try..].to_vec())
             }
-            None => (None, Vec::new()),
+            None => (self.operand_text(call, 0), Vec::new()),
         };
         let val = operands.actual.and_then(|at| call.arguments.get(at)).map(|slot| slot.val);
         let node = self.world.derive(val.unwrap_or_default(), sources).node?;

@@ -177,7 +177,9 @@ impl<'p> World<'p> {
         let is_extent = is_bad_index || is_empty || call.member.name == "orElseThrow";
         let sources = match self.heap.model(call.receiver().val) {
             Model::Cursor(cursor) if is_extent => vec![cursor.shape],
-            Model::Sequence(_) | Model::View(..) | Model::Optional(_) if is_extent => {
+            Model::Sequence(_) | Model::View(..) | Model::Optional(_)
+                if is_extent && !is_bad_index =>
+            {
                 let shape = self.members(call.receiver()).shape;
                 call.arguments.iter().map(|argument| argument.node).chain([shape]).collect()
             }

@@ -71,7 +71,7 @@ fn gradle_with_the_program_in_another_module() {
     let (project, parts) = (tempfile::tempdir().unwrap(), version("buggy"));
     let root = project.path();
     let jars = crate::tools::from_env("TOOLS").join("jars/junit4");
-    write(root, "settings.gradle", "include 'core', 'app'");
+    write(root, "settings.gradle", "rootProject.name = 'fence'\ninclude 'core', 'app'");
     write(root, "core/build.gradle", "plugins { id 'java' }");
     let dependencies = format!("implementation project(':core'), fileTree({jars:?})");
     write(

@@ -135,8 +135,9 @@ fn quote(output: &str) -> String {
     };
     let lines = output.lines().take_while(|line| !line.starts_with("* Try:"));
     let lines: Vec<&str> = lines.filter(|line| !is_noise(line.trim())).collect();
-    let first_error =
-        lines.iter().position(|line| line.contains("[ERROR]") || line.contains("error:"));
+    let is_error =
+        |line: &&str| ["[ERROR]", "error:", "FAILURE:"].iter().any(|it| line.contains(it));
+    let first_error = lines.iter().position(is_error);
     let start = first_error.unwrap_or(lines.len().saturating_sub(MAX_QUOTED_LINES));
     lines[start..lines.len().min(start + MAX_QUOTED_LINES)].join("\n")
 }

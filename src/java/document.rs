@@ -24,20 +24,21 @@ pub struct Document {
 impl Document {
     /// `path` only names the class of a compact source file.
     pub fn parse(text: Text, path: &Path) -> Self {
-        let source = Source::new(text, path);
-        let masked = mask(source.tokens());
-        Self { tree: parse(&masked, None), source, masked }
+        Self::new(Source::new(text, path), None)
     }
 
-    /// The document of a later version of the text, reusing what has not changed in the tree.
-    pub fn reparse(&self, text: Text, path: &Path) -> Self {
-        let source = Source::new(text, path);
+    /// Reuses what has not changed in the tree of an `earlier` version of the text.
+    pub fn new(source: Source, earlier: Option<&Self>) -> Self {
         let masked = mask(source.tokens());
-        let mut tree = self.tree.clone();
-        if masked != self.masked {
-            tree.edit(&difference(&self.masked, &masked));
-            tree = parse(&masked, Some(&tree));
-        }
+        let tree = match earlier {
+            None => parse(&masked, None),
+            Some(earlier) if earlier.masked == masked => earlier.tree.clone(),
+            Some(earlier) => {
+                let mut tree = earlier.tree.clone();
+                tree.edit(&difference(&earlier.masked, &masked));
+                parse(&masked, Some(&tree))
+            }
+        };
         Self { source, masked, tree }
     }
 

@@ -8,8 +8,8 @@ use crate::java::{Document, Source};
 use crate::literals::FileFacts;
 use crate::text::{Columns, Position, Text};
 
-/// A tree takes up to 65 bytes for each byte of text, so larger files do without.
-const MAX_TREE_SIZE: usize = 2 << 20;
+/// A tree takes up to 270 bytes for each token, so larger files do without.
+const MAX_TREE_TOKENS: usize = 300_000;
 
 /// An edit as editors send it, with columns in UTF-16 units.
 #[derive(Clone, Debug)]
@@ -87,14 +87,11 @@ impl OpenFile {
 
     fn parsed(&self) -> &Parsed {
         self.parsed.get_or_init(|| {
-            let text = self.text.clone();
-            if text.as_str().len() > MAX_TREE_SIZE {
-                return Parsed::Tokens(Box::new(Source::new(text, &self.path)));
+            let source = Source::new(self.text.clone(), &self.path);
+            if source.tokens().count() > MAX_TREE_TOKENS {
+                return Parsed::Tokens(Box::new(source));
             }
-            let document = Arc::new(match self.newest() {
-                Some(earlier) => earlier.reparse(text, &self.path),
-                None => Document::parse(text, &self.path),
-            });
+            let document = Arc::new(Document::new(source, self.newest().as_deref()));
             *self.newest.lock().unwrap_or_else(PoisonError::into_inner) = Some(document.clone());
             Parsed::Tree(document)
         })

@@ -189,3 +189,13 @@ fn a_file_that_vanishes_during_a_scan_is_a_warning() {
     assert!(warnings.len() == 1 && warnings[0].contains("Gone.java"), "{warnings:?}");
     assert_eq!(workspace.files(None)[0].classes[0].name, "Kept");
 }
+
+#[test]
+fn a_vast_table_has_facts_but_no_tree() {
+    let path = Path::new("/nowhere/A.java");
+    let workspace = Workspace::new(None);
+    workspace.open(path, format!("class A {{ int[] a = {{{}}}; }}", "7,".repeat(150_000))).unwrap();
+    let file = workspace.open_file(path).unwrap();
+    assert!(file.document().is_none());
+    assert_eq!(file.facts().classes[0].written.len(), 1);
+}

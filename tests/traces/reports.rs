@@ -116,6 +116,7 @@ fn the_readme_shows_what_its_command_prints() {
     let (_, session) = readme.split_once("$ cd tests/cases/traces/").unwrap();
     let (name, session) = session.split_once("\n$ jglean ").unwrap();
     let (arguments, shown) = session.split_once("```").unwrap().0.split_once('\n').unwrap();
-    let printed = run(jglean().args(arguments.split(' ')).current_dir(case(name))).succeeded().stdout;
+    let printed =
+        run(jglean().args(arguments.split(' ')).current_dir(case(name))).succeeded().stdout;
     assert_eq!(printed.replace('\\', "/"), shown);
 }

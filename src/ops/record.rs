@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use crate::progress::Progress;
-pub use crate::recorder::{Checkout, Options};
+pub use crate::recorder::{Checkout, Options, project_root};
 use crate::recorder::{CompileError, Origin, record, replay};
 use crate::text;
 use crate::trace::{TestName, Trace, Verdict};

@@ -21,7 +21,7 @@ use anyhow::{Context, Result, ensure};
 
 pub use format::Recording;
 pub use replay::replay;
-pub use run::{Checkout, CompileError, Options, Origin, record};
+pub use run::{Checkout, CompileError, Options, Origin, project_root, record};
 
 use crate::progress::Progress;
 use crate::trace::Trace;

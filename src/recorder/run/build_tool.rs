@@ -59,6 +59,12 @@ impl BuildTool {
     }
 }
 
+/// The outermost folder with a build between `folder` and a file in it, else `folder` itself.
+pub fn project_root(folder: &Path, file: &Path) -> PathBuf {
+    let inside = file.ancestors().take_while(|ancestor| ancestor.starts_with(folder));
+    inside.filter(|ancestor| BuildTool::of(ancestor).is_some()).last().unwrap_or(folder).to_owned()
+}
+
 fn maven(command: &mut Command, job: &Job<'_>, module: &Path) {
     command.args(["--batch-mode", "test", &format!("-Dtest={}", job.test)]);
     command.args([

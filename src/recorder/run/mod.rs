@@ -19,6 +19,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
+pub use build_tool::project_root;
 pub use checkout::Checkout;
 
 use self::build_tool::BuildTool;

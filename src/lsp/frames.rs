@@ -41,6 +41,7 @@ pub struct Subject {
 pub fn read(input: &mut impl BufRead) -> io::Result<Option<Frame>> {
     let Some(length) = read_length(input)? else { return Ok(None) };
     if length > MAX_MESSAGE_MIB << 20 {
+        tracing::warn!("skipping a message of {length} bytes; the limit is {MAX_MESSAGE_MIB} MiB");
         return Ok(Some(Frame::Oversized(skim(input)?)));
     }
     let mut body = Vec::new();

@@ -110,7 +110,6 @@ impl<S: LanguageServer> Session<S> {
 
     fn refuse(&mut self, envelope: Envelope) {
         let message = format!("ignored a message over the limit of {MAX_MESSAGE_MIB} MiB");
-        tracing::warn!("{message}");
         if let Some(id) = envelope.id {
             let (code, message) = (ErrorCode::InvalidRequest, message.into());
             let error = Error { code, message, data: None };

@@ -14,7 +14,7 @@ import subprocess
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 LARGE_FILE = "java.base/java/lang/Character.java"
 SMALL_FILE = "java.base/java/util/Base64.java"
@@ -33,7 +33,7 @@ class Server:
         self.request("initialize", processId=os.getpid(), rootUri=folder, capabilities=capabilities)
         self.notify("initialized")
 
-    def __enter__(self) -> "Server":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -104,7 +104,9 @@ class Buffer:
 
     def hover(self) -> None:
         position = {"line": self.line, "character": self.column}
-        hover = self.server.request("textDocument/hover", textDocument=self.document, position=position)
+        hover = self.server.request(
+            "textDocument/hover", textDocument=self.document, position=position
+        )
         assert hover
 
     def lenses(self) -> None:
@@ -171,7 +173,9 @@ def endurance(args: argparse.Namespace) -> None:
                         buffer.hover()
                         buffer.lenses()
                     buffer.close()
-                trace = server.command("jglean.loadTrace", path=str(args.trace), root=str(args.root))
+                trace = server.command(
+                    "jglean.loadTrace", path=str(args.trace), root=str(args.root)
+                )
                 server.command("jglean.analyzeTrace", id=trace["id"])
                 server.command("jglean.unloadTrace", id=trace["id"])
             time.sleep(2)
@@ -184,7 +188,9 @@ def endurance(args: argparse.Namespace) -> None:
 
 def main() -> None:
     parts = {part.__name__: part for part in (hover_latency, first_scan, endurance)}
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     for name in ("binary", "sources", "trace", "root"):
         parser.add_argument(name, type=lambda path: Path(path).resolve())
     parser.add_argument("--only", choices=parts)

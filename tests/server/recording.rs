@@ -30,6 +30,14 @@ fn editor_with_junit(root: &Path) -> Editor {
     editor
 }
 
+/// The message that says how the test went.
+fn verdict(editor: &mut Editor) -> String {
+    let is_verdict = |message: &Value| {
+        message["method"] == "window/showMessage" && message["params"]["type"] == 3
+    };
+    editor.wait_for(is_verdict).to_string()
+}
+
 #[test]
 fn a_test_method_has_a_lens_and_an_action() {
     let (root, test) = fence("buggy");
@@ -66,7 +74,7 @@ fn the_lens_records_and_marks_and_replaces_its_last_recording() {
     let trace = editor.choose(&lens);
     assert_eq!((&trace["test"], &trace["passed"]), (&json!(TEST), &json!(false)));
     assert_has(&editor.diagnostics(&test)[0]["message"], "56");
-    assert_has(editor.next_call("window/showMessage"), "The test failed");
+    assert_has(verdict(&mut editor), "The test failed");
     let again = editor.choose(&lens);
     assert_eq!(editor.command("jglean.listTraces", json!({})), json!([again]));
 }
@@ -101,7 +109,7 @@ fn markup_in_a_traced_value_stays_text() {
     editor.open_saved(&test);
     let trace = editor.command("jglean.recordTest", json!({"test": TEST, "explain": true}));
     assert_stays_text(&editor.hover(&test, position(&text, "text);")), "[x](command:y) **b**");
-    let message = editor.next_call("window/showMessage").to_string();
+    let message = verdict(&mut editor);
     assert_has(&message, "[x] (command:y)");
     let shown = json!([editor.hints(&test), editor.diagnostics(&test)]).to_string() + &message;
     assert!(!shown.replace(r"\\u001b", "").contains(r"\u001b"), "{shown}");

@@ -255,7 +255,8 @@ test('cancels a recording', function()
   local function last_progress()
     return progress
   end
-  vim.cmd('2 | Jglean record')
+  vim.fn.cursor(2, 1)
+  vim.cmd('Jglean record')
   wait_for('report Recording waits', last_progress)
   vim.cmd('Jglean cancel')
   wait_for('end Recording waits', last_progress)

@@ -33,6 +33,12 @@ describe("in a trusted folder", () => {
     );
   });
 
+  it("exports a class from the palette", async () => {
+    rmSync(exported);
+    await code.command("jglean: Export Literals for This Class");
+    await eventually(() => assert.match(readFileSync(exported, "utf8"), /^demo\.Fence$/m));
+  });
+
   it("exports from the code action", async () => {
     rmSync(exported);
     await code.open("Fence.java", 6, 27);
@@ -44,6 +50,11 @@ describe("in a trusted folder", () => {
       .waitFor();
     await code.page.keyboard.press("Enter");
     await eventually(() => assert.match(readFileSync(exported, "utf8"), /^int:23456$/m));
+  });
+
+  it("shows a hover on a literal", async () => {
+    await code.command("Show or Focus Hover");
+    await code.find(".monaco-hover", /long\s-23456L/).waitFor();
   });
 
   it("lists live literals, and a click goes to the source", async () => {

@@ -114,7 +114,7 @@ export class Workbench {
       args: ["--disable-quic"],
     });
     this.page = await this.browser.newPage({
-      viewport: { width: 1500, height: 860 },
+      viewport: { width: 1720, height: 860 },
       colorScheme: "dark",
     });
     this.page.setDefaultTimeout(PATIENCE_MS);

@@ -53,6 +53,8 @@ enum Lead {
     Node(Point, Likeness),
     /// An edited step of one run, such as a `break`, after which the other run went on alone.
     Jump(usize, StepId),
+    /// Where a branch that differs went next. An edit there can have moved its target.
+    Arm(usize, StepId),
 }
 
 /// Visits what `starts` depend on, nearest first, without passing a node that the runs share.
@@ -73,6 +75,11 @@ fn search(alignment: &Alignment, starts: &[Point], mut visit: impl FnMut(Lead)) 
         }
         queue.extend(alignment.runs[side].flow.dependences(node).map(|node| Point { side, node }));
         let step = alignment.step_of(point);
+        let has_parted = matches!(likeness, Likeness::Differs(_))
+            && alignment.runs[side].flow.node(node).role == Role::Branch;
+        if let Some(&next) = alignment.runs[side].around(step).1.first().filter(|_| has_parted) {
+            visit(Lead::Arm(side, next));
+        }
         if alignment.partner(side, step).is_some() {
             continue;
         }
@@ -133,6 +140,8 @@ enum Evidence {
     /// Only one run has it, and it made a new value or jumped.
     Novel,
     Unclear,
+    /// It lies right after the branch where the runs part.
+    Adjacent,
     /// It only passed on a difference: in what it read, or in whether it ran.
     Infected,
     Agrees,
@@ -144,7 +153,7 @@ fn nearest_edit(alignment: &Alignment, starts: &[Point]) -> Option<(usize, StepI
     search(alignment, starts, |lead| {
         let (side, step) = match lead {
             Lead::Node(point, _) => (point.side, alignment.step_of(point)),
-            Lead::Jump(side, step) => (side, step),
+            Lead::Jump(side, step) | Lead::Arm(side, step) => (side, step),
         };
         if alignment.edit(side, step).is_none() || matches!(best, Some((Evidence::Differs, _))) {
             return;
@@ -155,6 +164,7 @@ fn nearest_edit(alignment: &Alignment, starts: &[Point]) -> Option<(usize, StepI
             Lead::Jump(..) => Evidence::Novel,
             Lead::Node(_, Likeness::Same) => Evidence::Agrees,
             _ if is_extra_visit || alignment.read_differently(side, step) => Evidence::Infected,
+            Lead::Arm(..) => Evidence::Adjacent,
             Lead::Node(_, Likeness::Differs(_)) => Evidence::Differs,
             Lead::Node(point, _) if is_novel(alignment, point) => Evidence::Novel,
             Lead::Node(..) => Evidence::Unclear,

@@ -41,7 +41,7 @@ pub fn explain(
 ) -> anyhow::Result<Explanation> {
     let given = test
         .map(|test| run.call_of(test).with_context(|| format!("{test} did not run in this trace")));
-    let test = test.cloned().or_else(|| run.test());
+    let test = run.trace.test.as_ref().or(test).cloned().or_else(|| run.test());
     let test_call = given.transpose()?.or_else(|| run.call_of(test.as_ref()?));
     let mut notes = notes_on(run, fixed);
 

@@ -147,6 +147,7 @@ impl<'a> Outputs<'a> {
 
     /// The framework failed a test that ran to its end, as `@Test(expected = ...)` does.
     fn on_missing_exception(&self, message: &str) -> Option<Focus> {
+        let message = message.strip_prefix("java.lang.AssertionError: ").unwrap_or(message);
         let steps = self.run.calls.steps(self.test_call?);
         let is_statement = |&&step: &&StepId| {
             let line = self.run.trace.site_of(step).line;

@@ -23,6 +23,9 @@ impl<'p> Machine<'p> {
                 };
             }
             self.execute(frame)?;
+            if frame.stack.len() > frame.plan.code.max_stack.into() {
+                return None;
+            }
         }
     }
 

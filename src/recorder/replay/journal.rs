@@ -6,7 +6,7 @@ use crate::trace::{
     Trace, Value, Variable,
 };
 
-/// A few gigabytes of memory, and ten times what the default step cap leads to.
+/// A few gigabytes of memory.
 const MAX_WORK: usize = 400_000_000;
 /// The work of a node, a step or an access, where an operand is 1.
 const ENTRY_WORK: usize = 8;

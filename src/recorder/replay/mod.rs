@@ -41,6 +41,10 @@ use crate::progress::Progress;
 use crate::trace::{TestName, Text, Trace, Verdict};
 
 const PROGRESS_BYTES: usize = 1 << 16;
+/// What counts towards the journal's limit, roughly in proportion to memory.
+const SLOT_WORK: usize = 4;
+const OBJECT_WORK: usize = 24;
+const USUAL_SLOTS: usize = 16;
 
 struct Machine<'p> {
     test: &'p TestName,
@@ -111,6 +115,12 @@ impl<'p> Machine<'p> {
     /// `None` if no recorder could have written this event.
     fn handle(&mut self, event: Event) -> Option<()> {
         let World { heap, journal, .. } = &mut self.world;
+        if matches!(
+            event,
+            Event::NewThread(_) | Event::Type(..) | Event::Object { .. } | Event::Enter(_)
+        ) {
+            journal.charge(OBJECT_WORK);
+        }
         match event {
             Event::NewThread(name) => {
                 journal.add_thread(name);
@@ -200,7 +210,12 @@ impl<'p> Machine<'p> {
     fn plan(&mut self, method: usize) -> Option<Rc<Plan<'p>>> {
         let World { program, journal, .. } = &mut self.world;
         let plan = self.plans.entry(method);
-        plan.or_insert_with(|| Plan::new(program, method, journal).map(Rc::new)).clone()
+        let plan =
+            plan.or_insert_with(|| Plan::new(program, method, journal).map(Rc::new)).clone()?;
+        // Whoever asks goes on to make a frame, whose size the file states.
+        let slots = usize::from(plan.code.max_locals) + usize::from(plan.code.max_stack);
+        journal.charge(slots.saturating_sub(USUAL_SLOTS) * SLOT_WORK);
+        Some(plan)
     }
 
     fn finish(mut self, recording: &Recording) -> Trace {

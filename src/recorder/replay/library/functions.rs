@@ -24,6 +24,7 @@ pub struct Function<'p> {
     signature: Rc<Signature<'p>>,
     pub captured: Vec<Slot>,
     pub is_traced: bool,
+    has_run: bool,
     /// The futures whose results it will be passed.
     pub feeds: Vec<Slot>,
 }
@@ -51,6 +52,7 @@ impl<'p> World<'p> {
                     signature: Rc::new(Signature::parse(target.member.descriptor)?),
                     captured: call.arguments.clone(),
                     is_traced: self.is_traced(target, call.argument_or_receiver().val),
+                    has_run: false,
                     feeds: Vec::new(),
                 };
                 self.heap.set_model(result, Model::Function(Box::new(function)));
@@ -133,12 +135,8 @@ impl<'p> World<'p> {
     ) -> Arrival {
         let mut arguments: Vec<Slot> = seen.iter().map(|&val| Slot { val, node: None }).collect();
         let mut ticket = self.find_stage(call.as_ref().map(|call| call.pipeline), method, seen);
-        let given = call.iter().flat_map(|call| &call.arguments);
-        let made = self.functions.get(&(method.name, method.descriptor)).into_iter().flatten();
-        let function = ticket.as_ref().and_then(|ticket| ticket.function).or_else(|| {
-            let mut candidates = given.chain(made.rev().take(MAX_SEARCHED));
-            candidates.find(|it| self.brought_by(**it, method, seen).is_some()).copied()
-        });
+        let staged = ticket.as_ref().and_then(|ticket| ticket.function);
+        let function = staged.or_else(|| self.find_function(call.as_deref(), method, seen));
         let captured =
             function.and_then(|it| self.brought_by(it, method, seen)).unwrap_or_default();
         arguments.iter_mut().zip(&captured).for_each(|(argument, from)| argument.node = from.node);
@@ -209,6 +207,30 @@ impl<'p> World<'p> {
         fits.then(|| found.captured.clone())
     }
 
+    /// The function behind a callback: an argument of the call, else one that was made earlier.
+    fn find_function(
+        &mut self,
+        call: Option<&Call<'p>>,
+        method: Member<'p>,
+        seen: &[Val],
+    ) -> Option<Slot> {
+        let fits = |function: &&Slot| self.brought_by(**function, method, seen).is_some();
+        if let Some(given) = call.iter().flat_map(|call| &call.arguments).find(fits) {
+            return Some(*given);
+        }
+        let made = self.functions.get(&(method.name, method.descriptor))?;
+        let recent = &made[made.len().saturating_sub(MAX_SEARCHED)..];
+        // Tasks that captured equal values run in the order they were made.
+        let is_waiting =
+            |it: &&Slot| matches!(self.heap.model(it.val), Model::Function(it) if !it.has_run);
+        let waiting = call.is_none().then(|| recent.iter().filter(is_waiting).find(fits));
+        let found = *waiting.flatten().or_else(|| recent.iter().rfind(fits))?;
+        if let Model::Function(function) = &mut self.heap.parts_mut(found.object()?).model {
+            function.has_run = true;
+        }
+        Some(found)
+    }
+
     fn is_traced(&self, target: Handle<'p>, receiver: Val) -> bool {
         let class = self.heap.class_name(receiver, &self.journal.texts).replace('.', "/");
         let overridden = target.has_receiver.then_some(Member { owner: &class, ..target.member });
@@ -218,10 +240,7 @@ impl<'p> World<'p> {
     /// Where a value that the library passes to a callback came from.
     fn at_hand(&mut self, call: &mut Call<'p>, val: Val) -> Source {
         let key = self.heap.key(val);
-        if self.is_table(call.receiver().val)
-            && call.member.name != "replaceAll"
-            && !call.is_constructor()
-        {
+        if self.is_table(call.receiver().val) && !call.is_constructor() {
             // Only the one entry is involved, however large the table.
             let given = call.parameters().iter().copied().chain(self.value_under(call));
             let equal: Vec<Source> =

@@ -26,7 +26,7 @@ impl Family {
         match self {
             Self::Stream => false,
             Self::Optional => action(method).is_some(),
-            Self::Collection => matches!(method, "forEach" | "removeIf"),
+            Self::Collection => matches!(method, "forEach" | "removeIf" | "replaceAll"),
         }
     }
 }
@@ -39,6 +39,7 @@ fn action(method: &str) -> Option<Action> {
         "peek" | "forEach" | "forEachOrdered" | "ifPresent" | "ifPresentOrElse" => Action::Visit,
         "sorted" | "min" | "max" => Action::Sort,
         "distinct" | "dropWhile" => Action::Thin,
+        "replaceAll" => Action::Map,
         "limit" => Action::Limit,
         "skip" => Action::Skip,
         _ if method.starts_with("flatMap") => Action::FlatMap,
@@ -175,6 +176,7 @@ impl<'p> World<'p> {
                 }
                 return Some(vec![shape]);
             }
+            ("replaceAll", _) => self.replace_all(call.receiver(), &pipeline)?,
             _ if call.signature.result == "V" => {}
             ("collect", _) if call.parameters().len() == 1 => {
                 return self.collect(call, pipeline, result);
@@ -208,6 +210,19 @@ impl<'p> World<'p> {
             }
         }
         Some(Vec::new())
+    }
+
+    fn replace_all(&mut self, collection: Slot, pipeline: &Pipeline) -> Option<()> {
+        let (id, _) = self.collection(collection.object()?);
+        let Members { items, base, .. } = self.output(pipeline);
+        self.with_sequence(id, |_, list| (list.items, list.order) = (items.into(), base)).or_else(
+            || {
+                // Which of a map's keys got which value is not followed.
+                let values = self.fold(&pipeline.output);
+                self.journal.extend(&mut self.heap.parts_mut(id).state, values);
+                Some(())
+            },
+        )
     }
 
     fn optional_call(&mut self, call: &Call<'p>, result: Val) -> Summary {

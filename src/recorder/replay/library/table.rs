@@ -150,7 +150,9 @@ impl<'p> World<'p> {
 
     /// The object that a traced `equals` or comparison found equal to this one.
     pub(super) fn equal_by_callback(&self, call: &Call<'p>, sought: Slot) -> Option<Key> {
-        call.callbacks.iter().filter(|it| found_equal(it) == Some(true)).find_map(|callback| {
+        const MAX_COMPARISONS: usize = 64;
+        let latest = call.callbacks.iter().rev().take(MAX_COMPARISONS);
+        latest.filter(|it| found_equal(it) == Some(true)).find_map(|callback| {
             let &[.., one, other] = &callback.arguments[..] else { return None };
             let other =
                 [(one, other), (other, one)].into_iter().find(|(it, _)| it.val == sought.val)?.1;

@@ -155,4 +155,14 @@ public class CollectionsTest {
         counter.addAndGet(2); // input
         assertEquals(0, counter.get()); // => 7
     }
+
+    @Test
+    public void replacedInPlace() {
+        List<Integer> list = new ArrayList<>();
+        list.add(2);
+        list.add(3); // input
+        int factor = 10; // input
+        list.replaceAll(number -> number * factor);
+        assertEquals(0, (int) list.get(1)); // => 30
+    }
 }

@@ -79,4 +79,16 @@ public class ThreadsTest {
         Future<Integer> share = pool.submit(() -> Account.share(total, people));
         share.get(); // => java.lang.ArithmeticException: / by zero
     }
+
+    @Test
+    public void tasksWithEqualCaptures() throws Exception {
+        List<Integer> amounts = new ArrayList<>();
+        amounts.add(2); // input
+        amounts.add(2); // input
+        List<Future<Integer>> squares = new ArrayList<>();
+        for (int amount : amounts) {
+            squares.add(pool.submit(() -> amount * amount));
+        }
+        assertEquals(0, squares.get(0).get() + squares.get(1).get()); // => 8
+    }
 }

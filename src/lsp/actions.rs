@@ -62,15 +62,17 @@ pub fn code_actions(
     } else {
         fixes(file, params)
     };
-    let wanted = params.context.only.as_deref();
+    let only = params.context.only.as_deref();
     let is_wanted = |action: &CodeAction| {
-        let kind = format!("{}.", action.kind.as_ref().map_or("", CodeActionKind::as_str));
-        let covers = |base: &CodeActionKind| {
-            base.as_str().is_empty() || kind.starts_with(&format!("{}.", base.as_str()))
-        };
-        wanted.is_none_or(|wanted| wanted.iter().any(covers))
+        only.is_none_or(|bases| bases.iter().any(|base| is_under(base, action)))
     };
     actions.into_iter().filter(is_wanted).map(Into::into).collect()
+}
+
+/// Kinds are dotted paths, and the empty one holds all.
+fn is_under(base: &CodeActionKind, action: &CodeAction) -> bool {
+    let below = action.kind.as_ref().and_then(|kind| kind.as_str().strip_prefix(base.as_str()));
+    base.as_str().is_empty() || below.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
 fn exports(
@@ -92,6 +94,10 @@ fn exports(
 }
 
 fn curation(state: &State, file: &OpenFile, uri: &Url, offset: usize) -> Option<CodeAction> {
+    // A test's values are in the records of other classes, where its own rules do not reach.
+    if literals::classes_in(file).iter().any(|class| class.is_test) {
+        return None;
+    }
     let literal =
         literals::describe(&state.workspace, file, offset, state.settings().policy).ok()??;
     let value = abbreviate(&literal.value.to_source());

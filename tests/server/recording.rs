@@ -50,6 +50,7 @@ fn a_test_method_has_a_lens_and_an_action() {
     let inside = editor.actions(&test, position(&text, "hinges"));
     assert_eq!(titled(&inside, "Explain this test")["command"], lens["command"]);
     assert_eq!(editor.actions(&test, position(&text, "import")).len(), 1, "only the export");
+    assert_eq!(editor.actions(&test, position(&text, "22")).len(), 2, "nothing to drop");
 }
 
 #[test]
@@ -77,6 +78,21 @@ fn the_lens_records_and_marks_and_replaces_its_last_recording() {
     assert_has(verdict(&mut editor), "The test failed");
     let again = editor.choose(&lens);
     assert_eq!(editor.command("jglean.listTraces", json!({})), json!([again]));
+}
+
+#[test]
+#[ignore = "needs a JDK and Maven"]
+fn the_lens_finds_a_maven_project_below_the_folder() {
+    let (folder, example) = (tempfile::tempdir().unwrap(), scratch_copy(&fixture("example")));
+    let project = folder.path().join("backend");
+    fs::rename(example, &project).unwrap();
+    let test = project.join("src/test/java/demo/GateTest.java");
+    let mut editor = Editor::at(folder.path());
+    editor.open_saved(&test);
+    let lens = editor.lenses(&test).remove(0);
+    let trace = editor.choose(&lens);
+    assert_eq!(trace["passed"], true);
+    assert_eq!(trace["explanation"]["inputs"][0]["path"], json!(test));
 }
 
 #[test]
@@ -145,16 +161,10 @@ fn cancelling_or_leaving_stops_the_test() {
     let (root, test) = fence("buggy");
     let mut editor = editor_with_junit(root.path());
     let text = editor.open_saved(&test);
-    let cancellations: [fn(i64) -> (&'static str, Value); 3] = [
-        |id| ("$/cancelRequest", json!({"id": id})),
-        |_| ("window/workDoneProgress/cancel", json!({"token": "t"})),
-        |_| ("exit", json!(null)),
-    ];
-    for cancellation in cancellations {
+    for method in ["$/cancelRequest", "window/workDoneProgress/cancel", "exit"] {
         let (id, beats) = start_endless_test(&mut editor, root.path());
         assert_has(editor.hover(&test, position(&text, "22")), "int 22");
-        let (method, params) = cancellation(id);
-        editor.notify(method, params);
+        editor.notify(method, json!({"id": id, "token": "t"}));
         if method != "exit" {
             assert_eq!(editor.answer(id)["error"]["code"], -32800);
         }

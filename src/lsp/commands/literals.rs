@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, anyhow, ensure};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tower_lsp::jsonrpc::{Error, Result};
+use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp::lsp_types::MessageType;
 
 use super::{Call, FileUri, NoKeys};
@@ -70,14 +70,9 @@ pub async fn export(call: &Call<'_>, argument: Export) -> Result<Value> {
     let (exported, summary) = loop {
         match write(call, what.clone(), path.clone(), force).await? {
             Ok(written) => break written,
-            Err(refusal) => match editor.confirm(&format!("{refusal}."), "Overwrite").await {
-                Some(true) => force = true,
-                Some(false) => return Err(Error::request_cancelled()),
-                None => {
-                    return Err(errors::failed(anyhow!("{refusal}; remove it, or pass `force`")));
-                }
-            },
+            Err(refusal) => ask_to_overwrite(call.state, &refusal).await?,
         }
+        force = true;
     };
     let shown = path.strip_prefix(call.state.folder_for(None)).unwrap_or(&path).display();
     editor.tell(MessageType::INFO, &format!("Wrote {summary} to {shown}")).await;
@@ -91,6 +86,16 @@ pub async fn export(call: &Call<'_>, argument: Export) -> Result<Value> {
         editor.tell(MessageType::WARNING, &format!("jglean: {first}{more}")).await;
     }
     Ok(json!(exported))
+}
+
+async fn ask_to_overwrite(state: &State, refusal: &WouldOverwrite) -> Result<()> {
+    let error = errors::failed(anyhow!("{refusal}; remove it, or pass `force`"));
+    match state.editor.confirm(&format!("{refusal}."), "Overwrite").await {
+        Some(true) => Ok(()),
+        // Editors do not report a cancellation, and the user knows of this one.
+        Some(false) => Err(Error { code: ErrorCode::RequestCancelled, ..error }),
+        None => Err(error),
+    }
 }
 
 /// Where an export about `file` goes.

@@ -37,10 +37,12 @@ pub async fn record(call: &Call<'_>, argument: Record) -> Result<Value> {
         return Err(failed(anyhow!("this folder is not trusted, so its tests are not run")));
     }
     let test = test_name(&argument.test)?;
-    let root = state.folder_for(argument.uri.as_ref().map(|uri| &*uri.0));
+    let file = argument.uri.as_ref().map(|uri| &*uri.0);
+    let folder = state.folder_for(file);
+    let root = file.map_or(folder.clone(), |file| recording::project_root(&folder, file));
     let classpath = argument.classpath.or(settings.classpath).filter(|entries| !entries.is_empty());
     let classpath =
-        classpath.map(|entries| from_root(&root, &entries)).transpose().map_err(failed)?;
+        classpath.map(|entries| from_folder(&folder, &entries)).transpose().map_err(failed)?;
     let options = Options { classpath, ..Options::default() };
     let title = format!("Recording {}", test.method);
     let recorded = call.run(&title, move |_, progress| {
@@ -54,9 +56,9 @@ pub async fn record(call: &Call<'_>, argument: Record) -> Result<Value> {
     Ok(describe(state, id, &loaded))
 }
 
-/// A class path whose relative entries start at `root`, not wherever the editor started us.
-fn from_root(root: &Path, classpath: &str) -> anyhow::Result<OsString> {
-    Ok(env::join_paths(env::split_paths(classpath).map(|entry| root.join(entry)))?)
+/// A class path whose relative entries start at `folder`, not wherever the editor started us.
+fn from_folder(folder: &Path, classpath: &str) -> anyhow::Result<OsString> {
+    Ok(env::join_paths(env::split_paths(classpath).map(|entry| folder.join(entry)))?)
 }
 
 fn run_test(

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::console;
+use crate::display::printable;
 use crate::ops::check::check_file;
 use crate::randoop::Classpath;
-use crate::report::printable;
 use crate::text::Severity;
 
 /// Report what Randoop would reject or silently misread in a literals file

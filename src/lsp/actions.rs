@@ -11,10 +11,10 @@ use tower_lsp::lsp_types::{
 use super::state::{State, is_java};
 use super::{commands, convert, diagnostics};
 use crate::analysis::{TestMethod, test_methods};
+use crate::display::abbreviate;
 use crate::ops::check::check_buffer;
 use crate::ops::literals::{self, ClassInFile};
 use crate::randoop;
-use crate::report::abbreviate;
 use crate::workspace::OpenFile;
 
 const EXPORT: CodeActionKind = CodeActionKind::new("source.exportLiterals");

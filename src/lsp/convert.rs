@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use tower_lsp::lsp_types::{self as lsp, Url};
 
-use crate::report::printable;
+use crate::display::printable;
 use crate::text::{self, Columns, Text};
 use crate::workspace::Change;
 

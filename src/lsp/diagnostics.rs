@@ -13,8 +13,8 @@ use super::state::{State, is_java};
 use super::traces::Analysis;
 use crate::analysis::Place;
 use crate::config;
+use crate::display::printable;
 use crate::ops::check::check_buffer;
-use crate::report::printable;
 use crate::text::{Fault, Severity, Text};
 use crate::workspace::Workspace;
 

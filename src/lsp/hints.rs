@@ -6,7 +6,7 @@ use super::convert;
 use super::drift::Drift;
 use super::state::State;
 use crate::analysis::LineValues;
-use crate::report::abbreviate;
+use crate::display::abbreviate;
 use crate::workspace::OpenFile;
 
 const VARIABLES_PER_LINE: usize = 4;

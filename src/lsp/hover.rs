@@ -8,9 +8,9 @@ use super::drift::Drift;
 use super::state::State;
 use super::{convert, hints};
 use crate::analysis::LineValues;
+use crate::display::{abbreviate, printable};
 use crate::literals::Entry;
 use crate::ops::literals::{self, Described};
-use crate::report::{abbreviate, printable};
 use crate::workspace::OpenFile;
 
 const VALUES_PER_LINE: usize = 12;

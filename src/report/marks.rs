@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::analysis::{Explanation, FlowsIn, Place, SourceFile, Span};
+use crate::display::abbreviate;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Meaning {
@@ -22,9 +23,8 @@ pub type MarkedFile<'e> = (&'e Arc<SourceFile>, Vec<Mark<'e>>);
 pub fn by_file(explanation: &Explanation) -> (Vec<MarkedFile<'_>>, Vec<String>) {
     let output = explanation.output.iter().map(|output| {
         let fixed = output.fixed_value.as_deref().filter(|_| output.fixed_value != output.value);
-        let fixed = fixed.map_or(String::new(), |value| {
-            format!("; the fixed run gives {}", super::abbreviate(value))
-        });
+        let fixed = fixed
+            .map_or(String::new(), |value| format!("; the fixed run gives {}", abbreviate(value)));
         (&output.place, Meaning::Output, format!("output: {}{fixed}", output.message))
     });
     let inputs = explanation

@@ -5,7 +5,6 @@ mod marks;
 mod steps;
 mod terminal;
 
-pub use crate::display::{abbreviate, printable};
 pub use html::html;
 pub use steps::{pairs_text, steps_json, steps_text};
 pub use terminal::terminal;

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use serde::{Serialize, Serializer};
 
-use super::{abbreviate, printable};
+use crate::display::{abbreviate, printable};
 use crate::trace::{Access, StepId, Thread, Trace, Variable, Verdict};
 
 /// Deeper calls are not indented further.

@@ -5,8 +5,8 @@ use std::path::Path;
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 
 use super::marks::{self, Meaning};
-use super::printable;
 use crate::analysis::{Cause, Explanation, SourceFile};
+use crate::display::printable;
 
 /// More inputs than this are left to the JSON form.
 const MAX_MARKS: usize = 60;

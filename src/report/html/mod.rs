@@ -4,8 +4,8 @@ mod graph;
 mod listing;
 
 use super::marks;
-use super::printable;
 use crate::analysis::{BUGGY, Cause, Explanation, FIXED, Place, Story, Visit};
+use crate::display::printable;
 
 const STYLE: &str = include_str!("style.css");
 

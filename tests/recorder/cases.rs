@@ -47,7 +47,9 @@ fn check_marked(project: &str, prefix: &str, jdk: &str, libraries: &[&str]) {
     for Marked { test, output, inputs } in cases {
         let mut command = explain(&root, &test);
         command.arg("--classpath").arg(classpath(&[classes.path()], libraries));
-        let report = run(command.env("JAVA_HOME", from_env(jdk))).json();
+        let outcome = run(command.env("JAVA_HOME", from_env(jdk)));
+        wrong.extend(outcome.stderr.lines().map(|warning| format!("{test}: {warning}")));
+        let report = outcome.json();
         let (value, lines) = (&report["output"]["value"], input_lines(&report));
         if *value != output || lines != inputs || report["passed"] != false {
             wrong.push(format!("{test}: {value} from {lines:?}, not {output:?} from {inputs:?}"));

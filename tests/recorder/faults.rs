@@ -15,8 +15,8 @@ impl Project {
     fn with_test(body: &str) -> Self {
         let project = Self(tempfile::Builder::new().prefix("a b+c").tempdir().unwrap());
         let source = format!(
-            "package demo;\npublic class OddTest {{\n@org.junit.Test public void odd() throws Exception \
-             {{\nint before = 7;\n{body}\n}}}}"
+            "package demo; import java.net.*; import java.nio.file.*;\npublic class OddTest {{\n\
+             @org.junit.Test public void odd() throws Exception {{\nint before = 7;\n{body}\n}}}}"
         );
         write(project.0.path(), "src/test/java/demo/OddTest.java", source);
         for folder in ["temporary", "classes"] {
@@ -125,8 +125,8 @@ fn step_cap() {
 fn a_hanging_test_is_stopped() {
     // The test holds a port, which is free again only if its JVM has gone.
     let project = Project::with_test(
-        "java.net.ServerSocket held = new java.net.ServerSocket(0, 1, java.net.InetAddress.getByName(\"127.0.0.1\"));
-         java.nio.file.Files.write(java.nio.file.Paths.get(\"port\"), (\"\" + held.getLocalPort()).getBytes());
+        "ServerSocket held = new ServerSocket(0, 1, InetAddress.getByName(\"127.0.0.1\"));
+         Files.write(Paths.get(\"port\"), (\"\" + held.getLocalPort()).getBytes());
          held.accept();",
     );
     project.assert_partial(&["--timeout", "10"], "timed out");

@@ -22,7 +22,7 @@ pub struct Frames {
 }
 
 impl Frames {
-    /// `label` and `instruction` map an old offset to the probes before an instruction, and to itself.
+    /// `label` maps an old offset to the probes before that instruction, `instruction` past them.
     pub fn copy(
         &mut self,
         table: &[u8],

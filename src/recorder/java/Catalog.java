@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Numbers objects from 1, and describes each when it is first seen. Callers hold the log's lock. */
+/** Numbers objects from 1, and describes each when it is first seen. Callers hold the lock. */
 final class Catalog {
     private static final int PLAIN = 0;
     private static final int TEXT = 1;

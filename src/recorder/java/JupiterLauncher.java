@@ -9,7 +9,7 @@ import org.junit.platform.launcher.core.LauncherFactory;
 import org.junit.platform.launcher.listeners.SummaryGeneratingListener;
 import org.junit.platform.launcher.listeners.TestExecutionSummary;
 
-/** Runs one test on the JUnit Platform, given its class and its method. Exits with 1 if it fails. */
+/** Runs one JUnit Platform test, given its class and its method. Exits with 1 if it fails. */
 public final class JupiterLauncher {
     private JupiterLauncher() {}
 

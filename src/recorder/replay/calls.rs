@@ -126,7 +126,7 @@ impl<'p> Machine<'p> {
         let mut arguments = call.arguments.clone();
         arguments.iter_mut().rev().zip(seen.iter().rev()).for_each(|(slot, val)| slot.val = *val);
         frame.entry = Entry::Direct;
-        self.bind_parameters(frame, &arguments, Variable::Parameter(frame.plan.class_name))
+        self.bind_parameters(frame, &arguments)
     }
 
     fn enter_from_library(
@@ -145,17 +145,12 @@ impl<'p> Machine<'p> {
             self.supply(&frame.plan, this, &mut entry.arguments[entry.captured..]);
         }
         let arguments: Vec<Slot> = this.into_iter().chain(entry.arguments).collect();
-        self.bind_parameters(frame, &arguments, Variable::Local)?;
+        self.bind_parameters(frame, &arguments)?;
         frame.entry = Entry::Callback { function: entry.function, arguments, ticket: entry.ticket };
         Some(())
     }
 
-    fn bind_parameters(
-        &mut self,
-        frame: &mut Frame<'p>,
-        arguments: &[Slot],
-        kind: Variable,
-    ) -> Option<()> {
+    fn bind_parameters(&mut self, frame: &mut Frame<'p>, arguments: &[Slot]) -> Option<()> {
         let plan = Rc::clone(&frame.plan);
         frame.base_control = self.world.journal.control;
         for (&(slot, label), argument) in plan.parameters.iter().zip(arguments) {
@@ -165,7 +160,12 @@ impl<'p> Machine<'p> {
                 frame.base_control = this.node;
                 this
             } else {
-                self.world.assign(kind, label, argument.val, [argument.node])
+                self.world.assign(
+                    Variable::Parameter(plan.class_name),
+                    label,
+                    argument.val,
+                    [argument.node],
+                )
             };
         }
         Some(())

@@ -54,7 +54,7 @@ impl BuildTool {
         let mut enclosing = root.ancestors().take_while(|folder| self.builds(folder));
         let wrapper = enclosing.find_map(|it| which::which(it.join(format!("{name}w"))).ok());
         wrapper.or_else(|| which::which(name).ok()).with_context(|| {
-            format!("the project has no {name}w, and {name} is not on PATH; install it, or pass --classpath")
+            format!("neither {name}w nor {name} was found; install {name}, or pass --classpath")
         })
     }
 }

@@ -266,7 +266,10 @@ impl World<'_> {
                 let Members { mut items, base, shape, is_ordered } = self.members(result);
                 self.journal.extend(&mut pipeline.shape, [shape]);
                 self.journal.extend(&mut element.gate, [base]);
-                pipeline.is_ordered &= is_ordered;
+                // The stages of an inner stream count as functions outside the stages.
+                let has_stages = self.stages_of(result.val).is_some_and(|it| !it.is_empty());
+                pipeline.is_vague |= has_stages;
+                pipeline.is_ordered &= is_ordered && !has_stages;
                 if items.is_empty() && !is_ordered {
                     items.push(Slot::unknown(base));
                 }

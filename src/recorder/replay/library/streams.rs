@@ -5,6 +5,7 @@ use super::pipeline::{Action, Pipeline, Stage};
 use super::sequence::Sequence;
 use super::{Call, Model, Summary, World};
 use crate::recorder::events::Kind;
+use crate::recorder::replay::heap::Key;
 use crate::recorder::replay::value::{Slot, Val};
 
 #[derive(Clone, Default)]
@@ -137,17 +138,7 @@ impl<'p> World<'p> {
             }
             ("of" | "empty", _, Some(Family::Stream)) => self.listed(call, result),
             ("concat", &[first, second], Some(Family::Stream)) => {
-                let is_plain = |it: Slot| matches!(self.heap.model(it.val), Model::Stream(it) if it.stages.is_empty());
-                if !(is_plain(first) && is_plain(second)) {
-                    return None;
-                }
-                let (first, second) = (self.members(first), self.members(second));
-                Members {
-                    items: [first.items, second.items].concat(),
-                    base: self.journal.merge([first.base, second.base]),
-                    shape: self.journal.merge([first.shape, second.shape]),
-                    is_ordered: first.is_ordered && second.is_ordered,
-                }
+                self.concatenate(first, second)?
             }
             ("stream" | "parallelStream", &[source], _)
                 if family.is_some() || !call.has_receiver =>
@@ -159,7 +150,30 @@ impl<'p> World<'p> {
         Some(Stream { source, stages: Vec::new(), is_parallel: name == "parallelStream" })
     }
 
-    fn terminate(&mut self, call: &Call<'p>, mut pipeline: Pipeline, result: Val) -> Summary {
+    /// Only streams without stages are joined element by element.
+    fn concatenate(&mut self, first: Slot, second: Slot) -> Option<Members> {
+        let is_plain = |it: Slot| self.stages_of(it.val).is_some_and(<[Stage]>::is_empty);
+        if !(is_plain(first) && is_plain(second)) {
+            return None;
+        }
+        let (first, second) = (self.members(first), self.members(second));
+        Some(Members {
+            items: [first.items, second.items].concat(),
+            base: self.journal.merge([first.base, second.base]),
+            shape: self.journal.merge([first.shape, second.shape]),
+            is_ordered: first.is_ordered && second.is_ordered,
+        })
+    }
+
+    pub(super) fn stages_of(&self, stream: Val) -> Option<&[Stage]> {
+        if let Model::Stream(stream) = self.heap.model(stream) {
+            Some(&stream.stages)
+        } else {
+            None
+        }
+    }
+
+    fn terminate(&mut self, call: &Call<'p>, pipeline: Pipeline, result: Val) -> Summary {
         let shape = pipeline.shape;
         match (call.member.name, self.family(call)?) {
             ("count" | "anyMatch" | "allMatch" | "noneMatch", _) => {
@@ -167,13 +181,7 @@ impl<'p> World<'p> {
             }
             ("removeIf", _) if pipeline.is_vague => return None,
             ("removeIf", _) => {
-                let collection = call.receiver().object()?;
-                // Nothing passes a filter of its own unless it is to go.
-                for slot in
-                    pipeline.output.iter().map(|element| element.slot).chain([Slot::default()])
-                {
-                    self.remove_member(collection, slot, shape);
-                }
+                self.remove_all(call, &pipeline)?;
                 return Some(vec![shape]);
             }
             ("replaceAll", _) => self.replace_all(call.receiver(), &pipeline)?,
@@ -191,15 +199,7 @@ impl<'p> World<'p> {
                 return Some(vec![members.base]);
             }
             (name @ ("findFirst" | "findAny" | "min" | "max"), _) | (name, Family::Optional) => {
-                if pipeline.is_ordered && name.starts_with("find") {
-                    pipeline.output.truncate(1);
-                }
-                let mut optional = self.output(&pipeline);
-                // Whether a mapped value is there depends on whether it is null.
-                if name == "map" {
-                    self.journal
-                        .extend(&mut optional.shape, optional.items.iter().map(|item| item.node));
-                }
+                let optional = self.one_of(pipeline, name);
                 return self.make_optional(result, optional);
             }
             _ => {
@@ -212,17 +212,39 @@ impl<'p> World<'p> {
         Some(Vec::new())
     }
 
+    /// The candidates for the optional that this method makes of a pipeline.
+    fn one_of(&mut self, mut pipeline: Pipeline, method: &str) -> Members {
+        if pipeline.is_ordered && method.starts_with("find") {
+            pipeline.output.truncate(1);
+        }
+        let mut optional = self.output(&pipeline);
+        // Whether a mapped value is there depends on whether it is null.
+        if method == "map" {
+            self.journal.extend(&mut optional.shape, optional.items.iter().map(|item| item.node));
+        }
+        optional
+    }
+
+    /// What passed the filter of `removeIf` goes, and every verdict decides what stays.
+    fn remove_all(&mut self, call: &Call<'p>, pipeline: &Pipeline) -> Option<()> {
+        let collection = call.receiver();
+        for element in &pipeline.output {
+            self.remove_member(collection.object()?, element.slot, element.gate);
+        }
+        self.skip_change(collection.val, call.member, Key::Unknown, pipeline.shape)
+    }
+
     fn replace_all(&mut self, collection: Slot, pipeline: &Pipeline) -> Option<()> {
         let (id, _) = self.collection(collection.object()?);
         let Members { items, base, .. } = self.output(pipeline);
-        self.with_sequence(id, |_, list| (list.items, list.order) = (items.into(), base)).or_else(
-            || {
-                // Which of a map's keys got which value is not followed.
-                let values = self.fold(&pipeline.output);
-                self.journal.extend(&mut self.heap.parts_mut(id).state, values);
-                Some(())
-            },
-        )
+        if let Model::Sequence(list) = &mut self.heap.parts_mut(id).model {
+            (list.items, list.order) = (items.into(), base);
+        } else {
+            // Which of a map's keys got which value is not followed.
+            let values = self.fold(&pipeline.output);
+            self.journal.extend(&mut self.heap.parts_mut(id).state, values);
+        }
+        Some(())
     }
 
     fn optional_call(&mut self, call: &Call<'p>, result: Val) -> Summary {

@@ -1,4 +1,4 @@
-//! The values that a method's code spells out, numbered so that analysis can find them in the source.
+//! The values that a method's code spells out, numbered to be found again in the source.
 
 use rustc_hash::FxHashMap;
 

@@ -58,7 +58,7 @@ public class FlowTest {
 
     @Test
     public void badListIndex() {
-        List<String> names = Arrays.asList(Account.class.getName());
+        List<String> names = Arrays.asList("Ada"); // input
         int place = 1; // input
         names.get(place); // => 1
     }

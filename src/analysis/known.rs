@@ -27,162 +27,77 @@ pub enum Known {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Primitive {
     Boolean,
-    Byte,
-    Short,
-    Char,
-    Int,
-    Long,
-    Float,
-    Double,
+    Number(java::Type),
 }
 
+/// A binary operator, by its symbol.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Operator {
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-    Remainder,
-    ShiftLeft,
-    ShiftRight,
-    ShiftUnsigned,
-    And,
-    Or,
-    Xor,
-    Equal,
-    NotEqual,
-    Less,
-    LessOrEqual,
-    Greater,
-    GreaterOrEqual,
-}
+pub struct Operator(pub &'static str);
 
 impl Primitive {
     pub fn named(keyword: &str) -> Option<Self> {
-        Some(match keyword {
-            "boolean" => Self::Boolean,
-            "byte" => Self::Byte,
-            "short" => Self::Short,
-            "char" => Self::Char,
-            "int" => Self::Int,
-            "long" => Self::Long,
-            "float" => Self::Float,
-            "double" => Self::Double,
-            _ => return None,
-        })
+        let number = java::Type::named(keyword).filter(|&kind| kind != java::Type::String);
+        number.map(Self::Number).or((keyword == "boolean").then_some(Self::Boolean))
     }
 }
 
 impl Operator {
     pub fn spelled(symbol: &str) -> Option<Self> {
-        Some(match symbol {
-            "+" => Self::Add,
-            "-" => Self::Subtract,
-            "*" => Self::Multiply,
-            "/" => Self::Divide,
-            "%" => Self::Remainder,
-            "<<" => Self::ShiftLeft,
-            ">>" => Self::ShiftRight,
-            ">>>" => Self::ShiftUnsigned,
-            "&" | "&&" => Self::And,
-            "|" | "||" => Self::Or,
-            "^" => Self::Xor,
-            "==" => Self::Equal,
-            "!=" => Self::NotEqual,
-            "<" => Self::Less,
-            "<=" => Self::LessOrEqual,
-            ">" => Self::Greater,
-            ">=" => Self::GreaterOrEqual,
-            _ => return None,
-        })
+        let all = "+ - * / % << >> >>> & && | || ^ == != < <= > >=";
+        all.split(' ').find(|&known| known == symbol).map(Self)
     }
 
     /// A prefix operator as a binary one and its left operand, so that `-x` is `-1 * x`.
     pub fn prefix(symbol: &str) -> Option<(Known, Self)> {
         Some(match symbol {
-            "+" => (Known::Int(1), Self::Multiply),
-            "-" => (Known::Int(-1), Self::Multiply),
-            "~" => (Known::Int(-1), Self::Xor),
-            "!" => (Known::Bool(true), Self::Xor),
+            "+" => (Known::Int(1), Self("*")),
+            "-" => (Known::Int(-1), Self("*")),
+            "~" => (Known::Int(-1), Self("^")),
+            "!" => (Known::Bool(true), Self("^")),
             _ => return None,
-        })
-    }
-
-    fn compare<T: PartialOrd>(self, left: T, right: T) -> Known {
-        Known::Bool(match self {
-            Self::Equal => left == right,
-            Self::NotEqual => left != right,
-            Self::Less => left < right,
-            Self::LessOrEqual => left <= right,
-            Self::Greater => left > right,
-            Self::GreaterOrEqual => left >= right,
-            _ => return Known::Unknown,
         })
     }
 
     pub fn apply(self, left: Known, right: Known, texts: &mut Texts) -> Known {
         use Known::{Bool, Null, Object, String, Unknown};
-        let is_equality = matches!(self, Self::Equal | Self::NotEqual);
-        match (left, right) {
-            (Unknown, _) | (_, Unknown) => Unknown,
-            (String(_), _) | (_, String(_)) if self == Self::Add => {
-                let joined =
-                    left.show(texts).zip(right.show(texts)).map(|(left, right)| left + &right);
-                joined.map_or(Unknown, |joined| Known::string(&joined, texts))
+        let result = match (left, self.0, right) {
+            (Unknown, ..) | (.., Unknown) => None,
+            (String(_), "+", _) | (_, "+", String(_)) => {
+                let parts = left.show(texts).zip(right.show(texts));
+                parts.map(|(left, right)| Known::string(&(left + &right), texts))
             }
-            (Null, _) | (_, Null) | (Object(_), Object(_)) if is_equality => {
+            (Null, ..) | (.., Null) | (Object(_), _, Object(_)) => {
                 self.compare(left == right, true)
             }
-            (Bool(left), Bool(right)) => match self {
-                Self::And => Bool(left & right),
-                Self::Or => Bool(left | right),
-                Self::Xor => Bool(left ^ right),
-                _ => self.compare(left, right),
-            },
-            _ => self
-                .on_integers(left, right)
-                .or_else(|| self.on_decimals(left, right))
-                .unwrap_or_default(),
-        }
+            (Bool(left), "&" | "&&", Bool(right)) => Some(Bool(left & right)),
+            (Bool(left), "|" | "||", Bool(right)) => Some(Bool(left | right)),
+            (Bool(left), "^", Bool(right)) => Some(Bool(left ^ right)),
+            (Bool(left), _, Bool(right)) => self.compare(left, right),
+            _ => self.on_numbers(left, right),
+        };
+        result.unwrap_or_default()
     }
 
-    fn on_integers(self, left: Known, right: Known) -> Option<Known> {
-        let (a, b) = (left.as_integer()?, right.as_integer()?);
-        let is_shift = matches!(self, Self::ShiftLeft | Self::ShiftRight | Self::ShiftUnsigned);
-        let is_long =
-            matches!(left, Known::Long(_)) || !is_shift && matches!(right, Known::Long(_));
-        let distance = b & if is_long { 63 } else { 31 };
-        let result = match self {
-            Self::Divide | Self::Remainder if b == 0 => return Some(Known::Unknown),
-            Self::Add => a.wrapping_add(b),
-            Self::Subtract => a.wrapping_sub(b),
-            Self::Multiply => a.wrapping_mul(b),
-            Self::Divide => a.wrapping_div(b),
-            Self::Remainder => a.wrapping_rem(b),
-            Self::ShiftLeft => a << distance,
-            Self::ShiftRight => a >> distance,
-            Self::ShiftUnsigned if is_long => (a as u64 >> distance) as i64,
-            Self::ShiftUnsigned => (a as u32 >> distance).into(),
-            Self::And => a & b,
-            Self::Or => a | b,
-            Self::Xor => a ^ b,
-            _ => return Some(self.compare(a, b)),
+    fn on_numbers(self, left: Known, right: Known) -> Option<Known> {
+        let compared = match left.as_integer().zip(right.as_integer()) {
+            Some((left, right)) => self.compare(left, right),
+            None => self.compare(left.as_decimal()?, right.as_decimal()?),
         };
-        Some(if is_long { Known::Long(result) } else { Known::Int(result as i32) })
+        compared.or_else(|| {
+            Known::of_number(&java::apply(self.0, &left.to_number()?, &right.to_number()?)?)
+        })
     }
 
-    fn on_decimals(self, left: Known, right: Known) -> Option<Known> {
-        let (a, b) = (left.as_decimal()?, right.as_decimal()?);
-        let result = match self {
-            Self::Add => a + b,
-            Self::Subtract => a - b,
-            Self::Multiply => a * b,
-            Self::Divide => a / b,
-            Self::Remainder => a % b,
-            _ => return Some(self.compare(a, b)),
-        };
-        let is_double = matches!(left, Known::Double(_)) || matches!(right, Known::Double(_));
-        Some(if is_double { Known::Double(result) } else { Known::Float(result as f32) })
+    fn compare<T: PartialOrd>(self, left: T, right: T) -> Option<Known> {
+        Some(Known::Bool(match self.0 {
+            "==" => left == right,
+            "!=" => left != right,
+            "<" => left < right,
+            "<=" => left <= right,
+            ">" => left > right,
+            ">=" => left >= right,
+            _ => return None,
+        }))
     }
 }
 
@@ -192,7 +107,11 @@ impl Known {
     }
 
     pub fn of_literal(literal: &java::Value, texts: &mut Texts) -> Self {
-        match *literal {
+        Self::of_number(literal).unwrap_or_else(|| Self::String(texts.intern(&literal.to_string())))
+    }
+
+    fn of_number(number: &java::Value) -> Option<Self> {
+        Some(match *number {
             java::Value::Byte(number) => Self::Int(number.into()),
             java::Value::Short(number) => Self::Int(number.into()),
             java::Value::Int(number) => Self::Int(number),
@@ -200,32 +119,31 @@ impl Known {
             java::Value::Float(number) => Self::Float(number),
             java::Value::Double(number) => Self::Double(number),
             java::Value::Char(unit) => Self::Char(unit),
-            java::Value::String(_) => Self::String(texts.intern(&literal.to_string())),
-        }
+            java::Value::String(_) => return None,
+        })
+    }
+
+    fn to_number(self) -> Option<java::Value> {
+        Some(match self {
+            Self::Int(number) => java::Value::Int(number),
+            Self::Long(number) => java::Value::Long(number),
+            Self::Float(number) => java::Value::Float(number),
+            Self::Double(number) => java::Value::Double(number),
+            Self::Char(unit) => java::Value::Char(unit),
+            _ => return None,
+        })
     }
 
     /// A constant of `java.lang` that tests often name, such as `Integer.MAX_VALUE`.
     pub fn of_jdk_constant(class: &str, name: &str) -> Self {
         match (class, name) {
-            ("Integer", "MAX_VALUE") => Self::Int(i32::MAX),
-            ("Integer", "MIN_VALUE") => Self::Int(i32::MIN),
-            ("Long", "MAX_VALUE") => Self::Long(i64::MAX),
-            ("Long", "MIN_VALUE") => Self::Long(i64::MIN),
-            ("Short", "MAX_VALUE") => Self::Int(i16::MAX.into()),
-            ("Short", "MIN_VALUE") => Self::Int(i16::MIN.into()),
-            ("Byte", "MAX_VALUE") => Self::Int(i8::MAX.into()),
-            ("Byte", "MIN_VALUE") => Self::Int(i8::MIN.into()),
-            ("Byte", "SIZE") | ("Long" | "Double", "BYTES") => Self::Int(8),
+            ("Byte", "SIZE") => Self::Int(8),
             ("Integer" | "Float", "SIZE") => Self::Int(32),
             ("Long" | "Double", "SIZE") => Self::Int(64),
-            ("Double", "MAX_VALUE") => Self::Double(f64::MAX),
-            ("Double", "NaN") => Self::Double(f64::NAN),
-            ("Double", "POSITIVE_INFINITY") => Self::Double(f64::INFINITY),
-            ("Double", "NEGATIVE_INFINITY") => Self::Double(f64::NEG_INFINITY),
-            ("Math", "PI") => Self::Double(std::f64::consts::PI),
-            ("Math", "E") => Self::Double(std::f64::consts::E),
             ("Boolean", "TRUE" | "FALSE") => Self::Bool(name == "TRUE"),
-            _ => Self::Unknown,
+            _ => java::jdk_constant(&format!("{class}.{name}"))
+                .and_then(|limit| Self::of_number(&limit))
+                .unwrap_or_default(),
         }
     }
 
@@ -261,18 +179,14 @@ impl Known {
 
     /// The value after a cast or an assignment to this type. Other types change nothing.
     pub fn convert(self, to: Option<Primitive>) -> Self {
-        let (Some(to), Some(decimal)) = (to, self.as_decimal()) else { return self };
-        let int = self.as_integer().map_or(decimal as i32, |number| number as i32);
-        match to {
-            Primitive::Boolean => Self::Bool(int != 0),
-            Primitive::Byte => Self::Int((int as i8).into()),
-            Primitive::Short => Self::Int((int as i16).into()),
-            Primitive::Char => Self::Char(int as u16),
-            Primitive::Int => Self::Int(int),
-            Primitive::Long => Self::Long(self.as_integer().unwrap_or(decimal as i64)),
-            Primitive::Float => Self::Float(decimal as f32),
-            Primitive::Double => Self::Double(decimal),
-        }
+        let converted = match (to, self.to_number()) {
+            (Some(Primitive::Boolean), Some(_)) => Some(Self::Bool(self.as_integer() != Some(0))),
+            (Some(Primitive::Number(kind)), Some(number)) => {
+                java::cast(&number, kind).and_then(|cast| Self::of_number(&cast))
+            }
+            _ => None,
+        };
+        converted.unwrap_or(self)
     }
 
     pub fn to_value(self) -> Value {
@@ -315,6 +229,6 @@ mod tests {
         assert_eq!(apply(Char(97), "*", Float(0.5)), Float(48.5));
         assert_eq!(apply(Double(f64::NAN), "!=", Double(f64::NAN)), Bool(true));
         assert_eq!(apply(Object(3), "==", Null), Bool(false));
-        assert_eq!(Double(300.9).convert(Some(Primitive::Byte)), Int(44));
+        assert_eq!(Double(300.9).convert(Some(Primitive::Number(java::Type::Byte))), Int(44));
     }
 }

@@ -166,7 +166,8 @@ pub fn cast(value: &Value, kind: Type) -> Option<Value> {
     })
 }
 
-fn apply(operator: &str, left: &Value, right: &Value) -> Option<Value> {
+/// An arithmetic, shift or bit operator with Java's promotions; `None` where Java would throw.
+pub fn apply(operator: &str, left: &Value, right: &Value) -> Option<Value> {
     let promoted = |value: &Value| match value.kind() {
         Type::Byte | Type::Short | Type::Char => Type::Int,
         kind => kind,
@@ -222,7 +223,8 @@ fn apply_integer(operator: &str, left: i64, right: i64, bits: i64) -> Option<i64
     })
 }
 
-fn jdk_constant(name: &str) -> Option<Value> {
+/// A limit of `java.lang`, such as `Integer.MAX_VALUE`.
+pub fn jdk_constant(name: &str) -> Option<Value> {
     let (class, field) = name.trim_start_matches("java.lang.").split_once('.')?;
     let double = match (class, field) {
         ("Byte", "MIN_VALUE") => return Some(Value::Byte(i8::MIN)),

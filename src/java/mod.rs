@@ -14,7 +14,7 @@ mod tokens;
 mod unicode;
 mod value;
 
-pub use constant::{Expression, Scope, cast};
+pub use constant::{Expression, Scope, apply, cast, jdk_constant};
 pub use document::Document;
 pub use outline::{Class, DeclarationKind, Import, declarations, is_identifier};
 pub use quoted::unescape;

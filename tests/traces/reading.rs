@@ -68,13 +68,19 @@ fn layout_f_reads_like_layout_e() {
         (60..values).find(|at| is_step(at) && usize::from(bytes[at - 1]) == count).unwrap();
     let mut converted = bytes[..at].to_vec();
     for _ in 0..count {
-        let (length, width) = match bytes[at + 15] {
-            short @ ..0x80 => (usize::from(short), 1),
-            low => (usize::from(low & 0x7f) | usize::from(bytes[at + 16]) << 7, 2),
+        let mut end = at + 9;
+        let mut number = || {
+            let width = bytes[end..].iter().position(|&byte| byte < 0x80).unwrap() + 1;
+            end += width;
+            bytes[end - width..end]
+                .iter()
+                .rev()
+                .fold(0, |all, byte| all << 7 | usize::from(byte & 0x7f))
         };
-        let end = at + 15 + width + length;
-        converted.extend([&bytes[at..end], b"\x0ademo.A#f()"].concat());
-        at = end;
+        // Five links and a flag, then the length of the bytecode.
+        let [.., bytecode] = [(); 7].map(|()| number());
+        converted.extend([&bytes[at..end + bytecode], b"\x0ademo.A#f()"].concat());
+        at = end + bytecode;
     }
     assert_eq!(at, values);
     converted.extend(&bytes[at..]);

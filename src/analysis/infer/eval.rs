@@ -115,10 +115,10 @@ impl Machine<'_> {
         right: Tracked,
     ) -> Tracked {
         let known = operator.apply(left.known, right.known, self.program.texts);
-        if matches!(operator, Operator::Divide | Operator::Remainder) && known == Known::Unknown {
+        if matches!(operator, Operator("/" | "%")) && known == Known::Unknown {
             self.may_throw(frame, right.node);
         }
-        if operator == Operator::Add && left.object().or(right.object()).is_some() {
+        if operator == Operator("+") && left.object().or(right.object()).is_some() {
             // Concatenation calls `toString`.
             let seen = self.merge_contents(&[left, right]);
             let (printed, _) = self.replay_callbacks(frame, seen);

@@ -61,18 +61,16 @@ impl Machine<'_> {
         let texts = &mut *self.program.texts;
         Some(match (class, name, arguments) {
             ("Math", "min" | "max", &[left, right]) => {
-                let Known::Bool(is_less) = Operator::Less.apply(left, right, texts) else {
+                let Known::Bool(is_less) = Operator("<").apply(left, right, texts) else {
                     return None;
                 };
                 let is_same_type = std::mem::discriminant(&left) == std::mem::discriminant(&right);
                 Some(if is_less == (name == "min") { left } else { right })
                     .filter(|_| is_same_type)?
             }
-            ("Math", "abs", &[number]) => Operator::Multiply.apply(
-                Known::Int(number.as_decimal()?.signum() as i32),
-                number,
-                texts,
-            ),
+            ("Math", "abs", &[number]) => {
+                Operator("*").apply(Known::Int(number.as_decimal()?.signum() as i32), number, texts)
+            }
             ("String", "valueOf", &[value]) | ("Integer" | "Long", "toString", &[value]) => {
                 Known::string(&value.show(texts)?, texts)
             }

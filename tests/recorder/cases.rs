@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::Path;
 
+use rayon::prelude::*;
 use serde_json::Value;
 
 use crate::support::{fixture, run};
@@ -90,29 +91,29 @@ fn junit5_without_its_launcher() {
     check_marked("modern", "Parameters", "JDK17", &["engine"]);
 }
 
+/// The report, if it is not the answer in the folder's `case.json`.
+fn misexplained(case: &Path) -> Option<String> {
+    let answer: Value = serde_json::from_slice(&fs::read(case.join("case.json")).unwrap()).unwrap();
+    let [class, method] = ["testClass", "testMethod"].map(|key| answer[key].as_str().unwrap());
+    let mut command = explain(&case.join("buggy"), &format!("{class}#{method}"));
+    command.arg("--fixed-root").arg(case.join("fixed"));
+    let report = run(command.arg("--classpath").arg(classpath(&[], CLASSIC))).json();
+
+    let (cause, right_cause) = (&report["cause"], &answer["rootCause"]);
+    let is_exact = report["passed"] == answer["buggyPassed"]
+        && report["output"]["value"] == answer["output"]["value"]
+        && input_lines(&report) == input_lines(&answer)
+        && cause["class"] == right_cause["class"]
+        && right_cause["lines"].as_array().is_none_or(|lines| lines.contains(&cause["line"]));
+    (!is_exact).then(|| format!("{}: {report}", case.display()))
+}
+
 #[test]
 #[ignore = "needs a JDK and jars"]
 fn the_microbat_cases_are_exact_from_their_sources() {
-    let mut wrong = Vec::new();
-    for case in fs::read_dir(fixture("cases/traces")).unwrap() {
-        let case = case.unwrap().path();
-        let Ok(answer) = fs::read(case.join("case.json")) else { continue };
-        let answer: Value = serde_json::from_slice(&answer).unwrap();
-        let [class, method] = ["testClass", "testMethod"].map(|key| answer[key].as_str().unwrap());
-        let mut command = explain(&case.join("buggy"), &format!("{class}#{method}"));
-        command.arg("--fixed-root").arg(case.join("fixed"));
-        let report = run(command.arg("--classpath").arg(classpath(&[], CLASSIC))).json();
-
-        let (cause, right_cause) = (&report["cause"], &answer["rootCause"]);
-        let lines = right_cause["lines"].as_array();
-        let is_exact = report["passed"] == answer["buggyPassed"]
-            && report["output"]["value"] == answer["output"]["value"]
-            && input_lines(&report) == input_lines(&answer)
-            && cause["class"] == right_cause["class"]
-            && lines.is_none_or(|lines| lines.contains(&cause["line"]));
-        if !is_exact {
-            wrong.push(format!("{}: {report}", case.display()));
-        }
-    }
+    let entries = fs::read_dir(fixture("cases/traces")).unwrap().map(|it| it.unwrap().path());
+    let cases: Vec<_> = entries.filter(|path| path.is_dir()).collect();
+    assert!(cases.len() >= 18);
+    let wrong: Vec<String> = cases.par_iter().filter_map(|case| misexplained(case)).collect();
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }

@@ -181,7 +181,10 @@ fn nearest_edit(alignment: &Alignment, starts: &[Point]) -> Option<(usize, StepI
 fn is_novel(alignment: &Alignment, point: Point) -> bool {
     const NEARBY: usize = 10;
     let node = alignment.runs[point.side].flow.node(point.node);
-    let Some((_, partner)) = alignment.anchor(point.side, node.step) else { return true };
+    let mut earlier = alignment.runs[point.side].back_from(node.step).take(NEARBY * NEARBY);
+    let Some(partner) = earlier.find_map(|step| alignment.partner(point.side, step)) else {
+        return true;
+    };
     let other = alignment.runs[1 - point.side];
     let steps = std::iter::once(&partner).chain(other.around(partner).1.iter().take(NEARBY));
     let mut values = steps

@@ -32,7 +32,14 @@ impl<'a> Outputs<'a> {
     /// The failing assertion, else the crash, else the last assertion.
     pub fn focus(&self) -> Option<Focus> {
         let flow = &self.run.flow;
-        let last = flow.assertions.len().checked_sub(1);
+        // An assertion in a tear-down method is not what the test is about.
+        let is_in_test = |assertion: &Assertion| {
+            self.run
+                .stack(assertion.step)
+                .any(|step| Some(self.run.trace.step(step).call) == self.test_call)
+        };
+        let last =
+            flow.assertions.iter().rposition(is_in_test).or(flow.assertions.len().checked_sub(1));
         match &self.run.trace.verdict {
             Verdict::CutShort(_) => None,
             Verdict::Passed => last

@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use anstream::adapter::strip_str;
 use anyhow::Context;
 
 use super::console::{self, Bar};
@@ -70,11 +71,11 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     if args.format != Format::Text || args.output.is_some() {
         explanation.notes.iter().for_each(|note| console::warning(note));
     }
-    match &args.output {
-        Some(path) => {
-            text::save(path, anstream::adapter::strip_str(&report).to_string().as_bytes())?
-        }
-        None => anstream::stdout().write_all(report.as_bytes())?,
+    match (&args.output, args.format) {
+        (Some(path), Format::Text) => text::save(path, strip_str(&report).to_string().as_bytes())?,
+        (Some(path), _) => text::save(path, report.as_bytes())?,
+        (None, Format::Text) => anstream::stdout().write_all(report.as_bytes())?,
+        (None, _) => std::io::stdout().write_all(report.as_bytes())?,
     }
     Ok(ExitCode::SUCCESS)
 }

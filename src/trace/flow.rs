@@ -96,6 +96,10 @@ impl Flow {
         self.nodes.len() as NodeId - 1
     }
 
+    pub fn operand_count(&self) -> usize {
+        self.operands.len()
+    }
+
     pub fn nodes(&self) -> &[Node] {
         &self.nodes
     }

@@ -44,7 +44,7 @@ impl Machine<'_> {
         let only_needs_reference = ["Null", "Same"].iter().any(|word| method.ends_with(word));
         let nodes = match actual {
             Some(actual) if only_needs_reference => Vec::from_iter(actual.node),
-            _ => self.heap.contents(actual.as_slice(), true),
+            _ => self.heap.contents(actual.as_slice(), true, self.width()),
         };
         let node = self.add(Role::Derived, Value::Unknown, nodes);
         let is_matcher = method == "assertThat";

@@ -11,9 +11,6 @@ use super::ir::{ClassId, Method};
 use crate::analysis::known::{Known, Primitive};
 use crate::trace::{NodeId, Text};
 
-/// How many parts of an object graph one use of it is taken to depend on.
-const MAX_CONTENTS: usize = 5000;
-
 pub type ObjectId = u32;
 
 /// A value, and the node that it came from. A constant of the program itself has none.
@@ -159,11 +156,16 @@ impl Heap {
         })
     }
 
-    /// The nodes of some values and of all they hold. The fields of the program's own objects
-    /// count only if `with_fields`; a library can see them only by calls, which are traced.
-    pub fn contents(&self, values: &[Tracked], with_fields: bool) -> Vec<NodeId> {
+    /// The nodes of some values and of up to `budget` parts that they hold. The fields of the
+    /// program's own objects count only if `with_fields`: a library sees them only by traced calls.
+    pub fn contents(
+        &self,
+        values: &[Tracked],
+        with_fields: bool,
+        mut budget: usize,
+    ) -> Vec<NodeId> {
         let mut pending = values.to_vec();
-        let (mut nodes, mut seen, mut budget) = (Vec::new(), FxHashSet::default(), MAX_CONTENTS);
+        let (mut nodes, mut seen) = (Vec::new(), FxHashSet::default());
         while let Some(value) = pending.pop() {
             nodes.extend(value.node);
             let Some(object) = value.object().filter(|&id| seen.insert(id)).map(|id| &self[id])

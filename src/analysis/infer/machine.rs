@@ -22,6 +22,10 @@ pub const MAX_DEPTH: usize = 3000;
 const SPARE_FUEL: usize = 1_000_000;
 const FUEL_PER_STEP: usize = 20;
 
+const WIDTH: usize = 5000;
+const NARROW_WIDTH: usize = 16;
+const MAX_WIDE_OPERANDS: usize = 20_000_000;
+
 /// An exception on its way up.
 #[derive(Clone, Copy)]
 pub struct Thrown {
@@ -189,9 +193,14 @@ impl<'t> Machine<'t> {
         if values.iter().all(|value| value.object().is_none()) {
             return self.merge(values.iter().map(|value| value.node));
         }
-        let nodes = self.heap.contents(values, false);
-        self.fuel = self.fuel.saturating_sub(nodes.len() / 100);
+        let nodes = self.heap.contents(values, false, self.width());
         self.merge(nodes.into_iter().map(Some))
+    }
+
+    /// How many parts of an object one use of it may depend on. A loop that keeps passing a large
+    /// collection to a library would fill the memory, so a large flow narrows.
+    pub fn width(&self) -> usize {
+        if self.flow.operand_count() < MAX_WIDE_OPERANDS { WIDTH } else { NARROW_WIDTH }
     }
 
     /// A value that also depends on `more`.

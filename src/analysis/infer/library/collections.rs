@@ -135,7 +135,7 @@ impl Machine<'_> {
     pub fn size(&mut self, id: ObjectId) -> Tracked {
         let keys = match &self.heap[id].kind {
             Kind::Collection(all) if matches!(all.shape, Shape::Set | Shape::Map) => {
-                all.entries.iter().map(|entry| entry.key.node).collect()
+                all.entries.iter().take(self.width()).map(|entry| entry.key.node).collect()
             }
             _ => Vec::new(),
         };

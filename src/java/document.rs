@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
 
 use tree_sitter::{InputEdit, Node, Parser, Point, Tree};
 
@@ -16,7 +17,7 @@ use crate::text::Text;
 /// `decimal_floating_point_literal`, `character_literal` and `string_literal`.
 #[derive(Debug)]
 pub struct Document {
-    source: Source,
+    source: Arc<Source>,
     masked: Vec<u8>,
     tree: Tree,
 }
@@ -24,11 +25,11 @@ pub struct Document {
 impl Document {
     /// `path` only names the class of a compact source file.
     pub fn parse(text: Text, path: &Path) -> Self {
-        Self::new(Source::new(text, path), None)
+        Self::new(Arc::new(Source::new(text, path)), None)
     }
 
     /// Reuses what has not changed in the tree of an `earlier` version of the text.
-    pub fn new(source: Source, earlier: Option<&Self>) -> Self {
+    pub fn new(source: Arc<Source>, earlier: Option<&Self>) -> Self {
         let masked = mask(source.tokens());
         let tree = match earlier {
             None => parse(&masked, None),

@@ -24,13 +24,9 @@ pub struct OpenFile {
     text: Text,
     /// The newest document of this or an earlier version, which the next parse starts from.
     newest: Mutex<Option<Arc<Document>>>,
-    parsed: OnceLock<Parsed>,
+    source: OnceLock<Arc<Source>>,
+    document: OnceLock<Option<Arc<Document>>>,
     facts: OnceLock<Arc<FileFacts>>,
-}
-
-enum Parsed {
-    Tree(Arc<Document>),
-    Tokens(Box<Source>),
 }
 
 impl OpenFile {
@@ -39,8 +35,8 @@ impl OpenFile {
     }
 
     fn version(path: Arc<Path>, text: Text, newest: Option<Arc<Document>>) -> Self {
-        let (parsed, facts) = Default::default();
-        Self { path, text, newest: Mutex::new(newest), parsed, facts }
+        let (source, document, facts) = Default::default();
+        Self { path, text, newest: Mutex::new(newest), source, document, facts }
     }
 
     pub(super) fn edited(&self, changes: &[Change]) -> Self {
@@ -62,19 +58,24 @@ impl OpenFile {
         &self.text
     }
 
+    /// A buffer gets its tree at once. After an edit the tree waits until something needs it.
     pub fn source(&self) -> &Source {
-        match self.parsed() {
-            Parsed::Tree(document) => document.source(),
-            Parsed::Tokens(source) => source,
+        if self.newest().is_none() {
+            self.document();
         }
+        self.lexed()
     }
 
     /// `None` for a file too large to keep a tree of.
     pub fn document(&self) -> Option<&Arc<Document>> {
-        match self.parsed() {
-            Parsed::Tree(document) => Some(document),
-            Parsed::Tokens(_) => None,
-        }
+        let parse = || {
+            let source =
+                Some(self.lexed()).filter(|source| source.tokens().count() <= MAX_TREE_TOKENS)?;
+            let document = Arc::new(Document::new(source.clone(), self.newest().as_deref()));
+            *self.newest.lock().unwrap_or_else(PoisonError::into_inner) = Some(document.clone());
+            Some(document)
+        };
+        self.document.get_or_init(parse).as_ref()
     }
 
     pub fn facts(&self) -> Arc<FileFacts> {
@@ -85,15 +86,7 @@ impl OpenFile {
         self.newest.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
-    fn parsed(&self) -> &Parsed {
-        self.parsed.get_or_init(|| {
-            let source = Source::new(self.text.clone(), &self.path);
-            if source.tokens().count() > MAX_TREE_TOKENS {
-                return Parsed::Tokens(Box::new(source));
-            }
-            let document = Arc::new(Document::new(source, self.newest().as_deref()));
-            *self.newest.lock().unwrap_or_else(PoisonError::into_inner) = Some(document.clone());
-            Parsed::Tree(document)
-        })
+    fn lexed(&self) -> &Arc<Source> {
+        self.source.get_or_init(|| Arc::new(Source::new(self.text.clone(), &self.path)))
     }
 }

@@ -8,7 +8,6 @@ Each case is a folder with buggy/, fixed/, traces/buggy.exec and traces/fixed.ex
 import argparse
 from pathlib import Path
 
-
 from measure import medians
 
 

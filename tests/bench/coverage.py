@@ -45,7 +45,7 @@ class Bench:
     options: argparse.Namespace
 
     def jar(self, subject: Subject) -> Path:
-        return self.options.libraries / f"{subject.library}.jar"
+        return Path(self.options.libraries, f"{subject.library}.jar")
 
     def export(self, subject: Subject, policy: str, with_tests: bool = False) -> str:
         root = self.options.libraries / subject.library
@@ -112,7 +112,7 @@ class Bench:
         """The percentage of the branches of the class and its nested classes."""
         own = re.compile(re.escape(subject.name.replace(".", "/")) + r"(\$.*)?\.class")
         with zipfile.ZipFile(self.jar(subject)) as jar:
-            jar.extractall(at / "classes", filter(own.fullmatch, jar.namelist()))
+            jar.extractall(at / "classes", [it for it in jar.namelist() if own.fullmatch(it)])
         command = [*JAVA, "-jar", self.options.jacoco_cli, "report", "jacoco.exec", "--quiet"]
         command += ["--classfiles", "classes", "--csv", "report.csv"]
         subprocess.run(command, cwd=at, check=True)

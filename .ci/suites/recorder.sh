@@ -32,5 +32,9 @@ lint() {
 lint --release 8 src/recorder/java/*.java
 mapfile -t cases < <(find tests/cases/recorded -name '*.java')
 lint "${cases[@]}"
+for side in buggy fixed; do
+    mapfile -t cases < <(find tests/cases/traces/*/"$side" -name '*.java')
+    lint "${cases[@]}"
+done
 
 PATH=$PATH:$TOOLS/gradle/bin cargo test --test recorder -- --ignored

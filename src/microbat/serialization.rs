@@ -5,6 +5,7 @@
 use std::borrow::Cow;
 
 use super::input::{Damage, Result};
+use crate::text::modified_utf8;
 
 pub const MAGIC: [u8; 4] = [0xac, 0xed, 0x00, 0x05];
 
@@ -303,21 +304,4 @@ impl Stream {
     pub fn damage(&self, cause: impl ToString) -> Damage {
         Damage { offset: self.file_offset + self.at as u64, cause: cause.to_string() }
     }
-}
-
-/// Java writes NUL as two bytes and each surrogate as three. A lone surrogate becomes U+FFFD.
-fn modified_utf8(bytes: &[u8]) -> Cow<'_, str> {
-    if let Ok(text) = str::from_utf8(bytes) {
-        return text.into();
-    }
-    let mut units: Vec<u16> = Vec::with_capacity(bytes.len());
-    for byte in bytes.iter().map(|&byte| u16::from(byte)) {
-        match (byte, units.last_mut()) {
-            (0x80..0xc0, Some(unit)) => *unit = *unit << 6 | byte & 0x3f,
-            (0xe0.., _) => units.push(byte & 0x0f),
-            (0xc0.., _) => units.push(byte & 0x1f),
-            _ => units.push(byte),
-        }
-    }
-    String::from_utf16_lossy(&units).into()
 }

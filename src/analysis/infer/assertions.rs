@@ -4,6 +4,7 @@ use super::heap::{Kind, Order, Shape, Tracked};
 use super::ir::{Call, Expr};
 use super::machine::{Eval, Frame, Machine, Origin, Thrown};
 use crate::analysis::known::Known;
+use crate::analysis::source::is_framework;
 use crate::trace::{Assertion, AssertionCall, Operands, Role, Value, Variable};
 
 /// Larger arrays and collections are printed only as the trace has them.
@@ -135,12 +136,7 @@ impl Machine<'_> {
     fn print_actual(&mut self, actual: Tracked) -> Option<String> {
         // With the framework's own methods traced, its parameter says what it was given.
         let parameter = self.cursor.find_write(|write, _| {
-            let is_library = |class| {
-                ["org.junit.", "junit.", "org.testng."]
-                    .iter()
-                    .any(|start| self.text(class).starts_with(start))
-            };
-            matches!(write.variable, Variable::Parameter(class) if is_library(class))
+            matches!(write.variable, Variable::Parameter(class) if is_framework(self.text(class)))
                 && matches!(self.text(write.name), "actual" | "condition")
         });
         let recorded = parameter

@@ -35,9 +35,7 @@ pub struct SourceFile {
 impl SourceFile {
     fn read(path: &Path, key: &str) -> anyhow::Result<Self> {
         let document = Document::parse(Text::new(text::read(path, None)?.text), path);
-        let is_framework = |name: &str| {
-            ["org.junit.", "junit.", "org.testng."].iter().any(|prefix| name.starts_with(prefix))
-        };
+
         let source_folders =
             path.ancestors().skip(key.split('.').count()).filter_map(Path::file_name);
         let mut source_folders = source_folders.filter(|&name| name != "java").take(1);
@@ -200,6 +198,11 @@ impl Sources {
         let listing = self.listing.get_or_insert_with(|| java_files(&self.root));
         listing.iter().filter(|path| path.file_name() == relative.file_name()).cloned().collect()
     }
+}
+
+/// Whether a qualified name belongs to a test framework.
+pub fn is_framework(name: &str) -> bool {
+    ["org.junit.", "junit.", "org.testng."].iter().any(|prefix| name.starts_with(prefix))
 }
 
 /// The [`SourceFile::key`] of a site.

@@ -1,6 +1,7 @@
 //! The constant pool. A look-up gives `None` for an index of the wrong kind.
 
 use crate::recorder::bytes::{Parsed, Reader};
+use crate::text::modified_utf8;
 
 enum Entry {
     Utf8(String),
@@ -163,7 +164,7 @@ fn entry(reader: &mut Reader<'_>) -> Parsed<Entry> {
     Ok(match reader.u8()? {
         1 => {
             let length = reader.u16()?;
-            Entry::Utf8(modified_utf8(reader.take(length.into())?))
+            Entry::Utf8(modified_utf8(reader.take(length.into())?).into_owned())
         }
         3 => Entry::Int(reader.u32()? as i32),
         4 => Entry::Float(f32::from_bits(reader.u32()?)),
@@ -178,30 +179,4 @@ fn entry(reader: &mut Reader<'_>) -> Parsed<Entry> {
         16 | 19 | 20 => reader.u16().map(|_| Entry::Other)?,
         tag => return Err(reader.damage(format!("unknown constant tag {tag}"))),
     })
-}
-
-/// Modified UTF-8 encodes UTF-16 units one by one, in up to three bytes.
-fn modified_utf8(bytes: &[u8]) -> String {
-    if let Ok(text) = str::from_utf8(bytes) {
-        return text.to_owned();
-    }
-    let mut units: Vec<u16> = Vec::new();
-    for &byte in bytes {
-        let bits = u16::from(byte);
-        match (byte, units.last_mut()) {
-            (0x80..0xC0, Some(unit)) => *unit = *unit << 6 | bits & 0x3F,
-            (0xC0..0xE0, _) => units.push(bits & 0x1F),
-            (0xE0.., _) => units.push(bits & 0x0F),
-            _ => units.push(bits),
-        }
-    }
-    String::from_utf16_lossy(&units)
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn decodes_nul_and_surrogate_pairs() {
-        assert_eq!(super::modified_utf8(b"a\xC0\x80\xED\xA0\xBE\xED\xB6\x80"), "a\0🦀");
-    }
 }

@@ -1,22 +1,36 @@
 //! Entry points for `tests/fuzz`. Each takes any bytes and must neither panic nor hang.
 
-use std::io::{Cursor, Write};
+use std::io::{Cursor, Write, sink};
 use std::path::Path;
+use std::sync::Arc;
 
 use flate2::Compression;
 use flate2::write::ZlibEncoder;
 
-use crate::ops::traces::{self, LoadedTrace};
-use crate::progress::Unwatched;
-use crate::trace::Trace;
-use crate::{java, literals, microbat, ops, recorder, report, text};
+use crate::base::progress::Unwatched;
+use crate::base::text::{self, Text};
+use crate::java::{Document, Source};
+use crate::literals::{self, Curation, FileFacts, Project, Request};
+use crate::project::SourceTree;
+use crate::recording::Recording;
+use crate::replay::replay;
+use crate::trace::Run;
+use crate::{explain, microbat, ops, randoop, report};
 
-/// Decoding, lexing, masking, and the values that the rich policy derives.
+/// Decoding, parsing, and the values that the rich policy derives from a class that tests itself.
 pub fn java(bytes: &[u8]) {
-    literals::grow_for_fuzzing(bytes);
-    if let Ok(decoded) = text::decode(bytes.to_vec(), None) {
-        java::Document::parse(text::Text::new(decoded.text), Path::new("A.java"));
+    let Ok(decoded) = text::decode(bytes, None) else { return };
+    let text = Text::new(decoded.text);
+    let files = ["/src/main/java/A.java", "/src/test/java/A.java"]
+        .map(Path::new)
+        .map(|path| Arc::new(FileFacts::new(&Source::new(text.clone(), path), path)));
+    let project = Project::new(&files, &[]);
+    for class in &files[0].classes {
+        let request = Request { class: &class.name, curation: Box::new(|_| Curation::default()) };
+        let records = literals::grow(&project, &[request]).records;
+        randoop::write(&records, &mut sink()).expect("a sink takes any write");
     }
+    Document::parse(text, Path::new("A.java"));
 }
 
 pub fn literals_file(bytes: &[u8]) {
@@ -25,8 +39,9 @@ pub fn literals_file(bytes: &[u8]) {
 
 /// The reader, and the analysis of what it accepts with the sources under `root`.
 pub fn microbat(bytes: &[u8], root: &Path) {
-    if let Ok(trace) = microbat::read(Cursor::new(bytes), bytes.len() as u64, &Unwatched) {
-        explain(trace, root);
+    let trace = microbat::read(Cursor::new(bytes), bytes.len() as u64, &Unwatched);
+    if let Ok(run) = trace.and_then(|trace| trace.into_run(SourceTree::open(root)?, &Unwatched)) {
+        explain(&run);
     }
 }
 
@@ -37,16 +52,16 @@ pub fn recording(bytes: &[u8], root: &Path) {
     let Some((header, body)) = bytes.split_at_checked(HEADER) else { return };
     let mut file = ZlibEncoder::new(header.to_vec(), Compression::none());
     let file = file.write_all(body).and_then(|()| file.finish()).expect("a Vec takes any write");
-    if let Ok(trace) = recorder::parse(&file, &Unwatched) {
-        explain(trace, root);
+    let trace = Recording::parse(&file).and_then(|recording| replay(&recording, &Unwatched));
+    if let (Ok(trace), Ok(tree)) = (trace, SourceTree::open(root)) {
+        explain(&Run::with_sources_in(trace, tree));
     }
 }
 
-fn explain(trace: Trace, root: &Path) {
-    let _ = report::steps_text(&trace, &mut std::io::sink());
-    let Ok(loaded) = LoadedTrace::new(trace, root, &Unwatched) else { return };
-    loaded.received_values();
-    if let Ok(explanation) = traces::explain(&loaded, Some(&loaded), None, &Unwatched) {
+fn explain(run: &Run) {
+    let _ = report::steps_text(&run.trace, &mut sink());
+    ops::literals::traced(&run.trace);
+    if let Ok(explanation) = explain::explain(run, Some(run), None, &Unwatched) {
         report::terminal(&explanation);
         report::html(&explanation);
     }

@@ -3,24 +3,29 @@
 //! Its stable interfaces are the command line and the language server, so this library exports
 //! only [`run`]. `docs/architecture.md` explains the modules.
 
-mod analysis;
+mod agent;
+mod base;
 mod cli;
+mod compare;
 mod config;
-mod decimal;
-mod display;
+mod explain;
+#[cfg(test)]
+mod fixture;
+mod frameworks;
 #[cfg(feature = "fuzzing")]
 #[doc(hidden)]
 pub mod fuzzing;
 mod java;
+mod jvm;
 mod literals;
 mod lsp;
 mod microbat;
 mod ops;
-mod progress;
+mod project;
 mod randoop;
-mod recorder;
+mod recording;
+mod replay;
 mod report;
-mod text;
 mod trace;
 mod workspace;
 

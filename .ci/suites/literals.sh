@@ -1,15 +1,11 @@
 #!/usr/bin/env bash
 # Lints the example project, and tries exports on real Randoop.
-set -euo pipefail
+source "$(dirname "$0")/../tools.sh"
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
-junit=$TOOLS/example-classpath
-if [[ ! -f $junit/junit-4.13.2.jar ]]; then
-  mvn --quiet --batch-mode dependency:copy -Dartifact=junit:junit:4.13.2 -DoutputDirectory="$junit"
-fi
-javac -Xlint -Werror -cp "$junit/*" -d "$scratch" tests/example/src/*/java/demo/*.java
+javac -Xlint -Werror -cp "$JUNIT_CLASSPATH" -d "$scratch" tests/example/src/*/java/demo/*.java
 "$JGLEAN" literals tests/example -o "$scratch/literals.txt"
 "$JGLEAN" check "$scratch/literals.txt" --classpath "$scratch"
 

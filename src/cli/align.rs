@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use super::Format;
 use super::console::{self, Bar};
-use crate::ops::traces::{self, LoadedTrace};
+use crate::ops::traces;
 use crate::report;
 
 /// Pair the steps of a buggy run with those of a fixed run
@@ -14,7 +14,7 @@ use crate::report;
 #[command(after_help = "\
 Example:
   jglean align buggy.exec fixed.exec --root buggy --fixed-root fixed")]
-pub struct Args {
+pub struct AlignArgs {
     /// The trace of the buggy program
     buggy: PathBuf,
     /// The trace of the fixed program
@@ -29,18 +29,18 @@ pub struct Args {
     format: Format,
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+pub fn run(args: AlignArgs) -> anyhow::Result<ExitCode> {
     let bar = Bar::new();
     let fixed_root = args.fixed_root.as_ref().unwrap_or(&args.root);
     let [buggy, fixed] =
-        LoadedTrace::load_both([(&args.buggy, &args.root), (&args.fixed, fixed_root)], &bar)?;
+        traces::load_both([(&args.buggy, &args.root), (&args.fixed, fixed_root)], &bar)?;
     let pairs = traces::align(&buggy, &fixed, &bar)?;
     drop(bar);
-    let only_fixed = fixed.notes().iter().filter(|note| !buggy.notes().contains(note));
-    buggy.notes().iter().chain(only_fixed).for_each(|note| console::warning(note));
+    let only_fixed = fixed.sources.notes.iter().filter(|note| !buggy.sources.notes.contains(note));
+    buggy.sources.notes.iter().chain(only_fixed).for_each(|note| console::warning(note));
     let mut out = BufWriter::new(stdout().lock());
     match args.format {
-        Format::Text => report::pairs_text([buggy.trace(), fixed.trace()], &pairs, &mut out)?,
+        Format::Text => report::pairs_text([&buggy.trace, &fixed.trace], &pairs, &mut out)?,
         Format::Json => writeln!(out, "{{\"pairs\":{}}}", serde_json::to_string(&pairs)?)?,
     }
     out.flush()?;

@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::console;
-use crate::display::printable;
+use crate::base::display::printable;
+use crate::base::text::Severity;
+use crate::jvm::ClassPath;
 use crate::ops::check::check_file;
-use crate::randoop::Classpath;
-use crate::text::Severity;
 
 /// Report what Randoop would reject or silently misread in a literals file
 ///
@@ -20,7 +20,7 @@ use crate::text::Severity;
 Examples:
   jglean check randoop-literals.txt
   jglean check randoop-literals.txt --classpath target/classes")]
-pub struct Args {
+pub struct CheckArgs {
     /// The literals file
     file: PathBuf,
 
@@ -29,9 +29,9 @@ pub struct Args {
     classpath: Option<OsString>,
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let classpath = args.classpath.as_deref().map(Classpath::open).transpose()?;
-    classpath.iter().flat_map(Classpath::warnings).for_each(|warning| console::warning(&warning));
+pub fn run(args: CheckArgs) -> anyhow::Result<ExitCode> {
+    let classpath = args.classpath.as_deref().map(ClassPath::open).transpose()?;
+    classpath.iter().flat_map(ClassPath::warnings).for_each(|warning| console::warning(&warning));
     let (text, faults) = check_file(&args.file, classpath.as_ref())?;
     if faults.is_empty() {
         console::status(&format!("{}: no faults", args.file.display()));

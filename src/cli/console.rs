@@ -6,8 +6,8 @@ use std::time::Duration;
 use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::display::printable;
-use crate::progress::Progress;
+use crate::base::display::printable;
+use crate::base::progress::Progress;
 
 pub fn error(message: &str) {
     labelled("error", AnsiColor::Red.on_default().bold(), message);

@@ -9,11 +9,12 @@ use anyhow::{Context, Result, anyhow, ensure};
 use encoding_rs::Encoding;
 
 use super::console::{self, Bar};
+use crate::base::text::encoding_named;
 use crate::config::ClassGlob;
+use crate::jvm::ClassPath;
 use crate::literals::Policy;
-use crate::ops::literals::{self as ops, Format, Listing, Selection, WouldOverwrite};
-use crate::ops::traces::received_values;
-use crate::randoop::Classpath;
+use crate::ops::literals::{self as ops, ExportFormat, Listing, Selection, WouldOverwrite};
+use crate::ops::traces;
 use crate::workspace::Workspace;
 
 /// Export the literals of Java sources for Randoop's --literals-file
@@ -26,7 +27,7 @@ Examples:
   jglean literals -o randoop-literals.txt
   jglean literals --class 'demo.parser.*' --classpath target/classes -o parser.txt
   jglean literals src/main/java --policy written --format json")]
-pub struct Args {
+pub struct LiteralsArgs {
     /// Java files and folders
     #[arg(value_name = "PATH", default_value = ".")]
     paths: Vec<PathBuf>,
@@ -48,12 +49,12 @@ pub struct Args {
     traces: Vec<PathBuf>,
 
     /// The encoding of the sources [default: UTF-8, else Windows-1252]
-    #[arg(long, value_name = "NAME", value_parser = encoding)]
+    #[arg(long, value_name = "NAME", value_parser = encoding_named)]
     encoding: Option<&'static Encoding>,
 
     /// What to write
     #[arg(long, default_value = "randoop")]
-    format: Format,
+    format: ExportFormat,
 
     /// Write to this file instead of stdout
     #[arg(short, long, value_name = "FILE")]
@@ -64,12 +65,7 @@ pub struct Args {
     force: bool,
 }
 
-fn encoding(name: &str) -> Result<&'static Encoding> {
-    Encoding::for_label_no_replacement(name.as_bytes())
-        .context("expected a name such as UTF-8, ISO-8859-1, Shift_JIS or GBK")
-}
-
-pub fn run(args: Args) -> Result<ExitCode> {
+pub fn run(args: LiteralsArgs) -> Result<ExitCode> {
     let mut listing = list(&args)?;
     match &args.output {
         None => ops::render(&mut listing, args.format, io::stdout().lock())?,
@@ -84,20 +80,21 @@ pub fn run(args: Args) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn list(args: &Args) -> Result<Listing> {
+fn list(args: &LiteralsArgs) -> Result<Listing> {
     let root = |path: &PathBuf| {
         dunce::canonicalize(path).with_context(|| format!("cannot read {}", path.display()))
     };
     let workspace = Workspace::new(args.encoding);
     workspace.set_roots(args.paths.iter().map(root).collect::<Result<_>>()?);
-    let received = args.traces.iter().map(|path| received_values(path));
+    let received =
+        args.traces.iter().map(|path| Ok(ops::traced(&traces::read(path, &Bar::new())?)));
     let received = received.collect::<Result<Vec<_>>>()?;
     let selection = Selection {
         path: None,
         classes: args.classes.clone(),
         policy: args.policy,
-        classpath: args.classpath.as_deref().map(Classpath::open).transpose()?,
-        traced: ops::traced(received.concat()),
+        classpath: args.classpath.as_deref().map(ClassPath::open).transpose()?,
+        traced: received.concat(),
     };
     let warnings = workspace.scan(&Bar::new())?;
     warnings.iter().for_each(|warning| console::warning(warning));
@@ -110,12 +107,12 @@ fn list(args: &Args) -> Result<Listing> {
     ops::list(&workspace, &selection, &Bar::new())
 }
 
-fn summarize(listing: &Listing, args: &Args) {
+fn summarize(listing: &Listing, args: &LiteralsArgs) {
     listing.warnings.iter().for_each(|warning| console::warning(warning));
     let target = args.output.as_deref().unwrap_or(Path::new("stdout"));
     console::status(&format!("Wrote {} to {}", listing.summary(), target.display()));
     listing.left_out.iter().for_each(|what| console::status(&format!("Left out {what}")));
-    if args.format == Format::Randoop && !listing.records.is_empty() {
+    if args.format == ExportFormat::Randoop && !listing.records.is_empty() {
         let file = args.output.as_deref().unwrap_or(Path::new("FILE"));
         let classpath = args.classpath.as_deref().map(|classpath| classpath.to_string_lossy());
         let command = listing.randoop_command(file, classpath.as_deref());

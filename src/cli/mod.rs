@@ -32,13 +32,13 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    Literals(literals::Args),
-    Check(check::Args),
-    Explain(explain::Args),
-    Record(record::Args),
-    Steps(steps::Args),
-    Align(align::Args),
-    Serve(serve::Args),
+    Literals(literals::LiteralsArgs),
+    Check(check::CheckArgs),
+    Explain(explain::ExplainArgs),
+    Record(record::RecordArgs),
+    Steps(steps::StepsArgs),
+    Align(align::AlignArgs),
+    Serve(serve::ServeArgs),
     /// Print a completion script for a shell
     Completions {
         shell: clap_complete::Shell,

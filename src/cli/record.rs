@@ -7,9 +7,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use super::console::{self, Bar};
+use crate::base::progress::Progress;
 use crate::ops::record::{self, Options};
-use crate::progress::Progress;
-use crate::trace::{TestName, Verdict};
+use crate::project::TestName;
+use crate::trace::Verdict;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -21,7 +22,7 @@ Examples:
 /// The exit status is 0 when a trace was written, whether the test passed or not.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Args {
+pub struct RecordArgs {
     /// The test to run
     #[arg(long, value_name = "CLASS#METHOD")]
     test: TestName,
@@ -66,8 +67,8 @@ impl RunArgs {
     }
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let Args { test, root, output, run } = args;
+pub fn run(args: RecordArgs) -> anyhow::Result<ExitCode> {
+    let RecordArgs { test, root, output, run } = args;
     let summary =
         record::to_file(&root, &test, &run.options(), &output, &Interruptible::new(Bar::new()))?;
     summary.notes.iter().for_each(|note| console::warning(note));

@@ -7,12 +7,12 @@ use std::process::ExitCode;
 #[command(
     after_help = "Example:\n  jglean serve --stdio    # your editor runs this; logs go to stderr"
 )]
-pub struct Args {
+pub struct ServeArgs {
     /// Changes nothing: stdio is the only transport, but many editors pass this flag
     #[arg(long)]
     stdio: bool,
 }
 
-pub fn run(_args: Args) -> anyhow::Result<ExitCode> {
+pub fn run(_args: ServeArgs) -> anyhow::Result<ExitCode> {
     crate::lsp::serve()
 }

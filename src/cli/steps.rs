@@ -13,20 +13,41 @@ use crate::{ops, report};
 #[command(after_help = "\
 Examples:
   jglean steps buggy.exec | less
-  jglean steps run.jgt --format json")]
-pub struct Args {
+  jglean steps run.jgt --format json
+  jglean steps run.jgt --state 12")]
+pub struct StepsArgs {
     /// A trace from `jglean record` or from Microbat
     trace: PathBuf,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+
+    /// Show the call stack and its variables as they stood before this step of the test's thread
+    #[arg(long, value_name = "STEP", conflicts_with = "format")]
+    state: Option<usize>,
+
+    /// Show the dependence graph: each value, and those that it depends on
+    #[arg(long, conflicts_with_all = ["format", "state"])]
+    flow: bool,
+
+    /// The project, from whose sources the graph of a Microbat trace is inferred
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    root: PathBuf,
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let trace = ops::traces::read(&args.trace, &Bar::new())?;
+pub fn run(args: StepsArgs) -> anyhow::Result<ExitCode> {
     let mut out = BufWriter::new(stdout().lock());
-    match args.format {
-        Format::Text => report::steps_text(&trace, &mut out)?,
-        Format::Json => report::steps_json(&trace, &mut out)?,
+    if let Some(order) = args.state {
+        let run = ops::traces::load(&args.trace, &args.root, &Bar::new())?;
+        report::state_text(&run, ops::traces::main_step(&run.trace, order)?, &mut out)?;
+    } else if args.flow {
+        let run = ops::traces::load(&args.trace, &args.root, &Bar::new())?;
+        report::flow_text(&run.trace, &mut out)?;
+    } else {
+        let trace = ops::traces::read(&args.trace, &Bar::new())?;
+        match args.format {
+            Format::Text => report::steps_text(&trace, &mut out)?,
+            Format::Json => report::steps_json(&trace, &mut out)?,
+        }
     }
     out.flush()?;
     Ok(ExitCode::SUCCESS)

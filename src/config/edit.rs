@@ -6,21 +6,21 @@ use anyhow::{Context, Result};
 use toml_edit::{Array, DocumentMut, Item, Table};
 
 use super::{Config, FILE_NAME};
-use crate::java::Value;
+use crate::base::text::Text;
+use crate::java::LiteralValue;
 use crate::randoop;
-use crate::text::Text;
 
 /// The text with `value` dropped for `class`. An empty text stands for no file yet.
-pub fn drop_value(toml: &str, class: &str, value: &Value) -> Result<String> {
+pub fn drop_value(toml: &str, class: &str, value: &LiteralValue) -> Result<String> {
     set_dropped(toml, class, value, true)
 }
 
 /// The text with `value` no longer dropped for `class`. Other classes stay as they are.
-pub fn restore_value(toml: &str, class: &str, value: &Value) -> Result<String> {
+pub fn restore_value(toml: &str, class: &str, value: &LiteralValue) -> Result<String> {
     set_dropped(toml, class, value, false)
 }
 
-fn set_dropped(toml: &str, class: &str, value: &Value, dropped: bool) -> Result<String> {
+fn set_dropped(toml: &str, class: &str, value: &LiteralValue, dropped: bool) -> Result<String> {
     let is_done = |toml: String| -> Result<bool> {
         let config = Config::parse(&Text::new(toml), Path::new(FILE_NAME))?;
         Ok(config.curation(class, None).drop.contains(value) == dropped)
@@ -39,7 +39,7 @@ fn set_dropped(toml: &str, class: &str, value: &Value, dropped: bool) -> Result<
     Ok(if toml.contains("\r\n") { edited.replace('\n', "\r\n") } else { edited })
 }
 
-fn remove(document: &mut DocumentMut, class: &str, list: &str, value: &Value) -> Option<()> {
+fn remove(document: &mut DocumentMut, class: &str, list: &str, value: &LiteralValue) -> Option<()> {
     let table = document.as_table_mut().get_mut("classes")?.as_table_like_mut()?.get_mut(class)?;
     let list = table.as_table_like_mut()?.get_mut(list)?.as_array_mut()?;
     let read = |item: &toml_edit::Value| randoop::read_line(item.as_str()?.trim()).ok()?;
@@ -103,8 +103,8 @@ mod tests {
 
     #[test]
     fn dropping_starts_a_file_and_restoring_undoes_it() {
-        let first = drop_value("", "demo.Gate", &Value::string("it's")).unwrap();
-        let second = drop_value(&first, "demo.Gate", &Value::Int(7)).unwrap();
+        let first = drop_value("", "demo.Gate", &LiteralValue::string("it's")).unwrap();
+        let second = drop_value(&first, "demo.Gate", &LiteralValue::Int(7)).unwrap();
         expect![[r#"
             [classes."demo.Gate"]
             drop = [
@@ -113,15 +113,16 @@ mod tests {
             ]
         "#]]
         .assert_eq(&second);
-        assert_eq!(restore_value(&second, "demo.Gate", &Value::Int(7)).unwrap(), first);
+        assert_eq!(restore_value(&second, "demo.Gate", &LiteralValue::Int(7)).unwrap(), first);
     }
 
     #[test]
     fn comments_and_line_ends_survive() {
         let toml = "# ours\n[classes.\"demo.Gate\"] # the gate\ndrop = [\n  'int:7', # dull\n  \
                     'int:8', # slow\n  'int:9', # last\n]\n";
-        let restored = restore_value(&toml.replace('\n', "\r\n"), "demo.Gate", &Value::Int(8));
-        let edited = drop_value(&restored.unwrap(), "demo.Gate", &Value::Char(65)).unwrap();
+        let restored =
+            restore_value(&toml.replace('\n', "\r\n"), "demo.Gate", &LiteralValue::Int(8));
+        let edited = drop_value(&restored.unwrap(), "demo.Gate", &LiteralValue::Char(65)).unwrap();
         assert_eq!(edited.matches('\n').count(), edited.matches("\r\n").count());
         expect![[r##"
             # ours
@@ -139,9 +140,9 @@ mod tests {
     #[test]
     fn one_class_takes_back_what_a_glob_drops() {
         let toml = "[classes.\"demo.*\"]\ndrop = ['int:7']\n";
-        let restored = restore_value(toml, "demo.Gate", &Value::Int(7)).unwrap();
+        let restored = restore_value(toml, "demo.Gate", &LiteralValue::Int(7)).unwrap();
         let config = Config::parse(&Text::new(restored), Path::new(FILE_NAME)).unwrap();
         assert!(config.curation("demo.Gate", None).drop.is_empty());
-        assert!(config.curation("demo.Door", None).drop.contains(&Value::Int(7)));
+        assert!(config.curation("demo.Door", None).drop.contains(&LiteralValue::Int(7)));
     }
 }

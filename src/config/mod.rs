@@ -7,13 +7,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
-pub use edit::{drop_value, restore_value};
 use globset::{GlobBuilder, GlobMatcher};
 use ignore::gitignore::Gitignore;
 
-use crate::java::Value;
-use crate::literals::{Curation, Place, Policy};
-use crate::text::{Fault, Text};
+use crate::base::text::{Fault, Text};
+use crate::java::LiteralValue;
+use crate::literals::{Curation, Policy, SourceLine};
+
+pub use edit::{drop_value, restore_value};
 
 pub const FILE_NAME: &str = "jglean.toml";
 
@@ -29,8 +30,8 @@ pub struct Config {
 #[derive(Debug)]
 struct Rule {
     classes: ClassGlob,
-    add: Vec<(Value, Place)>,
-    drop: Vec<Value>,
+    add: Vec<(LiteralValue, SourceLine)>,
+    drop: Vec<LiteralValue>,
 }
 
 /// Every mistake in the text of a `jglean.toml`.

@@ -9,13 +9,13 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use toml_edit::{Document, Item, TableLike};
 
 use super::{ClassGlob, Config, Rule};
-use crate::java::Value;
-use crate::literals::{Place, Policy};
+use crate::base::text::{Fault, Text};
+use crate::java::LiteralValue;
+use crate::literals::{Policy, SourceLine};
 use crate::randoop;
-use crate::text::{Fault, Text};
 
 pub fn parse(text: &Text, path: Arc<Path>) -> (Config, Vec<Fault>) {
-    let mut reader = Reader { text, path, faults: Vec::new() };
+    let mut reader = ConfigReader { text, path, faults: Vec::new() };
     let config = match Document::parse(text.as_str()) {
         Ok(document) => reader.config(document.as_table()),
         Err(error) => reader.fault(error.span(), error.message()).unwrap_or_default(),
@@ -24,13 +24,13 @@ pub fn parse(text: &Text, path: Arc<Path>) -> (Config, Vec<Fault>) {
     (config, reader.faults)
 }
 
-struct Reader<'a> {
+struct ConfigReader<'a> {
     text: &'a Text,
     path: Arc<Path>,
     faults: Vec<Fault>,
 }
 
-impl Reader<'_> {
+impl ConfigReader<'_> {
     fn fault<T>(&mut self, span: Option<Range<usize>>, message: impl Into<String>) -> Option<T> {
         self.faults.push(Fault::error(message).at(span.unwrap_or_default()));
         None
@@ -96,16 +96,17 @@ impl Reader<'_> {
         item.as_table_like().or_else(|| self.fault(item.span(), message))
     }
 
-    fn values(&mut self, item: Option<&Item>) -> Vec<(Value, Place)> {
+    fn values(&mut self, item: Option<&Item>) -> Vec<(LiteralValue, SourceLine)> {
         let lines = self.strings(item);
         let read = |(line, span): (&str, Range<usize>)| match randoop::read_line(line.trim()) {
             Ok(Some(value)) => {
                 let line = self.text.line_of(span.start) + 1;
-                Some((value, Place { file: self.path.clone(), line }))
+                Some((value, SourceLine { file: self.path.clone(), line }))
             }
             Ok(None) => self.fault(Some(span), "Randoop tries booleans and null by itself"),
             Err(fault) => {
-                let as_text = (!line.contains(':')).then(|| randoop::spell(&Value::string(line)));
+                let as_text =
+                    (!line.contains(':')).then(|| randoop::spell(&LiteralValue::string(line)));
                 let fix = fault.fix.or(as_text).map(|fix| toml_edit::Value::from(fix).to_string());
                 self.faults.push(Fault::error(fault.message).at(span).with_fix(fix));
                 None

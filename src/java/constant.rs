@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Kind, Tokens, Type, Value};
+use super::{LiteralValue, TokenKind, Tokens, Type};
 
 /// No constant that people write is longer, and the limit bounds the depth of recursion.
 const MAX_TOKENS: usize = 200;
@@ -16,7 +16,7 @@ const OPERATORS: [&[&str]; 6] =
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Expression {
-    Literal(Value),
+    Literal(LiteralValue),
     /// A dotted name.
     Name(Box<str>),
     Cast(Type, Box<Self>),
@@ -37,7 +37,7 @@ impl Expression {
         start: usize,
         is_constant: &dyn Fn(&str) -> bool,
     ) -> Option<(Self, usize)> {
-        let reader = Reader { tokens, is_constant, limit: start + MAX_TOKENS };
+        let reader = ExpressionParser { tokens, is_constant, limit: start + MAX_TOKENS };
         let first = reader.operand(start)?;
         // In `x - 1 + 2` there is no 3.
         let before = operator(tokens, start.wrapping_sub(1));
@@ -45,11 +45,11 @@ impl Expression {
     }
 
     /// The value that javac folds this to, if every name in it is known.
-    pub fn fold(&self, scope: &impl Scope) -> Option<Value> {
+    pub fn fold(&self, scope: &impl Scope) -> Option<LiteralValue> {
         self.fold_within(scope, &mut { MAX_STEPS })
     }
 
-    fn fold_within(&self, scope: &impl Scope, steps: &mut u32) -> Option<Value> {
+    fn fold_within(&self, scope: &impl Scope, steps: &mut u32) -> Option<LiteralValue> {
         *steps = steps.checked_sub(1)?;
         match self {
             Self::Literal(value) => Some(value.clone()),
@@ -69,13 +69,13 @@ impl Expression {
 /// An expression, and the index after it.
 type Read = (Expression, usize);
 
-struct Reader<'a> {
+struct ExpressionParser<'a> {
     tokens: &'a Tokens,
     is_constant: &'a dyn Fn(&str) -> bool,
     limit: usize,
 }
 
-impl Reader<'_> {
+impl ExpressionParser<'_> {
     fn binary(&self, start: usize, loosest: usize) -> Option<Read> {
         Some(self.extend(self.operand(start)?, loosest))
     }
@@ -98,19 +98,19 @@ impl Reader<'_> {
         let tokens = self.tokens;
         let with_minus_one = |symbol| {
             let (operand, end) = self.operand(at + 1)?;
-            let operands = [operand, Expression::Literal(Value::Int(-1))];
+            let operands = [operand, Expression::Literal(LiteralValue::Int(-1))];
             Some((Expression::Binary(symbol, Box::new(operands)), end))
         };
         let literal = |at| Some((Expression::Literal(tokens.literal(at)?.value), at + 1));
         match tokens.kind(at) {
             _ if at >= self.limit => None,
-            Kind::Symbol(b'-') if tokens.kind(at + 1) == Kind::Number => literal(at + 1),
+            TokenKind::Symbol(b'-') if tokens.kind(at + 1) == TokenKind::Number => literal(at + 1),
             // `Tokens::literal` has the signs of a number already.
-            Kind::Symbol(b'-') if tokens.is(at + 1, b'-') => None,
-            Kind::Symbol(b'-') => with_minus_one("*"),
-            Kind::Symbol(b'~') => with_minus_one("^"),
-            Kind::Symbol(b'(') => self.parenthesized(at..tokens.closer(at)),
-            Kind::Word => self.name(at),
+            TokenKind::Symbol(b'-') if tokens.is(at + 1, b'-') => None,
+            TokenKind::Symbol(b'-') => with_minus_one("*"),
+            TokenKind::Symbol(b'~') => with_minus_one("^"),
+            TokenKind::Symbol(b'(') => self.parenthesized(at..tokens.closer(at)),
+            TokenKind::Word => self.name(at),
             _ => literal(at),
         }
     }
@@ -132,7 +132,8 @@ impl Reader<'_> {
         if self.tokens.is(end, b'(') {
             end = end.checked_sub(2).filter(|&end| end > start)?;
         }
-        let is_value = !matches!(self.tokens.kind(end), Kind::Word | Kind::Symbol(b'[' | b'='));
+        let is_value =
+            !matches!(self.tokens.kind(end), TokenKind::Word | TokenKind::Symbol(b'[' | b'='));
         (is_value && (self.is_constant)(self.tokens.text(end - 1)))
             .then(|| (Expression::Name(self.tokens.joined(start..end).into()), end))
     }
@@ -147,28 +148,28 @@ fn operator(tokens: &Tokens, index: usize) -> Option<(&'static str, usize)> {
 }
 
 /// Java's cast, which wraps integers and saturates floats.
-pub fn cast(value: &Value, kind: Type) -> Option<Value> {
+pub fn cast(value: &LiteralValue, kind: Type) -> Option<LiteralValue> {
     let whole = match *value {
-        Value::String(_) => return (kind == Type::String).then(|| value.clone()),
-        Value::Char(unit) => unit.into(),
+        LiteralValue::String(_) => return (kind == Type::String).then(|| value.clone()),
+        LiteralValue::Char(unit) => unit.into(),
         _ if kind == Type::Long => value.as_integer().or(value.as_floating().map(|x| x as i64))?,
         _ => value.as_integer().or(value.as_floating().map(|x| (x as i32).into()))?,
     };
     Some(match kind {
-        Type::Byte => Value::Byte(whole as i8),
-        Type::Short => Value::Short(whole as i16),
-        Type::Char => Value::Char(whole as u16),
-        Type::Int => Value::Int(whole as i32),
-        Type::Long => Value::Long(whole),
-        Type::Float => Value::Float(value.as_floating().map_or(whole as f32, |x| x as f32)),
-        Type::Double => Value::Double(value.as_floating().unwrap_or(whole as f64)),
+        Type::Byte => LiteralValue::Byte(whole as i8),
+        Type::Short => LiteralValue::Short(whole as i16),
+        Type::Char => LiteralValue::Char(whole as u16),
+        Type::Int => LiteralValue::Int(whole as i32),
+        Type::Long => LiteralValue::Long(whole),
+        Type::Float => LiteralValue::Float(value.as_floating().map_or(whole as f32, |x| x as f32)),
+        Type::Double => LiteralValue::Double(value.as_floating().unwrap_or(whole as f64)),
         Type::String => return None,
     })
 }
 
 /// An arithmetic, shift or bit operator with Java's promotions; `None` where Java would throw.
-pub fn apply(operator: &str, left: &Value, right: &Value) -> Option<Value> {
-    let promoted = |value: &Value| match value.kind() {
+pub fn apply(operator: &str, left: &LiteralValue, right: &LiteralValue) -> Option<LiteralValue> {
+    let promoted = |value: &LiteralValue| match value.kind() {
         Type::Byte | Type::Short | Type::Char => Type::Int,
         kind => kind,
     };
@@ -178,16 +179,16 @@ pub fn apply(operator: &str, left: &Value, right: &Value) -> Option<Value> {
         Type::String => {
             let units = [left.to_units(), right.to_units()].concat();
             return (operator == "+" && units.len() <= MAX_STRING)
-                .then(|| Value::String(units.into()));
+                .then(|| LiteralValue::String(units.into()));
         }
         Type::Float | Type::Double => {
             let number = |value| cast(value, kind)?.as_floating();
-            Value::Double(apply_floating(operator, number(left)?, number(right)?)?)
+            LiteralValue::Double(apply_floating(operator, number(left)?, number(right)?)?)
         }
         _ => {
             let number = |value| cast(value, kind)?.as_integer();
             let bits = if kind == Type::Int { 32 } else { 64 };
-            Value::Long(apply_integer(operator, number(left)?, number(right)?, bits)?)
+            LiteralValue::Long(apply_integer(operator, number(left)?, number(right)?, bits)?)
         }
     };
     cast(&result, kind)
@@ -224,19 +225,19 @@ fn apply_integer(operator: &str, left: i64, right: i64, bits: i64) -> Option<i64
 }
 
 /// A limit of `java.lang`, such as `Integer.MAX_VALUE`.
-pub fn jdk_constant(name: &str) -> Option<Value> {
+pub fn jdk_constant(name: &str) -> Option<LiteralValue> {
     let (class, field) = name.trim_start_matches("java.lang.").split_once('.')?;
     let double = match (class, field) {
-        ("Byte", "MIN_VALUE") => return Some(Value::Byte(i8::MIN)),
-        ("Byte", "MAX_VALUE") => return Some(Value::Byte(i8::MAX)),
-        ("Short", "MIN_VALUE") => return Some(Value::Short(i16::MIN)),
-        ("Short", "MAX_VALUE") => return Some(Value::Short(i16::MAX)),
-        ("Integer", "MIN_VALUE") => return Some(Value::Int(i32::MIN)),
-        ("Integer", "MAX_VALUE") => return Some(Value::Int(i32::MAX)),
-        ("Long", "MIN_VALUE") => return Some(Value::Long(i64::MIN)),
-        ("Long", "MAX_VALUE") => return Some(Value::Long(i64::MAX)),
-        ("Character", "MIN_VALUE") => return Some(Value::Char(u16::MIN)),
-        ("Character", "MAX_VALUE") => return Some(Value::Char(u16::MAX)),
+        ("Byte", "MIN_VALUE") => return Some(LiteralValue::Byte(i8::MIN)),
+        ("Byte", "MAX_VALUE") => return Some(LiteralValue::Byte(i8::MAX)),
+        ("Short", "MIN_VALUE") => return Some(LiteralValue::Short(i16::MIN)),
+        ("Short", "MAX_VALUE") => return Some(LiteralValue::Short(i16::MAX)),
+        ("Integer", "MIN_VALUE") => return Some(LiteralValue::Int(i32::MIN)),
+        ("Integer", "MAX_VALUE") => return Some(LiteralValue::Int(i32::MAX)),
+        ("Long", "MIN_VALUE") => return Some(LiteralValue::Long(i64::MIN)),
+        ("Long", "MAX_VALUE") => return Some(LiteralValue::Long(i64::MAX)),
+        ("Character", "MIN_VALUE") => return Some(LiteralValue::Char(u16::MIN)),
+        ("Character", "MAX_VALUE") => return Some(LiteralValue::Char(u16::MAX)),
         ("Float", "MIN_VALUE") => f32::from_bits(1).into(),
         ("Float", "MIN_NORMAL") => f32::MIN_POSITIVE.into(),
         ("Float", "MAX_VALUE") => f32::MAX.into(),
@@ -250,7 +251,11 @@ pub fn jdk_constant(name: &str) -> Option<Value> {
         ("Math" | "StrictMath", "E") => std::f64::consts::E,
         _ => return None,
     };
-    Some(if class == "Float" { Value::Float(double as f32) } else { Value::Double(double) })
+    Some(if class == "Float" {
+        LiteralValue::Float(double as f32)
+    } else {
+        LiteralValue::Double(double)
+    })
 }
 
 #[cfg(test)]

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use tree_sitter::{InputEdit, Node, Parser, Point, Tree};
 
-use super::{Kind, Source, Tokens, Value, number};
-use crate::text::Text;
+use super::{LiteralValue, Source, TokenKind, Tokens, number};
+use crate::base::text::Text;
 
 /// The tree is that of a masked copy of the text, which tree-sitter cannot misread: comments and
 /// line ends are blanks, and each literal is the plainest of its kind and length. So ask the
@@ -68,7 +68,7 @@ impl Document {
 
     /// The value of a node that is a number, char or string, or a number after minus signs.
     /// In `-5` the whole expression is -5, and its operand is 5.
-    pub fn value_of(&self, node: Node) -> Option<Value> {
+    pub fn value_of(&self, node: Node) -> Option<LiteralValue> {
         let tokens = self.source.tokens();
         let first = tokens.index_at(node.start_byte());
         let last = (first..).find(|&index| !tokens.is(index, b'-'))?;
@@ -76,7 +76,7 @@ impl Document {
             return None;
         }
         match tokens.kind(last) {
-            Kind::Number => number::decode(tokens.text(last), last - first),
+            TokenKind::Number => number::decode(tokens.text(last), last - first),
             _ => Some(tokens.literal(first)?.value),
         }
     }
@@ -93,10 +93,10 @@ fn mask(tokens: &Tokens) -> Vec<u8> {
     for index in 0..tokens.count() {
         let (text, target) = (tokens.text(index), &mut masked[tokens.span(index)]);
         let (first, middle, last) = match tokens.kind(index) {
-            Kind::Number if number::is_floating(text) => (b'1', b'1', b'd'),
-            Kind::Number => (b'1', b'1', b'1'),
-            Kind::Char => (b'\'', b'x', b'\''),
-            Kind::String | Kind::TextBlock => (b'"', b'x', b'"'),
+            TokenKind::Number if number::is_floating(text) => (b'1', b'1', b'd'),
+            TokenKind::Number => (b'1', b'1', b'1'),
+            TokenKind::Char => (b'\'', b'x', b'\''),
+            TokenKind::String | TokenKind::TextBlock => (b'"', b'x', b'"'),
             _ => {
                 // Java allows more characters in names than the grammar does.
                 for (masked, byte) in target.iter_mut().zip(text.bytes()) {
@@ -149,7 +149,11 @@ mod tests {
         let array = document.root().named_descendant_for_byte_range(brace, brace + 1).unwrap();
         let values: Vec<_> =
             array.named_children(&mut array.walk()).map(|node| document.value_of(node)).collect();
-        assert_eq!(values, [Value::Int(-7), Value::string("/* a"), Value::Double(16.0)].map(Some));
+        assert_eq!(
+            values,
+            [LiteralValue::Int(-7), LiteralValue::string("/* a"), LiteralValue::Double(16.0)]
+                .map(Some)
+        );
         assert_eq!(document.value_of(array), None);
     }
 }

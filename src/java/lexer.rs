@@ -8,7 +8,7 @@ use std::ops::Range;
 use memchr::{memchr2, memmem};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum TokenKind {
     /// An identifier or a keyword.
     Word,
     Number,
@@ -25,7 +25,7 @@ pub enum Kind {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Token {
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub start: u32,
     pub end: u32,
     /// The index of the token that closes this bracket, else of this token.
@@ -63,21 +63,23 @@ pub fn lex(text: &str) -> (Vec<Token>, Vec<Range<usize>>) {
     (tokens, docs)
 }
 
-fn token(rest: &[u8]) -> (Kind, usize) {
+fn token(rest: &[u8]) -> (TokenKind, usize) {
     match rest {
-        [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => (Kind::Number, number(rest)),
-        [first, ..] if is_word_byte(*first) => (Kind::Word, run(rest, is_word_byte)),
-        [b'"', b'"', b'"', ..] => (Kind::TextBlock, text_block(rest)),
-        [b'"', ..] => (Kind::String, quoted(rest)),
-        [b'\'', ..] => (Kind::Char, quoted(rest)),
-        [b'>', b'>', b'>', b'=', ..] => (Kind::Operator, 4),
+        [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => (TokenKind::Number, number(rest)),
+        [first, ..] if is_word_byte(*first) => (TokenKind::Word, run(rest, is_word_byte)),
+        [b'"', b'"', b'"', ..] => (TokenKind::TextBlock, text_block(rest)),
+        [b'"', ..] => (TokenKind::String, quoted(rest)),
+        [b'\'', ..] => (TokenKind::Char, quoted(rest)),
+        [b'>', b'>', b'>', b'=', ..] => (TokenKind::Operator, 4),
         [b'>', b'>', b'>' | b'=', ..] | [b'<', b'<', b'=', ..] | [b'.', b'.', b'.', ..] => {
-            (Kind::Operator, 3)
+            (TokenKind::Operator, 3)
         }
-        [b'-', b'>', ..] => (Kind::Operator, 2),
-        [first, b'=', ..] if b"=!<>+-*/%&|^".contains(first) => (Kind::Operator, 2),
-        [first, second, ..] if first == second && b"+-<>&|:".contains(first) => (Kind::Operator, 2),
-        _ => (Kind::Symbol(rest[0]), 1),
+        [b'-', b'>', ..] => (TokenKind::Operator, 2),
+        [first, b'=', ..] if b"=!<>+-*/%&|^".contains(first) => (TokenKind::Operator, 2),
+        [first, second, ..] if first == second && b"+-<>&|:".contains(first) => {
+            (TokenKind::Operator, 2)
+        }
+        _ => (TokenKind::Symbol(rest[0]), 1),
     }
 }
 
@@ -129,16 +131,18 @@ fn pair_brackets(tokens: &mut [Token]) {
     let mut open: Vec<(usize, u8)> = Vec::new();
     for index in 0..tokens.len() {
         let opener = match tokens[index].kind {
-            Kind::Symbol(bracket @ (b'(' | b'[' | b'{')) => {
+            TokenKind::Symbol(bracket @ (b'(' | b'[' | b'{')) => {
                 if bracket == b'{' {
                     tokens[index].closer = tokens.len() as u32;
                 }
                 open.push((index, bracket));
                 continue;
             }
-            Kind::Symbol(b')') => open.pop_if(|(_, bracket)| *bracket == b'('),
-            Kind::Symbol(b']') => open.pop_if(|(_, bracket)| *bracket == b'['),
-            Kind::Symbol(b'}') => std::iter::from_fn(|| open.pop()).find(|open| open.1 == b'{'),
+            TokenKind::Symbol(b')') => open.pop_if(|(_, bracket)| *bracket == b'('),
+            TokenKind::Symbol(b']') => open.pop_if(|(_, bracket)| *bracket == b'['),
+            TokenKind::Symbol(b'}') => {
+                std::iter::from_fn(|| open.pop()).find(|open| open.1 == b'{')
+            }
             _ => continue,
         };
         if let Some((opener, _)) = opener {

@@ -5,19 +5,21 @@
 
 mod constant;
 mod document;
+pub mod layout;
 mod lexer;
 mod number;
 mod outline;
 mod quoted;
 mod source;
+pub mod syntax;
 mod tokens;
 mod unicode;
 mod value;
 
 pub use constant::{Expression, Scope, apply, cast, jdk_constant};
 pub use document::Document;
-pub use outline::{Class, DeclarationKind, Import, declarations, is_identifier};
+pub use outline::{DeclarationKind, Import, TopLevelClass, declarations, is_identifier};
 pub use quoted::unescape;
 pub use source::Source;
-pub use tokens::{Kind, Literal, Tokens};
-pub use value::{Type, Types, Value};
+pub use tokens::{Literal, TokenKind, Tokens};
+pub use value::{LiteralValue, Type, Types};

@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
-use super::Value;
+use super::LiteralValue;
 
 /// The value of `spelling` after `minuses` unary minus signs; `None` where javac would refuse it.
-pub fn decode(spelling: &str, minuses: usize) -> Option<Value> {
+pub fn decode(spelling: &str, minuses: usize) -> Option<LiteralValue> {
     let text = if spelling.bytes().all(|byte| byte.is_ascii_digit()) {
         Cow::Borrowed(spelling)
     } else {
@@ -14,10 +14,10 @@ pub fn decode(spelling: &str, minuses: usize) -> Option<Value> {
     let value = if is_floating(&text) { floating(&text)? } else { integer(&text, minuses > 0)? };
     Some(match value {
         _ if minuses.is_multiple_of(2) => value,
-        Value::Int(number) => Value::Int(number.wrapping_neg()),
-        Value::Long(number) => Value::Long(number.wrapping_neg()),
-        Value::Float(number) => Value::Float(-number),
-        Value::Double(number) => Value::Double(-number),
+        LiteralValue::Int(number) => LiteralValue::Int(number.wrapping_neg()),
+        LiteralValue::Long(number) => LiteralValue::Long(number.wrapping_neg()),
+        LiteralValue::Float(number) => LiteralValue::Float(-number),
+        LiteralValue::Double(number) => LiteralValue::Double(-number),
         _ => value,
     })
 }
@@ -29,7 +29,7 @@ pub fn is_floating(spelling: &str) -> bool {
     }
 }
 
-fn integer(text: &str, follows_minus: bool) -> Option<Value> {
+fn integer(text: &str, follows_minus: bool) -> Option<LiteralValue> {
     let (text, bits) = text.strip_suffix('l').map_or((text, 32), |text| (text, 64));
     let (digits, radix) = match text.as_bytes() {
         [b'0', b'x', ..] => (&text[2..], 16),
@@ -41,20 +41,20 @@ fn integer(text: &str, follows_minus: bool) -> Option<Value> {
     let all_bits = u64::MAX >> (64 - bits);
     let largest = if radix == 10 { all_bits / 2 + u64::from(follows_minus) } else { all_bits };
     (number <= largest).then_some(if bits == 64 {
-        Value::Long(number as i64)
+        LiteralValue::Long(number as i64)
     } else {
-        Value::Int(number as i32)
+        LiteralValue::Int(number as i32)
     })
 }
 
-fn floating(text: &str) -> Option<Value> {
+fn floating(text: &str) -> Option<LiteralValue> {
     let is_float = text.ends_with('f');
     let text = text.strip_suffix(['f', 'd']).unwrap_or(text);
     let value = match (text.strip_prefix("0x"), is_float) {
-        (Some(hex), true) => Value::Float(f32::from_bits(hex_bits(hex, 24, 127)? as u32)),
-        (Some(hex), false) => Value::Double(f64::from_bits(hex_bits(hex, 53, 1023)?)),
-        (None, true) => Value::Float(text.parse().ok()?),
-        (None, false) => Value::Double(text.parse().ok()?),
+        (Some(hex), true) => LiteralValue::Float(f32::from_bits(hex_bits(hex, 24, 127)? as u32)),
+        (Some(hex), false) => LiteralValue::Double(f64::from_bits(hex_bits(hex, 53, 1023)?)),
+        (None, true) => LiteralValue::Float(text.parse().ok()?),
+        (None, false) => LiteralValue::Double(text.parse().ok()?),
     };
     value.as_floating()?.is_finite().then_some(value)
 }

@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use super::{Kind, Tokens};
+use super::{TokenKind, Tokens};
 
 #[derive(Debug, Default)]
 pub struct Outline {
     /// Empty for the default package.
     pub package: String,
     pub imports: Vec<Import>,
-    pub classes: Vec<Class>,
+    pub classes: Vec<TopLevelClass>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -21,7 +21,7 @@ pub struct Import {
 
 /// A top-level class, enum, record, interface or annotation.
 #[derive(Debug)]
-pub struct Class {
+pub struct TopLevelClass {
     /// With its package.
     pub name: String,
     /// From its first annotation or modifier to its closing brace.
@@ -73,32 +73,32 @@ fn declaration(tokens: &Tokens, range: Range<usize>) -> (DeclarationKind, usize)
         let is_undecided = kind == DeclarationKind::Other && type_name.is_none();
         let has_value = matches!(kind, DeclarationKind::Field { .. });
         match tokens.kind(at) {
-            Kind::Symbol(b';' | b'}') => break,
-            Kind::Symbol(b'{') if !has_value => {
+            TokenKind::Symbol(b';' | b'}') => break,
+            TokenKind::Symbol(b'{') if !has_value => {
                 let declared = type_name.map(|name| DeclarationKind::Type { name, body: at });
                 return (declared.unwrap_or(kind), tokens.closer(at));
             }
             // This may cut short a declaration that lacks its semicolon.
-            Kind::Word if type_name.is_none() && starts_type(tokens, at) => {
+            TokenKind::Word if type_name.is_none() && starts_type(tokens, at) => {
                 if !is_undecided {
                     return (kind, at - 1);
                 }
                 type_name = Some(at + 1);
             }
-            Kind::Word if matches!(tokens.text(at), "package" | "import") => {
+            TokenKind::Word if matches!(tokens.text(at), "package" | "import") => {
                 if !is_undecided {
                     return (kind, at - 1);
                 }
                 kind = DeclarationKind::Header { keyword: at };
             }
-            Kind::Symbol(b'@') if tokens.text(at + 1) != "interface" => {
+            TokenKind::Symbol(b'@') if tokens.text(at + 1) != "interface" => {
                 let end = tokens.name_end(at + 1);
                 at = if tokens.is(end, b'(') { end } else { end - 1 };
             }
-            Kind::Symbol(b'(') if is_undecided && at > range.start => {
+            TokenKind::Symbol(b'(') if is_undecided && at > range.start => {
                 kind = DeclarationKind::Method { name: at - 1 };
             }
-            Kind::Symbol(b'=') if is_undecided && at > range.start => {
+            TokenKind::Symbol(b'=') if is_undecided && at > range.start => {
                 kind = DeclarationKind::Field { name: at - 1 };
             }
             _ => {}
@@ -114,7 +114,7 @@ fn starts_type(tokens: &Tokens, at: usize) -> bool {
         "record" => tokens.is(at + 2, b'(') || tokens.is(at + 2, b'<'),
         _ => false,
     };
-    is_keyword && tokens.kind(at + 1) == Kind::Word
+    is_keyword && tokens.kind(at + 1) == TokenKind::Word
 }
 
 impl Outline {
@@ -128,7 +128,7 @@ impl Outline {
                     outline.add_header(tokens, keyword);
                     continue;
                 }
-                DeclarationKind::Type { name, .. } => outline.classes.push(Class {
+                DeclarationKind::Type { name, .. } => outline.classes.push(TopLevelClass {
                     name: outline.qualify(tokens.text(name)),
                     tokens: range.clone(),
                     name_token: Some(name),
@@ -152,7 +152,7 @@ impl Outline {
             && is_identifier(file_stem)
         {
             let (name, tokens) = (outline.qualify(file_stem), start..tokens.count());
-            outline.classes = vec![Class { name, tokens, name_token: None }];
+            outline.classes = vec![TopLevelClass { name, tokens, name_token: None }];
         }
         outline
     }
@@ -160,13 +160,13 @@ impl Outline {
     fn add_header(&mut self, tokens: &Tokens, keyword: usize) {
         let is_static = tokens.text(keyword + 1) == "static";
         let start = keyword + 1 + usize::from(is_static);
-        if tokens.kind(start) != Kind::Word {
+        if tokens.kind(start) != TokenKind::Word {
             return;
         }
         let end = tokens.name_end(start);
         if tokens.text(keyword) == "package" {
             self.package = tokens.joined(start..end);
-        } else if tokens.kind(end) != Kind::Word {
+        } else if tokens.kind(end) != TokenKind::Word {
             let end = if tokens.is(end + 1, b'*') { end + 2 } else { end };
             self.imports.push(Import { name: tokens.joined(start..end), is_static });
         }
@@ -180,5 +180,5 @@ impl Outline {
 pub fn is_identifier(name: &str) -> bool {
     let tokens = Tokens::new(name.to_owned());
     let is_invisible = |c: char| c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}');
-    tokens.kind(0) == Kind::Word && tokens.text(0) == name && !name.contains(is_invisible)
+    tokens.kind(0) == TokenKind::Word && tokens.text(0) == name && !name.contains(is_invisible)
 }

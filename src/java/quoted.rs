@@ -1,25 +1,25 @@
 //! The value of a char, string or text block (JLS 3.10.4 to 3.10.7). Each function gives `None`
 //! where javac would refuse the literal.
 
-use super::Value;
+use super::LiteralValue;
 use super::unicode::escaped_unit;
 
-pub fn char(spelling: &str) -> Option<Value> {
+pub fn char(spelling: &str) -> Option<LiteralValue> {
     match unescape(spelling.strip_prefix('\'')?.strip_suffix('\'')?)?[..] {
-        [unit] => Some(Value::Char(unit)),
+        [unit] => Some(LiteralValue::Char(unit)),
         _ => None,
     }
 }
 
-pub fn string(spelling: &str) -> Option<Value> {
-    Some(Value::String(unescape(spelling.strip_prefix('"')?.strip_suffix('"')?)?.into()))
+pub fn string(spelling: &str) -> Option<LiteralValue> {
+    Some(LiteralValue::String(unescape(spelling.strip_prefix('"')?.strip_suffix('"')?)?.into()))
 }
 
-pub fn text_block(spelling: &str) -> Option<Value> {
+pub fn text_block(spelling: &str) -> Option<LiteralValue> {
     let inside = spelling.strip_prefix(r#"""""#)?.strip_suffix(r#"""""#)?;
     let inside = inside.replace("\r\n", "\n").replace('\r', "\n");
     let content = inside.trim_start_matches([' ', '\t', '\x0c']).strip_prefix('\n')?;
-    Some(Value::String(unescape(&strip_indent(content))?.into()))
+    Some(LiteralValue::String(unescape(&strip_indent(content))?.into()))
 }
 
 /// Java's `String.stripIndent`.

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use super::outline::Outline;
 use super::unicode::{OffsetMap, translate};
-use super::{Class, Import, Literal, Tokens};
-use crate::text::Text;
+use super::{Import, Literal, Tokens, TopLevelClass};
+use crate::base::text::Text;
 
 /// Offsets in this interface are bytes of [`Self::text`], the text as it is written.
 #[derive(Debug)]
@@ -27,6 +27,7 @@ impl Source {
         Self { text, offsets, tokens, outline }
     }
 
+    #[cfg(test)]
     pub fn text(&self) -> &Text {
         &self.text
     }
@@ -45,7 +46,7 @@ impl Source {
     }
 
     /// The top-level classes, in order.
-    pub fn classes(&self) -> &[Class] {
+    pub fn classes(&self) -> &[TopLevelClass] {
         &self.outline.classes
     }
 

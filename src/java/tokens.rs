@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-pub use super::lexer::Kind;
 use super::lexer::{Token, lex};
-use super::{Type, Value, number, quoted};
+use super::{LiteralValue, Type, number, quoted};
 
-/// Any index may be asked about: outside the file there is an empty [`Kind::End`].
+pub use super::lexer::TokenKind;
+
+/// Any index may be asked about: outside the file there is an empty [`TokenKind::End`].
 #[derive(Debug)]
 pub struct Tokens {
     code: String,
@@ -16,7 +17,7 @@ pub struct Tokens {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Literal {
-    pub value: Value,
+    pub value: LiteralValue,
     /// The literal's token, after any minus signs that are part of it.
     pub tokens: Range<usize>,
 }
@@ -41,12 +42,12 @@ impl Tokens {
         &self.docs
     }
 
-    pub fn kind(&self, index: usize) -> Kind {
-        self.list.get(index).map_or(Kind::End, |token| token.kind)
+    pub fn kind(&self, index: usize) -> TokenKind {
+        self.list.get(index).map_or(TokenKind::End, |token| token.kind)
     }
 
     pub fn is(&self, index: usize, symbol: u8) -> bool {
-        self.kind(index) == Kind::Symbol(symbol)
+        self.kind(index) == TokenKind::Symbol(symbol)
     }
 
     /// Where a token is in [`Self::code`].
@@ -77,7 +78,7 @@ impl Tokens {
 
     /// The end of the dotted name that starts at `index`.
     pub fn name_end(&self, mut index: usize) -> usize {
-        while self.is(index + 1, b'.') && self.kind(index + 2) == Kind::Word {
+        while self.is(index + 1, b'.') && self.kind(index + 2) == TokenKind::Word {
             index += 2;
         }
         index + 1
@@ -92,15 +93,15 @@ impl Tokens {
     pub fn literal(&self, index: usize) -> Option<Literal> {
         let mut start = index;
         let value = match self.kind(index) {
-            Kind::Number => {
+            TokenKind::Number => {
                 while start > 0 && self.is(start - 1, b'-') && self.expects_operand(start - 1) {
                     start -= 1;
                 }
                 number::decode(self.text(index), index - start)
             }
-            Kind::Char => quoted::char(self.text(index)),
-            Kind::String => quoted::string(self.text(index)),
-            Kind::TextBlock => quoted::text_block(self.text(index)),
+            TokenKind::Char => quoted::char(self.text(index)),
+            TokenKind::String => quoted::string(self.text(index)),
+            TokenKind::TextBlock => quoted::text_block(self.text(index)),
             _ => None,
         };
         Some(Literal { value: value?, tokens: start..index + 1 })
@@ -111,20 +112,22 @@ impl Tokens {
         let before = index.wrapping_sub(1);
         let two_before = index.wrapping_sub(2);
         match self.kind(before) {
-            Kind::Number | Kind::Char | Kind::String | Kind::TextBlock => false,
-            Kind::Symbol(b']' | b'}') => false,
-            Kind::Symbol(b')') => self.ends_primitive_cast(before),
-            Kind::Operator => !matches!(self.text(before), "++" | "--"),
-            Kind::Symbol(_) | Kind::End => true,
+            TokenKind::Number | TokenKind::Char | TokenKind::String | TokenKind::TextBlock => false,
+            TokenKind::Symbol(b']' | b'}') => false,
+            TokenKind::Symbol(b')') => self.ends_primitive_cast(before),
+            TokenKind::Operator => !matches!(self.text(before), "++" | "--"),
+            TokenKind::Symbol(_) | TokenKind::End => true,
             // `yield` and `when` may also name variables.
-            Kind::Word => match self.text(before) {
+            TokenKind::Word => match self.text(before) {
                 "yield" => {
                     matches!(self.text(two_before), ";" | "{" | "}" | ":" | ")" | "else" | "do")
                         && !self.ends_primitive_cast(two_before)
                 }
                 "when" => match self.kind(two_before) {
-                    Kind::Word => !precedes_operand(self.text(two_before)),
-                    kind => kind == Kind::Symbol(b')') && !self.ends_primitive_cast(two_before),
+                    TokenKind::Word => !precedes_operand(self.text(two_before)),
+                    kind => {
+                        kind == TokenKind::Symbol(b')') && !self.ends_primitive_cast(two_before)
+                    }
                 },
                 word => precedes_operand(word),
             },

@@ -6,7 +6,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use super::Tokens;
-use crate::decimal::java_decimal;
+use crate::base::decimal::java_decimal;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Type {
@@ -95,7 +95,7 @@ impl FromIterator<Self> for Types {
 
 /// Floats compare by their bits, so `-0.0` is not `0.0` and NaN is itself.
 #[derive(Clone, Debug)]
-pub enum Value {
+pub enum LiteralValue {
     Byte(i8),
     Short(i16),
     Int(i32),
@@ -107,7 +107,7 @@ pub enum Value {
     String(Arc<[u16]>),
 }
 
-impl Value {
+impl LiteralValue {
     pub fn string(text: &str) -> Self {
         Self::String(text.encode_utf16().collect())
     }
@@ -220,7 +220,7 @@ fn quote(units: &[u16], mark: char) -> String {
 }
 
 /// Prints as Java's `String.valueOf` does.
-impl fmt::Display for Value {
+impl fmt::Display for LiteralValue {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Byte(number) => number.fmt(out),
@@ -235,27 +235,27 @@ impl fmt::Display for Value {
     }
 }
 
-impl PartialEq for Value {
+impl PartialEq for LiteralValue {
     fn eq(&self, other: &Self) -> bool {
         self.key() == other.key()
     }
 }
 
-impl Eq for Value {}
+impl Eq for LiteralValue {}
 
-impl Hash for Value {
+impl Hash for LiteralValue {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.key().hash(state);
     }
 }
 
-impl Ord for Value {
+impl Ord for LiteralValue {
     fn cmp(&self, other: &Self) -> Ordering {
         self.key().cmp(&other.key())
     }
 }
 
-impl PartialOrd for Value {
+impl PartialOrd for LiteralValue {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }

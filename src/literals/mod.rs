@@ -15,12 +15,12 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-pub use facts::{FileFacts, is_test};
+use crate::java::LiteralValue;
+
+pub use facts::FileFacts;
 pub use pool::Curation;
 pub use project::Project;
 pub use records::{Grown, Request, derived_from, grow};
-
-use crate::java::Value;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -79,17 +79,17 @@ impl Origin {
 
 /// Where a value, or what it derives from, is written.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Place {
+pub struct SourceLine {
     pub file: Arc<Path>,
     /// From 1.
     pub line: u32,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Entry {
-    pub value: Value,
+pub struct ExportedValue {
+    pub value: LiteralValue,
     pub origin: Origin,
-    pub place: Place,
+    pub place: SourceLine,
 }
 
 /// The values for one class, sorted by origin, type and value.
@@ -97,7 +97,7 @@ pub struct Entry {
 pub struct Record {
     /// The binary name.
     pub class: String,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<ExportedValue>,
 }
 
 /// A value that a method of a class received in a traced run.
@@ -106,21 +106,5 @@ pub struct Traced {
     /// The binary name.
     pub class: String,
     pub line: u32,
-    pub value: Value,
-}
-
-/// Runs all that reads Java on any bytes, as a class and as its own test.
-#[cfg(feature = "fuzzing")]
-pub fn grow_for_fuzzing(bytes: &[u8]) {
-    let Ok(decoded) = crate::text::decode(bytes.to_vec(), None) else { return };
-    let text = crate::text::Text::new(decoded.text);
-    let files = ["/src/main/java/A.java", "/src/test/java/A.java"]
-        .map(Path::new)
-        .map(|path| Arc::new(FileFacts::new(&crate::java::Source::new(text.clone(), path), path)));
-    let project = Project::new(&files, &[]);
-    for class in &files[0].classes {
-        let request = Request { class: &class.name, curation: Box::new(|_| Curation::default()) };
-        let records = grow(&project, &[request]).records;
-        crate::randoop::write(&records, &mut std::io::sink()).expect("a sink takes any write");
-    }
+    pub value: LiteralValue,
 }

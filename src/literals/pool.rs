@@ -4,27 +4,27 @@ use std::collections::hash_map;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Entry, Origin, Place, Policy, Record, classic};
-use crate::java::{Type, Value};
+use super::{ExportedValue, Origin, Policy, Record, SourceLine, classic};
+use crate::java::{LiteralValue, Type};
 
 /// What the user chose for one class.
 #[derive(Debug, Default)]
 pub struct Curation {
     pub policy: Policy,
-    pub add: Vec<(Value, Place)>,
+    pub add: Vec<(LiteralValue, SourceLine)>,
     /// These are left out, and nothing is derived from them.
-    pub drop: FxHashSet<Value>,
+    pub drop: FxHashSet<LiteralValue>,
     pub max_per_type: Option<usize>,
 }
 
-pub struct Pool<'a> {
+pub struct ValuePool<'a> {
     curation: &'a Curation,
     /// In the order of arrival, which within an origin is from the most promising to the least.
-    entries: Vec<Entry>,
-    positions: FxHashMap<Value, usize>,
+    entries: Vec<ExportedValue>,
+    positions: FxHashMap<LiteralValue, usize>,
 }
 
-impl<'a> Pool<'a> {
+impl<'a> ValuePool<'a> {
     pub fn new(curation: &'a Curation) -> Self {
         let mut pool = Self { curation, entries: Vec::new(), positions: FxHashMap::default() };
         for (value, place) in &curation.add {
@@ -33,16 +33,16 @@ impl<'a> Pool<'a> {
         pool
     }
 
-    pub fn entries(&self) -> &[Entry] {
+    pub fn entries(&self) -> &[ExportedValue] {
         &self.entries
     }
 
-    pub fn drops(&self, value: &Value) -> bool {
+    pub fn drops(&self, value: &LiteralValue) -> bool {
         self.curation.drop.contains(value)
     }
 
     /// Returns whether the value is new to the pool.
-    pub fn add(&mut self, value: Value, origin: Origin, place: &Place) -> bool {
+    pub fn add(&mut self, value: LiteralValue, origin: Origin, place: &SourceLine) -> bool {
         let keeps_defaults = self.curation.policy == Policy::Written || origin == Origin::Added;
         if self.drops(&value) || !keeps_defaults && classic::is_randoop_default(&value) {
             return false;
@@ -57,14 +57,14 @@ impl<'a> Pool<'a> {
             }
             hash_map::Entry::Vacant(position) => {
                 position.insert(self.entries.len());
-                self.entries.push(Entry { value, origin, place: place.clone() });
+                self.entries.push(ExportedValue { value, origin, place: place.clone() });
                 true
             }
         }
     }
 
     /// Adds a value with all that `classic` derives from it, if the policy has that.
-    pub fn add_seed(&mut self, value: &Value, origin: Origin, place: &Place) {
+    pub fn add_seed(&mut self, value: &LiteralValue, origin: Origin, place: &SourceLine) {
         self.add(value.clone(), origin, place);
         if self.curation.policy != Policy::Written && !self.drops(value) {
             classic::derive(value, |value, origin| _ = self.add(value, origin, place));
@@ -84,9 +84,9 @@ impl<'a> Pool<'a> {
 
 /// At most `most` entries of each type, by origin and then by order. The user's own all stay.
 pub fn best_of_each_type<'a>(
-    entries: impl IntoIterator<Item = &'a Entry>,
+    entries: impl IntoIterator<Item = &'a ExportedValue>,
     most: usize,
-) -> impl Iterator<Item = &'a Entry> {
+) -> impl Iterator<Item = &'a ExportedValue> {
     let mut entries: Vec<_> = entries.into_iter().collect();
     entries.sort_by_key(|entry| entry.origin);
     let mut counts = [0; Type::ALL.len()];

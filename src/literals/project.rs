@@ -4,8 +4,8 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::facts::{ClassFacts, Constant};
-use super::{FileFacts, Place, Traced};
+use super::facts::{ClassFacts, NamedConstant};
+use super::{FileFacts, SourceLine, Traced};
 use crate::java::{Expression, Scope};
 
 /// How many supertypes are searched for a constant. This also ends cycles among them.
@@ -141,7 +141,7 @@ fn simple_name(name: &str) -> &str {
 }
 
 impl<'a> Declared<'a> {
-    pub fn place(self, line: u32) -> Place {
+    pub fn place(self, line: u32) -> SourceLine {
         self.file.place(line)
     }
 
@@ -172,7 +172,7 @@ impl<'a> Declared<'a> {
     }
 
     /// A constant that this class declares or inherits, preferring that of the class named `owner`.
-    fn constant(self, name: &str, owner: &str) -> Option<(&'a Constant, Self)> {
+    fn constant(self, name: &str, owner: &str) -> Option<(&'a NamedConstant, Self)> {
         let declared = |class: Self| {
             let named = class.class.members.constants_named(name);
             Some((named.iter().find(|it| *it.owner == *owner).or(named.first())?, class))

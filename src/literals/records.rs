@@ -5,11 +5,11 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::facts::{Members, Role};
-use super::pool::Pool;
-use super::rich::{self, Gift};
-use super::{Curation, Entry, Origin, Place, Policy, Project, Record};
-use crate::java::{Class, Literal, Source};
+use super::facts::{Members, UseRole};
+use super::pool::ValuePool;
+use super::rich::{self, SharedValues};
+use super::{Curation, ExportedValue, Origin, Policy, Project, Record, SourceLine};
+use crate::java::{Literal, Source, TopLevelClass};
 
 /// A top-level class that is to get a record.
 pub struct Request<'a> {
@@ -27,21 +27,21 @@ pub struct Grown<'a> {
 
 /// `requests` are sorted by class.
 pub fn grow<'a>(project: &'a Project<'a>, requests: &[Request<'a>]) -> Grown<'a> {
-    let (mut records, gifts): (Vec<_>, Vec<_>) =
+    let (mut records, shares): (Vec<_>, Vec<_>) =
         requests.par_iter().map(|request| grow_one(project, request)).unzip();
 
-    let mut received: BTreeMap<String, (&Request, Vec<Gift>)> = BTreeMap::new();
-    for (request, gifts) in requests.iter().zip(gifts) {
-        for gift in gifts {
-            received.entry(gift.class.clone()).or_insert((request, Vec::new())).1.push(gift);
+    let mut received: BTreeMap<String, (&Request, Vec<SharedValues>)> = BTreeMap::new();
+    for (request, shares) in requests.iter().zip(shares) {
+        for share in shares {
+            received.entry(share.class.clone()).or_insert((request, Vec::new())).1.push(share);
         }
     }
-    for (class, (giver, gifts)) in received {
+    for (class, (giver, shares)) in received {
         match requests.binary_search_by(|request| request.class.cmp(&class)) {
-            Ok(own) => receive(&mut records[own], gifts, &requests[own]),
+            Ok(own) => receive(&mut records[own], shares, &requests[own]),
             Err(_) => {
                 let mut record = Record { class, entries: Vec::new() };
-                receive(&mut record, gifts, giver);
+                receive(&mut record, shares, giver);
                 records.push(record);
             }
         }
@@ -53,29 +53,31 @@ pub fn grow<'a>(project: &'a Project<'a>, requests: &[Request<'a>]) -> Grown<'a>
     Grown { records, unreached: requests.iter().map(|it| it.class).filter(is_unreached).collect() }
 }
 
-fn grow_one<'a>(project: &'a Project<'a>, request: &Request) -> (Record, Vec<Gift>) {
+fn grow_one<'a>(project: &'a Project<'a>, request: &Request) -> (Record, Vec<SharedValues>) {
     let curation = (request.curation)(request.class);
     let is_rich = curation.policy == Policy::Rich;
-    let mut pool = Pool::new(&curation);
-    let mut gifts = Vec::new();
+    let mut pool = ValuePool::new(&curation);
+    let mut shares = Vec::new();
     for declared in project.declarations(request.class).filter(|it| !(is_rich && it.file.is_test)) {
         for (value, line) in &declared.class.written {
             pool.add_seed(value, Origin::Written, &declared.place(*line));
         }
         if is_rich {
-            gifts.extend(rich::enrich(declared, &mut pool));
+            shares.extend(rich::enrich(declared, &mut pool));
         }
     }
-    (pool.into_record(request.class.to_owned()), gifts)
+    (pool.into_record(request.class.to_owned()), shares)
 }
 
-fn receive(record: &mut Record, gifts: Vec<Gift>, request: &Request) {
+fn receive(record: &mut Record, shares: Vec<SharedValues>, request: &Request) {
     let curation = (request.curation)(&record.class);
     if curation.policy != Policy::Rich {
         return;
     }
-    let mut pool = Pool::new(&curation);
-    for Entry { value, origin, place } in record.entries.drain(..).chain(Gift::unwrap_all(gifts)) {
+    let mut pool = ValuePool::new(&curation);
+    for ExportedValue { value, origin, place } in
+        record.entries.drain(..).chain(SharedValues::merge(shares))
+    {
         pool.add(value, origin, &place);
     }
     *record = pool.into_record(std::mem::take(&mut record.class));
@@ -85,16 +87,16 @@ fn receive(record: &mut Record, gifts: Vec<Gift>, request: &Request) {
 pub fn derived_from(
     literal: &Literal,
     source: &Source,
-    class: &Class,
+    class: &TopLevelClass,
     path: &Path,
     curation: &Curation,
-) -> Vec<Entry> {
-    let mut pool = Pool::new(curation);
-    let place = Place { file: path.into(), line: source.line_of_token(literal.tokens.start) };
+) -> Vec<ExportedValue> {
+    let mut pool = ValuePool::new(curation);
+    let place = SourceLine { file: path.into(), line: source.line_of_token(literal.tokens.start) };
     pool.add_seed(&literal.value, Origin::Written, &place);
     if curation.policy == Policy::Rich && !pool.drops(&literal.value) {
         let takes = Members::new(source.tokens(), class).takes();
-        let role = Role::of_literal(source.tokens(), literal.tokens.clone());
+        let role = UseRole::of_literal(source.tokens(), literal.tokens.clone());
         rich::derive(&literal.value, role, takes, &place, &mut pool);
     }
     let mut entries = pool.into_record(class.name.clone()).entries;

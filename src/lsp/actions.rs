@@ -8,12 +8,12 @@ use tower_lsp::lsp_types::{
     Url, WorkspaceEdit,
 };
 
-use super::state::{State, is_java};
+use super::state::State;
 use super::{commands, convert, diagnostics};
-use crate::analysis::{TestMethod, test_methods};
-use crate::display::abbreviate;
+use crate::base::display::abbreviate;
 use crate::ops::check::check_buffer;
 use crate::ops::literals::{self, ClassInFile};
+use crate::project::{TestMethod, is_java, test_methods};
 use crate::randoop;
 use crate::workspace::OpenFile;
 

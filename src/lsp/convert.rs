@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use tower_lsp::lsp_types::{self as lsp, Url};
 
-use crate::display::printable;
-use crate::text::{self, Columns, Text};
+use crate::base::display::printable;
+use crate::base::text::{self, Columns, Text};
 use crate::workspace::Change;
 
 /// Files go by path, since editors spell one URI in different ways. Only `file:` has a path:

@@ -9,13 +9,14 @@ use tower_lsp::lsp_types::{
 
 use super::convert;
 use super::drift::Drift;
-use super::state::{State, is_java};
-use super::traces::Analysis;
-use crate::analysis::Place;
+use super::state::State;
+use crate::base::display::printable;
+use crate::base::place::Place;
+use crate::base::text::{Fault, Severity, Text};
 use crate::config;
-use crate::display::printable;
 use crate::ops::check::check_buffer;
-use crate::text::{Fault, Severity, Text};
+use crate::ops::store::Analysis;
+use crate::project::is_java;
 use crate::workspace::Workspace;
 
 /// For one file. Editors slow down with many more.
@@ -112,12 +113,12 @@ impl Marker<'_> {
     /// `None` once any line of the place has changed.
     fn locate(&mut self, place: &Place) -> Option<(PathBuf, Range)> {
         let span = place.span.as_ref()?;
-        let path = self.analysis.path_of(&span.file);
+        let path = self.analysis.path_of(span.path());
         let drift = self.drifts.entry(path.clone()).or_insert_with(|| {
-            Some(Drift::between(span.file.text(), &self.workspace.text_of(&path).ok()?))
+            Some(Drift::between(&span.file.text, &self.workspace.text_of(&path).ok()?))
         });
         let drift = drift.as_ref()?;
-        let mut range = convert::range(span.file.text(), &span.bytes);
+        let mut range = convert::range(&span.file.text, &span.bytes);
         let lines: Option<Vec<_>> =
             (range.start.line..=range.end.line).map(|line| drift.now(line)).collect();
         (range.start.line, range.end.line) =

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use similar::{Algorithm, DiffTag};
 
-use crate::text::Text;
+use crate::base::text::Text;
 
 /// Past this a diff gets coarser, which only clears more marks.
 const PATIENCE: Duration = Duration::from_millis(200);

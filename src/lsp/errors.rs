@@ -3,7 +3,7 @@
 use tower_lsp::jsonrpc::{Error, ErrorCode};
 
 use super::convert::plain;
-use crate::progress::Cancelled;
+use crate::base::progress::Cancelled;
 
 /// LSP's `RequestFailed`: the request was well formed, and the message says why it failed.
 const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);

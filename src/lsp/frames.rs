@@ -14,7 +14,7 @@ pub const MAX_MESSAGE_MIB: u64 = 128;
 const MAX_HEADER_BYTES: u64 = 8 << 10;
 
 #[derive(Debug)]
-pub enum Frame {
+pub enum Message {
     /// A request or a notification.
     Call(Request),
     /// The editor's answer to a request of ours.
@@ -38,11 +38,11 @@ pub struct Subject {
 }
 
 /// The next message, or `None` at the end of the input.
-pub fn read(input: &mut impl BufRead) -> io::Result<Option<Frame>> {
+pub fn read(input: &mut impl BufRead) -> io::Result<Option<Message>> {
     let Some(length) = read_length(input)? else { return Ok(None) };
     if length > MAX_MESSAGE_MIB << 20 {
         tracing::warn!("skipping a message of {length} bytes; the limit is {MAX_MESSAGE_MIB} MiB");
-        return Ok(Some(Frame::Oversized(skim(input)?)));
+        return Ok(Some(Message::Oversized(skim(input)?)));
     }
     let mut body = Vec::new();
     input.take(length).read_to_end(&mut body)?;
@@ -82,7 +82,7 @@ fn skim(input: &mut impl BufRead) -> io::Result<Envelope> {
     Ok(Envelope::deserialize(&mut serde_json::Deserializer::from_reader(input)).unwrap_or_default())
 }
 
-fn decode(body: &[u8]) -> Frame {
+fn decode(body: &[u8]) -> Message {
     let parsed = serde_json::from_slice::<Value>(body)
         .or_else(|_| serde_json::from_str(&mend_surrogates(&String::from_utf8_lossy(body))));
     let message = match parsed {
@@ -92,19 +92,22 @@ fn decode(body: &[u8]) -> Frame {
     let id = Id::deserialize(&message["id"]).unwrap_or_default();
     let is_reply = message.get("result").or(message.get("error")).is_some();
     let frame = if is_reply {
-        serde_json::from_value(message).map(Frame::Reply)
+        serde_json::from_value(message).map(Message::Reply)
     } else {
-        serde_json::from_value(message).map(Frame::Call)
+        serde_json::from_value(message).map(Message::Call)
     };
     // The id of a reply is one of ours, so an answer must not carry it.
     let id = if is_reply { Id::Null } else { id };
     frame.unwrap_or_else(|cause| malformed(id, ErrorCode::InvalidRequest, &cause))
 }
 
-fn malformed(id: Id, code: ErrorCode, cause: &serde_json::Error) -> Frame {
+fn malformed(id: Id, code: ErrorCode, cause: &serde_json::Error) -> Message {
     let message = format!("not a JSON-RPC message: {cause}");
     tracing::warn!("{message}");
-    Frame::Malformed(Response::from_error(id, Error { code, message: message.into(), data: None }))
+    Message::Malformed(Response::from_error(
+        id,
+        Error { code, message: message.into(), data: None },
+    ))
 }
 
 /// Replaces each escaped lone surrogate, which no Rust string can hold, with U+FFFD.

@@ -11,8 +11,9 @@ use tower_lsp::{Client, LanguageServer};
 
 use super::jobs::off_loop;
 use super::lifetime::Departure;
-use super::state::{State, is_java};
+use super::state::State;
 use super::{actions, background, commands, convert, hints, hover, settings};
+use crate::project::is_java;
 use crate::workspace::OpenFile;
 
 /// Lenses wait this long for the first scan. After that they show an early count, to be refreshed.

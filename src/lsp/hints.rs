@@ -5,8 +5,8 @@ use tower_lsp::lsp_types::{InlayHint, InlayHintLabel, Range};
 use super::convert;
 use super::drift::Drift;
 use super::state::State;
-use crate::analysis::LineValues;
-use crate::display::abbreviate;
+use crate::base::display::abbreviate;
+use crate::explain::LineValues;
 use crate::workspace::OpenFile;
 
 const VARIABLES_PER_LINE: usize = 4;

@@ -7,9 +7,9 @@ use tower_lsp::lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind, Posi
 use super::drift::Drift;
 use super::state::State;
 use super::{convert, hints};
-use crate::analysis::LineValues;
-use crate::display::{abbreviate, printable};
-use crate::literals::Entry;
+use crate::base::display::{abbreviate, printable};
+use crate::explain::LineValues;
+use crate::literals::ExportedValue;
 use crate::ops::literals::{self, Described};
 use crate::workspace::OpenFile;
 
@@ -48,8 +48,8 @@ fn of_literal(literal: &Described) -> Vec<Block> {
 }
 
 /// A comment with the origin and its place, then a line for each type.
-fn of_origin(entries: &[Entry]) -> Vec<String> {
-    let Entry { origin, place, .. } = &entries[0];
+fn of_origin(entries: &[ExportedValue]) -> Vec<String> {
+    let ExportedValue { origin, place, .. } = &entries[0];
     let name = place.file.file_name().unwrap_or_default().display();
     let types = entries.chunk_by(|a, b| a.value.kind() == b.value.kind()).map(|entries| {
         let shown = entries.iter().take(VALUES_PER_LINE);

@@ -1,7 +1,8 @@
 //! Work off the message loop, with progress and cancellation.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use dashmap::DashMap;
 use tokio::sync::watch;
@@ -16,7 +17,7 @@ use tower_lsp::lsp_types::{
 use super::convert::plain;
 use super::errors;
 use super::lifetime::Departure;
-use crate::progress::Progress;
+use crate::base::progress::Progress;
 
 /// Where a job's progress shows.
 pub enum Audience {
@@ -54,7 +55,7 @@ impl Jobs {
             // A task of its own: tower-lsp panics if a future that awaits the editor is dropped.
             tokio::spawn(reporter.report(title.to_owned(), updates))
         });
-        let job = Job { status, cancelled, departure: self.departure.clone() };
+        let job = BackgroundJob { status, cancelled, departure: self.departure.clone() };
         let outcome = off_loop(move || work(&job)).await;
         if is_requesters && let Some(reporter) = reporter {
             // A request's token is valid only until its answer.
@@ -111,13 +112,13 @@ impl Status {
     }
 }
 
-struct Job {
+struct BackgroundJob {
     status: watch::Sender<Status>,
     cancelled: Arc<AtomicBool>,
     departure: Departure,
 }
 
-impl Progress for Job {
+impl Progress for BackgroundJob {
     fn stage(&self, title: &str, total: Option<u64>) {
         self.status.send_replace(Status { stage: plain(title), done: 0, total });
     }

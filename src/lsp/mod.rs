@@ -19,16 +19,16 @@ mod lifetime;
 mod memory;
 mod settings;
 mod state;
-mod traces;
 mod transport;
 
 use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Context;
+use tower_lsp::LspService;
+
 use handlers::Handlers;
 use lifetime::Departure;
-use tower_lsp::LspService;
 
 /// How long cancelled jobs get to stop their processes and remove their temporary files.
 const CLEAN_UP: Duration = Duration::from_secs(3);

@@ -1,5 +1,6 @@
 //! What the user sets in the editor.
 
+use std::num::{NonZeroU32, NonZeroU64};
 use std::path::PathBuf;
 
 use serde::Deserialize;
@@ -11,11 +12,14 @@ use crate::literals::Policy;
 pub const SECTION: &str = "jglean";
 
 #[derive(Clone, Default, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Settings {
     pub policy: Option<Policy>,
     pub output: Option<PathBuf>,
     pub classpath: Option<String>,
+    pub encoding: Option<String>,
+    pub timeout: Option<NonZeroU64>,
+    pub max_steps: Option<NonZeroU32>,
     trusted: Option<bool>,
 }
 

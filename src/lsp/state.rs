@@ -14,7 +14,8 @@ use super::editor::Editor;
 use super::jobs::Jobs;
 use super::lifetime::Departure;
 use super::settings::Settings;
-use super::traces::Traces;
+use crate::base::text::encoding_named;
+use crate::ops::store::TraceStore;
 use crate::workspace::{OpenFile, Workspace};
 
 pub struct State {
@@ -22,7 +23,7 @@ pub struct State {
     pub jobs: Jobs,
     pub workspace: Workspace,
     pub open_paths: DashSet<PathBuf>,
-    pub traces: Traces,
+    pub traces: TraceStore,
     pub stale: Stale,
     /// Whether the first scan is over.
     pub has_scanned: watch::Sender<bool>,
@@ -46,7 +47,7 @@ impl State {
             jobs: Jobs::new(client, departure),
             workspace: Workspace::new(None),
             open_paths: DashSet::new(),
-            traces: Traces::default(),
+            traces: TraceStore::default(),
             stale: Stale::default(),
             has_scanned: watch::Sender::default(),
             counting: Arc::default(),
@@ -61,7 +62,13 @@ impl State {
     pub async fn configure(&self, section: &Value) {
         let mut outcome = Ok(());
         self.settings.send_modify(|settings| outcome = settings.update(section));
-        if let Err(mistake) = outcome {
+        let name = self.settings().encoding.filter(|name| !name.is_empty());
+        let encoding =
+            outcome.map_err(Into::into).and(name.as_deref().map(encoding_named).transpose());
+        if encoding.as_ref().is_ok_and(|&encoding| self.workspace.set_encoding(encoding)) {
+            self.stale.files.notify_one();
+        }
+        if let Err(mistake) = encoding {
             let message = format!("jglean ignores its settings: {mistake}");
             self.editor.tell(MessageType::WARNING, &message).await;
         }
@@ -84,8 +91,4 @@ impl State {
             .or_else(|| beside(&self.open_paths.iter().map(|path| path.clone()).min()?))
             .unwrap_or_else(|| std::env::current_dir().unwrap_or_default())
     }
-}
-
-pub fn is_java(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "java")
 }

@@ -24,7 +24,7 @@ use tower_lsp::lsp_types::{
 use tower_lsp::{ClientSocket, LanguageServer, LspService};
 
 use super::errors;
-use super::frames::{self, Envelope, Frame, MAX_MESSAGE_MIB};
+use super::frames::{self, Envelope, MAX_MESSAGE_MIB, Message};
 use super::lifetime::Departure;
 
 /// How long requests under way, and then unsent answers, may delay the exit.
@@ -39,7 +39,7 @@ pub async fn run<S: LanguageServer>(
     let mut inbox = read_stdin();
     let (outbox, flushed) = write_stdout(departure.clone());
     let (mut calls, mut replies) = socket.split();
-    let mut session = Session::new(service, outbox);
+    let mut session = MessageLoop::new(service, outbox);
     let mut status = ExitCode::SUCCESS;
     loop {
         let frame = tokio::select! {
@@ -52,14 +52,14 @@ pub async fn run<S: LanguageServer>(
         };
         match frame {
             None => break,
-            Some(Frame::Call(call)) if call.method() == "exit" => {
+            Some(Message::Call(call)) if call.method() == "exit" => {
                 status = if session.is_shut_down { status } else { ExitCode::FAILURE };
                 break;
             }
-            Some(Frame::Call(call)) => session.dispatch(call),
-            Some(Frame::Reply(reply)) => _ = replies.send(reply).await,
-            Some(Frame::Malformed(answer)) => session.outbox.answer(Some(answer)),
-            Some(Frame::Oversized(envelope)) => session.refuse(envelope),
+            Some(Message::Call(call)) => session.dispatch(call),
+            Some(Message::Reply(reply)) => _ = replies.send(reply).await,
+            Some(Message::Malformed(answer)) => session.outbox.answer(Some(answer)),
+            Some(Message::Oversized(envelope)) => session.refuse(envelope),
         }
     }
     // A handler that sends on a closed socket goes on at once, and one on an open socket would wait.
@@ -69,14 +69,14 @@ pub async fn run<S: LanguageServer>(
     status
 }
 
-struct Session<S> {
+struct MessageLoop<S> {
     service: LspService<S>,
     outbox: Outbox,
     running: JoinSet<Option<Response>>,
     is_shut_down: bool,
 }
 
-impl<S: LanguageServer> Session<S> {
+impl<S: LanguageServer> MessageLoop<S> {
     fn new(service: LspService<S>, outbox: Outbox) -> Self {
         Self { service, outbox, running: JoinSet::new(), is_shut_down: false }
     }
@@ -162,7 +162,7 @@ impl Outbox {
     }
 }
 
-fn read_stdin() -> mpsc::Receiver<Frame> {
+fn read_stdin() -> mpsc::Receiver<Message> {
     let (sender, inbox) = mpsc::channel(4);
     thread::spawn(move || {
         let mut stdin = io::stdin().lock();
@@ -216,7 +216,7 @@ mod tests {
         let (service, _socket) =
             LspService::build(|_| Faulty).custom_method("panic", panics).finish();
         let (sender, mut answers) = mpsc::unbounded_channel();
-        let mut session = Session::new(service, Outbox(sender));
+        let mut session = MessageLoop::new(service, Outbox(sender));
         let mut ask = |call| {
             session.dispatch(call);
             answers.try_recv().unwrap().parse::<Value>().unwrap()

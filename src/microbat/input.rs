@@ -5,20 +5,20 @@ use std::io::{BufRead, BufReader, Read, Seek};
 /// What is wrong with a file, and where.
 #[derive(Debug, thiserror::Error)]
 #[error("at byte {offset}: {cause}")]
-pub struct Damage {
+pub struct ExecDamage {
     pub offset: u64,
     pub cause: String,
 }
 
-pub type Result<T> = std::result::Result<T, Damage>;
+pub type Result<T> = std::result::Result<T, ExecDamage>;
 
-pub struct Input<R> {
+pub struct ExecInput<R> {
     reader: BufReader<R>,
     offset: u64,
     size: u64,
 }
 
-impl<R: Read + Seek> Input<R> {
+impl<R: Read + Seek> ExecInput<R> {
     pub fn new(reader: R, size: u64) -> Self {
         Self { reader: BufReader::with_capacity(1 << 16, reader), offset: 0, size }
     }
@@ -31,8 +31,8 @@ impl<R: Read + Seek> Input<R> {
         self.size.saturating_sub(self.offset)
     }
 
-    pub fn damage(&self, cause: impl ToString) -> Damage {
-        Damage { offset: self.offset, cause: cause.to_string() }
+    pub fn damage(&self, cause: impl ToString) -> ExecDamage {
+        ExecDamage { offset: self.offset, cause: cause.to_string() }
     }
 
     pub fn jump_to(&mut self, offset: u64) -> Result<()> {
@@ -108,7 +108,7 @@ impl<R: Read + Seek> Input<R> {
         self.skip(length)
     }
 
-    fn ends_early(&self) -> Damage {
-        Damage { offset: self.size, cause: "the file ends too early".into() }
+    fn ends_early(&self) -> ExecDamage {
+        ExecDamage { offset: self.size, cause: "the file ends too early".into() }
     }
 }

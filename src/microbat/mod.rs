@@ -2,9 +2,13 @@
 //!
 //! A file is a header, then for each thread its locations, its steps, the values that each step
 //! read and the values that each step wrote. Values are stored as Java serialization streams.
+//! The files hold no dependences, so `infer` works them out from the source.
 
 mod calls;
+mod infer;
 mod input;
+mod trace;
+
 mod serialization;
 mod table;
 mod values;
@@ -12,10 +16,12 @@ mod values;
 use std::io::{Read, Seek};
 use std::ops::Range;
 
-use crate::progress::Progress;
-use crate::trace::{Site, Step, StepId, Thread, Trace, Verdict};
-use input::Input;
-use serialization::Stream;
+use crate::base::progress::Progress;
+use crate::trace::{CallId, Site, Step, Thread, Verdict};
+use input::ExecInput;
+use serialization::SerialStream;
+
+pub use trace::MicrobatTrace;
 
 const MAGIC: &[u8] = b"\x0dTracingResult";
 
@@ -27,29 +33,39 @@ pub fn is_microbat(first_bytes: &[u8]) -> bool {
 }
 
 /// Reads a file of `size` bytes that [`is_microbat`].
-pub fn read(file: impl Read + Seek, size: u64, progress: &dyn Progress) -> anyhow::Result<Trace> {
+pub fn read(
+    file: impl Read + Seek,
+    size: u64,
+    progress: &dyn Progress,
+) -> anyhow::Result<MicrobatTrace> {
     anyhow::ensure!(
         size <= MAX_FILE_SIZE,
         "it has {size} bytes, and the limit for a Microbat trace is {} GiB",
         MAX_FILE_SIZE >> 30
     );
-    let input = Input::new(file, size);
-    let mut reader = Reader { input, trace: Trace::default(), stream: Stream::default(), progress };
+    let input = ExecInput::new(file, size);
+    let mut reader = ExecReader {
+        input,
+        read: MicrobatTrace::default(),
+        stream: SerialStream::default(),
+        progress,
+    };
     reader.file()?;
-    Ok(reader.trace)
+    reader.read.add_scopes();
+    Ok(reader.read)
 }
 
-struct Reader<'a, R> {
-    input: Input<R>,
-    trace: Trace,
-    stream: Stream,
+struct ExecReader<'a, R> {
+    input: ExecInput<R>,
+    read: MicrobatTrace,
+    stream: SerialStream,
     progress: &'a dyn Progress,
 }
 
-impl<R: Read + Seek> Reader<'_, R> {
+impl<R: Read + Seek> ExecReader<'_, R> {
     fn file(&mut self) -> anyhow::Result<()> {
         self.input.skip(MAGIC.len())?;
-        self.trace.verdict = verdict(&self.input.string()?);
+        self.read.trace.verdict = verdict(&self.input.string()?);
         self.input.skip(8)?; // two step counts
         for _ in 0..self.input.count("the number of threads")? {
             self.thread()?;
@@ -64,28 +80,35 @@ impl<R: Read + Seek> Reader<'_, R> {
         for _unused in 0..4 {
             self.input.skip_string()?;
         }
-        let is_main = self.input.bool()? && !self.trace.threads.iter().any(|thread| thread.is_main);
+        let is_main =
+            self.input.bool()? && !self.read.trace.threads.iter().any(|thread| thread.is_main);
         let name = self.input.string()?;
         self.input.skip_string()?; // its id
         self.skip_filter()?;
         self.skip_filter()?;
 
-        let sites = table::locations(&mut self.input, &mut self.trace.texts)?;
+        let sites = table::locations(&mut self.input, &mut self.read.trace.symbols)?;
         let stored = table::steps(&mut self.input, sites.len())?;
         let reads = self.rows(stored.len(), |_| None)?;
         let writes = self.rows(stored.len(), |step| Some(sites[stored[step].location as usize]))?;
 
-        let trace = &mut self.trace;
-        let (first_site, first_step) = (trace.sites.len() as u32, trace.steps.len() as StepId);
+        let trace = &mut self.read.trace;
+        let (first_site, first_step) = (trace.sites.next_idx(), trace.steps.next_idx());
         trace.sites.extend(sites);
         trace.steps.extend(stored.iter().zip(reads).zip(writes).map(|((step, reads), writes)| {
-            Step { site: first_site + step.location, call: 0, reads, writes }
+            Step {
+                site: first_site + step.location as usize,
+                call: CallId::new(0),
+                instruction: 0,
+                reads,
+                writes,
+            }
         }));
         calls::link(trace, first_step, &stored);
         trace.threads.push(Thread {
             name,
             is_main,
-            steps: first_step..trace.steps.len() as StepId,
+            steps: (0..stored.len()).map(|index| first_step + index).collect(),
         });
         Ok(())
     }
@@ -117,21 +140,20 @@ impl<R: Read + Seek> Reader<'_, R> {
             let list = self.stream.list(list).filter(fits);
             let wrong = || self.stream.damage("the rows of values do not match the steps");
             // Rows can be shared by reference, but no real file has more values than bytes.
-            let most = self.trace.accesses.len() + length;
+            let most = self.read.trace.accesses.len() + length;
             for &row in list.ok_or_else(wrong)? {
-                let (first, writer) = (self.trace.accesses.len(), writer(rows.len()));
+                let (first, writer) = (self.read.trace.accesses.len(), writer(rows.len()));
                 let row = self.stream.list(row).filter(|row| first + row.len() <= most);
                 for &value in row.ok_or_else(wrong)? {
                     let (access, identity) = values::access(
                         &self.stream,
                         value,
                         writer.as_ref(),
-                        &mut self.trace.texts,
+                        &mut self.read.trace.symbols,
                     )?;
-                    self.trace.accesses.push(access);
-                    self.trace.identities.push(identity);
+                    self.read.add_access(access, identity);
                 }
-                rows.push(first as u32..self.trace.accesses.len() as u32);
+                rows.push(first as u32..self.read.trace.accesses.len() as u32);
             }
         }
         Ok(rows)

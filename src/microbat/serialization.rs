@@ -4,8 +4,9 @@
 
 use std::borrow::Cow;
 
-use super::input::{Damage, Result};
-use crate::text::modified_utf8;
+use simd_cesu8::mutf8;
+
+use super::input::{ExecDamage, Result};
 
 pub const MAGIC: [u8; 4] = [0xac, 0xed, 0x00, 0x05];
 
@@ -24,12 +25,12 @@ const MAX_SUPERCLASSES: usize = 8;
 const MAX_FIELDS: usize = 32;
 
 /// An index into the items of a stream. Beyond them it is null.
-pub type Handle = u32;
-const NOTHING: Handle = Handle::MAX;
+pub type SerialHandle = u32;
+const NOTHING: SerialHandle = SerialHandle::MAX;
 
 /// The fields that jglean reads, found by name once for each class.
 #[derive(Clone, Copy)]
-pub enum Field {
+pub enum SerialField {
     Children,
     StringValue,
     Variable,
@@ -66,7 +67,7 @@ enum Item {
 }
 
 #[derive(Default)]
-struct Class {
+struct SerialClass {
     simple_name: String,
     /// Type code and name, inherited fields first.
     fields: Vec<(u8, String)>,
@@ -84,19 +85,19 @@ struct Unfinished {
 
 /// One decoded stream. Its buffers are reused for the next.
 #[derive(Default)]
-pub struct Stream {
+pub struct SerialStream {
     pub bytes: Vec<u8>,
     items: Vec<Item>,
-    classes: Vec<Class>,
+    classes: Vec<SerialClass>,
     /// Field values and list elements: handles, or the bits of a boolean or an int.
     slots: Vec<u32>,
     at: usize,
     file_offset: u64,
 }
 
-impl Stream {
+impl SerialStream {
     /// Decodes `self.bytes`, which began at `file_offset`, and returns the outermost item.
-    pub fn decode(&mut self, file_offset: u64) -> Result<Handle> {
+    pub fn decode(&mut self, file_offset: u64) -> Result<SerialHandle> {
         (self.at, self.file_offset) = (0, file_offset);
         self.items.clear();
         self.classes.clear();
@@ -131,33 +132,33 @@ impl Stream {
         Ok(root)
     }
 
-    pub fn list(&self, handle: Handle) -> Option<&[Handle]> {
+    pub fn list(&self, handle: SerialHandle) -> Option<&[SerialHandle]> {
         let Item::List { slots, length } = *self.items.get(handle as usize)? else { return None };
         Some(&self.slots[slots as usize..][..length as usize])
     }
 
     /// The class of an object, without its package.
-    pub fn class_of(&self, handle: Handle) -> Option<&str> {
+    pub fn class_of(&self, handle: SerialHandle) -> Option<&str> {
         let Item::Object { class, .. } = *self.items.get(handle as usize)? else { return None };
         Some(&self.classes[class as usize].simple_name)
     }
 
-    pub fn field(&self, handle: Handle, field: Field) -> Option<Handle> {
+    pub fn field(&self, handle: SerialHandle, field: SerialField) -> Option<SerialHandle> {
         let Item::Object { class, slots } = *self.items.get(handle as usize)? else { return None };
         let position = self.classes[class as usize].positions[field as usize]?;
         Some(self.slots[slots as usize + usize::from(position)])
     }
 
-    pub fn text(&self, handle: Handle, field: Field) -> Option<Cow<'_, str>> {
+    pub fn text(&self, handle: SerialHandle, field: SerialField) -> Option<Cow<'_, str>> {
         let Item::String { start, end } = *self.items.get(self.field(handle, field)? as usize)?
         else {
             return None;
         };
-        Some(modified_utf8(&self.bytes[start as usize..end as usize]))
+        Some(mutf8::decode_lossy(&self.bytes[start as usize..end as usize]))
     }
 
     /// Reads the head of an item. The slots of an object or a list are left in `open`.
-    fn item(&mut self, open: &mut Vec<Unfinished>) -> Result<Handle> {
+    fn item(&mut self, open: &mut Vec<Unfinished>) -> Result<SerialHandle> {
         match self.take::<1>()?[0] {
             NULL => Ok(NOTHING),
             REFERENCE => self.reference(),
@@ -167,9 +168,9 @@ impl Stream {
         }
     }
 
-    fn object(&mut self, open: &mut Vec<Unfinished>) -> Result<Handle> {
+    fn object(&mut self, open: &mut Vec<Unfinished>) -> Result<SerialHandle> {
         let class = self.class(0)?.ok_or_else(|| self.damage("an object has no class"))?;
-        let Class { simple_name, fields, .. } = &self.classes[class as usize];
+        let SerialClass { simple_name, fields, .. } = &self.classes[class as usize];
         let is_list = simple_name == "ArrayList";
         let mut length = fields.len();
         if is_list {
@@ -215,7 +216,7 @@ impl Stream {
         let name = self.name()?;
         self.take::<9>()?; // version and flags
         let index = self.classes.len();
-        self.classes.push(Class::default());
+        self.classes.push(SerialClass::default());
         self.register(Item::Class(index as u32));
         let count = u16::from_be_bytes(self.take()?);
         let own = (0..count).map(|_| self.field_declaration()).collect::<Result<Vec<_>>>()?;
@@ -231,7 +232,7 @@ impl Stream {
             |wanted| fields.iter().position(|(_, name)| name == wanted).map(|at| at as u8);
         let positions = FIELD_NAMES.map(position);
         let simple_name = name.rsplit('.').next().unwrap_or_default().to_owned();
-        self.classes[index] = Class { simple_name, fields, positions };
+        self.classes[index] = SerialClass { simple_name, fields, positions };
         Ok(index as u32)
     }
 
@@ -254,10 +255,13 @@ impl Stream {
         let length = u16::from_be_bytes(self.take()?);
         let (start, end) = self.span(length.into())?;
         // Subclasses copy the names of their fields, so long ones would multiply.
-        Ok(modified_utf8(&self.bytes[start as usize..end as usize]).chars().take(100).collect())
+        Ok(mutf8::decode_lossy(&self.bytes[start as usize..end as usize])
+            .chars()
+            .take(100)
+            .collect())
     }
 
-    fn string(&mut self, tag: u8) -> Result<Handle> {
+    fn string(&mut self, tag: u8) -> Result<SerialHandle> {
         let length = match tag {
             STRING => u16::from_be_bytes(self.take()?).into(),
             _ => u64::from_be_bytes(self.take()?),
@@ -266,7 +270,7 @@ impl Stream {
         Ok(self.register(Item::String { start, end }))
     }
 
-    fn reference(&mut self) -> Result<Handle> {
+    fn reference(&mut self) -> Result<SerialHandle> {
         let handle = u32::from_be_bytes(self.take()?).wrapping_sub(FIRST_HANDLE);
         if handle as usize >= self.items.len() {
             return Err(self.damage("a reference leads to no earlier value"));
@@ -274,9 +278,9 @@ impl Stream {
         Ok(handle)
     }
 
-    fn register(&mut self, item: Item) -> Handle {
+    fn register(&mut self, item: Item) -> SerialHandle {
         self.items.push(item);
-        self.items.len() as Handle - 1
+        self.items.len() as SerialHandle - 1
     }
 
     fn span(&mut self, length: u64) -> Result<(u32, u32)> {
@@ -301,7 +305,7 @@ impl Stream {
     }
 
     #[cold]
-    pub fn damage(&self, cause: impl ToString) -> Damage {
-        Damage { offset: self.file_offset + self.at as u64, cause: cause.to_string() }
+    pub fn damage(&self, cause: impl ToString) -> ExecDamage {
+        ExecDamage { offset: self.file_offset + self.at as u64, cause: cause.to_string() }
     }
 }

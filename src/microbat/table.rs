@@ -2,15 +2,15 @@
 
 use std::io::{Read, Seek};
 
-use super::input::{Damage, Input, Result};
+use super::input::{ExecDamage, ExecInput, Result};
 use super::serialization::MAGIC;
-use crate::trace::{Site, Texts};
+use crate::trace::{Site, Symbols};
 
 const ROWS_PER_LIST: usize = 4000;
 
 /// The files carry no version, so each layout is tried. They differ in how a step ends.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Layout {
+enum StepLayout {
     /// With its bytecode as text.
     E,
     /// Then the signatures that it invoked.
@@ -26,7 +26,10 @@ pub struct StoredStep {
     pub step_over: Option<u32>,
 }
 
-pub fn locations<R: Read + Seek>(input: &mut Input<R>, texts: &mut Texts) -> Result<Vec<Site>> {
+pub fn locations<R: Read + Seek>(
+    input: &mut ExecInput<R>,
+    symbols: &mut Symbols,
+) -> Result<Vec<Site>> {
     input.var()?; // their total
     let mut sites = Vec::new();
     for _ in 0..input.count("the number of source files")? {
@@ -36,13 +39,13 @@ pub fn locations<R: Read + Seek>(input: &mut Input<R>, texts: &mut Texts) -> Res
         }
         let top_level = input.string()?;
         let simple_name = top_level.rsplit('.').next().unwrap_or_default();
-        let file = Some(texts.intern(&format!("{simple_name}.java")));
+        let file = Some(symbols.intern(&format!("{simple_name}.java")));
         for _ in 0..count {
-            let class = texts.intern(&input.string()?);
+            let class = symbols.intern(&input.string()?);
             let signature = input.string()?;
             let member = signature.split_once('#').map_or("", |(_, member)| member);
             let (method, descriptor) = member.split_at(member.find('(').unwrap_or(member.len()));
-            let (method, descriptor) = (texts.intern(method), texts.intern(descriptor));
+            let (method, descriptor) = (symbols.intern(method), symbols.intern(descriptor));
             let line = input.var()?.max(0).unsigned_abs();
             skip_scopes(input)?;
             sites.push(Site { class, method, descriptor, file, line });
@@ -51,8 +54,8 @@ pub fn locations<R: Read + Seek>(input: &mut Input<R>, texts: &mut Texts) -> Res
     Ok(sites)
 }
 
-/// Microbat's control scopes are wrong for loops, so `analysis` takes control from the source.
-fn skip_scopes<R: Read + Seek>(input: &mut Input<R>) -> Result<()> {
+/// Microbat's control scopes are wrong for loops, so `infer` takes control from the source.
+fn skip_scopes<R: Read + Seek>(input: &mut ExecInput<R>) -> Result<()> {
     for _flag in ["conditional", "branch", "return"] {
         input.bool()?;
     }
@@ -72,11 +75,14 @@ fn skip_scopes<R: Read + Seek>(input: &mut Input<R>) -> Result<()> {
     Ok(())
 }
 
-pub fn steps<R: Read + Seek>(input: &mut Input<R>, locations: usize) -> Result<Vec<StoredStep>> {
+pub fn steps<R: Read + Seek>(
+    input: &mut ExecInput<R>,
+    locations: usize,
+) -> Result<Vec<StoredStep>> {
     let count = input.count("the number of steps")?;
     let start = input.offset();
-    let mut furthest = Damage { offset: 0, cause: String::new() };
-    for layout in [Layout::E, Layout::F, Layout::G] {
+    let mut furthest = ExecDamage { offset: 0, cause: String::new() };
+    for layout in [StepLayout::E, StepLayout::F, StepLayout::G] {
         input.jump_to(start)?;
         match steps_in(layout, input, count, locations) {
             Ok(steps) => return Ok(steps),
@@ -90,8 +96,8 @@ pub fn steps<R: Read + Seek>(input: &mut Input<R>, locations: usize) -> Result<V
 }
 
 fn steps_in<R: Read + Seek>(
-    layout: Layout,
-    input: &mut Input<R>,
+    layout: StepLayout,
+    input: &mut ExecInput<R>,
     count: usize,
     locations: usize,
 ) -> Result<Vec<StoredStep>> {
@@ -107,10 +113,10 @@ fn steps_in<R: Read + Seek>(
             [link()?, link()?, link()?, link()?, link()?];
         input.bool()?;
         input.skip_string()?;
-        if layout >= Layout::F {
+        if layout >= StepLayout::F {
             input.skip_string()?;
         }
-        if layout == Layout::G {
+        if layout == StepLayout::G {
             step_link(input, count)?;
         }
         let parent = parent.filter(|&parent| (parent as usize) < steps.len());
@@ -122,7 +128,7 @@ fn steps_in<R: Read + Seek>(
     Ok(steps)
 }
 
-fn step_link<R: Read + Seek>(input: &mut Input<R>, count: usize) -> Result<Option<u32>> {
+fn step_link<R: Read + Seek>(input: &mut ExecInput<R>, count: usize) -> Result<Option<u32>> {
     match input.var()? {
         ..=0 => Ok(None),
         order if order as usize <= count => Ok(Some(order as u32 - 1)),
@@ -130,7 +136,7 @@ fn step_link<R: Read + Seek>(input: &mut Input<R>, count: usize) -> Result<Optio
     }
 }
 
-fn peek_at_values<R: Read + Seek>(input: &mut Input<R>, steps: usize) -> Result<()> {
+fn peek_at_values<R: Read + Seek>(input: &mut ExecInput<R>, steps: usize) -> Result<()> {
     let start = input.offset();
     let rows = input.var()?;
     input.var()?;

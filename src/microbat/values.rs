@@ -3,62 +3,67 @@
 use std::num::NonZeroU32;
 
 use super::input::Result;
-use super::serialization::{Field, Handle, Stream};
-use crate::decimal::java_decimal;
-use crate::trace::{Access, Identity, Site, Text, Texts, Value, Variable};
+use super::serialization::{SerialField, SerialHandle, SerialStream};
+use super::trace::Identity;
+use crate::base::decimal::java_decimal;
+use crate::trace::{Access, Location, Site, Symbol, Symbols, Value};
 
 /// Longer arrays would cost more to keep, at each access, than their text is worth.
 const MAX_ELEMENTS: usize = 1000;
 
 /// `writer` is the site of the step, if the access is a write.
 pub fn access(
-    stream: &Stream,
-    value: Handle,
+    stream: &SerialStream,
+    value: SerialHandle,
     writer: Option<&Site>,
-    texts: &mut Texts,
+    symbols: &mut Symbols,
 ) -> Result<(Access, Identity)> {
     let missing = || stream.damage("a row of values holds something that is no variable");
-    let variable = stream.field(value, Field::Variable).ok_or_else(missing)?;
+    let variable = stream.field(value, SerialField::Variable).ok_or_else(missing)?;
     let text = |field| stream.text(variable, field).unwrap_or_default();
 
     let kind = match stream.class_of(variable).ok_or_else(missing)? {
-        "FieldVar" if stream.field(variable, Field::IsStatic) == Some(1) => Variable::Static,
-        "FieldVar" => Variable::Field,
-        "ArrayElementVar" => Variable::Element,
-        "VirtualVar" => Variable::Returned,
+        "FieldVar" if stream.field(variable, SerialField::IsStatic) == Some(1) => {
+            Location::Static { class: None }
+        }
+        "FieldVar" => Location::Field { object: None, class: None },
+        "ArrayElementVar" => {
+            Location::Element { array: None, index: index_in(&text(SerialField::Name)) }
+        }
+        "VirtualVar" => Location::Returned,
         // An argument is written by the calling step, but bears the place of the method it is for.
         _ => {
             let (class, line) =
-                (text(Field::LocationClass), stream.field(variable, Field::LineNumber));
-            match writer.filter(|site| line != Some(site.line) || class != texts[site.class]) {
-                Some(_) => Variable::Parameter(texts.intern(&class)),
-                None => Variable::Local,
+                (text(SerialField::LocationClass), stream.field(variable, SerialField::LineNumber));
+            match writer.filter(|site| line != Some(site.line) || class != symbols[site.class]) {
+                Some(_) => Location::Parameter { class: symbols.intern(&class), call: None },
+                None => Location::Local,
             }
         }
     };
-    let (declared, runtime) = (text(Field::Type), text(Field::RuntimeType));
-    let name = text(Field::Name);
+    let (declared, runtime) = (text(SerialField::Type), text(SerialField::RuntimeType));
+    let name = text(SerialField::Name);
     // The JVM returns these as ints; only the signature, which is the name, tells them apart.
-    let type_name = match name.rsplit_once(')').filter(|_| kind == Variable::Returned) {
+    let type_name = match name.rsplit_once(')').filter(|_| kind == Location::Returned) {
         Some((_, "Z")) => "boolean",
         Some((_, "C")) => "char",
         _ => short_name(if runtime.is_empty() { &declared } else { &runtime }),
     };
-    let recorded = match stream.text(value, Field::StringValue) {
-        Some(printed) => parse(&printed, type_name, texts),
+    let recorded = match stream.text(value, SerialField::StringValue) {
+        Some(printed) => parse(&printed, type_name, symbols),
         None => Value::Unknown,
     };
     let mut identity = Identity::default();
     // Java shares the boxes of small numbers and equal string literals, so those identify nothing.
     if recorded != Value::Null && !is_primitive(type_name) && type_name != "String" {
-        identity.object = leading_hash(&text(Field::Alias));
-        identity.elements = elements(stream, value, texts);
+        identity.object = leading_hash(&text(SerialField::Alias));
+        identity.elements = elements(stream, value, symbols);
     }
-    if matches!(kind, Variable::Field | Variable::Element) {
-        identity.owner = leading_hash(&text(Field::Id));
+    if matches!(kind, Location::Field { .. } | Location::Element { .. }) {
+        identity.owner = leading_hash(&text(SerialField::Id));
     }
-    let (name, type_name) = (texts.intern(&name), texts.intern(type_name));
-    Ok((Access { variable: kind, name, type_name, value: recorded }, identity))
+    let (name, type_name) = (symbols.intern(&name), symbols.intern(type_name));
+    Ok((Access { location: kind, name, type_name, value: recorded, node: None }, identity))
 }
 
 fn short_name(type_name: &str) -> &str {
@@ -81,7 +86,7 @@ fn is_primitive(type_name: &str) -> bool {
 }
 
 /// The typed value, provided that it prints again as it was recorded.
-fn parse(printed: &str, type_name: &str, texts: &mut Texts) -> Value {
+fn parse(printed: &str, type_name: &str, symbols: &mut Symbols) -> Value {
     let typed = match (type_name, printed) {
         (_, "null") => Some(Value::Null),
         ("boolean", "true" | "false") => Some(Value::Bool(printed == "true")),
@@ -97,11 +102,11 @@ fn parse(printed: &str, type_name: &str, texts: &mut Texts) -> Value {
         }
         _ if is_primitive(type_name) => printed.parse().ok().map(Value::Int),
         _ if type_name != "String" && shows_a_hash(printed) => {
-            Some(Value::Object(texts.intern(printed)))
+            Some(Value::Object(symbols.intern(printed), None))
         }
         _ => None,
     };
-    typed.unwrap_or_else(|| Value::Text(texts.intern(printed)))
+    typed.unwrap_or_else(|| Value::Text(symbols.intern(printed)))
 }
 
 /// Whether some part of the text looks like `Object.toString`, as in `[demo.Cart@1b6d3586]`.
@@ -115,19 +120,28 @@ fn leading_hash(id: &str) -> Option<NonZeroU32> {
     id[..id.bytes().take_while(u8::is_ascii_digit).count()].parse().ok()
 }
 
-fn elements(stream: &Stream, array: Handle, texts: &mut Texts) -> Option<Text> {
+fn elements(stream: &SerialStream, array: SerialHandle, symbols: &mut Symbols) -> Option<Symbol> {
     if stream.class_of(array)? != "ArrayValue" {
         return None;
     }
-    let children = stream.list(stream.field(array, Field::Children)?)?;
+    let children = stream.list(stream.field(array, SerialField::Children)?)?;
     if children.len() > MAX_ELEMENTS {
         return None;
     }
     // Microbat does not record the elements of inner arrays.
     let print = |&child| {
         let is_flat = stream.class_of(child)? != "ArrayValue";
-        stream.text(child, Field::StringValue).filter(|text| is_flat && text.len() <= MAX_ELEMENTS)
+        stream
+            .text(child, SerialField::StringValue)
+            .filter(|text| is_flat && text.len() <= MAX_ELEMENTS)
     };
     let printed: Vec<_> = children.iter().map(print).collect::<Option<_>>()?;
-    Some(texts.intern(&format!("[{}]", printed.join(", "))))
+    Some(symbols.intern(&format!("[{}]", printed.join(", "))))
+}
+
+/// The index at the end of an element's name, such as `451111351[3]`.
+fn index_in(name: &str) -> u32 {
+    name.rsplit_once('[')
+        .and_then(|(_, rest)| rest.trim_end_matches(']').parse().ok())
+        .unwrap_or(u32::MAX)
 }

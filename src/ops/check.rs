@@ -5,9 +5,9 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use encoding_rs::{Encoding, UTF_8};
 
-use crate::config;
-use crate::randoop::{self, Classpath};
-use crate::text::{self, Fault, Text};
+use crate::base::text::{self, Fault, Text};
+use crate::jvm::ClassPath;
+use crate::{config, randoop};
 
 /// The faults in an editor's buffer; `None` if it is neither a literals file nor a `jglean.toml`.
 pub fn check_buffer(path: &Path, text: &Text) -> Option<Vec<Fault>> {
@@ -19,7 +19,7 @@ pub fn check_buffer(path: &Path, text: &Text) -> Option<Vec<Fault>> {
 }
 
 /// The text of a file and its faults. Any file but `jglean.toml` is taken as a literals file.
-pub fn check_file(path: &Path, classpath: Option<&Classpath>) -> Result<(Text, Vec<Fault>)> {
+pub fn check_file(path: &Path, classpath: Option<&ClassPath>) -> Result<(Text, Vec<Fault>)> {
     if is_config(path) {
         let text = Text::new(text::read(path, None)?.text);
         let faults = config::check(&text);
@@ -31,11 +31,11 @@ pub fn check_file(path: &Path, classpath: Option<&Classpath>) -> Result<(Text, V
 }
 
 /// Checks the bytes of a literals file, which Randoop always reads as UTF-8.
-pub fn check_bytes(bytes: Vec<u8>, classpath: Option<&Classpath>) -> Result<(Text, Vec<Fault>)> {
+pub fn check_bytes(bytes: Vec<u8>, classpath: Option<&ClassPath>) -> Result<(Text, Vec<Fault>)> {
     let marked = Encoding::for_bom(&bytes).map(|(encoding, _)| encoding);
     let (string, is_utf8) = match String::from_utf8(bytes) {
         Ok(string) => (string, true),
-        Err(error) => (text::decode(error.into_bytes(), None)?.text, false),
+        Err(error) => (text::decode(error.as_bytes(), None)?.text, false),
     };
     let text = Text::new(string);
     let mut faults = Vec::new();

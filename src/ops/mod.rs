@@ -1,6 +1,8 @@
-//! What a user can ask for. The command line and the server are thin fronts over this.
+//! What a user can ask for, one function each. The command line and the server only convert.
 
 pub mod check;
+pub mod explain;
 pub mod literals;
 pub mod record;
+pub mod store;
 pub mod traces;

@@ -4,14 +4,18 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use crate::progress::Progress;
-pub use crate::recorder::{Checkout, Options, project_root};
-use crate::recorder::{CompileError, Origin, record, replay};
-use crate::text;
-use crate::trace::{TestName, Trace, Verdict};
+use crate::agent::{ClassOwner, record};
+use crate::base::progress::Progress;
+use crate::base::text;
+use crate::project::{CompileError, SourceTree, TestName};
+use crate::replay::replay;
+use crate::trace::{Run, Verdict};
+
+pub use crate::agent::Options;
+pub use crate::project::{Checkout, project_root};
 
 /// What a user should hear about a recording.
-pub struct Summary {
+pub struct RecordingSummary {
     pub verdict: Verdict,
     pub notes: Vec<String>,
 }
@@ -23,45 +27,37 @@ pub fn to_file(
     options: &Options,
     output: &Path,
     progress: &dyn Progress,
-) -> Result<Summary> {
-    let recording = record(root, test, options, Origin::ThisRoot, progress)?;
+) -> Result<RecordingSummary> {
+    let recording = record(root, test, options, ClassOwner::ThisRoot, progress)?;
     text::save(output, &recording.to_bytes()?)?;
-    Ok(Summary { verdict: recording.verdict, notes: recording.notes })
+    Ok(RecordingSummary { verdict: recording.verdict, notes: recording.notes })
 }
 
-pub fn trace(
+/// Records a test, and loads the recording with its sources.
+pub fn run(
     root: &Path,
     test: &TestName,
     options: &Options,
+    owner: ClassOwner,
     progress: &dyn Progress,
-) -> Result<Trace> {
-    replay(&record(root, test, options, Origin::ThisRoot, progress)?, progress)
+) -> Result<Run> {
+    let trace = replay(&record(root, test, options, owner, progress)?, progress)?;
+    Ok(Run::with_sources_in(trace, SourceTree::open(root)?))
 }
 
-/// Records another version of the project. A class path then supplies only its libraries.
-pub fn fixed_trace(
-    root: &Path,
-    test: &TestName,
-    options: &Options,
-    progress: &dyn Progress,
-) -> Result<Trace> {
-    replay(&record(root, test, options, Origin::OtherVersion, progress)?, progress)
-}
-
-/// Records today's test on the program of a Git revision, whose sources the checkout holds.
+/// Records today's test on the program of a Git revision.
 pub fn against(
     root: &Path,
     revision: &str,
     test: &TestName,
     options: &Options,
     progress: &dyn Progress,
-) -> Result<(Trace, Checkout)> {
+) -> Result<Run> {
     let attempt = |take_tests: fn(&Checkout, &TestName) -> Result<()>| {
         let checkout = Checkout::new(root, revision, progress)?;
         take_tests(&checkout, test)?;
-        let trace = fixed_trace(checkout.root(), test, options, progress)
-            .with_context(|| format!("cannot run today's test on {revision}"))?;
-        anyhow::Ok((trace, checkout))
+        run(checkout.root(), test, options, ClassOwner::OtherVersion, progress)
+            .with_context(|| format!("cannot run today's test on {revision}"))
     };
     match attempt(Checkout::take_test_tree) {
         // Today's other tests may use code that the revision lacks.

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use super::{CLASSNAME, Classpath, END, LITERALS, START, read_line};
+use super::{CLASSNAME, END, LITERALS, START, read_line};
+use crate::base::text::{Fault, Text};
 use crate::java;
-use crate::text::{Fault, Text};
+use crate::jvm::ClassPath;
 
 /// What the next line must be.
 #[derive(Clone, Copy, PartialEq)]
@@ -22,7 +23,7 @@ pub fn is_literals_file(text: &Text) -> bool {
 }
 
 /// Every fault, in order. With a class path, each class must be on it.
-pub fn check(text: &Text, classpath: Option<&Classpath>) -> Vec<Fault> {
+pub fn check(text: &Text, classpath: Option<&ClassPath>) -> Vec<Fault> {
     let mut faults = Vec::new();
     if text.as_str().starts_with('\u{feff}') {
         let fault = Fault::error("Randoop rejects a byte order mark; save as UTF-8 without one");
@@ -55,7 +56,7 @@ fn significant_lines(text: &Text) -> impl Iterator<Item = (&str, Range<usize>)> 
 }
 
 /// After a fault, goes on from what the line seems to be, so that one slip gives one fault.
-fn step(expect: Expect, line: &str, classpath: Option<&Classpath>) -> (Expect, Option<Fault>) {
+fn step(expect: Expect, line: &str, classpath: Option<&ClassPath>) -> (Expect, Option<Fault>) {
     let unexpected = || Fault::error(format!("expected {}", expect.describe()));
     if let Some((marker, place, next)) = marker(line) {
         let is_exact = match marker {
@@ -99,7 +100,7 @@ fn marker(line: &str) -> Option<(&'static str, Expect, Expect)> {
     })
 }
 
-fn check_class(name: &str, classpath: Option<&Classpath>) -> Result<(), Fault> {
+fn check_class(name: &str, classpath: Option<&ClassPath>) -> Result<(), Fault> {
     let is_binary_name = |name: &str| name.split('.').all(java::is_identifier);
     let bare =
         name.split(|c: char| c.is_whitespace() || matches!(c, '#' | '<')).next().unwrap_or(name);

@@ -2,36 +2,36 @@
 
 use std::fmt;
 
-use crate::java::{self, Type, Value};
-use crate::text::Fault;
+use crate::base::text::Fault;
+use crate::java::{self, LiteralValue, Type};
 
 /// Randoop's default `--string-maxlen`.
 const MAX_STRING: usize = 1000;
 
 /// The line for a value.
-pub fn spell(value: &Value) -> String {
+pub fn spell(value: &LiteralValue) -> String {
     format!("{}:{}", value.kind().name(), spell_value(value))
 }
 
 /// What follows the colon.
-pub fn spell_value(value: &Value) -> impl fmt::Display {
+pub fn spell_value(value: &LiteralValue) -> impl fmt::Display {
     fmt::from_fn(move |out| match value {
-        Value::Char(unit) => write!(out, "{unit:04x}"),
-        Value::String(_) => out.write_str(&value.to_source()),
+        LiteralValue::Char(unit) => write!(out, "{unit:04x}"),
+        LiteralValue::String(_) => out.write_str(&value.to_source()),
         _ => fmt::Display::fmt(value, out),
     })
 }
 
 /// Whether Randoop takes a value as we spell it. It refuses long strings.
-pub fn fits(value: &Value) -> bool {
+pub fn fits(value: &LiteralValue) -> bool {
     let is_short = value.as_units().is_none_or(|units| units.len() <= MAX_STRING / 6);
     is_short || value.to_source().len() - 2 <= MAX_STRING
 }
 
 /// Reads a trimmed line. A boolean or a null gives `None`.
-pub fn read_line(line: &str) -> Result<Option<Value>, Fault> {
+pub fn read_line(line: &str) -> Result<Option<LiteralValue>, Fault> {
     let Some((name, text)) = line.split_once(':') else {
-        let fix = Value::from_source(without_comment(line)).as_ref().map(spell);
+        let fix = LiteralValue::from_source(without_comment(line)).as_ref().map(spell);
         return Err(Fault::error("expected TYPE:VALUE").with_fix(fix));
     };
     let Some(kind) = Type::named(name) else { return read_other(name, text).map(|()| None) };
@@ -70,13 +70,13 @@ fn read_other(name: &str, text: &str) -> Result<(), Fault> {
     Err(Fault::error(message).with_fix(kind.and_then(|kind| respell(kind, text))))
 }
 
-fn read_integer(kind: Type, text: &str) -> Result<Value, Fault> {
+fn read_integer(kind: Type, text: &str) -> Result<LiteralValue, Fault> {
     let name = kind.name();
     let Ok(number) = text.parse::<i128>() else {
         let message = format!("{name} takes a decimal number and nothing else");
         return Err(Fault::error(message).with_fix(respell(kind, text)));
     };
-    let typed = |kind| Value::integer(kind, number.try_into().ok()?);
+    let typed = |kind| LiteralValue::integer(kind, number.try_into().ok()?);
     let Some(value) = typed(kind) else {
         let fix = Type::INTEGERS.into_iter().find_map(typed).as_ref().map(spell);
         return Err(Fault::error(format!("{number} is out of range for {name}")).with_fix(fix));
@@ -90,7 +90,7 @@ fn read_integer(kind: Type, text: &str) -> Result<Value, Fault> {
     }
 }
 
-fn read_floating(kind: Type, text: &str) -> Result<Value, Fault> {
+fn read_floating(kind: Type, text: &str) -> Result<LiteralValue, Fault> {
     let name = kind.name();
     let Some(value) = java_floating(kind, text.trim()) else {
         let message = format!("{name} takes a number, NaN or Infinity and nothing else");
@@ -110,7 +110,7 @@ fn read_floating(kind: Type, text: &str) -> Result<Value, Fault> {
 }
 
 /// Java's `Float.valueOf` or `Double.valueOf`.
-fn java_floating(kind: Type, text: &str) -> Option<Value> {
+fn java_floating(kind: Type, text: &str) -> Option<LiteralValue> {
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
     let mut number = text;
     if !matches!(unsigned, "NaN" | "Infinity") {
@@ -121,25 +121,26 @@ fn java_floating(kind: Type, text: &str) -> Option<Value> {
         if unsigned.contains(['x', 'X']) {
             let suffix = if kind == Type::Float { 'f' } else { 'd' };
             let literal = format!("{}{suffix}", number.trim_start_matches('+'));
-            return Value::from_source(&literal).filter(|value| value.kind() == kind);
+            return LiteralValue::from_source(&literal).filter(|value| value.kind() == kind);
         }
     }
     match kind {
-        Type::Float => number.parse().ok().map(Value::Float),
-        _ => number.parse().ok().map(Value::Double),
+        Type::Float => number.parse().ok().map(LiteralValue::Float),
+        _ => number.parse().ok().map(LiteralValue::Double),
     }
 }
 
-fn read_char(text: &str) -> Result<Value, Fault> {
+fn read_char(text: &str) -> Result<LiteralValue, Fault> {
     let fix = respell(Type::Char, text);
     let Ok(number) = i32::from_str_radix(text, 16) else {
         return Err(Fault::error("char takes its code in bare hexadecimal").with_fix(fix));
     };
-    let value = Value::Char(number as u16);
+    let value = LiteralValue::Char(number as u16);
     let read_as = value.to_source();
     if u16::try_from(number).is_err() {
         let message = format!("a char has 16 bits, so Randoop reads this as {read_as}");
-        let whole = char::from_u32(number.cast_unsigned()).map(|c| Value::string(&c.to_string()));
+        let whole =
+            char::from_u32(number.cast_unsigned()).map(|c| LiteralValue::string(&c.to_string()));
         return Err(Fault::warning(message).with_fix(whole.as_ref().map(spell)));
     }
     if text.len() == 1 {
@@ -149,7 +150,7 @@ fn read_char(text: &str) -> Result<Value, Fault> {
     Ok(value)
 }
 
-fn read_string(text: &str) -> Result<Value, Fault> {
+fn read_string(text: &str) -> Result<LiteralValue, Fault> {
     let fix = || respell(Type::String, text);
     let Some(inside) = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) else {
         let message = "String takes text in double quotes and nothing else";
@@ -173,7 +174,7 @@ fn read_string(text: &str) -> Result<Value, Fault> {
     if units.iter().map(|&unit| escaped_length(unit)).sum::<usize>() > MAX_STRING {
         return Err(too_long());
     }
-    Ok(Value::String(units.into()))
+    Ok(LiteralValue::String(units.into()))
 }
 
 /// The length of a unit when Randoop escapes it again.
@@ -202,7 +203,7 @@ fn unknown_escapes(inside: &str) -> impl Iterator<Item = usize> {
 /// The right line for what someone who thinks in Java meant by `text`.
 fn respell(kind: Type, text: &str) -> Option<String> {
     let text = without_comment(text);
-    let literal = Value::from_source(text);
+    let literal = LiteralValue::from_source(text);
     let value = match kind {
         Type::String => literal.filter(|value| value.kind() == kind).or_else(|| loose_string(text)),
         Type::Char => loose_char(text),
@@ -213,31 +214,31 @@ fn respell(kind: Type, text: &str) -> Option<String> {
                 .or_else(|| java_floating(kind, &literal?.to_string()))
         }
         _ => {
-            let number = literal.or_else(|| Value::from_source(&format!("{text}L")))?;
-            Value::integer(kind, number.as_integer()?)
+            let number = literal.or_else(|| LiteralValue::from_source(&format!("{text}L")))?;
+            LiteralValue::integer(kind, number.as_integer()?)
         }
     };
     value.filter(fits).as_ref().map(spell)
 }
 
 /// A char written as itself, as its code, or as in Java with or without quotes.
-fn loose_char(text: &str) -> Option<Value> {
+fn loose_char(text: &str) -> Option<LiteralValue> {
     let digits = text.trim_start_matches("U+").trim_start_matches("0x");
     match (u16::from_str_radix(digits, 16), loose_string(text)?.as_units()?) {
-        (_, &[unit]) | (Ok(unit), _) => Some(Value::Char(unit)),
+        (_, &[unit]) | (Ok(unit), _) => Some(LiteralValue::Char(unit)),
         _ => None,
     }
 }
 
 /// A string with the wrong quotes or none, whose unknown escapes are plain backslashes.
-fn loose_string(text: &str) -> Option<Value> {
+fn loose_string(text: &str) -> Option<LiteralValue> {
     let quotes = ['"', '\'', '“', '”'];
     let inside = text.strip_prefix(quotes).unwrap_or(text);
     let mut inside = inside.strip_suffix(quotes).unwrap_or(inside).to_owned();
     for at in unknown_escapes(&inside).collect::<Vec<_>>().into_iter().rev() {
         inside.insert(at, '\\');
     }
-    Some(Value::String(java::unescape(&inside)?.into()))
+    Some(LiteralValue::String(java::unescape(&inside)?.into()))
 }
 
 /// Trims a value, and cuts a comment from after it.

@@ -1,12 +1,10 @@
 //! Randoop's literals file: how it is written, and how Randoop reads it.
 
 mod check;
-mod classpath;
 mod line;
 mod write;
 
 pub use check::{check, is_literals_file};
-pub use classpath::Classpath;
 pub use line::{fits, read_line, spell, spell_value};
 pub use write::{command_line, is_untouched, write};
 

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use super::{CLASSNAME, END, LITERALS, START, spell_value};
-use crate::java::Value;
+use crate::java::LiteralValue;
 use crate::literals::Record;
 
 const HEADER: &str = "\
@@ -41,7 +41,7 @@ fn write_record(record: &Record) -> String {
         text.extend(["# ", group[0].origin.title(), "\n"]);
         for entry in group {
             // Randoop allows no comment after a value.
-            if let Value::Char(_) = entry.value {
+            if let LiteralValue::Char(_) = entry.value {
                 text.extend(["# ", &entry.value.to_source(), "\n"]);
             }
             writeln!(text, "{}:{}", entry.value.kind().name(), spell_value(&entry.value))

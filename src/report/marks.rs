@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::analysis::{Explanation, FlowsIn, Place, SourceFile, Span};
-use crate::display::abbreviate;
+use crate::base::display::abbreviate;
+use crate::base::place::{Place, Span, TextFile};
+use crate::explain::{Explanation, FlowsIn};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Meaning {
@@ -17,7 +18,7 @@ pub struct Mark<'e> {
     pub label: String,
 }
 
-pub type MarkedFile<'e> = (&'e Arc<SourceFile>, Vec<Mark<'e>>);
+pub type MarkedFile<'e> = (&'e Arc<TextFile>, Vec<Mark<'e>>);
 
 /// The marks of each file, that of the output first, and the labels of what has no source.
 pub fn by_file(explanation: &Explanation) -> (Vec<MarkedFile<'_>>, Vec<String>) {

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 
 use serde::{Serialize, Serializer};
 
-use crate::display::{abbreviate, printable};
-use crate::trace::{Access, StepId, Thread, Trace, Variable, Verdict};
+use crate::base::display::{abbreviate, printable};
+use crate::trace::{Access, Location, StepId, Trace, Verdict};
 
 /// Deeper calls are not indented further.
 const MAX_INDENT: usize = 30;
@@ -28,11 +28,11 @@ struct ThreadJson<'t, S> {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct StepJson<'t> {
-    order: u32,
+    order: usize,
     class: &'t str,
     method: String,
     line: u32,
-    invocation_parent: Option<u32>,
+    invocation_parent: Option<usize>,
     reads: Vec<AccessJson<'t>>,
     writes: Vec<AccessJson<'t>>,
 }
@@ -55,7 +55,7 @@ impl<I: Iterator<Item: Serialize> + Clone> Serialize for Streamed<I> {
 
 pub fn steps_json(trace: &Trace, out: &mut impl Write) -> io::Result<()> {
     let threads = trace.threads.iter().map(|thread| {
-        let steps = thread.steps.clone().map(move |step| step_json(trace, thread, step));
+        let steps = thread.steps.iter().map(move |&step| step_json(trace, step));
         ThreadJson { name: &thread.name, main: thread.is_main, steps: Streamed(steps) }
     });
     let json = TraceJson {
@@ -67,29 +67,26 @@ pub fn steps_json(trace: &Trace, out: &mut impl Write) -> io::Result<()> {
     writeln!(out)
 }
 
-fn step_json<'t>(trace: &'t Trace, thread: &Thread, step: StepId) -> StepJson<'t> {
-    let (site, texts) = (trace.site_of(step), &trace.texts);
+fn step_json<'t>(trace: &'t Trace, step: StepId) -> StepJson<'t> {
+    let (site, symbols) = (trace.site_of(step), &trace.symbols);
     let accesses = |all: &[Access]| {
         let json = |access: &Access| AccessJson {
-            name: &texts[access.name],
-            r#type: &texts[access.type_name],
-            value: access.value.show(texts),
+            name: &symbols[access.name],
+            r#type: &symbols[access.type_name],
+            value: access.value.show(symbols),
         };
         all.iter().map(json).collect()
     };
-    let order = |step: StepId| step - thread.steps.start + 1;
+    let order = |step: StepId| trace.position_in_thread(step) + 1;
     StepJson {
         order: order(step),
-        class: &texts[site.class],
+        class: &symbols[site.class],
         method: format!(
             "{}#{}{}",
-            &texts[site.class], &texts[site.method], &texts[site.descriptor]
+            &symbols[site.class], &symbols[site.method], &symbols[site.descriptor]
         ),
         line: site.line,
-        invocation_parent: trace
-            .caller_of(step)
-            .filter(|caller| thread.steps.contains(caller))
-            .map(order),
+        invocation_parent: trace.caller_of(step).map(order),
         reads: accesses(trace.reads(step)),
         writes: accesses(trace.writes(step)),
     }
@@ -98,7 +95,7 @@ fn step_json<'t>(trace: &'t Trace, thread: &Thread, step: StepId) -> StepJson<'t
 pub fn steps_text(trace: &Trace, out: &mut impl Write) -> io::Result<()> {
     for thread in trace.threads.iter().filter(|thread| !thread.steps.is_empty()) {
         writeln!(out, "thread {}", abbreviate(&thread.name))?;
-        for (order, step) in (1..).zip(thread.steps.clone()) {
+        for (order, &step) in (1..).zip(&thread.steps) {
             let callers =
                 std::iter::successors(trace.caller_of(step), |&step| trace.caller_of(step));
             let indent = "  ".repeat(callers.take(MAX_INDENT).count());
@@ -119,9 +116,9 @@ pub fn steps_text(trace: &Trace, out: &mut impl Write) -> io::Result<()> {
 
 /// Both main threads side by side. A step that only one run took has a line to itself.
 pub fn pairs_text(traces: [&Trace; 2], pairs: &[[u32; 2]], out: &mut impl Write) -> io::Result<()> {
-    let mains = traces.map(|trace| trace.main_thread().map_or(0..0, |main| main.steps.clone()));
+    let mains = traces.map(Trace::main_steps);
     let cell = |side: usize, order: u32| {
-        format!("{order:>7}  {}", location(traces[side], mains[side].start + order - 1))
+        format!("{order:>7}  {}", location(traces[side], mains[side][order as usize - 1]))
     };
     let mut is_paired = vec![false; mains[1].len() + 1];
     pairs.iter().for_each(|&[_, fixed]| is_paired[fixed as usize] = true);
@@ -155,22 +152,25 @@ fn message(trace: &Trace) -> Option<&str> {
     }
 }
 
-fn location(trace: &Trace, step: StepId) -> String {
+pub(super) fn location(trace: &Trace, step: StepId) -> String {
     let site = trace.site_of(step);
-    printable(&format!("{}.{}:{}", &trace.texts[site.class], &trace.texts[site.method], site.line))
-        .into_owned()
+    printable(&format!(
+        "{}.{}:{}",
+        &trace.symbols[site.class], &trace.symbols[site.method], site.line
+    ))
+    .into_owned()
 }
 
 fn listed(trace: &Trace, verb: &str, accesses: &[Access]) -> String {
     let shown = accesses.iter().map(|access| {
-        let name = if access.variable == Variable::Returned {
+        let name = if access.location == Location::Returned {
             "return"
         } else {
-            &trace.texts[access.name]
+            &trace.symbols[access.name]
         };
         let value = access
-            .typed_value(&trace.texts)
-            .show(&trace.texts)
+            .typed_value(&trace.symbols)
+            .show(&trace.symbols)
             .map_or("?".into(), |value| abbreviate(&value));
         format!("{}={value}", abbreviate(name))
     });

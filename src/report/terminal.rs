@@ -5,8 +5,10 @@ use std::path::Path;
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 
 use super::marks::{self, Meaning};
-use crate::analysis::{Cause, Explanation, SourceFile};
-use crate::display::printable;
+use crate::base::display::printable;
+use crate::base::place::TextFile;
+use crate::compare::Cause;
+use crate::explain::Explanation;
 
 /// More inputs than this are left to the JSON form.
 const MAX_MARKS: usize = 60;
@@ -73,10 +75,10 @@ fn cause(cause: &Cause) -> Group<'_> {
     )
 }
 
-fn snippet(file: &SourceFile) -> Snippet<'_, Annotation<'_>> {
+fn snippet(file: &TextFile) -> Snippet<'_, Annotation<'_>> {
     let here = std::env::current_dir().and_then(dunce::canonicalize).unwrap_or_default();
     let path = file.path.strip_prefix(&here).unwrap_or(Path::new(&file.path));
-    Snippet::source(same_length_safe(file.text().as_str()))
+    Snippet::source(same_length_safe(file.text.as_str()))
         .path(safe(&path.to_string_lossy()))
         .fold(true)
 }

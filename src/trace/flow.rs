@@ -1,14 +1,18 @@
 //! The dependence graph of a run. `docs/traces.md` states which dependences belong in it.
 
-use super::{StepId, Text, Value};
+use oxc_index::{IndexVec, define_nonmax_u32_index_type};
 
-/// Nodes are numbered in the order they arose, and depend only on earlier ones.
-pub type NodeId = u32;
+use super::{StepId, Symbol, Value};
+
+define_nonmax_u32_index_type! {
+    /// Nodes are numbered in the order they arose, and depend only on earlier ones.
+    pub struct NodeId;
+}
 
 #[derive(Default)]
 pub struct Flow {
-    nodes: Vec<Node>,
-    operands: Vec<NodeId>,
+    nodes: IndexVec<NodeId, FlowNode>,
+    edges: Vec<Edge>,
     /// In the order they ran.
     pub assertions: Vec<Assertion>,
     /// Set if an exception other than a failed assertion ended the test.
@@ -17,13 +21,51 @@ pub struct Flow {
 
 /// One value that the run produced, or one decision that it took.
 #[derive(Clone, Copy, Debug)]
-pub struct Node {
+pub struct FlowNode {
     pub step: StepId,
     pub role: Role,
     pub value: Value,
     /// The decision that made this node run: a branch in its method, else whatever made the call run.
     pub control: Option<NodeId>,
-    operands_end: u32,
+    edges_end: u32,
+}
+
+/// Why one node depends on another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EdgeKind {
+    /// The value was computed from the other.
+    Data,
+    /// The other is the reference through which a field or an element was reached.
+    Address,
+    /// The other chose an element of an array or a list.
+    Index,
+    /// The other decided that this one runs.
+    Control,
+    /// The other is a check that would have thrown, had it gone the other way.
+    Guard,
+    /// The other is a branch that skipped a write of this variable: a potential dependence.
+    SkippedWrite,
+    /// A summary of library code says so.
+    Library,
+}
+
+/// A dependence on an earlier node. The kind takes the low three bits.
+#[derive(Clone, Copy)]
+pub struct Edge(u32);
+
+impl Edge {
+    pub fn new(kind: EdgeKind, target: NodeId) -> Self {
+        Self((target.index() as u32) << 3 | kind as u32)
+    }
+
+    pub fn kind(self) -> EdgeKind {
+        use EdgeKind::*;
+        [Data, Address, Index, Control, Guard, SkippedWrite, Library][self.0 as usize & 7]
+    }
+
+    pub fn target(self) -> NodeId {
+        NodeId::new(self.0 as usize >> 3)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -39,7 +81,7 @@ pub enum Role {
     },
     /// A value written at this byte offset in the source of this class.
     Written {
-        class: Text,
+        class: Symbol,
         offset: u32,
     },
     /// An argument that the framework passed to the step's method, from one of its annotations.
@@ -49,7 +91,7 @@ pub enum Role {
         invocation: u16,
     },
     /// Stored in the local, parameter or field of this name.
-    Stored(Text),
+    Stored(Symbol),
     StoredElement,
     Returned,
     /// A condition or a switch. Its value tells the ways apart.
@@ -87,43 +129,38 @@ impl Flow {
         step: StepId,
         role: Role,
         value: Value,
-        operands: impl IntoIterator<Item = NodeId>,
+        edges: impl IntoIterator<Item = Edge>,
         control: Option<NodeId>,
     ) -> NodeId {
-        self.operands.extend(operands);
-        let operands_end = self.operands.len() as u32;
-        self.nodes.push(Node { step, role, value, control, operands_end });
-        self.nodes.len() as NodeId - 1
+        self.edges.extend(edges);
+        self.nodes.push(FlowNode { step, role, value, control, edges_end: self.edges.len() as u32 })
     }
 
-    pub fn operand_count(&self) -> usize {
-        self.operands.len()
-    }
-
-    pub fn nodes(&self) -> &[Node] {
-        &self.nodes
-    }
-
-    pub fn node(&self, id: NodeId) -> &Node {
-        &self.nodes[id as usize]
-    }
-
-    /// For a recorder that learns the final order of steps last.
-    pub fn renumber_steps(&mut self, new_id: impl Fn(StepId) -> StepId) {
-        let assertions = self.assertions.iter_mut().map(|assertion| &mut assertion.step);
-        for step in self.nodes.iter_mut().map(|node| &mut node.step).chain(assertions) {
-            *step = new_id(*step);
+    /// Gives the newest node one more dependence.
+    pub fn add_edge(&mut self, edge: Edge) {
+        if let Some(newest) = self.nodes.last_mut() {
+            self.edges.push(edge);
+            newest.edges_end += 1;
         }
     }
 
-    /// The operands of a node, then its control.
-    pub fn dependences(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
-        self.operands(id).iter().copied().chain(self.node(id).control)
+    pub fn edge_count(&self) -> usize {
+        self.edges.len()
     }
 
-    /// The data dependences of a node.
-    pub fn operands(&self, id: NodeId) -> &[NodeId] {
-        let start = id.checked_sub(1).map_or(0, |before| self.node(before).operands_end);
-        &self.operands[start as usize..self.node(id).operands_end as usize]
+    pub fn nodes(&self) -> &IndexVec<NodeId, FlowNode> {
+        &self.nodes
+    }
+
+    pub fn node(&self, id: NodeId) -> &FlowNode {
+        &self.nodes[id]
+    }
+
+    /// Every dependence of a node, its control last.
+    pub fn edges(&self, id: NodeId) -> impl Iterator<Item = Edge> {
+        let start = if id == 0 { 0 } else { self.node(id - 1).edges_end };
+        let FlowNode { edges_end, control, .. } = *self.node(id);
+        let control = control.map(|control| Edge::new(EdgeKind::Control, control));
+        self.edges[start as usize..edges_end as usize].iter().copied().chain(control)
     }
 }

@@ -1,41 +1,60 @@
-//! One run of one test, whatever recorded it.
+//! One run of one test, whatever recorded it: its steps, objects and dependences.
 
-mod assertion;
 mod flow;
+mod groups;
+pub mod known;
+mod objects;
+mod run;
+mod slice;
+mod sources;
+mod state;
 mod value;
+mod verify;
 
-use std::fmt;
-use std::num::NonZeroU32;
 use std::ops::Range;
-use std::str::FromStr;
 
-pub use assertion::{AssertionCall, Operands};
-pub use flow::{Assertion, Crash, Flow, NodeId, Role};
-pub use value::{Text, Texts, Value};
+use oxc_index::{IndexVec, define_nonmax_u32_index_type};
+use rustc_hash::FxHashMap;
 
-/// An index into [`Trace::steps`].
-pub type StepId = u32;
-/// An index into [`Trace::calls`].
-pub type CallId = u32;
-/// An index into [`Trace::sites`].
-pub type SiteId = u32;
+use crate::project::TestName;
+
+pub use flow::{Assertion, Crash, Edge, EdgeKind, Flow, NodeId, Role};
+pub use groups::CallTree;
+pub use objects::{ClassShape, FieldShape, Object, ObjectId, ObjectKind};
+pub use run::Run;
+pub use slice::Slice;
+pub use sources::{Sources, key_of};
+pub use state::{Binding, State};
+pub use value::{Symbol, Symbols, Value};
+
+define_nonmax_u32_index_type! {
+    /// Steps are numbered in the order they began, whatever their thread.
+    pub struct StepId;
+}
+define_nonmax_u32_index_type! { pub struct CallId; }
+define_nonmax_u32_index_type! { pub struct SiteId; }
+define_nonmax_u32_index_type! { pub struct ThreadId; }
 
 #[derive(Default)]
 pub struct Trace {
     /// Known only if the recorder stored it.
     pub test: Option<TestName>,
     pub verdict: Verdict,
-    pub texts: Texts,
-    pub sites: Vec<Site>,
-    pub threads: Vec<Thread>,
-    /// The steps of the first thread in the order they ran, then those of the second, and so on.
-    pub steps: Vec<Step>,
-    pub calls: Vec<Call>,
+    pub symbols: Symbols,
+    pub sites: IndexVec<SiteId, Site>,
+    pub threads: IndexVec<ThreadId, Thread>,
+    /// Microbat does not order threads, so in its traces one thread's steps follow another's.
+    pub steps: IndexVec<StepId, Step>,
+    pub calls: IndexVec<CallId, Call>,
     pub accesses: Vec<Access>,
-    /// One for each access, from a recorder that leaves `flow` to be inferred. Else empty.
-    pub identities: Vec<Identity>,
-    /// Exact dependences, from a recorder that knows them. Otherwise `analysis` infers them.
-    pub flow: Option<Flow>,
+    pub objects: IndexVec<ObjectId, Object>,
+    /// The traced classes, by their binary names.
+    pub classes: FxHashMap<Symbol, ClassShape>,
+    /// The local variables of each method that ran, by [`Site::method_key`].
+    pub scopes: FxHashMap<[Symbol; 3], Vec<LocalScope>>,
+    /// Where library code may have changed an object, in the order of the steps.
+    pub library_writes: Vec<(StepId, ObjectId)>,
+    pub flow: Flow,
     /// What a reader should know about the recording, such as a method left untraced.
     pub notes: Vec<String>,
 }
@@ -54,13 +73,13 @@ pub enum Verdict {
 #[derive(Clone, Copy, Debug)]
 pub struct Site {
     /// The binary name, such as `demo.Outer$Inner`.
-    pub class: Text,
+    pub class: Symbol,
     /// The JVM's name, such as `length`, `<init>` or `lambda$main$0`.
-    pub method: Text,
+    pub method: Symbol,
     /// The JVM's descriptor, such as `(II)I`.
-    pub descriptor: Text,
+    pub descriptor: Symbol,
     /// The source file's name without folders, if recorded.
-    pub file: Option<Text>,
+    pub file: Option<Symbol>,
     pub line: u32,
 }
 
@@ -68,7 +87,7 @@ pub struct Thread {
     pub name: String,
     /// Whether the test method ran here. True of at most one thread.
     pub is_main: bool,
-    pub steps: Range<StepId>,
+    pub steps: Vec<StepId>,
 }
 
 /// A stay on one line. A line that calls traced code has one step before the callee's and one after.
@@ -76,6 +95,8 @@ pub struct Thread {
 pub struct Step {
     pub site: SiteId,
     pub call: CallId,
+    /// The index of its first instruction, which tells what locals are in scope.
+    pub instruction: u16,
     /// Indexes into [`Trace::accesses`].
     pub reads: Range<u32>,
     pub writes: Range<u32>,
@@ -86,52 +107,72 @@ pub struct Step {
 pub struct Call {
     /// The nearest traced step that was running on this thread, even with library code between.
     pub caller: Option<StepId>,
+    pub thread: ThreadId,
+    pub this: Option<ObjectId>,
+}
+
+/// A local variable, and the instructions of its method at which it exists.
+#[derive(Clone, Debug)]
+pub struct LocalScope {
+    pub name: Symbol,
+    pub type_name: Symbol,
+    pub instructions: Range<u16>,
 }
 
 /// A read or a write of a variable. Arguments are writes of the calling step.
 #[derive(Clone, Copy, Debug)]
 pub struct Access {
-    pub variable: Variable,
-    pub name: Text,
+    pub location: Location,
+    pub name: Symbol,
     /// A primitive's keyword, `String`, or a class name.
-    pub type_name: Text,
+    pub type_name: Symbol,
     pub value: Value,
+    /// The node that a write made, or that gave a read its value. Microbat's traces have none.
+    pub node: Option<NodeId>,
 }
 
-/// The objects that an access involves. Equal numbers mean the same object.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Identity {
-    /// The object that was read or written.
-    pub object: Option<NonZeroU32>,
-    /// The object or array that holds the field or element.
-    pub owner: Option<NonZeroU32>,
-    /// An array's elements at that moment, as `Arrays.deepToString` prints them.
-    pub elements: Option<Text>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Variable {
+/// Where a variable lives. With its name, that tells it from every other variable of the run.
+/// A part is `None` where the recorder did not store it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Location {
+    /// A local of the step's own call.
     Local,
-    /// A parameter of a method of this class.
-    Parameter(Text),
-    Field,
-    Static,
-    Element,
+    /// A parameter of a method of `class`. A library's method has no call.
+    Parameter {
+        class: Symbol,
+        call: Option<CallId>,
+    },
+    /// `class` declares the field.
+    Field {
+        object: Option<ObjectId>,
+        class: Option<Symbol>,
+    },
+    Static {
+        class: Option<Symbol>,
+    },
+    Element {
+        array: Option<ObjectId>,
+        index: u32,
+    },
     Returned,
 }
 
 impl Trace {
     pub fn step(&self, id: StepId) -> &Step {
-        &self.steps[id as usize]
+        &self.steps[id]
     }
 
     pub fn site_of(&self, step: StepId) -> &Site {
-        &self.sites[self.step(step).site as usize]
+        &self.sites[self.step(step).site]
     }
 
     /// The step that called the method in which `step` ran.
     pub fn caller_of(&self, step: StepId) -> Option<StepId> {
-        self.calls[self.step(step).call as usize].caller
+        self.calls[self.step(step).call].caller
+    }
+
+    pub fn thread_of(&self, step: StepId) -> ThreadId {
+        self.calls[self.step(step).call].thread
     }
 
     pub fn reads(&self, step: StepId) -> &[Access] {
@@ -144,19 +185,62 @@ impl Trace {
         &self.accesses[start as usize..end as usize]
     }
 
-    pub fn main_thread(&self) -> Option<&Thread> {
-        self.threads.iter().find(|thread| thread.is_main).or(self.threads.first())
+    pub fn main_thread(&self) -> Option<ThreadId> {
+        self.threads.position(|thread| thread.is_main).or(self.threads.indices().next())
+    }
+
+    pub fn main_steps(&self) -> &[StepId] {
+        self.main_thread().map_or(&[], |main| &self.threads[main].steps)
+    }
+
+    pub fn is_on_main(&self, step: StepId) -> bool {
+        Some(self.thread_of(step)) == self.main_thread()
+    }
+
+    /// How many steps of its thread came before this one.
+    pub fn position_in_thread(&self, step: StepId) -> usize {
+        if self.threads.len() == 1 {
+            return step.index();
+        }
+        self.threads[self.thread_of(step)].steps.partition_point(|&other| other < step)
+    }
+
+    pub fn next_in_thread(&self, step: StepId) -> Option<StepId> {
+        self.threads[self.thread_of(step)].steps.get(self.position_in_thread(step) + 1).copied()
+    }
+
+    pub fn previous_in_thread(&self, step: StepId) -> Option<StepId> {
+        let position = self.position_in_thread(step).checked_sub(1)?;
+        Some(self.threads[self.thread_of(step)].steps[position])
+    }
+
+    /// The first step of the traced method that this step ends by calling.
+    pub fn step_into(&self, step: StepId) -> Option<StepId> {
+        self.next_in_thread(step).filter(|&next| self.caller_of(next) == Some(step))
+    }
+}
+
+impl Site {
+    /// The class, name and descriptor of its method.
+    pub fn method_key(&self) -> [Symbol; 3] {
+        [self.class, self.method, self.descriptor]
     }
 }
 
 impl Access {
     /// The value as Java would show it, where the recorder saw a boolean or a char as a number.
-    pub fn typed_value(&self, texts: &Texts) -> Value {
-        match (self.value, &texts[self.type_name]) {
+    pub fn typed_value(&self, symbols: &Symbols) -> Value {
+        match (self.value, &symbols[self.type_name]) {
             (Value::Int(number), "boolean") => Value::Bool(number != 0),
             (Value::Int(number), "char") => Value::Char(number as u16),
             (value, _) => value,
         }
+    }
+}
+
+impl Location {
+    pub fn is_element(self) -> bool {
+        matches!(self, Self::Element { .. })
     }
 }
 
@@ -168,39 +252,5 @@ impl Verdict {
             Self::Failed(_) => Some(false),
             Self::CutShort(_) => None,
         }
-    }
-}
-
-/// A test method, written `demo.FenceTest#measuresPerimeter`.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct TestName {
-    pub class: String,
-    pub method: String,
-}
-
-impl FromStr for TestName {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        // Names reach build tools as arguments, so nothing but identifiers gets through.
-        let is_identifier = |name: &str| {
-            !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '$'))
-        };
-        match text.trim().split_once('#') {
-            Some((class, method))
-                if class.split('.').all(is_identifier) && is_identifier(method) =>
-            {
-                Ok(Self { class: class.into(), method: method.into() })
-            }
-            _ => {
-                Err(format!("`{text}` is not CLASS#METHOD, as in demo.FenceTest#measuresPerimeter"))
-            }
-        }
-    }
-}
-
-impl fmt::Display for TestName {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}#{}", self.class, self.method)
     }
 }

@@ -7,39 +7,40 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::decimal::java_decimal;
+use super::ObjectId;
+use crate::base::decimal::java_decimal;
 
-/// A handle into the [`Texts`] of one trace. Handles of two traces do not compare.
+/// A text that is interned in the [`Symbols`] of one trace. Those of two traces do not compare.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Text(NonZeroU32);
+pub struct Symbol(NonZeroU32);
 
 #[derive(Clone, Default)]
-pub struct Texts {
+pub struct Symbols {
     by_handle: Vec<Arc<str>>,
-    handles: FxHashMap<Arc<str>, Text>,
+    handles: FxHashMap<Arc<str>, Symbol>,
 }
 
-impl Texts {
-    pub fn intern(&mut self, text: &str) -> Text {
+impl Symbols {
+    pub fn intern(&mut self, text: &str) -> Symbol {
         if let Some(handle) = self.find(text) {
             return handle;
         }
-        let handle = Text(NonZeroU32::MIN.saturating_add(self.by_handle.len() as u32));
+        let handle = Symbol(NonZeroU32::MIN.saturating_add(self.by_handle.len() as u32));
         let text: Arc<str> = text.into();
         self.by_handle.push(text.clone());
         self.handles.insert(text, handle);
         handle
     }
 
-    pub fn find(&self, text: &str) -> Option<Text> {
+    pub fn find(&self, text: &str) -> Option<Symbol> {
         self.handles.get(text).copied()
     }
 }
 
-impl Index<Text> for Texts {
+impl Index<Symbol> for Symbols {
     type Output = str;
 
-    fn index(&self, text: Text) -> &str {
+    fn index(&self, text: Symbol) -> &str {
         &self.by_handle[text.0.get() as usize - 1]
     }
 }
@@ -56,14 +57,18 @@ pub enum Value {
     Float(f32),
     Double(f64),
     /// A string, an enum constant, or anything else whose text says all about it.
-    Text(Text),
+    Text(Symbol),
     /// An object whose text, such as `demo.Cart@3`, cannot be compared between runs.
-    Object(Text),
+    Object(Symbol, Option<ObjectId>),
 }
 
 impl Value {
+    pub fn object(self) -> Option<ObjectId> {
+        if let Self::Object(_, id) = self { id } else { None }
+    }
+
     /// As `String.valueOf` prints it.
-    pub fn show(self, texts: &Texts) -> Option<Cow<'_, str>> {
+    pub fn show(self, symbols: &Symbols) -> Option<Cow<'_, str>> {
         Some(match self {
             Self::Unknown => return None,
             Self::Null => "null".into(),
@@ -72,7 +77,7 @@ impl Value {
             Self::Int(number) => number.to_string().into(),
             Self::Float(number) => java_decimal(number).into(),
             Self::Double(number) => java_decimal(number).into(),
-            Self::Text(text) | Self::Object(text) => texts[text].into(),
+            Self::Text(text) | Self::Object(text, _) => symbols[text].into(),
         })
     }
 }

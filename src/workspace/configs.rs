@@ -7,8 +7,8 @@ use anyhow::{Result, anyhow};
 use rustc_hash::FxHashMap;
 
 use super::Workspace;
+use crate::base::text::{self, Text};
 use crate::config::{self, Config};
-use crate::text::{self, Text};
 
 /// Reads each configuration once. It lives for one request, so it is never stale.
 pub struct Configs<'a> {

@@ -3,7 +3,6 @@
 //! The maps stay private and hand out `Arc`s, so no caller can hold a lock on them.
 
 mod configs;
-mod discover;
 mod open_file;
 #[cfg(test)]
 mod tests;
@@ -14,23 +13,24 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
-pub use configs::Configs;
 use dashmap::DashMap;
-use discover::{Found, discover, is_java};
 use encoding_rs::Encoding;
-pub use open_file::{Change, OpenFile};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use crate::base::progress::{Cancelled, Progress, Unwatched};
+use crate::base::text::{self, Decoded, Text};
 use crate::java::Source;
 use crate::literals::FileFacts;
-use crate::progress::{Cancelled, Progress, Unwatched};
-use crate::text::{self, Decoded, Text};
+use crate::project::{Found, discover, is_java};
+
+pub use configs::Configs;
+pub use open_file::{Change, OpenFile};
 
 /// Every path given to a workspace is absolute.
 #[derive(Default)]
 pub struct Workspace {
-    encoding: Option<&'static Encoding>,
+    encoding: Mutex<Option<&'static Encoding>>,
     roots: Mutex<Vec<PathBuf>>,
     closed: DashMap<PathBuf, ClosedFile>,
     open: DashMap<PathBuf, Arc<OpenFile>>,
@@ -54,7 +54,19 @@ struct Stamp {
 impl Workspace {
     /// `encoding` is that of the files without a byte order mark, if it is not to be guessed.
     pub fn new(encoding: Option<&'static Encoding>) -> Self {
-        Self { encoding, ..Self::default() }
+        Self { encoding: encoding.into(), ..Self::default() }
+    }
+
+    /// Takes effect with the next scan. Returns whether it differs from the old one.
+    pub fn set_encoding(&self, encoding: Option<&'static Encoding>) -> bool {
+        let old = std::mem::replace(
+            &mut *self.encoding.lock().unwrap_or_else(PoisonError::into_inner),
+            encoding,
+        );
+        if old != encoding {
+            self.closed.iter_mut().for_each(|mut file| file.stamp = None);
+        }
+        old != encoding
     }
 
     /// The folders and files to scan.
@@ -143,7 +155,8 @@ impl Workspace {
     }
 
     fn read(&self, path: &Path, stamp: Option<Stamp>) -> ClosedFile {
-        match text::read(path, self.encoding) {
+        let encoding = *self.encoding.lock().unwrap_or_else(PoisonError::into_inner);
+        match text::read(path, encoding) {
             Ok(Decoded { text, warning }) => ClosedFile {
                 stamp,
                 facts: Some(Arc::new(FileFacts::new(&Source::new(Text::new(text), path), path))),

@@ -4,9 +4,9 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use crate::base::text::{Columns, Position, Text};
 use crate::java::{Document, Source};
 use crate::literals::FileFacts;
-use crate::text::{Columns, Position, Text};
 
 /// A tree takes up to 270 bytes for each token, so larger files do without.
 const MAX_TREE_TOKENS: usize = 300_000;

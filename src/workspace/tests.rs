@@ -7,11 +7,11 @@ use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
 use super::{Change, Workspace};
+use crate::base::progress::Unwatched;
+use crate::base::text::{Position, Text};
 use crate::java::{Document, Source};
 use crate::literals::FileFacts;
 use crate::ops::literals::{Selection, describe, list};
-use crate::progress::Unwatched;
-use crate::text::{Position, Text};
 
 const START: &str = r#"package demo;
 /** Takes "😀" or 'x'. */
@@ -171,7 +171,7 @@ fn a_buffer_wins_over_the_disk_until_it_is_closed() {
 #[test]
 fn a_file_that_vanishes_during_a_scan_is_a_warning() {
     struct Remover(std::path::PathBuf);
-    impl crate::progress::Progress for Remover {
+    impl crate::base::progress::Progress for Remover {
         fn stage(&self, _: &str, total: Option<u64>) {
             if total.is_some() {
                 std::fs::remove_file(&self.0).unwrap();

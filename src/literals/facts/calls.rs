@@ -8,7 +8,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Use;
-use crate::java::{Kind, Source};
+use crate::java::{Source, TokenKind};
 
 /// In `a(b(c(d(1))))`, the value tells little about `a`.
 const MAX_TAKERS: usize = 3;
@@ -37,22 +37,24 @@ impl<'a> Calls<'a> {
         }
         let (word, before) = (tokens.text(at), tokens.text(at.wrapping_sub(1)));
         match tokens.kind(at) {
-            Kind::Symbol(b'(') if tokens.kind(at.wrapping_sub(1)) == Kind::Word => {
+            TokenKind::Symbol(b'(') if tokens.kind(at.wrapping_sub(1)) == TokenKind::Word => {
                 self.open.push((tokens.closer(at), self.classes_called(at - 1)));
             }
-            Kind::Word if is_class_name(before) => _ = self.class_of_variable.insert(word, before),
-            Kind::Word if before == "var" => {
+            TokenKind::Word if is_class_name(before) => {
+                _ = self.class_of_variable.insert(word, before)
+            }
+            TokenKind::Word if before == "var" => {
                 let made_by = tokens.text(at + 2 + usize::from(tokens.text(at + 2) == "new"));
                 self.class_of_variable.insert(word, made_by);
             }
-            Kind::Word if before == ">" => {
+            TokenKind::Word if before == ">" => {
                 let open = (at.saturating_sub(12)..at).find(|&open| {
                     tokens.is(open, b'<') && (open..at).all(|at| !tokens.is(at, b';'))
                 });
                 self.class_of_variable
                     .extend(open.map(|open| (word, tokens.text(open.wrapping_sub(1)))));
             }
-            Kind::Word => {
+            TokenKind::Word => {
                 let held = self.use_of_variable.get(word).and_then(|&index| uses.get_mut(index));
                 if let Some(held) = held.filter(|held| held.passed_to.len() < MAX_TAKERS) {
                     held.passed_to.extend(self.around());
@@ -88,7 +90,7 @@ impl<'a> Calls<'a> {
         match (&self.closed, self.class_of_variable.get(tokens.text(receiver))) {
             (Some((end, classes)), _) if *end == receiver => classes.clone(),
             (_, Some(&class)) => vec![class.into()],
-            _ if tokens.kind(receiver) == Kind::Word => {
+            _ if tokens.kind(receiver) == TokenKind::Word => {
                 vec![self.dotted_name_ending_at(receiver).into()]
             }
             _ => Vec::new(),
@@ -98,7 +100,8 @@ impl<'a> Calls<'a> {
     fn dotted_name_ending_at(&self, last: usize) -> String {
         let tokens = self.source.tokens();
         let mut first = last;
-        while first >= 2 && tokens.is(first - 1, b'.') && tokens.kind(first - 2) == Kind::Word {
+        while first >= 2 && tokens.is(first - 1, b'.') && tokens.kind(first - 2) == TokenKind::Word
+        {
             first -= 2;
         }
         tokens.joined(first..last + 1)

@@ -3,14 +3,14 @@
 use memchr::{memchr2, memchr3_iter, memmem};
 use rustc_hash::FxHashSet;
 
-use crate::java::{self, Class, Source, Value};
+use crate::java::{self, LiteralValue, Source, TopLevelClass};
 
 const MAX_LENGTH: usize = 100;
 const ENTITIES: [(&str, &str); 4] =
     [("&quot;", "\""), ("&lt;", "<"), ("&gt;", ">"), ("&amp;", "&")];
 
 /// Each distinct value that is quoted, marked as code, or passed in a call, with its line.
-pub fn examples(source: &Source, class: &Class) -> Vec<(Value, u32)> {
+pub fn examples(source: &Source, class: &TopLevelClass) -> Vec<(LiteralValue, u32)> {
     let tokens = source.tokens();
     let start = class.tokens.start.checked_sub(1).map_or(0, |before| tokens.span(before).end);
     let docs = &tokens.docs()[tokens.docs().partition_point(|doc| doc.start < start)..];
@@ -21,7 +21,7 @@ pub fn examples(source: &Source, class: &Class) -> Vec<(Value, u32)> {
     let mut examples = Vec::new();
     for doc in docs.iter().take_while(|doc| doc.start < end) {
         let text = &tokens.code()[doc.clone()];
-        let mut found = |at: usize, value: Value| {
+        let mut found = |at: usize, value: LiteralValue| {
             if seen.insert(value.clone()) {
                 examples.push((value, source.line_of_code(doc.start + at)));
             }
@@ -42,7 +42,7 @@ pub fn examples(source: &Source, class: &Class) -> Vec<(Value, u32)> {
 }
 
 /// Finds strings and chars in quotes, and numbers among the arguments of calls.
-fn find_literals(text: &str, found: &mut impl FnMut(usize, Value)) {
+fn find_literals(text: &str, found: &mut impl FnMut(usize, LiteralValue)) {
     let mut next = 0;
     for at in memchr3_iter(b'"', b'\'', b'(', text.as_bytes()) {
         let (before, rest) = (text.as_bytes()[at - 1], near(text, at + 1));
@@ -62,8 +62,8 @@ fn find_literals(text: &str, found: &mut impl FnMut(usize, Value)) {
                 match string(inside) {
                     // An HTML attribute, or markup.
                     _ if before == b'=' || inside.contains("{@") => {}
-                    Value::String(units) if quote == b'\'' && units.len() == 1 => {
-                        found(at, Value::Char(units[0]));
+                    LiteralValue::String(units) if quote == b'\'' && units.len() == 1 => {
+                        found(at, LiteralValue::Char(units[0]));
                     }
                     value => found(at, value),
                 }
@@ -88,19 +88,20 @@ fn up_to_quote(text: &str, quote: u8) -> Option<&str> {
     Some(&text[..end?])
 }
 
-fn string(text: &str) -> Value {
+fn string(text: &str) -> LiteralValue {
     let text =
         ENTITIES.iter().fold(text.to_owned(), |text, (entity, plain)| text.replace(entity, plain));
-    java::unescape(&text).map_or_else(|| Value::string(&text), |units| Value::String(units.into()))
+    java::unescape(&text)
+        .map_or_else(|| LiteralValue::string(&text), |units| LiteralValue::String(units.into()))
 }
 
-fn number(text: &str) -> Option<Value> {
+fn number(text: &str) -> Option<LiteralValue> {
     let digits = text.strip_prefix('-').unwrap_or(text);
-    digits.starts_with(|c: char| c.is_ascii_digit()).then(|| Value::from_source(text))?
+    digits.starts_with(|c: char| c.is_ascii_digit()).then(|| LiteralValue::from_source(text))?
 }
 
 /// Most code in Javadoc is a name or an expression. What is neither is data, such as `yyyy-MM-dd`.
-fn code(text: &str) -> Option<Value> {
+fn code(text: &str) -> Option<LiteralValue> {
     let is_name = text.chars().all(|c| c.is_alphanumeric() || "._$#".contains(c));
     let is_data = !is_name || text.starts_with(|c: char| c.is_ascii_digit());
     let is_expression = text.contains([' ', '(', '[', '<', '"', '\'', '&']);

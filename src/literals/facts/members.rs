@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use crate::java::{self, Class, DeclarationKind, Expression, Kind, Tokens, Type, Types};
+use crate::java::{
+    self, DeclarationKind, Expression, TokenKind, Tokens, TopLevelClass, Type, Types,
+};
 
 /// Member classes nested deeper than this are passed over.
 const MAX_NESTING: usize = 8;
@@ -10,14 +12,14 @@ const MAX_NESTING: usize = 8;
 #[derive(Debug, Default, PartialEq)]
 pub struct Members {
     /// That of the top-level class, then those of the member classes that are not private.
-    pub signatures: Vec<Signature>,
+    pub signatures: Vec<ParameterTypes>,
     /// Sorted by name.
-    pub constants: Vec<Constant>,
+    pub constants: Vec<NamedConstant>,
 }
 
 /// What the methods and constructors of one class take, the private ones aside.
 #[derive(Debug, Default, PartialEq)]
-pub struct Signature {
+pub struct ParameterTypes {
     /// The binary name.
     pub class: String,
     /// The types that a literal reaches at Randoop's default level.
@@ -33,7 +35,7 @@ pub struct Signature {
 
 /// A final field of a primitive type or `String`, with a constant initialiser.
 #[derive(Debug, PartialEq)]
-pub struct Constant {
+pub struct NamedConstant {
     pub name: Box<str>,
     /// The simple name of the class that declares it.
     pub owner: Box<str>,
@@ -41,10 +43,10 @@ pub struct Constant {
 }
 
 /// The inside of a class, and how its members are to be read.
-struct Body<'a> {
+struct ClassBody<'a> {
     tokens: Range<usize>,
     simple_name: &'a str,
-    signature: Signature,
+    signature: ParameterTypes,
     is_generic: bool,
     /// `class`, `enum`, `interface` or `record`.
     keyword: &'a str,
@@ -53,12 +55,12 @@ struct Body<'a> {
 }
 
 impl Members {
-    pub fn new(tokens: &Tokens, class: &Class) -> Self {
+    pub fn new(tokens: &Tokens, class: &TopLevelClass) -> Self {
         let mut members = Self::default();
         let declared = java::declarations(tokens, class.tokens.clone()).next().map(|it| it.kind);
         let body = match declared.filter(|_| class.name_token.is_some()) {
-            Some(DeclarationKind::Type { name, body }) => Body::new(tokens, name, body),
-            _ => Body::bare(class.tokens.clone(), &class.name),
+            Some(DeclarationKind::Type { name, body }) => ClassBody::new(tokens, name, body),
+            _ => ClassBody::bare(class.tokens.clone(), &class.name),
         };
         members.read(tokens, body, class.name.clone());
         members.constants.sort_by(|a, b| a.name.cmp(&b.name));
@@ -71,12 +73,12 @@ impl Members {
     }
 
     /// The constants of a name.
-    pub fn constants_named(&self, name: &str) -> &[Constant] {
+    pub fn constants_named(&self, name: &str) -> &[NamedConstant] {
         let rest = &self.constants[self.constants.partition_point(|it| *it.name < *name)..];
         &rest[..rest.partition_point(|it| *it.name == *name)]
     }
 
-    fn read(&mut self, tokens: &Tokens, mut body: Body, binary_name: String) {
+    fn read(&mut self, tokens: &Tokens, mut body: ClassBody, binary_name: String) {
         let position = self.signatures.len();
         for member in java::declarations(tokens, body.tokens.clone()) {
             let has = |modifier: &str, name: usize| {
@@ -84,10 +86,10 @@ impl Members {
             };
             match member.kind {
                 DeclarationKind::Type { name, body: brace } if body.depth < MAX_NESTING => {
-                    let nested = Body {
+                    let nested = ClassBody {
                         is_private: body.is_private || has("private", name),
                         depth: body.depth + 1,
-                        ..Body::new(tokens, name, brace)
+                        ..ClassBody::new(tokens, name, brace)
                     };
                     self.read(tokens, nested, format!("{binary_name}${}", tokens.text(name)));
                 }
@@ -107,7 +109,8 @@ impl Members {
             }
         }
         if !body.is_private {
-            self.signatures.insert(position, Signature { class: binary_name, ..body.signature });
+            self.signatures
+                .insert(position, ParameterTypes { class: binary_name, ..body.signature });
         }
     }
 
@@ -121,14 +124,14 @@ impl Members {
             }
             let expression = Expression::Cast(kind, Box::new(value));
             let (text, owner) = (tokens.text(name).into(), owner.into());
-            self.constants.push(Constant { name: text, owner, expression });
+            self.constants.push(NamedConstant { name: text, owner, expression });
             name = if tokens.is(end, b',') { end + 1 } else { break };
         }
         Some(())
     }
 }
 
-impl<'a> Body<'a> {
+impl<'a> ClassBody<'a> {
     fn bare(tokens: Range<usize>, simple_name: &'a str) -> Self {
         let (signature, is_generic, keyword, is_private, depth) = Default::default();
         Self { tokens, simple_name, signature, is_generic, keyword, is_private, depth }
@@ -158,7 +161,7 @@ impl<'a> Body<'a> {
     }
 }
 
-impl Signature {
+impl ParameterTypes {
     fn add_parameters(&mut self, tokens: &Tokens, open: usize, is_reached: bool) {
         // Every class has this one, and no literal helps it.
         if tokens.text(open - 1) == "equals" && tokens.closer(open) <= open + 4 {
@@ -167,7 +170,8 @@ impl Signature {
         let list: Vec<usize> = outside_generics(tokens, open + 1..tokens.closer(open)).collect();
         for parameter in list.split(|&at| tokens.is(at, b',')) {
             let is_array = parameter.iter().any(|&at| matches!(tokens.text(at), "[" | "..."));
-            let mut words = parameter.iter().rev().filter(|&&at| tokens.kind(at) == Kind::Word);
+            let mut words =
+                parameter.iter().rev().filter(|&&at| tokens.kind(at) == TokenKind::Word);
             if let Some(&last) = words.nth(1) {
                 self.add_parameter(tokens.text(last), is_reached && !is_array);
             }

@@ -3,19 +3,19 @@
 mod calls;
 mod javadoc;
 mod members;
-mod test_code;
 mod uses;
 
 use std::path::Path;
 use std::sync::Arc;
 
-pub use members::{Constant, Members};
 use rustc_hash::FxHashSet;
-pub use test_code::is_test;
-pub use uses::{Role, Topic, Use, as_fragment};
 
-use super::Place;
-use crate::java::{Class, Import, Source, Value};
+use super::SourceLine;
+use crate::java::{Import, LiteralValue, Source, TopLevelClass};
+use crate::project::is_test;
+
+pub use members::{Members, NamedConstant};
+pub use uses::{Topic, Use, UseRole, as_fragment};
 
 #[derive(Debug, PartialEq)]
 pub struct FileFacts {
@@ -32,9 +32,9 @@ pub struct ClassFacts {
     pub name: String,
     pub line: u32,
     /// Each distinct literal, where it first appears.
-    pub written: Vec<(Value, u32)>,
+    pub written: Vec<(LiteralValue, u32)>,
     /// The values quoted in Javadoc.
-    pub examples: Vec<(Value, u32)>,
+    pub examples: Vec<(LiteralValue, u32)>,
     pub members: Members,
     /// The constant expressions, in order.
     pub uses: Vec<Use>,
@@ -55,13 +55,13 @@ impl FileFacts {
         }
     }
 
-    pub fn place(&self, line: u32) -> Place {
-        Place { file: self.path.clone(), line }
+    pub fn place(&self, line: u32) -> SourceLine {
+        SourceLine { file: self.path.clone(), line }
     }
 }
 
 impl ClassFacts {
-    fn new(source: &Source, class: &Class, is_test: bool) -> Self {
+    fn new(source: &Source, class: &TopLevelClass, is_test: bool) -> Self {
         let mut seen = FxHashSet::default();
         let mut written: Vec<_> = (class.tokens.clone())
             .filter_map(|index| source.tokens().literal(index))

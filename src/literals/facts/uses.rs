@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Members;
 use super::calls::Calls;
-use crate::java::{Class, Expression, Kind, Source, Tokens, Value};
+use crate::java::{Expression, LiteralValue, Source, TokenKind, Tokens, TopLevelClass};
 
 /// More than this are data tables, whose literals are in the record anyway.
 const MAX_USES: usize = 5000;
@@ -17,7 +17,7 @@ const MAX_FRAGMENT_LENGTH: usize = 12;
 #[derive(Debug, PartialEq)]
 pub struct Use {
     pub expression: Expression,
-    pub role: Role,
+    pub role: UseRole,
     pub line: u32,
     /// Equal for the uses within one statement or condition.
     pub statement: u32,
@@ -26,7 +26,7 @@ pub struct Use {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Role {
+pub enum UseRole {
     /// Beside `<`, `<=`, `>` or `>=`.
     Limit,
     /// Compared with a length.
@@ -54,7 +54,7 @@ pub enum Topic {
     Uuids,
 }
 
-pub fn uses(source: &Source, class: &Class, members: &Members, is_test: bool) -> Vec<Use> {
+pub fn uses(source: &Source, class: &TopLevelClass, members: &Members, is_test: bool) -> Vec<Use> {
     let tokens = source.tokens();
     let is_constant = |name: &str| {
         let is_upper_case = !name.bytes().any(|byte| byte.is_ascii_lowercase());
@@ -67,18 +67,18 @@ pub fn uses(source: &Source, class: &Class, members: &Members, is_test: bool) ->
         if let Some(calls) = &mut calls {
             calls.visit(at, &mut uses);
         }
-        statement += u32::from(matches!(tokens.kind(at), Kind::Symbol(b';' | b'{' | b'}')));
+        statement += u32::from(matches!(tokens.kind(at), TokenKind::Symbol(b';' | b'{' | b'}')));
         message_end = message_end.max(end_of_message(tokens, at).unwrap_or(0));
         let found = may_start(tokens, at).then(|| Expression::read(tokens, at, &is_constant));
         let Some((expression, end)) = found.flatten() else {
             at += 1;
             continue;
         };
-        let role = if at < message_end { Role::Message } else { Role::of(tokens, at..end) };
+        let role = if at < message_end { UseRole::Message } else { UseRole::of(tokens, at..end) };
         // Of a plain literal, `written` has all that matters, unless it is a fragment.
         let is_telling = match (&expression, role) {
-            (_, Role::Message) => false,
-            (Expression::Literal(value), Role::Other) => {
+            (_, UseRole::Message) => false,
+            (Expression::Literal(value), UseRole::Other) => {
                 uses.len() < MAX_FRAGMENTS && as_fragment(value).is_some()
             }
             _ => true,
@@ -95,15 +95,15 @@ pub fn uses(source: &Source, class: &Class, members: &Members, is_test: bool) ->
 }
 
 /// The units of a char or a short string.
-pub fn as_fragment(value: &Value) -> Option<&[u16]> {
+pub fn as_fragment(value: &LiteralValue) -> Option<&[u16]> {
     value.as_units().filter(|units| (1..=MAX_FRAGMENT_LENGTH).contains(&units.len()))
 }
 
 fn may_start(tokens: &Tokens, at: usize) -> bool {
     match tokens.kind(at) {
-        Kind::Number | Kind::Char | Kind::String | Kind::TextBlock => true,
-        Kind::Word | Kind::Symbol(b'(' | b'-' | b'~') => {
-            !matches!(tokens.kind(at.wrapping_sub(1)), Kind::Symbol(b'.' | b'@'))
+        TokenKind::Number | TokenKind::Char | TokenKind::String | TokenKind::TextBlock => true,
+        TokenKind::Word | TokenKind::Symbol(b'(' | b'-' | b'~') => {
+            !matches!(tokens.kind(at.wrapping_sub(1)), TokenKind::Symbol(b'.' | b'@'))
                 && tokens.expects_operand(at)
         }
         _ => false,
@@ -126,7 +126,7 @@ fn end_of_message(tokens: &Tokens, at: usize) -> Option<usize> {
     is_message.then(|| tokens.closer(at))
 }
 
-impl Role {
+impl UseRole {
     /// The role of a literal, which has none if it is only a part of a constant expression.
     pub fn of_literal(tokens: &Tokens, range: Range<usize>) -> Self {
         let is_arithmetic = |index: usize| {
@@ -173,7 +173,7 @@ fn seeks(method: &str) -> bool {
         .any(|name| method.starts_with(name))
 }
 
-pub fn topics(source: &Source, class: &Class) -> Vec<(Topic, u32)> {
+pub fn topics(source: &Source, class: &TopLevelClass) -> Vec<(Topic, u32)> {
     let tokens = source.tokens();
     let mut topics: Vec<(Topic, u32)> = Vec::new();
     for call in class.tokens.clone().filter(|&at| tokens.is(at + 1, b'(')) {

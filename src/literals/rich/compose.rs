@@ -7,12 +7,12 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::{Dice, Folded};
-use crate::java::Value;
-use crate::literals::facts::{Role, as_fragment};
-use crate::literals::pool::Pool;
+use super::{FoldedUse, SeededRandom};
+use crate::java::LiteralValue;
+use crate::literals::facts::{UseRole, as_fragment};
+use crate::literals::pool::ValuePool;
 use crate::literals::project::Declared;
-use crate::literals::{FileFacts, Origin, Place};
+use crate::literals::{FileFacts, Origin, SourceLine};
 
 /// How many strings are composed for each distinct fragment, and in all.
 const PER_FRAGMENT: usize = 12;
@@ -37,29 +37,33 @@ struct Composer<'a> {
     /// In the order of the source, and as often as they are used.
     fragments: Vec<Fragment<'a>>,
     /// Whole inputs, from traces, tests, Javadoc and regular expressions.
-    examples: Vec<(Arc<[u16]>, Place)>,
-    dice: Dice,
+    examples: Vec<(Arc<[u16]>, SourceLine)>,
+    random: SeededRandom,
 }
 
-pub fn add(class: Declared, folded: &[Folded], pool: &mut Pool) {
+pub fn add(class: Declared, folded: &[FoldedUse], pool: &mut ValuePool) {
     let fragments: Vec<_> = folded.iter().filter_map(Fragment::new).collect();
     let is_example =
         |origin| matches!(origin, Origin::Trace | Origin::Test | Origin::Javadoc | Origin::Regex);
     let examples = (pool.entries().iter().filter(|entry| is_example(entry.origin)))
         .filter_map(|entry| match &entry.value {
-            Value::String(units) if (2..=MAX_EXAMPLE).contains(&units.len()) => {
+            LiteralValue::String(units) if (2..=MAX_EXAMPLE).contains(&units.len()) => {
                 Some((units.clone(), entry.place.clone()))
             }
             _ => None,
         })
         .collect();
     let distinct = fragments.iter().map(|it| it.units).collect::<FxHashSet<_>>().len();
-    let mut composer =
-        Composer { file: class.file, fragments, examples, dice: Dice::new(&class.class.name) };
+    let mut composer = Composer {
+        file: class.file,
+        fragments,
+        examples,
+        random: SeededRandom::new(&class.class.name),
+    };
 
     let most = (distinct * PER_FRAGMENT).min(MAX_COMPOSED);
-    let mut add = |(units, place): (Units, Place)| {
-        pool.add(Value::String(units.into()), Origin::Composed, &place)
+    let mut add = |(units, place): (Units, SourceLine)| {
+        pool.add(LiteralValue::String(units.into()), Origin::Composed, &place)
     };
     composer.runs().take(most / 4).for_each(|run| _ = add(run));
     let mut count = 0;
@@ -69,16 +73,16 @@ pub fn add(class: Declared, folded: &[Folded], pool: &mut Pool) {
 }
 
 impl<'a> Fragment<'a> {
-    fn new(Folded { value, used }: &'a Folded) -> Option<Self> {
+    fn new(FoldedUse { value, used }: &'a FoldedUse) -> Option<Self> {
         let units = as_fragment(value)?;
         let fragment = Self { units, line: used.line, statement: used.statement };
-        (used.role != Role::Regex).then_some(fragment)
+        (used.role != UseRole::Regex).then_some(fragment)
     }
 }
 
 impl Composer<'_> {
     /// The fragments of each statement in a row: `s[0] == 'o' && s[1] == 'k'` gives "ok".
-    fn runs(&self) -> impl Iterator<Item = (Units, Place)> {
+    fn runs(&self) -> impl Iterator<Item = (Units, SourceLine)> {
         let statements = self.fragments.chunk_by(|a, b| a.statement == b.statement);
         statements.filter(|run| (2..=12).contains(&run.len())).map(|run| {
             let mut parts: Vec<_> = run.iter().map(|fragment| fragment.units).collect();
@@ -88,25 +92,25 @@ impl Composer<'_> {
         })
     }
 
-    fn compose(&mut self) -> Option<(Units, Place)> {
-        if self.dice.one_in(3) && !self.examples.is_empty() {
+    fn compose(&mut self) -> Option<(Units, SourceLine)> {
+        if self.random.one_in(3) && !self.examples.is_empty() {
             return self.mutate();
         }
         let total = self.fragments.len();
-        let first = self.dice.below(total);
+        let first = self.random.below(total);
         let Fragment { units, line, .. } = *self.fragments.get(first)?;
         // A long string passes through more branches of a loop, but fewer checks of its shape.
-        let count = (2 + self.dice.below(3)) * if self.dice.one_in(5) { 3 } else { 1 };
+        let count = (2 + self.random.below(3)) * if self.random.one_in(5) { 3 } else { 1 };
         let mut walked = first;
-        let units = match self.dice.below(24) {
+        let units = match self.random.below(24) {
             0..2 => units.repeat(count),
             2 => swap_case(units),
-            3..8 => self.glue(count, None, |dice| first + dice.below(WINDOW)),
-            8..13 => self.glue(count, None, |dice| dice.below(total)),
-            13..19 => self.glue(count + 1, Some(2), |dice| first + dice.below(WINDOW)),
+            3..8 => self.glue(count, None, |random| first + random.below(WINDOW)),
+            8..13 => self.glue(count, None, |random| random.below(total)),
+            13..19 => self.glue(count + 1, Some(2), |random| first + random.below(WINDOW)),
             // In the order of the source, as a path through the code would meet them.
-            _ => self.glue(count + 1, Some(5), |dice| {
-                walked += 1 + dice.below(3);
+            _ => self.glue(count + 1, Some(5), |random| {
+                walked += 1 + random.below(3);
                 walked
             }),
         };
@@ -118,18 +122,18 @@ impl Composer<'_> {
         &mut self,
         count: usize,
         filler_odds: Option<usize>,
-        mut choose: impl FnMut(&mut Dice) -> usize,
+        mut choose: impl FnMut(&mut SeededRandom) -> usize,
     ) -> Units {
         let mut glued = Vec::new();
         for _ in 0..count {
-            if filler_odds.is_some_and(|odds| self.dice.one_in(odds)) {
+            if filler_odds.is_some_and(|odds| self.random.one_in(odds)) {
                 glued.extend(self.filler());
                 continue;
             }
-            let units = self.fragments[choose(&mut self.dice) % self.fragments.len()].units;
+            let units = self.fragments[choose(&mut self.random) % self.fragments.len()].units;
             // The fragment may be a set of characters, such as "AEIOU".
-            if self.dice.one_in(10) {
-                glued.extend(self.dice.pick(units));
+            if self.random.one_in(10) {
+                glued.extend(self.random.pick(units));
             } else {
                 glued.extend(units);
             }
@@ -138,26 +142,26 @@ impl Composer<'_> {
     }
 
     fn filler(&mut self) -> Units {
-        match self.dice.pick(&self.examples) {
-            Some((example, _)) if example.len() <= MAX_FILLER && self.dice.one_in(3) => {
+        match self.random.pick(&self.examples) {
+            Some((example, _)) if example.len() <= MAX_FILLER && self.random.one_in(3) => {
                 example.to_vec()
             }
-            _ => FILLERS[self.dice.below(FILLERS.len())].encode_utf16().collect(),
+            _ => FILLERS[self.random.below(FILLERS.len())].encode_utf16().collect(),
         }
     }
 
     /// An example with one small change, which gets past the first checks and fails a later one.
-    fn mutate(&mut self) -> Option<(Units, Place)> {
-        let (example, place) = self.dice.pick(&self.examples)?.clone();
-        let fragment = self.dice.pick(&self.fragments)?.units;
-        let (before, after) = example.split_at(self.dice.below(example.len()));
-        let units = match self.dice.below(8) {
+    fn mutate(&mut self) -> Option<(Units, SourceLine)> {
+        let (example, place) = self.random.pick(&self.examples)?.clone();
+        let fragment = self.random.pick(&self.fragments)?.units;
+        let (before, after) = example.split_at(self.random.below(example.len()));
+        let units = match self.random.below(8) {
             0 | 1 => [before, fragment, after].concat(),
             2 | 3 => [before, fragment, &after[1..]].concat(),
             4 => [&example, fragment].concat(),
             5 => [before, &after[1..]].concat(),
             6 => before.to_vec(),
-            _ if self.dice.one_in(2) => swap_case(&example),
+            _ if self.random.one_in(2) => swap_case(&example),
             _ => [before, &swap_case(after)].concat(),
         };
         Some((units, place))

@@ -3,50 +3,50 @@
 //! Randoop draws each argument evenly from the values of its type, so every dull value makes the
 //! good ones rarer. The limits here weigh that against reach; `docs/coverage.md` has the evidence.
 
+mod collaborators;
 mod compose;
-mod dice;
-mod gifts;
 mod probes;
+mod random;
 mod regex;
 mod retype;
 mod tested;
 
-use dice::Dice;
-pub use gifts::Gift;
-use gifts::Neighbours;
-
-use super::facts::{Role, Use};
-use super::pool::Pool;
+use super::facts::{Use, UseRole};
+use super::pool::ValuePool;
 use super::project::Declared;
-use super::{Origin, Place, classic};
-use crate::java::{Expression, Type, Types, Value};
+use super::{Origin, SourceLine, classic};
+use crate::java::{Expression, LiteralValue, Type, Types};
+use collaborators::Collaborators;
+use random::SeededRandom;
+
+pub use collaborators::SharedValues;
 
 const MAX_TRACED: usize = 200;
 
 /// A use whose value is known.
-struct Folded<'a> {
-    value: Value,
+struct FoldedUse<'a> {
+    value: LiteralValue,
     used: &'a Use,
 }
 
 /// Adds to a pool that has the class's `classic` values. Returns the values for other records.
-pub fn enrich(class: Declared, pool: &mut Pool) -> Vec<Gift> {
-    let neighbours = Neighbours::of(class);
-    let takes = class.class.members.takes().with(neighbours.types());
+pub fn enrich(class: Declared, pool: &mut ValuePool) -> Vec<SharedValues> {
+    let collaborators = Collaborators::of(class);
+    let takes = class.class.members.takes().with(collaborators.types());
     let mut folded = fold(class);
     folded.retain(|it| !pool.drops(&it.value));
 
     for (value, line) in &class.class.written {
-        derive(value, Role::Other, takes, &class.place(*line), pool);
+        derive(value, UseRole::Other, takes, &class.place(*line), pool);
     }
-    for Folded { value, used } in &folded {
+    for FoldedUse { value, used } in &folded {
         let place = class.place(used.line);
         if !matches!(used.expression, Expression::Literal(_)) {
             pool.add_seed(value, Origin::Constant, &place);
         }
         derive(value, used.role, takes, &place, pool);
     }
-    let mut add_example = |value: &Value, origin, place: &Place| {
+    let mut add_example = |value: &LiteralValue, origin, place: &SourceLine| {
         if !pool.drops(value) {
             pool.add(value.clone(), origin, place);
             retype::as_arguments(value, takes, |value| _ = pool.add(value, origin, place));
@@ -65,28 +65,34 @@ pub fn enrich(class: Declared, pool: &mut Pool) -> Vec<Gift> {
     if takes.has(Type::String) {
         compose::add(class, &folded, pool);
     }
-    neighbours.gifts(class, &folded, pool)
+    collaborators.shares(class, &folded, pool)
 }
 
 /// Adds what one value gives in one role, to a class with parameters of the types `takes`.
-pub fn derive(value: &Value, role: Role, takes: Types, place: &Place, pool: &mut Pool) {
+pub fn derive(
+    value: &LiteralValue,
+    role: UseRole,
+    takes: Types,
+    place: &SourceLine,
+    pool: &mut ValuePool,
+) {
     if pool.drops(value) {
         return;
     }
     let mut add = |value, origin| _ = pool.add(value, origin, place);
     retype::as_arguments(value, takes, |value| add(value, Origin::Retyped));
     match role {
-        Role::Limit | Role::Sought => {
+        UseRole::Limit | UseRole::Sought => {
             retype::as_compared(value, takes, |value| add(value, Origin::Retyped));
             for near in retype::boundaries(value, role, takes) {
                 retype::as_compared(&near, takes, |value| add(value, Origin::Boundary));
                 add(near, Origin::Boundary);
             }
         }
-        Role::Length if takes.has(Type::String) => {
+        UseRole::Length if takes.has(Type::String) => {
             retype::strings_around_length(value).for_each(|value| add(value, Origin::Boundary));
         }
-        Role::Regex => regex::examples(value).into_iter().for_each(|it| add(it, Origin::Regex)),
+        UseRole::Regex => regex::examples(value).into_iter().for_each(|it| add(it, Origin::Regex)),
         _ => {}
     }
 }
@@ -95,26 +101,29 @@ pub fn derive(value: &Value, role: Role, takes: Types, place: &Place, pool: &mut
 pub fn is_unreached(class: Declared) -> bool {
     let direct = class.class.members.signatures.iter().map(|it| it.direct).collect();
     let unreached = class.class.members.takes().without(direct);
-    let is_for_text = |value: &Value| value.kind() == Type::Char && unreached.has(Type::String);
+    let is_for_text =
+        |value: &LiteralValue| value.kind() == Type::Char && unreached.has(Type::String);
     (class.class.uses.iter())
-        .filter(|used| !unreached.is_empty() && matches!(used.role, Role::Limit | Role::Sought))
+        .filter(|used| {
+            !unreached.is_empty() && matches!(used.role, UseRole::Limit | UseRole::Sought)
+        })
         .filter_map(|used| used.expression.fold(&class))
         .filter(|value| !classic::is_randoop_default(value))
         .any(|value| unreached.has(value.kind()) || is_for_text(&value))
 }
 
-fn fold<'a>(class: Declared<'a>) -> Vec<Folded<'a>> {
-    let fold = |used: &'a Use| Some(Folded { value: used.expression.fold(&class)?, used });
+fn fold<'a>(class: Declared<'a>) -> Vec<FoldedUse<'a>> {
+    let fold = |used: &'a Use| Some(FoldedUse { value: used.expression.fold(&class)?, used });
     class.class.uses.iter().filter_map(fold).collect()
 }
 
-fn traced(class: Declared) -> Vec<(Value, Place)> {
+fn traced(class: Declared) -> Vec<(LiteralValue, SourceLine)> {
     let traced = class.project.traced(&class.class.name).iter();
     traced.map(|it| (it.value.clone(), class.place(it.line))).collect()
 }
 
 /// The distinct items, thinned evenly to at most `most` of each type.
-fn spread<T>(mut items: Vec<T>, most: usize, value: impl Fn(&T) -> &Value) -> Vec<T> {
+fn spread<T>(mut items: Vec<T>, most: usize, value: impl Fn(&T) -> &LiteralValue) -> Vec<T> {
     let mut seen = rustc_hash::FxHashSet::default();
     items.retain(|item| seen.insert(value(item).clone()));
     let (mut totals, mut credits) = ([0; Type::ALL.len()], [0; Type::ALL.len()]);

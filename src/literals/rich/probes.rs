@@ -1,19 +1,19 @@
 //! Special cases that a class asks about without writing them down.
 
-use crate::java::{self, Type, Types, Value};
+use crate::java::{self, LiteralValue, Type, Types};
 use crate::literals::Origin;
 use crate::literals::facts::Topic;
-use crate::literals::pool::Pool;
+use crate::literals::pool::ValuePool;
 use crate::literals::project::Declared;
 
 const FLOATING: [f64; 7] = [f64::NAN, f64::INFINITY, f64::NEG_INFINITY, -0.0, 0.5, -0.5, 2.5];
 
-pub fn add(class: Declared, takes: Types, pool: &mut Pool) {
+pub fn add(class: Declared, takes: Types, pool: &mut ValuePool) {
     for &(topic, line) in &class.class.topics {
         let place = class.place(line);
-        for value in texts(topic).iter().map(|text| Value::string(text)) {
+        for value in texts(topic).iter().map(|text| LiteralValue::string(text)) {
             if let (Some(&[unit]), true) = (value.as_units(), takes.has(Type::Char)) {
-                pool.add(Value::Char(unit), Origin::Probe, &place);
+                pool.add(LiteralValue::Char(unit), Origin::Probe, &place);
             }
             if takes.has(Type::String) {
                 pool.add(value, Origin::Probe, &place);
@@ -23,7 +23,8 @@ pub fn add(class: Declared, takes: Types, pool: &mut Pool) {
     // A class that compares nothing has no case to find.
     let Some(first) = class.class.uses.first() else { return };
     for kind in [Type::Float, Type::Double].into_iter().filter(|&kind| takes.has(kind)) {
-        for value in FLOATING.iter().filter_map(|&number| java::cast(&Value::Double(number), kind))
+        for value in
+            FLOATING.iter().filter_map(|&number| java::cast(&LiteralValue::Double(number), kind))
         {
             pool.add(value, Origin::Probe, &class.place(first.line));
         }

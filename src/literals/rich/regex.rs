@@ -2,8 +2,8 @@
 
 use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, Hir, HirKind};
 
-use super::Dice;
-use crate::java::Value;
+use super::SeededRandom;
+use crate::java::LiteralValue;
 
 const MATCHES: usize = 10;
 const MAX_LENGTH: usize = 300;
@@ -11,29 +11,29 @@ const MAX_LENGTH: usize = 300;
 const MAX_STEPS: usize = 5000;
 
 /// Nothing, if the pattern is not one that we can read.
-pub fn examples(pattern: &Value) -> Vec<Value> {
+pub fn examples(pattern: &LiteralValue) -> Vec<LiteralValue> {
     let pattern = pattern.to_string();
     let Ok(tree) = regex_syntax::parse(&from_java(&pattern)) else { return Vec::new() };
-    let mut dice = Dice::new(&pattern);
+    let mut random = SeededRandom::new(&pattern);
     let mut examples = Vec::new();
     for round in 0..MATCHES {
         let mut sampler =
-            Sampler { dice: &mut dice, text: String::new(), steps: 0, is_least: round == 0 };
+            Sampler { random: &mut random, text: String::new(), steps: 0, is_least: round == 0 };
         if sampler.sample(&tree).is_none() || sampler.text.is_empty() {
             continue;
         }
         let text = sampler.text;
-        examples.push(Value::string(&text));
+        examples.push(LiteralValue::string(&text));
         if round < MATCHES / 2 && text.len() > 1 {
-            examples.push(Value::string(&near_miss(&text, round, &mut dice)));
+            examples.push(LiteralValue::string(&near_miss(&text, round, &mut random)));
         }
     }
     examples
 }
 
-fn near_miss(text: &str, round: usize, dice: &mut Dice) -> String {
+fn near_miss(text: &str, round: usize, random: &mut SeededRandom) -> String {
     let mut characters: Vec<char> = text.chars().collect();
-    let at = dice.below(characters.len());
+    let at = random.below(characters.len());
     match round {
         0 => _ = characters.pop(),
         1 => characters.push('!'),
@@ -45,7 +45,7 @@ fn near_miss(text: &str, round: usize, dice: &mut Dice) -> String {
 }
 
 struct Sampler<'a> {
-    dice: &'a mut Dice,
+    random: &'a mut SeededRandom,
     text: String,
     steps: usize,
     /// Repeat everything as little as allowed.
@@ -64,12 +64,12 @@ impl Sampler<'_> {
             HirKind::Capture(group) => self.sample(&group.sub)?,
             HirKind::Concat(parts) => parts.iter().try_for_each(|part| self.sample(part))?,
             HirKind::Alternation(choices) => {
-                let choice = self.dice.pick(choices)?;
+                let choice = self.random.pick(choices)?;
                 self.sample(choice)?;
             }
             HirKind::Repetition(repeat) => {
                 let spare = repeat.max.map_or(3, |max| (max - repeat.min).min(4)) as usize;
-                let more = if self.is_least { 0 } else { self.dice.below(spare + 1) };
+                let more = if self.is_least { 0 } else { self.random.below(spare + 1) };
                 (0..repeat.min as usize + more).try_for_each(|_| self.sample(&repeat.sub))?;
             }
         }
@@ -82,8 +82,8 @@ impl Sampler<'_> {
         printable.intersect(class);
         let ranges =
             if printable.ranges().is_empty() { class.ranges() } else { printable.ranges() };
-        let range = self.dice.pick(ranges)?;
-        let character = (range.start()..=range.end()).nth(self.dice.below(range.len()))?;
+        let range = self.random.pick(ranges)?;
+        let character = (range.start()..=range.end()).nth(self.random.below(range.len()))?;
         self.text.push(character);
         Some(())
     }
@@ -172,9 +172,9 @@ mod tests {
             (r"(?i)^\w+@[^@\s]+\.com$", r"(?i)[0-9a-z_]+@[^@\s]+\.com"),
         ] {
             let whole = Regex::new(&format!("^(?:{rust})$")).unwrap();
-            let (matches, misses): (Vec<_>, Vec<_>) = examples(&Value::string(java))
+            let (matches, misses): (Vec<_>, Vec<_>) = examples(&LiteralValue::string(java))
                 .iter()
-                .map(Value::to_string)
+                .map(LiteralValue::to_string)
                 .partition(|it| whole.is_match(it));
             assert!(matches.len() >= MATCHES && misses.len() >= 2, "{matches:?} {misses:?}");
         }
@@ -185,7 +185,7 @@ mod tests {
         for pattern in
             ["(", "\\", "[z-a]", "((a{999}){999}){999}", "(((\\b){999}){999}){999}x{400}"]
         {
-            assert_eq!(examples(&Value::string(pattern)), []);
+            assert_eq!(examples(&LiteralValue::string(pattern)), []);
         }
     }
 }

@@ -1,17 +1,17 @@
 //! One value in other types, and the values just beside it.
 
-use crate::java::{self, Type, Types, Value};
+use crate::java::{self, LiteralValue, Type, Types};
 use crate::literals::classic;
-use crate::literals::facts::Role;
+use crate::literals::facts::UseRole;
 
 /// Randoop refuses longer strings.
 const MAX_LENGTH: i64 = 1000;
 
 /// The value as each other type in `takes` that can stand for it: 7 as 7.0, 'x' as "x".
-pub fn as_arguments(value: &Value, takes: Types, mut emit: impl FnMut(Value)) {
+pub fn as_arguments(value: &LiteralValue, takes: Types, mut emit: impl FnMut(LiteralValue)) {
     match (value, value.as_units()) {
-        (Value::Char(unit), _) => emit(Value::String([*unit].into())),
-        (_, Some([unit])) if takes.has(Type::Char) => emit(Value::Char(*unit)),
+        (LiteralValue::Char(unit), _) => emit(LiteralValue::String([*unit].into())),
+        (_, Some([unit])) if takes.has(Type::Char) => emit(LiteralValue::Char(*unit)),
         (_, Some(_)) => {}
         _ => {
             let numeric = takes.iter().filter(|&kind| kind < Type::Char && kind != value.kind());
@@ -20,45 +20,48 @@ pub fn as_arguments(value: &Value, takes: Types, mut emit: impl FnMut(Value)) {
     }
 }
 
-fn as_number(value: &Value, kind: Type) -> Option<Value> {
+fn as_number(value: &LiteralValue, kind: Type) -> Option<LiteralValue> {
     match (value.as_floating(), kind) {
         (Some(number), Type::Float) => classic::narrowed(number),
         (_, Type::Float | Type::Double) => java::cast(value, kind),
         // A large one would more likely be a size that exhausts memory than a case.
         (Some(number), _) if number.fract() != 0.0 || number.abs() > 1e6 => None,
-        _ => Value::integer(kind, java::cast(value, Type::Long)?.as_integer()?),
+        _ => LiteralValue::integer(kind, java::cast(value, Type::Long)?.as_integer()?),
     }
 }
 
 /// Code compares chars with numbers, and code points with chars, so each may stand for the other.
-pub fn as_compared(value: &Value, takes: Types, mut emit: impl FnMut(Value)) {
+pub fn as_compared(value: &LiteralValue, takes: Types, mut emit: impl FnMut(LiteralValue)) {
     match *value {
-        Value::Char(unit) => {
-            emit(Value::String([unit].into()));
+        LiteralValue::Char(unit) => {
+            emit(LiteralValue::String([unit].into()));
             let codes = [Type::Byte, Type::Int].into_iter().filter(|&kind| takes.has(kind));
-            codes.filter_map(|kind| Value::integer(kind, unit.into())).for_each(emit);
+            codes.filter_map(|kind| LiteralValue::integer(kind, unit.into())).for_each(emit);
         }
-        Value::Int(code @ 9..=0xffff) if takes.has(Type::Char) => emit(Value::Char(code as u16)),
+        LiteralValue::Int(code @ 9..=0xffff) if takes.has(Type::Char) => {
+            emit(LiteralValue::Char(code as u16))
+        }
         _ => {}
     }
 }
 
 /// The values on either side of one that is compared, where `classic` does not give them.
-pub fn boundaries(value: &Value, role: Role, takes: Types) -> Vec<Value> {
-    let sides =
-        |number: i64, kind| [-1, 1].map(|step| Value::integer(kind, number.checked_add(step)?));
+pub fn boundaries(value: &LiteralValue, role: UseRole, takes: Types) -> Vec<LiteralValue> {
+    let sides = |number: i64, kind| {
+        [-1, 1].map(|step| LiteralValue::integer(kind, number.checked_add(step)?))
+    };
     let near = match *value {
-        _ if role != Role::Limit => return Vec::new(),
-        Value::Char(unit) => sides(unit.into(), Type::Char),
-        Value::Float(x) if x.is_finite() => {
-            [x.next_down(), x.next_up()].map(Value::Float).map(Some)
+        _ if role != UseRole::Limit => return Vec::new(),
+        LiteralValue::Char(unit) => sides(unit.into(), Type::Char),
+        LiteralValue::Float(x) if x.is_finite() => {
+            [x.next_down(), x.next_up()].map(LiteralValue::Float).map(Some)
         }
-        Value::Double(x) if x.is_finite() => {
-            [x.next_down(), x.next_up()].map(Value::Double).map(Some)
+        LiteralValue::Double(x) if x.is_finite() => {
+            [x.next_down(), x.next_up()].map(LiteralValue::Double).map(Some)
         }
         // An integer may be the limit of a double.
-        Value::Int(number) if takes.has(Type::Double) => {
-            [-0.5, 0.5].map(|step| Some(Value::Double(f64::from(number) + step)))
+        LiteralValue::Int(number) if takes.has(Type::Double) => {
+            [-0.5, 0.5].map(|step| Some(LiteralValue::Double(f64::from(number) + step)))
         }
         _ => return Vec::new(),
     };
@@ -66,8 +69,9 @@ pub fn boundaries(value: &Value, role: Role, takes: Types) -> Vec<Value> {
 }
 
 /// Strings one shorter than a length, as long, and one longer.
-pub fn strings_around_length(length: &Value) -> impl Iterator<Item = Value> {
+pub fn strings_around_length(length: &LiteralValue) -> impl Iterator<Item = LiteralValue> {
     let length = length.as_integer().filter(|length| (1..MAX_LENGTH).contains(length));
     let lengths = length.into_iter().flat_map(|length| length - 1..=length + 1);
-    lengths.map(|length| Value::String((0x61..=0x7a).cycle().take(length as usize).collect()))
+    lengths
+        .map(|length| LiteralValue::String((0x61..=0x7a).cycle().take(length as usize).collect()))
 }

@@ -1,25 +1,26 @@
 //! The values that a class's tests use.
 
-use super::{Folded, fold, spread};
-use crate::java::Value;
-use crate::literals::Place;
-use crate::literals::facts::Role;
+use super::{FoldedUse, fold, spread};
+use crate::java::LiteralValue;
+use crate::literals::SourceLine;
+use crate::literals::facts::UseRole;
 use crate::literals::project::Declared;
 
 /// For what its own tests pass to a class, what else they hold, and what other tests pass to it.
 const MAX_OF_EACH_TYPE: [usize; 3] = [500, 300, 100];
 
 /// The most promising first.
-pub fn values(class: Declared) -> Vec<(Value, Place)> {
+pub fn values(class: Declared) -> Vec<(LiteralValue, SourceLine)> {
     let (mut passed, mut nearby, mut elsewhere) = (Vec::new(), Vec::new(), Vec::new());
     for test in class.project.tests_of(&class.class.name) {
-        for Folded { value, used } in fold(Declared { file: test.file, class: test.class, ..class })
+        for FoldedUse { value, used } in
+            fold(Declared { file: test.file, class: test.class, ..class })
         {
             let is_passed = used.passed_to.iter().any(|name| test.spellings.contains(&&**name));
             let list = match (test.is_dedicated, is_passed) {
                 (true, true) => &mut passed,
                 (false, true) => &mut elsewhere,
-                (true, false) if used.role != Role::Message => &mut nearby,
+                (true, false) if used.role != UseRole::Message => &mut nearby,
                 _ => continue,
             };
             list.push((value, test.file.place(used.line)));

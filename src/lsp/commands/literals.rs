@@ -8,14 +8,18 @@ use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp::lsp_types::MessageType;
 
-use super::{Call, FileUri, NoKeys};
+use super::{CommandCall, FileUri, NoKeys, classpath_from};
+use crate::base::progress::Progress;
+use crate::base::text;
 use crate::config::ClassGlob;
+use crate::jvm::ClassPath;
 use crate::literals::Policy;
 use crate::lsp::errors;
 use crate::lsp::state::State;
-use crate::ops::literals::{self as ops, Exported, Format, Listing, Selection, WouldOverwrite};
-use crate::progress::Progress;
-use crate::{java, randoop, text};
+use crate::ops::literals::{
+    self as ops, ExportFormat, Exported, Listing, Selection, WouldOverwrite,
+};
+use crate::{java, randoop};
 
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -23,6 +27,7 @@ pub struct List {
     uri: Option<FileUri>,
     classes: Option<Vec<String>>,
     policy: Option<Policy>,
+    classpath: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -31,6 +36,7 @@ pub struct Export {
     uri: Option<FileUri>,
     classes: Option<Vec<String>>,
     policy: Option<Policy>,
+    classpath: Option<String>,
     output: Option<PathBuf>,
     force: Option<bool>,
 }
@@ -43,7 +49,7 @@ pub struct Curate {
     literal: String,
 }
 
-pub async fn list_classes(call: &Call<'_>, _: NoKeys) -> Result<Value> {
+pub async fn list_classes(call: &CommandCall<'_>, _: NoKeys) -> Result<Value> {
     call.run_quietly(|state, progress| {
         state.workspace.scan(progress)?;
         let files = state.workspace.files(None);
@@ -56,15 +62,15 @@ pub async fn list_classes(call: &Call<'_>, _: NoKeys) -> Result<Value> {
     .await
 }
 
-pub async fn list(call: &Call<'_>, what: List) -> Result<Value> {
+pub async fn list(call: &CommandCall<'_>, what: List) -> Result<Value> {
     call.run_quietly(|state, progress| Ok(serde_json::to_value(listing(state, what, progress)?)?))
         .await
 }
 
-pub async fn export(call: &Call<'_>, argument: Export) -> Result<Value> {
-    let Export { uri, classes, policy, output, force } = argument;
+pub async fn export(call: &CommandCall<'_>, argument: Export) -> Result<Value> {
+    let Export { uri, classes, policy, classpath, output, force } = argument;
     let path = output_path(call.state, uri.as_ref().map(|uri| &*uri.0), output);
-    let what = List { uri, classes, policy };
+    let what = List { uri, classes, policy, classpath };
     let editor = &call.state.editor;
     let mut force = force.unwrap_or(false);
     let (exported, summary) = loop {
@@ -106,14 +112,14 @@ pub fn output_path(state: &State, file: Option<&Path>, asked: Option<PathBuf>) -
 
 /// Gives what was written with its summary, or the refusal that the user may overrule.
 async fn write(
-    call: &Call<'_>,
+    call: &CommandCall<'_>,
     what: List,
     path: PathBuf,
     force: bool,
 ) -> Result<std::result::Result<(Exported, String), WouldOverwrite>> {
     call.run("Exporting literals", move |state, progress| {
         let mut listing = listing(state, what, progress)?;
-        match ops::export(&mut listing, Format::Randoop, &path, force) {
+        match ops::export(&mut listing, ExportFormat::Randoop, &path, force) {
             Ok(exported) => Ok(Ok((exported, listing.summary()))),
             Err(error) => error.downcast().map(Err),
         }
@@ -124,12 +130,14 @@ async fn write(
 /// Scans first: that waits out a scan under way, and sees changes that no event told of.
 fn listing(state: &State, what: List, progress: &dyn Progress) -> anyhow::Result<Listing> {
     let globs = what.classes.iter().flatten().map(|pattern| ClassGlob::new(pattern));
+    let folder = state.folder_for(what.uri.as_ref().map(|uri| &*uri.0));
+    let classpath = classpath_from(&folder, what.classpath)?;
     let selection = Selection {
         path: what.uri.map(|uri| uri.0),
         classes: globs.collect::<anyhow::Result<_>>()?,
         policy: what.policy.or(state.settings().policy),
         traced: state.traces.received(),
-        ..Selection::default()
+        classpath: classpath.as_deref().map(ClassPath::open).transpose()?,
     };
     if let Some(path) = &selection.path {
         ensure!(
@@ -146,9 +154,9 @@ fn listing(state: &State, what: List, progress: &dyn Progress) -> anyhow::Result
 
 /// Changes `jglean.toml` on disk, where the command line and every editor see it at once.
 pub async fn curate(
-    call: &Call<'_>,
+    call: &CommandCall<'_>,
     Curate { uri, class, literal }: Curate,
-    change: fn(&str, &str, &java::Value) -> anyhow::Result<String>,
+    change: fn(&str, &str, &java::LiteralValue) -> anyhow::Result<String>,
 ) -> Result<Value> {
     let changed = call.run_quietly(move |state, _| {
         let value = randoop::read_line(&literal).ok().flatten();

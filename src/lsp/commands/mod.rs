@@ -4,10 +4,11 @@ mod literals;
 mod record;
 mod traces;
 
-use std::path::PathBuf;
+use std::env;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use literals::output_path;
 use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
@@ -17,8 +18,10 @@ use tower_lsp::lsp_types::{ExecuteCommandParams, ProgressToken, Url};
 use super::convert;
 use super::jobs::Audience;
 use super::state::State;
+use crate::base::progress::Progress;
 use crate::config;
-use crate::progress::Progress;
+
+pub use literals::output_path;
 
 const LIST_CLASSES: &str = "jglean.listClasses";
 const LIST_LITERALS: &str = "jglean.listLiterals";
@@ -39,7 +42,8 @@ pub const NAMES: [&str; 11] = [
 ];
 
 pub async fn execute(state: &Arc<State>, params: ExecuteCommandParams) -> Result<Value> {
-    let call = &Call { state, token: params.work_done_progress_params.work_done_token.clone() };
+    let call =
+        &CommandCall { state, token: params.work_done_progress_params.work_done_token.clone() };
     match params.command.as_str() {
         LIST_CLASSES => literals::list_classes(call, argument(&params)?).await,
         LIST_LITERALS => literals::list(call, argument(&params)?).await,
@@ -58,7 +62,7 @@ pub async fn execute(state: &Arc<State>, params: ExecuteCommandParams) -> Result
 
 fn argument<T: DeserializeOwned>(params: &ExecuteCommandParams) -> Result<T> {
     let parsed = match &params.arguments[..] {
-        [object @ Value::Object(_)] => T::deserialize(object),
+        [object @ Value::Object(..)] => T::deserialize(object),
         [] | [Value::Null] => T::deserialize(json!({})),
         // Lua sends an empty table as an array.
         [Value::Array(items)] if items.is_empty() => T::deserialize(json!({})),
@@ -73,12 +77,12 @@ fn argument<T: DeserializeOwned>(params: &ExecuteCommandParams) -> Result<T> {
 }
 
 /// One command being carried out.
-struct Call<'a> {
+struct CommandCall<'a> {
     state: &'a Arc<State>,
     token: Option<ProgressToken>,
 }
 
-impl Call<'_> {
+impl CommandCall<'_> {
     /// Runs work in the background, with progress under this title.
     async fn run<T: Send + 'static>(
         &self,
@@ -116,4 +120,10 @@ impl<'de> Deserialize<'de> for FileUri {
             .map(Self)
             .ok_or_else(|| D::Error::custom(format!("{uri} is not a file: URI")))
     }
+}
+
+/// A class path whose relative entries start at `folder`, not wherever the editor started us.
+fn classpath_from(folder: &Path, entries: Option<String>) -> anyhow::Result<Option<OsString>> {
+    let Some(entries) = entries.filter(|entries| !entries.is_empty()) else { return Ok(None) };
+    Ok(Some(env::join_paths(env::split_paths(&entries).map(|entry| folder.join(entry)))?))
 }

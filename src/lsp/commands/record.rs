@@ -1,9 +1,9 @@
 //! `jglean.recordTest`, the only command that runs the project's code.
 
-use std::env;
-use std::ffi::OsString;
-use std::path::Path;
+use std::num::{NonZeroU32, NonZeroU64};
+use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::anyhow;
 use serde::Deserialize;
@@ -12,26 +12,27 @@ use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::MessageType;
 
 use super::traces::{Analyze, add, describe, explain, test_name};
-use super::{Call, FileUri};
+use super::{CommandCall, FileUri, classpath_from};
 use crate::lsp::errors::failed;
 use crate::lsp::state::State;
-use crate::lsp::traces::{Loaded, TraceId};
+use crate::ops::explain::ExplainRequest;
 use crate::ops::record::{self as recording, Options};
-use crate::ops::traces::LoadedTrace;
-use crate::progress::Progress;
-use crate::trace::TestName;
+use crate::ops::store::{Loaded, TraceId};
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Record {
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct RecordOptions {
     test: String,
     against: Option<String>,
+    fixed_root: Option<PathBuf>,
     uri: Option<FileUri>,
     classpath: Option<String>,
+    timeout: Option<NonZeroU64>,
+    max_steps: Option<NonZeroU32>,
     explain: Option<bool>,
 }
 
-pub async fn record(call: &Call<'_>, argument: Record) -> Result<Value> {
+pub async fn record(call: &CommandCall<'_>, argument: RecordOptions) -> Result<Value> {
     let (state, settings) = (call.state, call.state.settings());
     if !settings.may_run_tests() {
         return Err(failed(anyhow!("this folder is not trusted, so its tests are not run")));
@@ -40,54 +41,43 @@ pub async fn record(call: &Call<'_>, argument: Record) -> Result<Value> {
     let file = argument.uri.as_ref().map(|uri| &*uri.0);
     let folder = state.folder_for(file);
     let root = file.map_or(folder.clone(), |file| recording::project_root(&folder, file));
-    let classpath = argument.classpath.or(settings.classpath).filter(|entries| !entries.is_empty());
-    let classpath =
-        classpath.map(|entries| from_folder(&folder, &entries)).transpose().map_err(failed)?;
-    let options = Options { classpath, ..Options::default() };
+    let defaults = Options::default();
+    let options = Options {
+        classpath: classpath_from(&folder, argument.classpath.or(settings.classpath))
+            .map_err(failed)?,
+        timeout: argument
+            .timeout
+            .or(settings.timeout)
+            .map_or(defaults.timeout, |it| Duration::from_secs(it.get())),
+        max_steps: argument
+            .max_steps
+            .or(settings.max_steps)
+            .map_or(defaults.max_steps, |it| it.get().into()),
+    };
     let title = format!("Recording {}", test.method);
-    let recorded = call.run(&title, move |_, progress| {
-        run_test(&root, &test, argument.against.as_deref(), &options, progress)
-    });
+    let request = ExplainRequest {
+        root,
+        test: Some(test),
+        against: argument.against,
+        fixed_root: argument.fixed_root.map(|root| folder.join(root)),
+        options,
+        ..ExplainRequest::default()
+    };
+    let recorded =
+        call.run(&title, move |_, progress| Ok(Loaded::new(request.runs(progress)?, None)));
     let loaded = Arc::new(recorded.await?);
     let id = add(state, &loaded);
     if argument.explain == Some(true) {
-        present(state, id, &loaded).await?;
+        present(state, id).await?;
     }
     Ok(describe(state, id, &loaded))
 }
 
-/// A class path whose relative entries start at `folder`, not wherever the editor started us.
-fn from_folder(folder: &Path, classpath: &str) -> anyhow::Result<OsString> {
-    Ok(env::join_paths(env::split_paths(classpath).map(|entry| folder.join(entry)))?)
-}
-
-fn run_test(
-    root: &Path,
-    test: &TestName,
-    against: Option<&str>,
-    options: &Options,
-    progress: &dyn Progress,
-) -> anyhow::Result<Loaded> {
-    let trace = LoadedTrace::new(recording::trace(root, test, options, progress)?, root, progress)?;
-    let fixed = against.map(|revision| {
-        let (trace, checkout) = recording::against(root, revision, test, options, progress)?;
-        LoadedTrace::new(trace, checkout.root(), progress)
-    });
-    Ok(Loaded::new(trace, None, fixed.transpose()?))
-}
-
-/// Explains a fresh recording in place of earlier ones of its test, which would pile up.
-async fn present(state: &Arc<State>, id: TraceId, loaded: &Loaded) -> Result<()> {
-    for (other_id, other) in state.traces.all() {
-        if other_id != id
-            && other.path.is_none()
-            && other.trace.summary().test == loaded.trace.summary().test
-        {
-            state.traces.remove(other_id);
-        }
-    }
+/// Explains a fresh recording in place of earlier ones of its test.
+async fn present(state: &Arc<State>, id: TraceId) -> Result<()> {
+    state.traces.supersede(id);
     // The request's token has had its one begin and end.
-    let analysis = explain(&Call { state, token: None }, Analyze::of(id)).await?;
+    let analysis = explain(&CommandCall { state, token: None }, Analyze::of(id)).await?;
     let explanation = &analysis.explanation;
     let verdict = match explanation.passed {
         Some(true) => "The test passed",

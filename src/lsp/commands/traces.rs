@@ -8,13 +8,14 @@ use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::MessageType;
 
-use super::{Call, NoKeys};
+use super::{CommandCall, NoKeys};
 use crate::lsp::convert::plain;
 use crate::lsp::errors::failed;
 use crate::lsp::state::State;
-use crate::lsp::traces::{Analysis, Loaded, TraceId};
-use crate::ops::traces::{self as ops, LoadedTrace};
-use crate::trace::TestName;
+use crate::ops::explain::Runs;
+use crate::ops::store::{Analysis, Loaded, TraceId};
+use crate::ops::traces;
+use crate::project::TestName;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -43,20 +44,23 @@ impl Analyze {
     }
 }
 
-pub async fn load(call: &Call<'_>, Load { path, root }: Load) -> Result<Value> {
+pub async fn load(call: &CommandCall<'_>, Load { path, root }: Load) -> Result<Value> {
     let path = call.state.folder_for(None).join(path);
     let root = match root {
         Some(root) => call.state.folder_for(None).join(root),
         None => call.state.folder_for(call.state.workspace.root_of(&path).as_deref()),
     };
     let loaded = call.run("Loading a trace", move |_, progress| {
-        Ok(Loaded::new(LoadedTrace::load(&path, Some(&root), progress)?, Some(path), None))
+        Ok(Loaded::new(
+            Runs { buggy: traces::load(&path, &root, progress)?, fixed: None },
+            Some(path),
+        ))
     });
     let loaded = Arc::new(loaded.await?);
     Ok(describe(call.state, add(call.state, &loaded), &loaded))
 }
 
-pub async fn list(call: &Call<'_>, _: NoKeys) -> Result<Value> {
+pub async fn list(call: &CommandCall<'_>, _: NoKeys) -> Result<Value> {
     let all = call.state.traces.all();
     call.run_quietly(move |state, _| {
         Ok(all.iter().map(|(&id, loaded)| describe(state, id, loaded)).collect())
@@ -64,7 +68,7 @@ pub async fn list(call: &Call<'_>, _: NoKeys) -> Result<Value> {
     .await
 }
 
-pub fn unload(call: &Call<'_>, Which { id }: Which) -> Result<Value> {
+pub fn unload(call: &CommandCall<'_>, Which { id }: Which) -> Result<Value> {
     call.state.traces.get(id).map_err(failed)?;
     call.state.traces.remove(id);
     call.state.stale.lenses.notify_one();
@@ -72,12 +76,12 @@ pub fn unload(call: &Call<'_>, Which { id }: Which) -> Result<Value> {
     Ok(Value::Null)
 }
 
-pub async fn analyze(call: &Call<'_>, argument: Analyze) -> Result<Value> {
+pub async fn analyze(call: &CommandCall<'_>, argument: Analyze) -> Result<Value> {
     Ok(json!(explain(call, argument).await?.explanation))
 }
 
 /// The page of a trace's latest analysis. One that has none is analysed first.
-pub async fn report(call: &Call<'_>, Which { id }: Which) -> Result<Value> {
+pub async fn report(call: &CommandCall<'_>, Which { id }: Which) -> Result<Value> {
     let analysis = match call.state.traces.analysis_of(id) {
         Some(analysis) => analysis,
         None => explain(call, Analyze::of(id)).await?,
@@ -86,20 +90,14 @@ pub async fn report(call: &Call<'_>, Which { id }: Which) -> Result<Value> {
 }
 
 pub async fn explain(
-    call: &Call<'_>,
+    call: &CommandCall<'_>,
     Analyze { id, fixed_id, test }: Analyze,
 ) -> Result<Arc<Analysis>> {
-    let traces = &call.state.traces;
-    let buggy = traces.get(id).map_err(failed)?;
-    let fixed = fixed_id.map(|id| traces.get(id)).transpose().map_err(failed)?;
     let test = test.as_deref().map(test_name).transpose()?;
     let analysis = call.run("Explaining the test", move |state, progress| {
-        let fixed = fixed.as_ref().map(|fixed| &fixed.trace).or(buggy.fixed.as_ref());
-        let explanation = ops::explain(&buggy.trace, fixed, test.as_ref(), progress)?;
-        Ok(Analysis::new(id, fixed_id, explanation, state.workspace.roots()))
+        state.traces.analyze(id, fixed_id, test.as_ref(), state.workspace.roots(), progress)
     });
-    let analysis = Arc::new(analysis.await?);
-    traces.keep(analysis.clone());
+    let analysis = analysis.await?;
     redraw(call.state);
     for note in &analysis.explanation.notes {
         call.state.editor.tell(MessageType::WARNING, &format!("jglean: {note}")).await;
@@ -123,7 +121,7 @@ fn redraw(state: &State) {
 }
 
 pub fn describe(state: &State, id: TraceId, loaded: &Loaded) -> Value {
-    let mut description = json!(loaded.trace.summary());
+    let mut description = json!(loaded.summary());
     description["id"] = id.into();
     description["path"] = json!(loaded.path.as_ref().map(|path| path.to_string_lossy()));
     if let Some(analysis) = state.traces.analysis_of(id) {

@@ -8,10 +8,11 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 
 use super::Listing;
-use crate::{randoop, text};
+use crate::base::text;
+use crate::randoop;
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
-pub enum Format {
+pub enum ExportFormat {
     /// The file for Randoop's --literals-file
     Randoop,
     /// Each value with its origin and place
@@ -31,14 +32,14 @@ pub struct Exported {
     pub warnings: Vec<String>,
 }
 
-pub fn render(listing: &mut Listing, format: Format, out: impl Write) -> Result<()> {
+pub fn render(listing: &mut Listing, format: ExportFormat, out: impl Write) -> Result<()> {
     let mut out = BufWriter::with_capacity(1 << 16, out);
     match format {
-        Format::Randoop => {
+        ExportFormat::Randoop => {
             listing.fit_to_randoop();
             randoop::write(&listing.records, &mut out)?;
         }
-        Format::Json => {
+        ExportFormat::Json => {
             serde_json::to_writer(&mut out, listing)?;
             out.write_all(b"\n")?;
         }
@@ -47,7 +48,12 @@ pub fn render(listing: &mut Listing, format: Format, out: impl Write) -> Result<
 }
 
 /// Fails with [`WouldOverwrite`] unless forced, or `path` is absent, empty or an untouched export.
-pub fn export(listing: &mut Listing, format: Format, path: &Path, force: bool) -> Result<Exported> {
+pub fn export(
+    listing: &mut Listing,
+    format: ExportFormat,
+    path: &Path,
+    force: bool,
+) -> Result<Exported> {
     if !force && !is_expendable(path)? {
         return Err(WouldOverwrite(path.to_owned()).into());
     }

@@ -6,11 +6,11 @@ use anyhow::Result;
 use rustc_hash::FxHashMap;
 
 use super::{Selection, list};
-use crate::java::Value;
-use crate::literals::{self, Entry, Policy, Traced};
-use crate::progress::Unwatched;
-use crate::randoop;
+use crate::base::progress::Unwatched;
+use crate::java::LiteralValue;
+use crate::literals::{self, ExportedValue, Policy, Traced};
 use crate::workspace::{Configs, OpenFile, Workspace};
+use crate::{project, randoop};
 
 /// A top-level class. Ranges are bytes of the file's text.
 #[derive(Debug)]
@@ -27,10 +27,10 @@ pub struct Described {
     /// In bytes of the file's text.
     pub range: Range<usize>,
     pub class: String,
-    pub value: Value,
+    pub value: LiteralValue,
     /// The values that come from this literal alone, sorted by origin. It is among them, unless
     /// `note` says why not.
-    pub derived: Vec<Entry>,
+    pub derived: Vec<ExportedValue>,
     /// Whether `jglean.toml` drops it.
     pub is_dropped: bool,
     pub note: Option<&'static str>,
@@ -38,7 +38,7 @@ pub struct Described {
 
 pub fn classes_in(file: &OpenFile) -> Vec<ClassInFile> {
     let source = file.source();
-    let is_test = literals::is_test(source, file.path());
+    let is_test = project::is_test(source, file.path());
     let classes = source.classes().iter().map(|class| {
         let name = class.name_token.unwrap_or(class.tokens.start);
         ClassInFile {
@@ -82,7 +82,7 @@ pub fn describe(
     let is_dropped = curation.drop.contains(&literal.value);
     let (derived, note) = if config.excludes(path) {
         (Vec::new(), Some("jglean.toml excludes this file."))
-    } else if curation.policy == Policy::Rich && literals::is_test(source, path) {
+    } else if curation.policy == Policy::Rich && project::is_test(source, path) {
         (Vec::new(), Some("A test has no record. Its values go to the classes that it tests."))
     } else {
         let mut derived = literals::derived_from(&literal, source, class, path, &curation);
@@ -94,7 +94,7 @@ pub fn describe(
     Ok(Some(Described { range, class, value: literal.value, derived, is_dropped, note }))
 }
 
-fn why_absent(value: &Value, is_dropped: bool) -> &'static str {
+fn why_absent(value: &LiteralValue, is_dropped: bool) -> &'static str {
     if is_dropped {
         "jglean.toml drops this value."
     } else if !randoop::fits(value) {

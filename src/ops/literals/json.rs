@@ -3,7 +3,7 @@
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
 use super::Listing;
-use crate::literals::{Entry, Record};
+use crate::literals::{ExportedValue, Record};
 use crate::randoop;
 
 impl Serialize for Listing {
@@ -23,7 +23,7 @@ impl Serialize for Record {
     }
 }
 
-impl Serialize for Entry {
+impl Serialize for ExportedValue {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut object = serializer.serialize_struct("Entry", 5)?;
         object.serialize_field("type", self.value.kind().name())?;

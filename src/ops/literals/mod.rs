@@ -12,15 +12,17 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
-pub use export::{Exported, Format, WouldOverwrite, export, render};
+
+use crate::base::progress::Progress;
+use crate::config::ClassGlob;
+use crate::jvm::ClassPath;
+use crate::literals::{self, FileFacts, Grown, Policy, Project, Record, Request, Traced};
+use crate::randoop;
+use crate::workspace::{Configs, Workspace};
+
+pub use export::{ExportFormat, Exported, WouldOverwrite, export, render};
 pub use in_file::{ClassInFile, Described, classes_in, count, describe};
 pub use traced::traced;
-
-use crate::config::ClassGlob;
-use crate::literals::{self, FileFacts, Grown, Policy, Project, Record, Request, Traced};
-use crate::progress::Progress;
-use crate::randoop::{self, Classpath};
-use crate::workspace::{Configs, Workspace};
 
 pub const DEFAULT_OUTPUT: &str = "randoop-literals.txt";
 const UNREACHED: &str = "run Randoop with --literals-level=ALL for classes that take their literals \
@@ -36,7 +38,7 @@ pub struct Selection {
     /// Overrides `jglean.toml`.
     pub policy: Option<Policy>,
     /// Only the classes that this can load.
-    pub classpath: Option<Classpath>,
+    pub classpath: Option<ClassPath>,
     pub traced: Vec<Traced>,
 }
 
@@ -116,7 +118,7 @@ impl Listing {
             "Randoop aborts unless these tests are on its class path",
             &exported_tests,
         ));
-        self.warnings.extend(selection.classpath.iter().flat_map(Classpath::warnings));
+        self.warnings.extend(selection.classpath.iter().flat_map(ClassPath::warnings));
         self.warnings
             .extend(naming("merged the values of classes declared more than once", &repeated));
         self.left_out.extend(naming("test classes, which give values but get no record", &tests));

@@ -2,8 +2,9 @@
 //! and an arc for each dependence.
 
 use super::{code_of, escape, short_location, shorten};
-use crate::analysis::{BUGGY, Explanation, FIXED, Scene, Story};
-use crate::display::abbreviate;
+use crate::base::display::abbreviate;
+use crate::compare::Side;
+use crate::explain::{Explanation, Story, StoryLine};
 
 const ROW: usize = 34;
 const BOX_HEIGHT: usize = 26;
@@ -13,7 +14,7 @@ const MARGIN: usize = 150;
 
 pub fn picture(explanation: &Explanation) -> String {
     let story = &explanation.story;
-    if story.scenes.len() < 2 {
+    if story.lines.len() < 2 {
         return String::new();
     }
     let is_faulty = downstream_of_cause(story);
@@ -25,20 +26,20 @@ pub fn picture(explanation: &Explanation) -> String {
         let tip = MARGIN - 7;
         format!("<g class=\"arc {class}\"><path d=\"M{MARGIN} {start}C{reach} {start} {reach} {end} {tip} {end}\"/><path class=tip d=\"M{MARGIN} {end}l-7 -3.5v7z\"/></g>\n")
     });
-    let boxes = story.scenes.iter().enumerate().filter_map(|(index, scene)| {
-        let visit = scene.sides[BUGGY].as_ref().or(scene.sides[FIXED].as_ref())?;
+    let boxes = story.lines.iter().enumerate().filter_map(|(index, line)| {
+        let visit = line.sides[Side::Buggy].as_ref().or(line.sides[Side::Fixed].as_ref())?;
         let holds_an_input = explanation.inputs.iter().any(|input| {
             let spans = input.place.span.as_ref().zip(visit.place.span.as_ref());
-            spans.is_some_and(|(input, line)| input.file.key == line.file.key && (line.lines().0..=line.lines().1).contains(&input.lines().0))
+            spans.is_some_and(|(input, line)| input.path().file_name() == line.path().file_name() && (line.lines().0..=line.lines().1).contains(&input.lines().0))
         });
-        let class = match scene {
-            Scene { is_cause: true, .. } => "cause",
-            Scene { is_output: true, .. } => "output",
-            Scene { sides: [None, _], .. } => "lost",
+        let class = match line {
+            StoryLine { is_cause: true, .. } => "cause",
+            StoryLine { is_output: true, .. } => "output",
+            StoryLine { sides: [None, _], .. } => "lost",
             _ if holds_an_input => "input",
             _ => "plain",
         };
-        let output = explanation.output.as_ref().filter(|_| scene.is_output).and_then(|output| output.value.as_deref());
+        let output = explanation.output.as_ref().filter(|_| line.is_output).and_then(|output| output.value.as_deref());
         let effect = output.map(|value| format!("output {}", abbreviate(value))).or(visit.effect.clone()).unwrap_or_default();
         let (top, baseline) = (middle(index) - BOX_HEIGHT / 2, middle(index) + 4);
         let text = |class: &str, x: usize, text: &str| format!("<text class={class} x={} y={baseline}>{}</text>", MARGIN + x, escape(text));
@@ -54,15 +55,15 @@ pub fn picture(explanation: &Explanation) -> String {
          <mark class=output>output</mark> An arrow leads from a line to one that depends on it; red ones come from the cause.</p>\n\
          <div class=scroll><svg role=img aria-label=\"The flow from the inputs to the output\" viewBox=\"0 0 {} {}\">\n{}{}</svg></div>\n",
         MARGIN + BOX_WIDTH + 2,
-        story.scenes.len() * ROW,
+        story.lines.len() * ROW,
         arcs.collect::<String>(),
         boxes.collect::<String>()
     )
 }
 
-/// For each scene, whether it is the cause or depends on it.
+/// For each line, whether it is the cause or depends on it.
 fn downstream_of_cause(story: &Story) -> Vec<bool> {
-    let mut reached: Vec<bool> = story.scenes.iter().map(|scene| scene.is_cause).collect();
+    let mut reached: Vec<bool> = story.lines.iter().map(|line| line.is_cause).collect();
     while let Some(&(_, to)) = story.links.iter().find(|&&(from, to)| reached[from] && !reached[to])
     {
         reached[to] = true;

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::{escape, shorten};
-use crate::analysis::{FlowsIn, Place, SourceFile, Span};
+use crate::base::place::{Place, Span, TextFile};
+use crate::explain::FlowsIn;
 use crate::report::marks::{Mark, Meaning};
 
 const MAX_LINES: usize = 200;
@@ -12,7 +13,7 @@ const MAX_LABELS: usize = 6;
 const CONTEXT: u32 = 3;
 
 /// The marked lines of a file, with the test method if it is there.
-pub fn marked(file: &SourceFile, marks: &[Mark], method: Option<&Place>) -> String {
+pub fn marked(file: &TextFile, marks: &[Mark], method: Option<&Place>) -> String {
     let lines_of = |span: &Span| span.lines().0..=span.lines().1;
     let mut shown: BTreeSet<u32> =
         marks.iter().flat_map(|mark| lines_of(mark.span)).take(MAX_LINES).collect();
@@ -39,7 +40,7 @@ pub fn marked(file: &SourceFile, marks: &[Mark], method: Option<&Place>) -> Stri
 /// A line that stands out among its neighbours.
 pub fn around(title: &str, span: &Span, class: &str) -> String {
     let (focus, _) = span.lines();
-    let last = span.file.text().line_of(span.file.text().as_str().trim_end().len()) + 1;
+    let last = span.file.text.line_of(span.file.text.as_str().trim_end().len()) + 1;
     let rows = (focus.saturating_sub(CONTEXT).max(1)..=last.min(focus + CONTEXT)).map(|line| {
         let class = if line == focus { class } else { "plain" };
         format!(
@@ -57,7 +58,7 @@ fn frame(caption: &str, rows: &str) -> String {
     )
 }
 
-fn file_name(file: &SourceFile) -> String {
+fn file_name(file: &TextFile) -> String {
     file.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
@@ -70,8 +71,8 @@ fn class(mark: &Mark) -> &'static str {
 }
 
 /// Cuts the line wherever a mark starts or ends. Where marks overlap, the shorter one shows.
-fn marked_line(file: &SourceFile, line: u32, marks: &[Mark]) -> String {
-    let (text, bytes) = (file.text().as_str(), file.text().line_range(line - 1));
+fn marked_line(file: &TextFile, line: u32, marks: &[Mark]) -> String {
+    let (text, bytes) = (file.text.as_str(), file.text.line_range(line - 1));
     let end = text.floor_char_boundary(bytes.end.min(bytes.start + MAX_LINE_BYTES));
     let indent = bytes.end - file.line(line).trim_start().len();
     let ends =

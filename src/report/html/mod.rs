@@ -4,8 +4,10 @@ mod graph;
 mod listing;
 
 use super::marks;
-use crate::analysis::{BUGGY, Cause, Explanation, FIXED, Place, Story, Visit};
-use crate::display::printable;
+use crate::base::display::printable;
+use crate::base::place::Place;
+use crate::compare::{Cause, Side};
+use crate::explain::{Explanation, Story, Visit};
 
 const STYLE: &str = include_str!("style.css");
 
@@ -59,26 +61,26 @@ fn cause(cause: &Cause) -> String {
 }
 
 fn runs(story: &Story) -> String {
-    if story.scenes.is_empty() {
+    if story.lines.is_empty() {
         return String::new();
     }
-    let has_fixed = story.scenes.iter().any(|scene| scene.sides[FIXED].is_some());
+    let has_fixed = story.lines.iter().any(|line| line.sides[Side::Fixed].is_some());
     let sides = if has_fixed {
-        &[(BUGGY, "Buggy run"), (FIXED, "Fixed run")][..]
+        &[(Side::Buggy, "Buggy run"), (Side::Fixed, "Fixed run")][..]
     } else {
-        &[(BUGGY, "This run")]
+        &[(Side::Buggy, "This run")]
     };
     let head: String = sides.iter().map(|(_, title)| format!("<th>{title}")).collect();
-    let rows = story.scenes.iter().map(|scene| {
-        let class = if scene.is_cause {
+    let rows = story.lines.iter().map(|line| {
+        let class = if line.is_cause {
             "cause"
-        } else if scene.differs {
+        } else if line.differs {
             "differs"
         } else {
             "same"
         };
         let cells: String =
-            sides.iter().map(|&(side, _)| cell(scene.sides[side].as_ref())).collect();
+            sides.iter().map(|&(side, _)| cell(line.sides[side].as_ref())).collect();
         format!("<tr class={class}>{cells}\n")
     });
     let omitted = match story.omitted {

@@ -1,0 +1,88 @@
+//! Has the user's JDK compile our Java sources, once, into the cache.
+
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use xxhash_rust::xxh3::Xxh3;
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
+
+use crate::base::progress::Progress;
+use crate::project::{Jdk, process, temporary_folder};
+
+/// A class's simple name and its source.
+pub type JavaSource = (&'static str, &'static str);
+
+const AGENT: &[JavaSource] = &[
+    ("Agent", include_str!("java/Agent.java")),
+    ("Catalog", include_str!("java/Catalog.java")),
+    ("Link", include_str!("java/Link.java")),
+    ("Log", include_str!("java/Log.java")),
+    ("Printer", include_str!("java/Printer.java")),
+    ("Probes", include_str!("java/Probes.java")),
+];
+
+pub fn agent(jdk: &Jdk, progress: &dyn Progress) -> Result<PathBuf> {
+    cached_jar(jdk, AGENT, OsStr::new(""), "", progress)
+}
+
+/// Compiles for Java 8, so that one jar serves every JVM. `variant` tells libraries apart.
+pub fn cached_jar(
+    jdk: &Jdk,
+    sources: &[JavaSource],
+    classpath: &OsStr,
+    variant: &str,
+    progress: &dyn Progress,
+) -> Result<PathBuf> {
+    let mut hash = Xxh3::new();
+    hash.update(variant.as_bytes());
+    sources.iter().for_each(|(_, source)| hash.update(source.as_bytes()));
+    let name = format!("{}-{:016x}.jar", sources[0].0, hash.digest());
+    let cache = cache_folder()?;
+    let jar = cache.join(&name);
+    if jar.is_file() {
+        return Ok(jar);
+    }
+    progress.stage("Compiling the recorder (first use only)", None);
+    let work = temporary_folder()?;
+    let mut javac = jdk.javac();
+    javac.args(["-source", "8", "-target", "8", "-proc:none", "-d", "."]);
+    for (class, source) in sources {
+        fs::write(work.path().join(format!("{class}.java")), source)?;
+        javac.arg(format!("{class}.java"));
+    }
+    let compiled = process::run(javac.current_dir(&work).env("CLASSPATH", classpath), progress)?;
+    let javac = jdk.javac.display();
+    ensure!(compiled.succeeded, "{javac} cannot compile the recorder:\n{}", compiled.output);
+    let packed = tempfile::NamedTempFile::new_in(&cache)
+        .with_context(|| format!("cannot write to the cache {}", cache.display()))?;
+    pack(work.path(), &name, packed.as_file())?;
+    packed.persist(&jar).with_context(|| format!("cannot write {}", jar.display()))?;
+    Ok(jar)
+}
+
+fn cache_folder() -> Result<PathBuf> {
+    let folder = dirs::cache_dir().context("there is no cache folder; set HOME")?.join("jglean");
+    fs::create_dir_all(&folder)
+        .with_context(|| format!("cannot make the cache {}", folder.display()))?;
+    Ok(folder)
+}
+
+/// The manifest matters only to the agent, whose probes every class loader must see.
+fn pack(classes: &Path, jar_name: &str, jar: &File) -> Result<()> {
+    let mut zip = ZipWriter::new(jar);
+    zip.start_file("META-INF/MANIFEST.MF", SimpleFileOptions::default())?;
+    writeln!(zip, "Premain-Class: jglean.Agent\nBoot-Class-Path: {jar_name}")?;
+    for entry in walkdir::WalkDir::new(classes) {
+        let path = entry?.into_path();
+        if path.extension().is_some_and(|extension| extension == "class") {
+            zip.start_file_from_path(path.strip_prefix(classes)?, SimpleFileOptions::default())?;
+            zip.write_all(&fs::read(&path)?)?;
+        }
+    }
+    zip.finish()?;
+    Ok(())
+}

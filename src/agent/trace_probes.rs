@@ -1,0 +1,201 @@
+//! The probes that record a trace. They call `java/Probes.java`.
+
+use super::rewriter::{Assembler, Probes, Rewritten, rewrite};
+use crate::jvm::{ClassFile, Code, InvokeKind, MethodDescriptor, MethodInfo, Op, Sort};
+use crate::recording::probes::{self, Probe};
+
+const RUNTIME: &str = "jglean/Probes";
+
+pub struct Instrumented {
+    pub class: Rewritten,
+    pub lacks_lines: bool,
+    pub lacks_names: bool,
+}
+
+/// Methods are numbered from `first_method` in file order. `None` if the constant pool overflows.
+pub fn instrument(
+    class: &ClassFile,
+    original: &[u8],
+    first_method: usize,
+    test_method: &str,
+) -> Option<Instrumented> {
+    let (mut has_lines, mut has_names, mut has_locals) = (false, false, false);
+    let class = rewrite(class, original, |index, method, code, class| {
+        has_lines |= !code.lines.is_empty();
+        has_names |= !code.variables.is_empty();
+        has_locals |= !method.is_static;
+        let (number, is_test) = (first_method + index, method.name == test_method);
+        let after = probes::after_each(class, method, code)?;
+        Some(Box::new(TraceProbes { class, method, code, number, is_test, after }))
+    })?;
+    let (lacks_lines, lacks_names) = (has_locals && !has_lines, has_locals && !has_names);
+    Some(Instrumented { class, lacks_lines, lacks_names })
+}
+
+struct TraceProbes<'a> {
+    class: &'a ClassFile,
+    method: &'a MethodInfo,
+    code: &'a Code,
+    /// What events call the method.
+    number: usize,
+    is_test: bool,
+    after: Vec<Probe>,
+}
+
+impl Probes for TraceProbes<'_> {
+    fn on_entry(&mut self, out: &mut Assembler<'_>) -> Option<()> {
+        out.push(self.number);
+        out.call(RUNTIME, "enter", "(I)V");
+        if !self.method.is_static && !self.method.is_constructor() {
+            report_local(out, Sort::Reference, 0);
+        }
+        let mut slot = u16::from(!self.method.is_static);
+        for sort in MethodDescriptor::parse(&self.method.descriptor)?.sorts() {
+            report_local(out, sort, slot);
+            slot = slot.checked_add(sort.width())?;
+        }
+        Some(())
+    }
+
+    fn before(&mut self, out: &mut Assembler<'_>, index: usize) -> Option<()> {
+        match &self.code.instructions[index].op {
+            Op::Return(_) => {
+                if self.is_test {
+                    out.call(RUNTIME, "settle", "()V");
+                }
+                out.push(self.number);
+                out.call(RUNTIME, "exit", "(I)V");
+            }
+            Op::Invoke(InvokeKind::Static, callee) => self.print_operands(out, *callee)?,
+            op if probes::closes_loop(index, op) => out.call(RUNTIME, "done", "()V"),
+            _ => {}
+        }
+        Some(())
+    }
+
+    fn after(&mut self, out: &mut Assembler<'_>, index: usize) {
+        match self.after[index] {
+            Probe::None => {}
+            Probe::Done => out.call(RUNTIME, "done", "()V"),
+            Probe::Value(sort) => {
+                out.duplicate(sort);
+                report(out, sort);
+            }
+            Probe::This => report_local(out, Sort::Reference, 0),
+        }
+    }
+
+    fn on_catch(&mut self, out: &mut Assembler<'_>, handler: usize) {
+        out.duplicate(Sort::Reference);
+        out.push(self.number);
+        out.push(handler);
+        out.call(RUNTIME, "caught", "(Ljava/lang/Throwable;II)V");
+    }
+
+    fn on_unwind(&mut self, out: &mut Assembler<'_>) {
+        out.duplicate(Sort::Reference);
+        out.push(self.number);
+        out.call(RUNTIME, "unwound", "(Ljava/lang/Throwable;I)V");
+    }
+
+    fn super_call(&self) -> Option<usize> {
+        let mut calls = (0..self.after.len()).filter(|&index| self.after[index] == Probe::This);
+        calls.next().filter(|_| calls.next().is_none())
+    }
+}
+
+impl TraceProbes<'_> {
+    /// Lets the runtime print what an assertion compares, if the callee is one.
+    fn print_operands(&self, out: &mut Assembler<'_>, callee: u16) -> Option<()> {
+        let Some(operands) = probes::assertion(self.class, callee) else { return Some(()) };
+        let descriptor = MethodDescriptor::parse(self.class.pool.member(callee)?.descriptor)?;
+        let arguments = out.spill(descriptor.sorts())?;
+        out.call(RUNTIME, "asserting", "()V");
+        for position in operands.actual.into_iter().chain(operands.expected) {
+            if let (Sort::Reference, slot) = arguments[position] {
+                out.load(Sort::Reference, slot);
+                out.push(position);
+                out.call(RUNTIME, "operand", "(Ljava/lang/Object;I)V");
+            }
+        }
+        arguments.iter().for_each(|&(sort, slot)| out.load(sort, slot));
+        Some(())
+    }
+}
+
+fn report_local(out: &mut Assembler<'_>, sort: Sort, slot: u16) {
+    out.load(sort, slot);
+    report(out, sort);
+}
+
+/// Pops a value and logs it.
+fn report(out: &mut Assembler<'_>, sort: Sort) {
+    let descriptors = ["(I)V", "(J)V", "(F)V", "(D)V", "(Ljava/lang/Object;)V"];
+    out.call(RUNTIME, "value", descriptors[sort as usize]);
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs::{self, File};
+    use std::io::Read;
+    use std::path::Path;
+    use std::process::Command;
+
+    use super::*;
+    use crate::base::progress::Unwatched;
+    use crate::project::Jdk;
+
+    /// Links every class that its argument lists, which makes the JVM verify it.
+    const VERIFIER: &str = r#"public class Verify {
+        public static void main(String[] arguments) throws Exception {
+            int linked = 0;
+            for (String name : java.nio.file.Files.readAllLines(java.nio.file.Path.of(arguments[0]))) {
+                try {
+                    Class.forName(name, false, ClassLoader.getSystemClassLoader()).getDeclaredMethods();
+                    linked++;
+                } catch (NoClassDefFoundError optionalDependency) {
+                    continue;
+                }
+            }
+            System.out.print(linked);
+        }
+    }"#;
+
+    /// Writes the instrumented classes of a jar into a folder, and returns their names.
+    fn instrument_jar(jar: &Path, folder: &Path) -> Vec<String> {
+        let mut jar = zip::ZipArchive::new(File::open(jar).unwrap()).unwrap();
+        let mut names = Vec::new();
+        for index in 0..jar.len() {
+            let mut bytes = Vec::new();
+            jar.by_index(index).unwrap().read_to_end(&mut bytes).unwrap();
+            let Ok(class) = ClassFile::parse(&bytes) else { continue };
+            let path = folder.join(format!("{}.class", class.name));
+            if class.name != "module-info" && !path.exists() {
+                fs::create_dir_all(path.parent().unwrap()).unwrap();
+                fs::write(path, instrument(&class, &bytes, 0, "").unwrap().class.bytes).unwrap();
+                names.push(class.name.replace('/', "."));
+            }
+        }
+        names
+    }
+
+    #[test]
+    #[ignore = "needs a JDK and the jars that .ci/suites/recorder.sh fetches"]
+    fn instrumented_libraries_pass_the_verifier() {
+        let (jdk, folder) = (Jdk::find().unwrap(), tempfile::tempdir().unwrap());
+        let jars =
+            fs::read_dir(Path::new(&std::env::var("TOOLS").unwrap()).join("jars/large")).unwrap();
+        let names: Vec<_> =
+            jars.flat_map(|jar| instrument_jar(&jar.unwrap().path(), folder.path())).collect();
+        fs::write(folder.path().join("names"), names.join("\n")).unwrap();
+        fs::write(folder.path().join("Verify.java"), VERIFIER).unwrap();
+        let probes = crate::agent::jars::agent(&jdk, &Unwatched).unwrap();
+        let classpath = std::env::join_paths([folder.path(), &probes]).unwrap();
+        let mut java = Command::new(&jdk.java);
+        java.current_dir(&folder).arg("-cp").arg(classpath).args(["Verify.java", "names"]);
+        let output = java.output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        let linked: usize = String::from_utf8(output.stdout).unwrap().parse().unwrap();
+        assert!(linked > 4000 && linked > names.len() * 95 / 100, "{linked} of {}", names.len());
+    }
+}

@@ -1,0 +1,8 @@
+//! What every other module uses: text, places in it, bytes, and progress.
+
+pub mod bytes;
+pub mod decimal;
+pub mod display;
+pub mod place;
+pub mod progress;
+pub mod text;

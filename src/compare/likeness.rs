@@ -1,0 +1,130 @@
+//! Whether a node had the same value in the other run.
+
+use super::{Alignment, Side};
+use crate::trace::{Access, NodeId, Role, StepId, Value};
+
+/// A node of one of the two runs.
+#[derive(Clone, Copy, PartialEq)]
+pub struct SidedNode {
+    pub side: Side,
+    pub node: NodeId,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Likeness {
+    Same,
+    /// From this node of the other run.
+    Differs(NodeId),
+    Unknown,
+}
+
+impl Alignment<'_> {
+    pub fn step_of(&self, point: SidedNode) -> StepId {
+        self.runs[point.side].flow().node(point.node).step
+    }
+
+    pub fn likeness(&self, point: SidedNode) -> Likeness {
+        let Some(twin) = self.counterpart(point) else { return Likeness::Unknown };
+        let node = self.runs[point.side].flow().node(point.node);
+        let other = self.runs[point.side.other()].flow().node(twin);
+        let mut is_same = self.are_equal(point.side, node.value, other.value);
+        if node.role == Role::Branch
+            && self
+                .edit(point.side, node.step)
+                .or(self.edit(point.side.other(), other.step))
+                .is_some()
+        {
+            is_same = self.went_the_same_way(point.side, [node.step, other.step], is_same);
+        }
+        match is_same {
+            Some(true) => Likeness::Same,
+            Some(false) => Likeness::Differs(twin),
+            None => Likeness::Unknown,
+        }
+    }
+
+    /// Whether a step and its partner read a variable of one name and found different values.
+    pub fn read_differently(&self, side: Side, step: StepId) -> bool {
+        let Some(partner) = self.partner(side, step) else { return false };
+        let (own, other) = (&self.runs[side].trace, &self.runs[side.other()].trace);
+        // What a line reads after writing it, as `i` in a `for`, says nothing about earlier lines.
+        let is_from_before = |read: &&Access| {
+            !read.location.is_element()
+                && !own
+                    .writes(step)
+                    .iter()
+                    .any(|write| write.name == read.name && write.value == read.value)
+        };
+        own.reads(step).iter().filter(is_from_before).take(50).any(|read| {
+            let namesakes = other
+                .reads(partner)
+                .iter()
+                .filter(|twin| other.symbols[twin.name] == own.symbols[read.name]);
+            let mut verdicts =
+                namesakes.map(|twin| self.are_equal(side, read.value, twin.value)).peekable();
+            verdicts.peek().is_some() && verdicts.all(|is_same| is_same == Some(false))
+        })
+    }
+
+    /// `None` where the values cannot tell.
+    pub fn are_equal(&self, side: Side, own: Value, other: Value) -> Option<bool> {
+        let symbols = |side: Side| &self.runs[side].trace.symbols;
+        match (own, other) {
+            (Value::Unknown, _) | (_, Value::Unknown) => None,
+            (Value::Null, _) | (_, Value::Null) => Some(own == other),
+            (Value::Object(..), _) | (_, Value::Object(..)) => None,
+            (Value::Int(own), Value::Int(other)) => Some(own == other),
+            _ => Some(own.show(symbols(side)) == other.show(symbols(side.other()))),
+        }
+    }
+
+    /// The node that plays the same part in the partner step.
+    fn counterpart(&self, SidedNode { side, node }: SidedNode) -> Option<NodeId> {
+        let (own, other) = (self.runs[side], self.runs[side.other()]);
+        let step = own.flow().node(node).step;
+        let role = own.flow().node(node).role;
+        let twin_role = match role {
+            Role::Stored(name) => Role::Stored(other.trace.symbols.find(&own.trace.symbols[name])?),
+            Role::StoredElement | Role::Returned | Role::Branch => role,
+            _ => return None,
+        };
+        let partner = self.partner(side, step)?;
+        // A loop on one line can put any number of nodes in one step.
+        const MAX_NODES: usize = 500;
+        let earlier =
+            &own.nodes_of(step)[..own.nodes_of(step).partition_point(|&earlier| earlier < node)];
+        if earlier.len() > MAX_NODES {
+            return None;
+        }
+        let nth = earlier.iter().filter(|&&earlier| own.flow().node(earlier).role == role).count();
+        let twins = other.nodes_of(partner).iter().take(MAX_NODES);
+        twins.copied().filter(|&twin| other.flow().node(twin).role == twin_role).nth(nth)
+    }
+
+    /// An edited condition may be negated or reordered, so where the runs went next tells more
+    /// than its value does.
+    fn went_the_same_way(
+        &self,
+        side: Side,
+        steps: [StepId; 2],
+        same_value: Option<bool>,
+    ) -> Option<bool> {
+        let next_pair = |skip_new_lines: bool| {
+            let [own, other] = [(side, steps[0]), (side.other(), steps[1])].map(|(side, step)| {
+                let is_new =
+                    |step| self.partner(side, step).is_none() && self.edit(side, step).is_some();
+                let on_line = |later| {
+                    self.runs[side].trace.step(later).site == self.runs[side].trace.step(step).site
+                };
+                let mut later = self.runs[side].around(step).1.iter().copied().take(100);
+                later.find(|&later| !(on_line(later) || skip_new_lines && is_new(later)))
+            });
+            own.map_or(other.is_none(), |own| other.is_some() && self.partner(side, own) == other)
+        };
+        match (next_pair(true), same_value) {
+            (false, _) => Some(false),
+            (true, Some(false)) if !next_pair(false) => Some(false),
+            (true, _) => None,
+        }
+    }
+}

@@ -1,0 +1,32 @@
+//! Which of two runs is meant.
+
+use std::ops::{Index, IndexMut};
+
+/// What exists once for each run is an array of two, indexed by this.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Side {
+    Buggy,
+    Fixed,
+}
+
+impl Side {
+    pub const BOTH: [Self; 2] = [Self::Buggy, Self::Fixed];
+
+    pub fn other(self) -> Self {
+        [Self::Fixed, Self::Buggy][self]
+    }
+}
+
+impl<T> Index<Side> for [T; 2] {
+    type Output = T;
+
+    fn index(&self, side: Side) -> &T {
+        &self[side as usize]
+    }
+}
+
+impl<T> IndexMut<Side> for [T; 2] {
+    fn index_mut(&mut self, side: Side) -> &mut T {
+        &mut self[side as usize]
+    }
+}

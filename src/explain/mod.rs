@@ -1,0 +1,117 @@
+//! Explains a test from its trace: its outputs, the inputs that reach them, and their story.
+
+mod explanation;
+mod inputs;
+mod outputs;
+mod story;
+mod values;
+
+pub use explanation::{Explanation, FlowsIn};
+pub use story::{Story, StoryLine, Visit};
+pub use values::LineValues;
+
+use anyhow::Context;
+
+use crate::base::place::Place;
+use crate::base::progress::Progress;
+use crate::compare::{Alignment, cause};
+use crate::project::TestName;
+use crate::trace::{CallId, Run, Slice, Verdict};
+use explanation::Output;
+use outputs::Outputs;
+
+/// `test` names the test method where the trace does not show it.
+pub fn explain(
+    run: &Run,
+    fixed: Option<&Run>,
+    test: Option<&TestName>,
+    progress: &dyn Progress,
+) -> anyhow::Result<Explanation> {
+    let given = test
+        .map(|test| run.call_of(test).with_context(|| format!("{test} did not run in this trace")));
+    let test = run.trace.test.as_ref().or(test).cloned().or_else(|| run.test());
+    let test_call = given.transpose()?.or_else(|| run.call_of(test.as_ref()?));
+    let mut notes = notes_on(run, fixed);
+
+    progress.stage("Pairing the runs", None);
+    let alignment = fixed.map(|fixed| Alignment::new([run, fixed], progress)).transpose()?;
+    let alignment = alignment.as_ref();
+    let outputs = Outputs { run, alignment, test_call };
+    let focus = outputs.focus();
+    if focus.is_none() && run.trace.verdict.passed().is_some() {
+        notes.push("no assertion ran and nothing crashed, so the test has no output".into());
+    }
+    let mut explanation = Explanation {
+        test: test.map(|test| test.to_string()),
+        passed: run.trace.verdict.passed(),
+        outputs: outputs.all(),
+        notes,
+        method: test_call.and_then(|call| method_place(run, call)),
+        files: run.sources.all(),
+        values: values::by_line(run),
+        ..Explanation::default()
+    };
+    let Some(focus) = focus else { return Ok(explanation) };
+
+    progress.proceed()?;
+    progress.stage("Following the output back", None);
+    let runs = std::iter::once(run).chain(fixed);
+    let slices: Vec<Slice> =
+        runs.zip(&focus.roots).map(|(run, roots)| Slice::new(run.flow(), roots)).collect();
+    explanation.inputs = inputs::find(run, alignment, &slices, &focus, test_call);
+    progress.proceed()?;
+    let (cause, cause_step) = alignment
+        .filter(|alignment| outcomes_differ(alignment, &focus.output))
+        .and_then(|alignment| cause::find(alignment, &focus.roots, focus.step))
+        .unzip();
+    let builder = story::StoryBuilder {
+        run,
+        alignment,
+        slices: &slices,
+        output: focus.step,
+        cause: cause_step,
+    };
+    Ok(Explanation { story: builder.tell(), cause, output: Some(focus.output), ..explanation })
+}
+
+fn notes_on(run: &Run, fixed: Option<&Run>) -> Vec<String> {
+    let own = |run: &Run| {
+        let cut = match &run.trace.verdict {
+            Verdict::CutShort(reason) => {
+                Some(format!("the trace ends before the test does: {reason}"))
+            }
+            _ => None,
+        };
+        cut.into_iter()
+            .chain(run.trace.notes.clone())
+            .chain(run.sources.notes.clone())
+            .collect::<Vec<_>>()
+    };
+    let mut notes = own(run);
+    if let Some(fixed) = fixed {
+        let more = own(fixed).into_iter().filter(|note| !notes.contains(note));
+        notes.extend(more.map(|note| format!("in the fixed run, {note}")).collect::<Vec<_>>());
+        if let (Some(buggy), Some(fixed)) = (run.test(), fixed.test())
+            && buggy != fixed
+        {
+            notes.push(format!("the runs are of different tests: {buggy} and {fixed}"));
+        }
+        if matches!(fixed.trace.verdict, Verdict::Failed(_)) {
+            notes.push("the test fails in the fixed run too".into());
+        }
+    }
+    notes
+}
+
+fn method_place(run: &Run, call: CallId) -> Option<Place> {
+    let step = run.calls.first_step(call)?;
+    let file = run.file_of(step)?;
+    let method = file.layout.method_at(run.trace.site_of(step).line)?;
+    Some(file.place(run.class_of(step), method.code.clone()))
+}
+
+fn outcomes_differ(alignment: &Alignment, output: &Output) -> bool {
+    let [buggy, fixed] = alignment.runs.map(|run| &run.trace.verdict);
+    let is_same_value = output.value == output.fixed_value && buggy.passed() == fixed.passed();
+    !(is_same_value || buggy == fixed && output.fixed_value.is_none())
+}

@@ -1,0 +1,225 @@
+//! The slice, folded so that each source line stands once and a long run stays readable.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+
+use crate::base::display::abbreviate;
+use crate::base::place::Place;
+use crate::compare::{Alignment, Likeness, Side, SidedNode};
+use crate::trace::{NodeId, Role, Run, Slice, StepId};
+
+/// More lines than this are cut down to those that matter most.
+const MAX_LINES: usize = 60;
+
+#[derive(Default)]
+pub struct Story {
+    /// In the order in which their lines first ran.
+    pub lines: Vec<StoryLine>,
+    /// From a line to a line that depends on it.
+    pub links: BTreeSet<(usize, usize)>,
+    /// How many lines of the slice are left out.
+    pub omitted: usize,
+}
+
+/// One line, as the buggy and the fixed run saw it.
+pub struct StoryLine {
+    pub sides: [Option<Visit>; 2],
+    pub differs: bool,
+    pub is_cause: bool,
+    pub is_output: bool,
+    is_test: bool,
+    /// In the steps of the buggy run.
+    first_step: StepId,
+}
+
+pub struct Visit {
+    pub place: Place,
+    /// How often the line ran on the way to the output.
+    pub times: usize,
+    /// What it did the first time that the runs differed, else the last time.
+    pub effect: Option<String>,
+    step: StepId,
+    node: Option<NodeId>,
+}
+
+pub struct StoryBuilder<'a> {
+    pub run: &'a Run,
+    pub alignment: Option<&'a Alignment<'a>>,
+    pub slices: &'a [Slice],
+    pub output: StepId,
+    pub cause: Option<StepId>,
+}
+
+/// A line that both runs share, or else a site of one run.
+type LineKey = (Option<Side>, usize);
+
+impl StoryBuilder<'_> {
+    pub fn tell(&self) -> Story {
+        let mut lines: FxHashMap<LineKey, StoryLine> = FxHashMap::default();
+        for (side, slice) in Side::BOTH.into_iter().zip(self.slices) {
+            for node in slice.nodes().filter(|&node| !self.is_argument(side, node)) {
+                self.note(&mut lines, side, self.run(side).flow().node(node).step, Some(node));
+            }
+        }
+        self.note(&mut lines, Side::Buggy, self.output, None).is_output = true;
+        if let Some(cause) = self.cause {
+            self.note(&mut lines, Side::Buggy, cause, None).is_cause = true;
+        }
+        let mut lines: Vec<_> = lines.into_iter().collect();
+        let omitted = lines.len().saturating_sub(MAX_LINES);
+        lines.sort_by_key(|(key, line)| {
+            (
+                !(line.is_cause || line.is_output),
+                !line.is_test,
+                !line.differs,
+                line.first_step,
+                *key,
+            )
+        });
+        lines.truncate(MAX_LINES);
+        lines.sort_by_key(|(key, line)| (line.is_output, line.first_step, *key));
+        let indexes = lines.iter().enumerate().map(|(index, (key, _))| (*key, index)).collect();
+        let lines = lines.into_iter().map(|(_, line)| self.finish(line)).collect();
+        Story { lines, links: self.links(&indexes), omitted }
+    }
+
+    fn run(&self, side: Side) -> &Run {
+        self.alignment.map_or(self.run, |alignment| alignment.runs[side])
+    }
+
+    /// Arguments pass through the calling line unseen, so that the flow runs one way.
+    fn is_argument(&self, side: Side, node: NodeId) -> bool {
+        let run = self.run(side);
+        let node = run.flow().node(node);
+        matches!(node.role, Role::Stored(_) | Role::Derived)
+            && run.trace.step_into(node.step).is_some()
+    }
+
+    fn key(&self, side: Side, step: StepId) -> LineKey {
+        let site = self.run(side).trace.step(step).site;
+        let shared =
+            self.alignment.and_then(|alignment| alignment.edits.sites[side][site].shared_line);
+        shared.map_or((Some(side), site.index()), |line| (None, line as usize))
+    }
+
+    fn note<'s>(
+        &self,
+        lines: &'s mut FxHashMap<LineKey, StoryLine>,
+        side: Side,
+        step: StepId,
+        node: Option<NodeId>,
+    ) -> &'s mut StoryLine {
+        let run = self.run(side);
+        let line = lines.entry(self.key(side, step)).or_insert_with(|| {
+            let anchor = self
+                .alignment
+                .filter(|_| side == Side::Fixed)
+                .and_then(|alignment| alignment.anchor(side, step));
+            let is_test = run.file_of(step).is_some_and(|file| file.is_test);
+            StoryLine {
+                first_step: anchor.map_or(step, |(_, partner)| partner),
+                is_test,
+                sides: [None, None],
+                differs: false,
+                is_cause: false,
+                is_output: false,
+            }
+        });
+        let fresh = |run: &Run, step| Visit {
+            place: run.place_of(step),
+            times: 1,
+            effect: None,
+            step,
+            node: None,
+        };
+        let visit = line.sides[side].get_or_insert_with(|| fresh(run, step));
+        // A step that resumes its line after a call is no new visit.
+        let resumes = || {
+            let on_line =
+                |&&earlier: &&StepId| run.trace.step(earlier).site == run.trace.step(step).site;
+            run.around(step)
+                .0
+                .iter()
+                .rev()
+                .take(16)
+                .take_while(on_line)
+                .any(|&earlier| earlier == visit.step)
+        };
+        if step > visit.step {
+            visit.times += usize::from(!resumes());
+            visit.step = step;
+        }
+        let Some(node) =
+            node.filter(|&node| !line.differs && has_effect(run.flow().node(node).role))
+        else {
+            return line;
+        };
+        visit.node = Some(node);
+        if let Some(Likeness::Differs(twin)) =
+            self.alignment.map(|alignment| alignment.likeness(SidedNode { side, node }))
+        {
+            let other = self.run(side.other());
+            let twin_step = other.flow().node(twin).step;
+            line.sides[side.other()].get_or_insert_with(|| fresh(other, twin_step)).node =
+                Some(twin);
+            line.differs = true;
+        }
+        line
+    }
+
+    fn finish(&self, mut line: StoryLine) -> StoryLine {
+        for (side, visit) in Side::BOTH.into_iter().zip(&mut line.sides) {
+            if let Some(visit) = visit {
+                visit.effect = visit.node.and_then(|node| effect(self.run(side), node));
+            }
+        }
+        line
+    }
+
+    /// Dependences between the lines that are shown, also where they pass through others.
+    fn links(&self, indexes: &FxHashMap<LineKey, usize>) -> BTreeSet<(usize, usize)> {
+        let mut sources_of = [0u64; MAX_LINES];
+        for (side, slice) in Side::BOTH.into_iter().zip(self.slices) {
+            let flow = self.run(side).flow();
+            // For each node, the set of lines from which its value came last.
+            let mut origins = oxc_index::index_vec![0u64; flow.nodes().len()];
+            for node in slice.nodes() {
+                let is_decision = |&control: &NodeId| flow.node(control).role == Role::Branch;
+                let earlier =
+                    flow.operands(node).chain(flow.node(node).control.filter(is_decision));
+                let sources = earlier.fold(0, |all, earlier| all | origins[earlier]);
+                let line = indexes.get(&self.key(side, flow.node(node).step));
+                origins[node] = match line.filter(|_| !self.is_argument(side, node)) {
+                    Some(&line) => {
+                        sources_of[line] |= sources;
+                        1 << line
+                    }
+                    None => sources,
+                };
+            }
+        }
+        let pairs = (0..MAX_LINES).flat_map(|from| (0..MAX_LINES).map(move |to| (from, to)));
+        pairs.filter(|&(from, to)| from != to && sources_of[to] >> from & 1 == 1).collect()
+    }
+}
+
+fn has_effect(role: Role) -> bool {
+    matches!(role, Role::Stored(_) | Role::StoredElement | Role::Returned | Role::Branch)
+}
+
+fn effect(run: &Run, node: NodeId) -> Option<String> {
+    let (node, symbols) = (run.flow().node(node), &run.trace.symbols);
+    let value = abbreviate(&node.value.show(symbols)?);
+    Some(match node.role {
+        Role::Stored(name) => format!("{} = {value}", &symbols[name]),
+        Role::Returned => format!("returns {value}"),
+        Role::Branch => {
+            let next = run.around(node.step).1.first();
+            next.map_or("leaves the method".into(), |&next| {
+                format!("goes to line {}", run.trace.site_of(next).line)
+            })
+        }
+        _ => format!("stores {value}"),
+    })
+}

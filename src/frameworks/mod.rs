@@ -1,0 +1,46 @@
+//! What we know about other people's code. Every name from a framework or library belongs here.
+
+mod assertions;
+pub mod library;
+pub mod mocks;
+pub mod testing;
+
+pub use assertions::{AssertionCall, Operands};
+
+/// The first words of some method names. `set` matches `set` and `setName`, but not `settings`.
+#[derive(Clone, Copy)]
+pub struct Verbs(&'static [&'static str]);
+
+impl Verbs {
+    pub fn matches(self, method: &str) -> bool {
+        self.0
+            .iter()
+            .filter_map(|verb| method.strip_prefix(verb))
+            .any(|rest| !rest.starts_with(char::is_lowercase))
+    }
+}
+
+/// Chained calls that set a fluent assertion up, and state nothing that is expected.
+pub const FLUENT_SETTINGS: Verbs = Verbs(&[
+    "as",
+    "describedAs",
+    "with",
+    "using",
+    "overriding",
+    "ignoring",
+    "extracting",
+    "filteredOn",
+]);
+
+#[cfg(test)]
+mod tests {
+    use super::library::MUTATORS;
+
+    #[test]
+    fn a_verb_matches_whole_words_only() {
+        assert_eq!(
+            ["set", "setName", "settings", "address"].map(|it| MUTATORS.matches(it)),
+            [true, true, false, false]
+        );
+    }
+}

@@ -1,0 +1,121 @@
+//! A class path as `java -cp` reads it.
+
+use std::env;
+use std::ffi::{OsStr, OsString};
+use std::fs::{self, File};
+use std::io::{BufReader, Read};
+use std::path::{self, Path, PathBuf};
+
+use anyhow::{Context, Result};
+use zip::ZipArchive;
+
+#[derive(Default)]
+pub struct ClassPath {
+    entries: Vec<ClassPathEntry>,
+    /// Entries that do not exist, which Java passes over in silence.
+    missing: Vec<PathBuf>,
+}
+
+struct ClassPathEntry {
+    /// Absolute, since tests run in another folder.
+    path: PathBuf,
+    jar: Option<ZipArchive<BufReader<File>>>,
+}
+
+impl ClassPath {
+    /// Takes folders, jars, and `folder/*` for the jars in it. Fails on a damaged jar.
+    pub fn open(text: &OsStr) -> Result<Self> {
+        let mut classpath = Self::default();
+        for entry in env::split_paths(text) {
+            classpath
+                .add(&entry)
+                .with_context(|| format!("cannot read {} on the class path", entry.display()))?;
+        }
+        Ok(classpath)
+    }
+
+    fn add(&mut self, entry: &Path) -> Result<()> {
+        let folder_of_jars = entry.parent().filter(|_| entry.ends_with("*"));
+        let path = path::absolute(Path::new(".").join(folder_of_jars.unwrap_or(entry)))?;
+        if !path.exists() {
+            self.missing.push(entry.to_owned());
+        } else if folder_of_jars.is_some() {
+            for jar in jars_in(&path)? {
+                self.entries
+                    .push(ClassPathEntry::open(&jar).with_context(|| jar.display().to_string())?);
+            }
+        } else {
+            self.entries.push(ClassPathEntry::open(&path)?);
+        }
+        Ok(())
+    }
+
+    pub fn prepend(&mut self, path: &Path) -> Result<()> {
+        self.entries.insert(0, ClassPathEntry::open(path)?);
+        Ok(())
+    }
+
+    pub fn joined(&self) -> Result<OsString> {
+        env::join_paths(self.entries.iter().map(|entry| &entry.path))
+            .context("cannot form a class path")
+    }
+
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        self.missing
+            .iter()
+            .map(|path| format!("{} on the class path does not exist", path.display()))
+    }
+
+    /// The folder or jar that provides a class. Its name may have dots or slashes.
+    pub fn provider(&self, class: &str) -> Option<&Path> {
+        let file = file_name(class);
+        self.entries.iter().find(|entry| entry.holds(&file)).map(|entry| entry.path.as_path())
+    }
+
+    pub fn lists(&self, class: &str) -> bool {
+        self.provider(class).is_some()
+    }
+
+    /// Whether the class is listed, or is taken to come with the JDK.
+    pub fn loads(&self, class: &str) -> bool {
+        class.starts_with("java.") || class.starts_with("javax.") || self.lists(class)
+    }
+
+    pub fn read(&mut self, class: &str) -> Option<Vec<u8>> {
+        let file = file_name(class);
+        let entry = self.entries.iter_mut().find(|entry| entry.holds(&file))?;
+        let Some(jar) = &mut entry.jar else { return fs::read(entry.path.join(file)).ok() };
+        let mut bytes = Vec::new();
+        jar.by_name(&file).ok()?.read_to_end(&mut bytes).ok()?;
+        Some(bytes)
+    }
+}
+
+impl ClassPathEntry {
+    fn open(path: &Path) -> Result<Self> {
+        let jar = match path.is_file() {
+            true => Some(ZipArchive::new(BufReader::new(File::open(path)?))?),
+            false => None,
+        };
+        Ok(Self { path: path.to_owned(), jar })
+    }
+
+    fn holds(&self, file: &str) -> bool {
+        match &self.jar {
+            Some(jar) => jar.index_for_name(file).is_some(),
+            None => self.path.join(file).is_file(),
+        }
+    }
+}
+
+fn file_name(class: &str) -> String {
+    class.replace('.', "/") + ".class"
+}
+
+fn jars_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut jars =
+        fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    jars.retain(|file| file.extension().is_some_and(|it| it.eq_ignore_ascii_case("jar")));
+    jars.sort();
+    Ok(jars)
+}

@@ -1,0 +1,17 @@
+//! The JVM's own formats: class files, descriptors, control flow and the class path.
+
+mod class_file;
+mod classpath;
+mod code;
+mod control_flow;
+mod descriptor;
+mod instruction;
+mod pool;
+
+pub use class_file::{ClassFile, MethodInfo};
+pub use classpath::ClassPath;
+pub use code::Code;
+pub use control_flow::ControlFlowGraph;
+pub use descriptor::{MethodDescriptor, Sort, type_name};
+pub use instruction::{Arithmetic, Comparison, Instruction, InvokeKind, Op, Shuffle};
+pub use pool::{Constant, ConstantPool, Dynamic, Member, MethodHandle};

@@ -1,0 +1,188 @@
+//! The loaded traces, and what analysing them found.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+
+use super::explain::Runs;
+use super::literals::traced;
+use crate::base::progress::Progress;
+use crate::explain::{Explanation, LineValues};
+use crate::literals::Traced;
+use crate::project::{SourceFile, TestName};
+
+pub type TraceId = u32;
+
+pub struct Loaded {
+    pub runs: Runs,
+    /// `None` for a test that was recorded here and not saved.
+    pub path: Option<PathBuf>,
+    received: Vec<Traced>,
+}
+
+#[derive(Serialize)]
+pub struct TraceSummary {
+    pub steps: usize,
+    pub test: Option<String>,
+    pub passed: Option<bool>,
+}
+
+impl Loaded {
+    pub fn new(runs: Runs, path: Option<PathBuf>) -> Self {
+        Self { received: traced(&runs.buggy.trace), runs, path }
+    }
+
+    pub fn summary(&self) -> TraceSummary {
+        let trace = &self.runs.buggy.trace;
+        let test = self.runs.buggy.test().map(|test| test.to_string());
+        TraceSummary { steps: trace.steps.len(), test, passed: trace.verdict.passed() }
+    }
+}
+
+pub struct Analysis {
+    id: TraceId,
+    fixed_id: Option<TraceId>,
+    pub explanation: Explanation,
+    /// Each workspace folder with its links resolved, as the analysis has them, and as given.
+    folders: Vec<(PathBuf, PathBuf)>,
+}
+
+impl Analysis {
+    pub fn new(
+        id: TraceId,
+        fixed_id: Option<TraceId>,
+        explanation: Explanation,
+        roots: Vec<PathBuf>,
+    ) -> Self {
+        let folders =
+            roots.into_iter().filter_map(|root| Some((dunce::canonicalize(&root).ok()?, root)));
+        Self { id, fixed_id, explanation, folders: folders.collect() }
+    }
+
+    /// The path under which the editor knows an analysed file.
+    pub fn path_of(&self, file: &Path) -> PathBuf {
+        let inside =
+            |(real, given): &(PathBuf, PathBuf)| Some(given.join(file.strip_prefix(real).ok()?));
+        self.folders.iter().find_map(inside).unwrap_or_else(|| file.to_owned())
+    }
+
+    /// The recorded values of one file, by line.
+    pub fn values_in<'a>(
+        &'a self,
+        file: &'a Arc<SourceFile>,
+    ) -> impl Iterator<Item = &'a LineValues> {
+        self.explanation.values.iter().filter(|values| Arc::ptr_eq(&values.file, file))
+    }
+}
+
+#[derive(Default)]
+pub struct TraceStore(Mutex<Stored>);
+
+#[derive(Default)]
+struct Stored {
+    last_id: TraceId,
+    loaded: BTreeMap<TraceId, Arc<Loaded>>,
+    /// At most one for each trace, the newest first.
+    analyses: Vec<Arc<Analysis>>,
+}
+
+impl TraceStore {
+    fn stored(&self) -> MutexGuard<'_, Stored> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn add(&self, loaded: Arc<Loaded>) -> TraceId {
+        let mut stored = self.stored();
+        let id = stored.last_id + 1;
+        stored.last_id = id;
+        stored.loaded.insert(id, loaded);
+        id
+    }
+
+    pub fn get(&self, id: TraceId) -> Result<Arc<Loaded>> {
+        let loaded = self.stored().loaded.get(&id).cloned();
+        loaded.with_context(|| format!("no trace with the id {id} is loaded"))
+    }
+
+    pub fn all(&self) -> BTreeMap<TraceId, Arc<Loaded>> {
+        self.stored().loaded.clone()
+    }
+
+    /// Also forgets every analysis that used it.
+    pub fn remove(&self, id: TraceId) {
+        let mut stored = self.stored();
+        stored.loaded.remove(&id);
+        stored.analyses.retain(|analysis| analysis.id != id && analysis.fixed_id != Some(id));
+    }
+
+    /// Explains a loaded trace, and keeps the analysis. `folders` are those of the workspace.
+    pub fn analyze(
+        &self,
+        id: TraceId,
+        fixed_id: Option<TraceId>,
+        test: Option<&TestName>,
+        folders: Vec<PathBuf>,
+        progress: &dyn Progress,
+    ) -> Result<Arc<Analysis>> {
+        let (own, other) = (self.get(id)?, fixed_id.map(|id| self.get(id)).transpose()?);
+        let fixed = other.as_ref().map(|other| &other.runs.buggy).or(own.runs.fixed.as_ref());
+        let explanation = crate::explain::explain(&own.runs.buggy, fixed, test, progress)?;
+        let analysis = Arc::new(Analysis::new(id, fixed_id, explanation, folders));
+        self.keep(analysis.clone());
+        Ok(analysis)
+    }
+
+    /// Removes the other unsaved recordings of a trace's test, which would pile up.
+    pub fn supersede(&self, id: TraceId) {
+        let all = self.all();
+        let test = all.get(&id).map(|loaded| loaded.summary().test);
+        for (&other_id, other) in &all {
+            if other_id != id && other.path.is_none() && Some(other.summary().test) == test {
+                self.remove(other_id);
+            }
+        }
+    }
+
+    /// Keeps an analysis, unless one of its traces was unloaded while it ran.
+    fn keep(&self, analysis: Arc<Analysis>) {
+        let mut stored = self.stored();
+        if analysis.fixed_id.iter().chain([&analysis.id]).all(|id| stored.loaded.contains_key(id)) {
+            stored.analyses.retain(|older| older.id != analysis.id);
+            stored.analyses.insert(0, analysis);
+        }
+    }
+
+    pub fn analysis_of(&self, id: TraceId) -> Option<Arc<Analysis>> {
+        self.stored().analyses.iter().find(|analysis| analysis.id == id).cloned()
+    }
+
+    /// The analyses that the editor shows: the newest of each test.
+    pub fn shown(&self) -> Vec<Arc<Analysis>> {
+        let mut tests = rustc_hash::FxHashSet::default();
+        let mut analyses = self.stored().analyses.clone();
+        analyses.retain(|analysis| tests.insert(analysis.explanation.test.clone()));
+        analyses
+    }
+
+    /// The newest analysis that read a file, and the file as it was then.
+    pub fn newest_about(&self, path: &Path) -> Option<(Arc<Analysis>, Arc<SourceFile>)> {
+        self.shown().into_iter().find_map(|analysis| {
+            let mut files = analysis.explanation.files.iter();
+            let file = files
+                .find(|file| {
+                    file.path().file_name() == path.file_name()
+                        && analysis.path_of(file.path()) == path
+                })?
+                .clone();
+            Some((analysis, file))
+        })
+    }
+
+    /// What methods were called with, in all loaded traces.
+    pub fn received(&self) -> Vec<Traced> {
+        self.all().values().flat_map(|loaded| loaded.received.clone()).collect()
+    }
+}

@@ -1,0 +1,72 @@
+//! Finds the Java files under some paths.
+
+use std::path::{Path, PathBuf};
+
+use ignore::{DirEntry, Walk, WalkBuilder};
+
+use crate::base::progress::{Cancelled, Progress, Unwatched};
+
+/// Each output folder, and the build files that it lies beside.
+const OUTPUT_FOLDERS: [(&str, &[&str]); 2] = [
+    ("target", &["pom.xml"]),
+    ("build", &["build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"]),
+];
+
+#[derive(Default)]
+pub struct Found {
+    /// Sorted, each once.
+    pub files: Vec<PathBuf>,
+    pub warnings: Vec<String>,
+}
+
+/// Skips hidden files, what git ignores and the output of builds, but never a root itself.
+pub fn discover(roots: &[PathBuf], progress: &dyn Progress) -> Result<Found, Cancelled> {
+    let mut found = Found::default();
+    for entry in roots.iter().flat_map(|root| walk(root)) {
+        progress.proceed()?;
+        match entry {
+            Ok(entry) if is_java(entry.path()) && !is_folder(&entry) => {
+                found.files.push(entry.into_path());
+            }
+            Ok(_) => {}
+            Err(error) => found.warnings.push(format!("skipped: {error}")),
+        }
+    }
+    found.files.sort_unstable();
+    found.files.dedup();
+    found.warnings.sort_unstable();
+    Ok(found)
+}
+
+pub fn is_java(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "java")
+}
+
+fn walk(root: &Path) -> Walk {
+    // An unpacked archive keeps its .gitignore, but those in the folders above it are not its own.
+    let is_in_repository = root.ancestors().any(|folder| folder.join(".git").exists());
+    WalkBuilder::new(root)
+        .follow_links(true)
+        .ignore(false)
+        .require_git(is_in_repository)
+        .parents(is_in_repository)
+        .git_global(is_in_repository)
+        .filter_entry(|entry| !is_build_output(entry))
+        .build()
+}
+
+fn is_folder(entry: &DirEntry) -> bool {
+    entry.file_type().is_some_and(|kind| kind.is_dir())
+}
+
+fn is_build_output(entry: &DirEntry) -> bool {
+    OUTPUT_FOLDERS.iter().any(|(folder, build_files)| {
+        entry.file_name() == *folder
+            && build_files.iter().any(|name| entry.path().with_file_name(name).is_file())
+    })
+}
+
+/// The Java files under one folder, sorted. Those that cannot be listed are left out.
+pub fn java_files(folder: &Path) -> Vec<PathBuf> {
+    discover(&[folder.to_owned()], &Unwatched).unwrap_or_default().files
+}

@@ -1,0 +1,93 @@
+//! Child processes that can be cancelled and leave nothing running.
+
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::thread;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
+
+use crate::base::progress::Progress;
+
+pub const POLL: Duration = Duration::from_millis(2);
+const MAX_OUTPUT: u64 = 1 << 20;
+
+/// Killed with all its descendants when dropped.
+pub struct Process {
+    child: Child,
+    /// Standard output and error together. A file, as a pipe would outlive a killed child.
+    output: File,
+}
+
+pub struct Finished {
+    pub succeeded: bool,
+    pub output: String,
+}
+
+impl Process {
+    pub fn start(command: &mut Command) -> Result<Self> {
+        let output = tempfile::tempfile().context("cannot make a temporary file")?;
+        command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output.try_clone()?);
+        let child = command
+            .spawn()
+            .with_context(|| format!("cannot start {}", command.get_program().display()))?;
+        Ok(Self { child, output })
+    }
+
+    pub fn status(&mut self) -> Result<Option<ExitStatus>> {
+        Ok(self.child.try_wait()?)
+    }
+
+    /// The end of what it wrote.
+    pub fn output(&mut self) -> Result<String> {
+        let start = self.output.metadata()?.len().saturating_sub(MAX_OUTPUT);
+        self.output.seek(SeekFrom::Start(start))?;
+        let mut bytes = Vec::new();
+        self.output.read_to_end(&mut bytes)?;
+        Ok(anstream::adapter::strip_str(&String::from_utf8_lossy(&bytes)).to_string())
+    }
+
+    pub fn kill(&mut self) {
+        if !matches!(self.child.try_wait(), Ok(None)) {
+            return;
+        }
+        kill_tree(Pid::from_u32(self.child.id()));
+        // Both fail only if it is already gone.
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.kill();
+    }
+}
+
+fn kill_tree(root: Pid) {
+    let Ok(mut system) = System::new() else { return };
+    let bare = ProcessRefreshKind::nothing().without_tasks();
+    system.refresh_processes_specifics(ProcessesToUpdate::All, true, bare);
+    let mut doomed = vec![root];
+    while let Some(parent) = doomed.pop() {
+        let children = system.processes().values().filter(|it| it.parent() == Some(parent));
+        doomed.extend(children.map(sysinfo::Process::pid));
+        system.process(parent).map(sysinfo::Process::kill);
+    }
+}
+
+pub fn run(command: &mut Command, progress: &dyn Progress) -> Result<Finished> {
+    let mut process = Process::start(command)?;
+    loop {
+        let status = process.status()?;
+        progress.proceed()?;
+        match status {
+            Some(status) => {
+                return Ok(Finished { succeeded: status.success(), output: process.output()? });
+            }
+            None => thread::sleep(POLL),
+        }
+    }
+}

@@ -1,0 +1,7 @@
+//! The trace file that jglean writes: the classes that ran, and the events that they reported.
+
+pub mod events;
+mod format;
+pub mod probes;
+
+pub use format::{MAGIC, MAX_BYTES, Recording};

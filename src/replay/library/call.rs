@@ -1,0 +1,113 @@
+//! A call in progress.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use crate::frameworks::Operands;
+use crate::jvm::{ConstantPool, Dynamic, Member, MethodDescriptor};
+use crate::replay::heap::Key;
+use crate::replay::journal::{Label, Provenance};
+use crate::replay::value::{JvmValue, ShadowValue};
+
+pub struct PendingCall<'p> {
+    pub member: Member<'p>,
+    pub signature: Rc<MethodDescriptor<'p>>,
+    pub has_receiver: bool,
+    /// The receiver first.
+    pub arguments: Vec<ShadowValue>,
+    /// What else the call goes by: the function that it is made through, or a recipe's constants.
+    pub via: Vec<Provenance>,
+    pub site: Option<(&'p ConstantPool, Dynamic<'p>)>,
+    pub assertion: Option<Operands>,
+    /// The symbols of an assertion's arguments, by position.
+    pub printed: Vec<(usize, String)>,
+    pub guards_before: usize,
+    /// Whether the callee turned out to be traced, and then what it gave.
+    pub is_entered: bool,
+    pub returned: Option<(Label, ShadowValue)>,
+    pub callbacks: Vec<Callback<'p>>,
+    pub(super) pipeline: Option<usize>,
+    /// Whether its effect on the receiver has been applied already.
+    pub(super) is_applied: bool,
+    /// The values that the library has at hand to pass to a callback, and all of them as one node.
+    pub(super) at_hand: Option<(FxHashMap<Key, Provenance>, Provenance)>,
+}
+
+/// A traced method that library code called.
+pub struct Callback<'p> {
+    pub name: &'p str,
+    pub arguments: Vec<ShadowValue>,
+    /// The exception, if it threw.
+    pub result: ShadowValue,
+    pub threw: bool,
+}
+
+impl<'p> PendingCall<'p> {
+    pub fn new(
+        member: Member<'p>,
+        signature: Rc<MethodDescriptor<'p>>,
+        has_receiver: bool,
+        arguments: Vec<ShadowValue>,
+    ) -> Self {
+        Self {
+            member,
+            signature,
+            has_receiver,
+            arguments,
+            via: Vec::new(),
+            site: None,
+            assertion: None,
+            printed: Vec::new(),
+            guards_before: 0,
+            is_entered: false,
+            returned: None,
+            callbacks: Vec::new(),
+            pipeline: None,
+            is_applied: false,
+            at_hand: None,
+        }
+    }
+
+    /// Whether a method that starts with these values is the callee, not a callback.
+    pub fn enters(&self, method: Member<'_>, seen: &[JvmValue]) -> bool {
+        let is_same_target = match (self.is_constructor(), self.has_receiver) {
+            (true, _) => method.owner == self.member.owner,
+            (false, true) => seen.first() == Some(&self.receiver().val),
+            (false, false) => self.site.is_none(),
+        };
+        (method.name, method.descriptor) == (self.member.name, self.member.descriptor)
+            && is_same_target
+            && !self.is_entered
+    }
+
+    pub fn receiver(&self) -> ShadowValue {
+        self.arguments.first().copied().filter(|_| self.has_receiver).unwrap_or_default()
+    }
+
+    pub fn threw(&self) -> bool {
+        self.callbacks.iter().any(|callback| callback.threw)
+    }
+
+    pub(super) fn is_constructor(&self) -> bool {
+        self.member.name == "<init>"
+    }
+
+    /// The arguments after the receiver.
+    pub(super) fn parameters(&self) -> &[ShadowValue] {
+        self.arguments.get(usize::from(self.has_receiver)..).unwrap_or_default()
+    }
+
+    pub(super) fn argument_or_receiver(&self) -> ShadowValue {
+        self.arguments.first().copied().unwrap_or_default()
+    }
+
+    /// Whether the first parameter is declared as an `int`, as an index is.
+    pub(super) fn takes_index(&self) -> bool {
+        self.signature.parameters.first() == Some(&"I")
+    }
+
+    pub(super) fn callback_results(&self) -> impl Iterator<Item = Provenance> {
+        self.callbacks.iter().map(|callback| callback.result.node)
+    }
+}

@@ -1,0 +1,239 @@
+//! Steps through the recorded bytecode with a shadow stack and heap, to find every dependence.
+//!
+//! A frame runs ahead (`execute`) until it reaches an instruction whose outcome only the JVM knew,
+//! and waits there. The next event of its thread says whether that instruction completed (`memory`,
+//! `calls`), entered another traced method (`calls`), or threw (`exceptions`). Calls that enter no
+//! traced method are summarised by `library`.
+
+mod assertions;
+mod calls;
+mod exceptions;
+mod execute;
+mod frame;
+mod heap;
+mod journal;
+mod library;
+mod memory;
+mod plan;
+mod program;
+mod rows;
+mod skipped;
+#[cfg(test)]
+mod tests;
+mod value;
+
+use std::rc::Rc;
+
+use anyhow::{Context, Result};
+use rustc_hash::FxHashMap;
+
+use crate::base::bytes::{ByteReader, Damage};
+use crate::base::progress::Progress;
+use crate::project::TestName;
+use crate::recording::Recording;
+use crate::recording::events::{Event, Events, Observed};
+use crate::trace::{Symbol, Trace, Verdict};
+use assertions::Assertions;
+use exceptions::Exceptions;
+use frame::ShadowFrame;
+use journal::Provenance;
+use library::ShadowState;
+use plan::MethodPlan;
+use program::TracedClasses;
+use rows::Rows;
+use value::{JvmValue, ShadowValue};
+
+const PROGRESS_BYTES: usize = 1 << 16;
+/// What counts towards the journal's limit, roughly in proportion to memory.
+const SLOT_WORK: usize = 4;
+const OBJECT_WORK: usize = 24;
+const USUAL_SLOTS: usize = 16;
+
+struct Replay<'p> {
+    test: &'p TestName,
+    shadow: ShadowState<'p>,
+    plans: FxHashMap<usize, Option<Rc<MethodPlan<'p>>>>,
+    threads: Vec<ShadowThread<'p>>,
+    current: usize,
+    main_thread: Option<usize>,
+    statics: FxHashMap<Symbol, ShadowValue>,
+    /// The branches passed so far whose other arm would have thrown.
+    guards: Vec<Provenance>,
+    assertions: Assertions,
+    exceptions: Exceptions,
+    rows: Rows,
+    /// The first method whose events stopped fitting its code.
+    lost_in: Option<String>,
+}
+
+#[derive(Default)]
+struct ShadowThread<'p> {
+    frames: Vec<ShadowFrame<'p>>,
+    /// A method that was entered, and those of its parameters that have been reported.
+    entering: Option<(Rc<MethodPlan<'p>>, Vec<JvmValue>)>,
+}
+
+pub fn replay(recording: &Recording, progress: &dyn Progress) -> Result<Trace> {
+    let program = TracedClasses::parse(&recording.classes)?;
+    let mut machine = Replay::new(&program, &recording.test);
+    let mut events = Events::new(ByteReader::new(&recording.events));
+    let mut reported = 0;
+    progress.stage("Replaying the trace", Some(recording.events.len() as u64));
+    while !machine.shadow.journal.is_full() {
+        let offset = events.offset();
+        let stray = || Damage { offset, cause: "an event of no known thread or method".into() };
+        let handled = events.next().and_then(|event| {
+            event.map(|event| machine.handle(event).ok_or_else(stray)).transpose()
+        });
+        if handled.context("the events are damaged")?.is_none() {
+            break;
+        }
+        if offset - reported >= PROGRESS_BYTES {
+            progress.advance((offset - reported) as u64);
+            progress.proceed()?;
+            reported = offset;
+        }
+    }
+    Ok(machine.finish(recording))
+}
+
+impl<'p> Replay<'p> {
+    fn new(program: &'p TracedClasses<'p>, test: &'p TestName) -> Self {
+        Self {
+            test,
+            shadow: ShadowState::new(program),
+            plans: FxHashMap::default(),
+            threads: Vec::new(),
+            current: 0,
+            main_thread: None,
+            statics: FxHashMap::default(),
+            guards: Vec::new(),
+            assertions: Assertions::default(),
+            exceptions: Exceptions::default(),
+            rows: Rows::default(),
+            lost_in: None,
+        }
+    }
+
+    /// `None` if no recorder could have written this event.
+    fn handle(&mut self, event: Event) -> Option<()> {
+        let ShadowState { heap, journal, .. } = &mut self.shadow;
+        if matches!(
+            event,
+            Event::NewThread(_) | Event::Type(..) | Event::Object { .. } | Event::Enter(_)
+        ) {
+            journal.charge(OBJECT_WORK);
+        }
+        match event {
+            Event::NewThread(name) => {
+                journal.add_thread(name);
+                self.threads.push(ShadowThread::default());
+                self.switch_to(self.threads.len() - 1);
+            }
+            _ if self.threads.is_empty() => return None,
+            Event::Thread(thread) => self.switch_to(thread),
+            Event::Type(name, kind) => heap.add_type(journal.symbols.intern(&name), kind),
+            Event::Object { type_number, content } => {
+                heap.add_described(type_number, content, &mut journal.symbols);
+            }
+            Event::Message(exception, text) => {
+                let exception = heap.observed(Observed::Reference(exception)).object()?;
+                self.exceptions.messages.insert(exception, text);
+            }
+            Event::Operand(position, text) | Event::Printed(position, text) => {
+                self.learn_operand(position, text);
+            }
+            Event::Enter(method) => {
+                self.thread().entering = Some((self.plan(method)?, Vec::new()));
+                self.enter_when_ready();
+            }
+            Event::Value(observed) => self.observe(observed),
+            Event::Done => self.resume(None),
+            Event::Exit(method) => self.exit(method),
+            Event::Thrown { method, exception, handler } => {
+                let exception = heap.observed(Observed::Reference(exception)).object()?;
+                self.throw(method, exception, handler);
+            }
+        }
+        Some(())
+    }
+
+    fn observe(&mut self, observed: Observed) {
+        let val = self.shadow.heap.observed(observed);
+        if let Some((_, parameters)) = &mut self.thread().entering {
+            parameters.push(val);
+            self.enter_when_ready();
+        } else {
+            self.resume(Some(observed));
+        }
+    }
+
+    /// Completes the instruction that the top frame waits at.
+    fn resume(&mut self, observed: Option<Observed>) {
+        if let Some(mut frame) = self.thread().frames.pop() {
+            let completed = if frame.is_lost { None } else { self.complete(&mut frame, observed) };
+            self.run(frame, completed);
+        }
+    }
+
+    /// Runs a frame ahead if it is still in step, and puts it back on its thread.
+    fn run(&mut self, mut frame: ShadowFrame<'p>, in_step: Option<()>) {
+        if in_step.and_then(|()| self.run_ahead(&mut frame)).is_none() {
+            self.lose(&mut frame);
+        }
+        self.thread().frames.push(frame);
+    }
+
+    fn lose(&mut self, frame: &mut ShadowFrame<'p>) {
+        frame.is_lost = true;
+        let MethodPlan { class, method, .. } = *frame.plan;
+        self.lost_in
+            .get_or_insert_with(|| format!("{}.{}", class.name.replace('/', "."), method.name));
+    }
+
+    /// Takes the innermost frame of a method off its thread, dropping those above it.
+    fn take_frame_of(&mut self, method: usize) -> Option<ShadowFrame<'p>> {
+        let thread = self.thread();
+        thread.entering = None;
+        let found = thread.frames.iter().rposition(|frame| frame.plan.number == method);
+        let searched = thread.frames.len() - found.unwrap_or(0);
+        self.shadow.journal.charge(searched);
+        self.thread().frames.drain(found?..).next()
+    }
+
+    fn switch_to(&mut self, thread: usize) {
+        self.current = thread;
+        self.shadow.journal.switch_to(thread);
+    }
+
+    fn thread(&mut self) -> &mut ShadowThread<'p> {
+        &mut self.threads[self.current]
+    }
+
+    fn plan(&mut self, method: usize) -> Option<Rc<MethodPlan<'p>>> {
+        let ShadowState { program, journal, .. } = &mut self.shadow;
+        let plan = self.plans.entry(method);
+        let plan = plan
+            .or_insert_with(|| MethodPlan::new(program, method, journal).map(Rc::new))
+            .clone()?;
+        // Whoever asks goes on to make a frame, whose size the file states.
+        let slots = usize::from(plan.code.max_locals) + usize::from(plan.code.max_stack);
+        journal.charge(slots.saturating_sub(USUAL_SLOTS) * SLOT_WORK);
+        Some(plan)
+    }
+
+    fn finish(mut self, recording: &Recording) -> Trace {
+        let mut verdict = recording.verdict.clone();
+        if self.shadow.journal.is_full() {
+            verdict =
+                Verdict::CutShort("the trace is over the limit of what can be replayed".into());
+        }
+        self.settle_failure(&verdict);
+        let mut notes = recording.notes.clone();
+        notes.extend(self.lost_in.map(|method| format!("part of {method} could not be replayed")));
+        let test = Some(recording.test.clone());
+        let ShadowState { program, heap, mut journal, .. } = self.shadow;
+        let (objects, classes) = (heap.into_objects(), program.shapes(&mut journal));
+        Trace { test, verdict, notes, objects, classes, ..journal.finish(self.main_thread) }
+    }
+}

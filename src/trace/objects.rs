@@ -1,0 +1,50 @@
+//! The objects of a run, and the classes that give them their fields.
+
+use oxc_index::define_nonmax_u32_index_type;
+
+use super::{Symbol, Value};
+
+define_nonmax_u32_index_type! { pub struct ObjectId; }
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Object {
+    /// `None` for an object that stayed inside a library.
+    pub class: Option<Symbol>,
+    pub kind: ObjectKind,
+    /// What a variable that refers to it holds.
+    pub value: Value,
+    /// Of an array.
+    pub length: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ObjectKind {
+    #[default]
+    Plain,
+    /// A string, or another immutable value of the JDK's.
+    Text,
+    Enum,
+    Whole,
+    Character,
+    Boolean,
+    Float,
+    Double,
+    Array,
+    List,
+    Set,
+    Collection,
+    Map,
+    Entry,
+    AssertionError,
+}
+
+pub struct ClassShape {
+    pub superclass: Option<Symbol>,
+    pub fields: Vec<FieldShape>,
+}
+
+pub struct FieldShape {
+    pub name: Symbol,
+    pub type_name: Symbol,
+    pub is_static: bool,
+}

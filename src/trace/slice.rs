@@ -1,0 +1,53 @@
+//! The backward dynamic slice: everything that some nodes depend on.
+
+use oxc_index::{IndexVec, index_vec};
+
+use super::{Edge, EdgeKind, Flow, NodeId, Role};
+
+pub struct Slice(IndexVec<NodeId, bool>);
+
+impl Slice {
+    /// Follows the edges that [`Flow::dependences`] gives.
+    pub fn new(flow: &Flow, roots: &[NodeId]) -> Self {
+        let mut members = index_vec![false; flow.nodes().len()];
+        for &root in roots {
+            members[root] = true;
+        }
+        // Nodes depend only on earlier ones, so one pass from the end finds them all.
+        for id in members.indices().rev() {
+            if members[id] {
+                flow.dependences(id).for_each(|earlier| members[earlier] = true);
+            }
+        }
+        Self(members)
+    }
+
+    /// In the order they arose.
+    pub fn nodes(&self) -> impl Iterator<Item = NodeId> {
+        self.0.iter_enumerated().filter_map(|(id, &is_member)| is_member.then_some(id))
+    }
+}
+
+impl Flow {
+    /// The nodes through which an input can reach this one, its control last.
+    pub fn dependences(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
+        self.edges(id).filter(|&edge| self.carries_inputs(edge)).map(Edge::target)
+    }
+
+    /// The same without the control.
+    pub fn operands(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
+        let is_operand =
+            |&edge: &Edge| edge.kind() != EdgeKind::Control && self.carries_inputs(edge);
+        self.edges(id).filter(is_operand).map(Edge::target)
+    }
+
+    fn carries_inputs(&self, edge: Edge) -> bool {
+        match edge.kind() {
+            // Otherwise every value that a guard checks would be an input of all that follows.
+            EdgeKind::Guard => false,
+            // A literal index only says which element is meant.
+            EdgeKind::Index => !matches!(self.node(edge.target()).role, Role::Constant { .. }),
+            _ => true,
+        }
+    }
+}

@@ -1,8 +1,7 @@
 //! The constant pool. A look-up gives `None` for an index of the wrong kind.
 
-use simd_cesu8::mutf8;
-
 use crate::base::bytes::{ByteReader, Parsed};
+use crate::base::text::modified_utf8;
 
 enum PoolEntry {
     Utf8(String),
@@ -170,7 +169,7 @@ fn entry(reader: &mut ByteReader<'_>) -> Parsed<PoolEntry> {
     Ok(match reader.u8()? {
         1 => {
             let length = reader.u16()?;
-            PoolEntry::Utf8(mutf8::decode_lossy(reader.take(length.into())?).into_owned())
+            PoolEntry::Utf8(modified_utf8(reader.take(length.into())?).into_owned())
         }
         3 => PoolEntry::Int(reader.u32()? as i32),
         4 => PoolEntry::Float(f32::from_bits(reader.u32()?)),

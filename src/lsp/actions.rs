@@ -8,7 +8,7 @@ use tower_lsp::lsp_types::{
     Url, WorkspaceEdit,
 };
 
-use super::state::State;
+use super::state::ServerState;
 use super::{commands, convert, diagnostics};
 use crate::base::display::abbreviate;
 use crate::ops::check::check_buffer;
@@ -23,7 +23,7 @@ const CURATE: CodeActionKind = CodeActionKind::new("refactor.curateLiterals");
 const EXPLAIN: CodeActionKind = CodeActionKind::new("explainTest");
 pub const KINDS: [CodeActionKind; 4] = [EXPORT, CURATE, EXPLAIN, CodeActionKind::QUICKFIX];
 
-pub fn lenses(state: &State, file: &OpenFile, uri: &Url) -> Vec<CodeLens> {
+pub fn lenses(state: &ServerState, file: &OpenFile, uri: &Url) -> Vec<CodeLens> {
     let lens = |bytes: &Range<usize>, command| CodeLens {
         range: convert::range(file.text(), bytes),
         command: Some(command),
@@ -45,7 +45,7 @@ pub fn lenses(state: &State, file: &OpenFile, uri: &Url) -> Vec<CodeLens> {
 }
 
 pub fn code_actions(
-    state: &State,
+    state: &ServerState,
     file: &OpenFile,
     params: &CodeActionParams,
 ) -> CodeActionResponse {
@@ -76,7 +76,7 @@ fn is_under(base: &CodeActionKind, action: &CodeAction) -> bool {
 }
 
 fn exports(
-    state: &State,
+    state: &ServerState,
     file: &OpenFile,
     uri: &Url,
     offset: usize,
@@ -93,7 +93,7 @@ fn exports(
     class.into_iter().chain([all]).map(|command| action(EXPORT, command))
 }
 
-fn curation(state: &State, file: &OpenFile, uri: &Url, offset: usize) -> Option<CodeAction> {
+fn curation(state: &ServerState, file: &OpenFile, uri: &Url, offset: usize) -> Option<CodeAction> {
     // A test's values are in the records of other classes, where its own rules do not reach.
     if literals::classes_in(file).iter().any(|class| class.is_test) {
         return None;
@@ -138,7 +138,7 @@ fn fixes(file: &OpenFile, params: &CodeActionParams) -> Vec<CodeAction> {
     fixes.collect()
 }
 
-fn runnable_tests(state: &State, file: &OpenFile) -> Vec<TestMethod> {
+fn runnable_tests(state: &ServerState, file: &OpenFile) -> Vec<TestMethod> {
     let document = file.document().filter(|_| state.settings().may_run_tests());
     document.map(|document| test_methods(document)).unwrap_or_default()
 }

@@ -9,18 +9,18 @@ use tower_lsp::lsp_types::Url;
 
 use super::diagnostics::{self, ByFile};
 use super::jobs::{Audience, off_loop};
-use super::state::State;
+use super::state::ServerState;
 
 /// A checkout or a burst of typing is dealt with once, when it has paused for this long.
 const PAUSE: Duration = Duration::from_millis(300);
 
-pub fn start(state: &Arc<State>) {
+pub fn start(state: &Arc<ServerState>) {
     tokio::spawn(scan_files(state.clone()));
     tokio::spawn(refresh_lenses(state.clone()));
     tokio::spawn(publish_diagnostics(state.clone()));
 }
 
-async fn scan_files(state: Arc<State>) {
+async fn scan_files(state: Arc<ServerState>) {
     let mut audience = state.editor.audience(None);
     let mut logged = Vec::new();
     loop {
@@ -42,7 +42,7 @@ async fn scan_files(state: Arc<State>) {
     }
 }
 
-async fn refresh_lenses(state: Arc<State>) {
+async fn refresh_lenses(state: Arc<ServerState>) {
     loop {
         settled(&state.stale.lenses).await;
         state.editor.refresh_lenses();
@@ -50,7 +50,7 @@ async fn refresh_lenses(state: Arc<State>) {
 }
 
 /// The only publisher, so an older picture never overtakes a newer one.
-async fn publish_diagnostics(state: Arc<State>) {
+async fn publish_diagnostics(state: Arc<ServerState>) {
     let mut shown = ByFile::new();
     loop {
         state.stale.diagnostics.notified().await;

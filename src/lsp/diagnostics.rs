@@ -9,7 +9,7 @@ use tower_lsp::lsp_types::{
 
 use super::convert;
 use super::drift::Drift;
-use super::state::State;
+use super::state::ServerState;
 use crate::base::display::printable;
 use crate::base::place::Place;
 use crate::base::text::{Fault, Severity, Text};
@@ -24,7 +24,7 @@ const MAX_FAULTS: usize = 1000;
 
 pub type ByFile = BTreeMap<PathBuf, Vec<Diagnostic>>;
 
-pub fn all(state: &State) -> ByFile {
+pub fn all(state: &ServerState) -> ByFile {
     let mut all = faults(state);
     for analysis in state.traces.shown() {
         let mut marker =
@@ -37,7 +37,7 @@ pub fn all(state: &State) -> ByFile {
 }
 
 /// Those of the open literals files and configurations, and of each folder's configuration.
-fn faults(state: &State) -> ByFile {
+fn faults(state: &ServerState) -> ByFile {
     let workspace = &state.workspace;
     let mut paths: Vec<_> = state.open_paths.iter().map(|path| path.clone()).collect();
     paths.extend(workspace.roots().iter().map(|root| root.join(config::FILE_NAME)));

@@ -11,7 +11,7 @@ use tower_lsp::{Client, LanguageServer};
 
 use super::jobs::off_loop;
 use super::lifetime::Departure;
-use super::state::State;
+use super::state::ServerState;
 use super::{actions, background, commands, convert, hints, hover, settings};
 use crate::project::is_java;
 use crate::workspace::OpenFile;
@@ -20,7 +20,7 @@ use crate::workspace::OpenFile;
 const SCAN_PATIENCE: Duration = Duration::from_millis(250);
 
 pub struct Handlers {
-    state: Arc<State>,
+    state: Arc<ServerState>,
     departure: Departure,
 }
 
@@ -138,7 +138,7 @@ impl LanguageServer for Handlers {
 
 impl Handlers {
     pub fn new(client: Client, departure: Departure) -> Self {
-        Self { state: Arc::new(State::new(client, departure.clone())), departure }
+        Self { state: Arc::new(ServerState::new(client, departure.clone())), departure }
     }
 
     pub async fn cancel_progress(&self, params: WorkDoneProgressCancelParams) {
@@ -152,7 +152,7 @@ impl Handlers {
     async fn answer<T: Send + 'static>(
         &self,
         buffer: Option<Arc<OpenFile>>,
-        work: impl FnOnce(&State, &OpenFile) -> T + Send + 'static,
+        work: impl FnOnce(&ServerState, &OpenFile) -> T + Send + 'static,
     ) -> Result<Option<T>> {
         let (state, Some(buffer)) = (self.state.clone(), buffer) else { return Ok(None) };
         off_loop(move || Some(work(&state, &buffer))).await

@@ -4,7 +4,7 @@ use tower_lsp::lsp_types::{InlayHint, InlayHintLabel, Range};
 
 use super::convert;
 use super::drift::Drift;
-use super::state::State;
+use super::state::ServerState;
 use crate::base::display::abbreviate;
 use crate::explain::LineValues;
 use crate::workspace::OpenFile;
@@ -12,7 +12,7 @@ use crate::workspace::OpenFile;
 const VARIABLES_PER_LINE: usize = 4;
 const VALUES_PER_VARIABLE: usize = 3;
 
-pub fn within(state: &State, buffer: &OpenFile, range: Range) -> Vec<InlayHint> {
+pub fn within(state: &ServerState, buffer: &OpenFile, range: Range) -> Vec<InlayHint> {
     let Some((analysis, file)) = state.traces.newest_about(buffer.path()) else {
         return Vec::new();
     };

@@ -5,7 +5,7 @@ use std::ops::Range;
 use tower_lsp::lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind, Position};
 
 use super::drift::Drift;
-use super::state::State;
+use super::state::ServerState;
 use super::{convert, hints};
 use crate::base::display::{abbreviate, printable};
 use crate::explain::LineValues;
@@ -22,7 +22,7 @@ enum Block {
     Code(String),
 }
 
-pub fn at(state: &State, file: &OpenFile, position: Position) -> Option<Hover> {
+pub fn at(state: &ServerState, file: &OpenFile, position: Position) -> Option<Hover> {
     let offset = convert::offset(file.text(), position);
     let (bytes, blocks) =
         match literals::describe(&state.workspace, file, offset, state.settings().policy) {
@@ -64,7 +64,7 @@ fn of_origin(entries: &[ExportedValue]) -> Vec<String> {
 }
 
 fn of_variable(
-    state: &State,
+    state: &ServerState,
     buffer: &OpenFile,
     offset: usize,
 ) -> Option<(Range<usize>, Vec<Block>)> {

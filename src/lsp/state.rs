@@ -18,7 +18,7 @@ use crate::base::text::encoding_named;
 use crate::ops::store::TraceStore;
 use crate::workspace::{OpenFile, Workspace};
 
-pub struct State {
+pub struct ServerState {
     pub editor: Editor,
     pub jobs: Jobs,
     pub workspace: Workspace,
@@ -40,7 +40,7 @@ pub struct Stale {
     pub diagnostics: Notify,
 }
 
-impl State {
+impl ServerState {
     pub fn new(client: Client, departure: Departure) -> Self {
         Self {
             editor: Editor::new(client.clone()),

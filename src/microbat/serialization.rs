@@ -4,9 +4,8 @@
 
 use std::borrow::Cow;
 
-use simd_cesu8::mutf8;
-
 use super::input::{ExecDamage, Result};
+use crate::base::text::modified_utf8;
 
 pub const MAGIC: [u8; 4] = [0xac, 0xed, 0x00, 0x05];
 
@@ -154,7 +153,7 @@ impl SerialStream {
         else {
             return None;
         };
-        Some(mutf8::decode_lossy(&self.bytes[start as usize..end as usize]))
+        Some(modified_utf8(&self.bytes[start as usize..end as usize]))
     }
 
     /// Reads the head of an item. The slots of an object or a list are left in `open`.
@@ -255,10 +254,7 @@ impl SerialStream {
         let length = u16::from_be_bytes(self.take()?);
         let (start, end) = self.span(length.into())?;
         // Subclasses copy the names of their fields, so long ones would multiply.
-        Ok(mutf8::decode_lossy(&self.bytes[start as usize..end as usize])
-            .chars()
-            .take(100)
-            .collect())
+        Ok(modified_utf8(&self.bytes[start as usize..end as usize]).chars().take(100).collect())
     }
 
     fn string(&mut self, tag: u8) -> Result<SerialHandle> {

@@ -44,22 +44,32 @@ fn equal_writes_to_two_objects_are_told_apart() {
 #[test]
 fn fields_are_read_as_they_stood_at_an_earlier_step() {
     let run = run(CELL, TWO_CELLS);
-    check_state(&run, "MainTest", 4, expect![[r#"
+    check_state(
+        &run,
+        "MainTest",
+        4,
+        expect![[r#"
         MainTest.test:4
           this = MainTest@1
           Cell a = Cell@2  (from MainTest.test:2)
             int v = 1  (from Cell.set:3)
           Cell b = Cell@3  (from MainTest.test:2)
             int v = 7  (from Cell.<init>:2)
-    "#]]);
-    check_state(&run, "MainTest", 6, expect![[r#"
+    "#]],
+    );
+    check_state(
+        &run,
+        "MainTest",
+        6,
+        expect![[r#"
         MainTest.test:6
           this = MainTest@1
           Cell a = Cell@2  (from MainTest.test:2)
             int v = 2  (from Cell.set:3)
           Cell b = Cell@3  (from MainTest.test:2)
             int v = 1  (from Cell.set:3)
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -74,7 +84,11 @@ fn a_frame_shows_only_the_locals_in_scope() {
     }
 }";
     let run = run(main, "int[] all = {3, 4};\nassertEquals(7, Main.sum(all));");
-    check_state(&run, "Main", 7, expect![[r#"
+    check_state(
+        &run,
+        "Main",
+        7,
+        expect![[r#"
         Main.sum:7
           int[] all = int[]@2  (from MainTest.test:3)
             [0] = 3
@@ -86,19 +100,25 @@ fn a_frame_shows_only_the_locals_in_scope() {
           int[] all = int[]@2  (from MainTest.test:2)
             [0] = 3
             [1] = 4
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn an_element_that_a_library_may_have_changed_is_unknown() {
     let test = "int[] all = {4, 3};\njava.util.Arrays.sort(all);\nassertEquals(3, all[0]);";
-    check_state(&run("", test), "MainTest", 4, expect![[r#"
+    check_state(
+        &run("", test),
+        "MainTest",
+        4,
+        expect![[r#"
         MainTest.test:4
           this = MainTest@1
           int[] all = int[]@2  (from MainTest.test:2)
             [0] = 3
             [1] = ?
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -109,7 +129,10 @@ fn a_result_depends_on_its_operands_and_on_its_branch() {
         return age * 2;
     }
 }";
-    check_flow(main, "assertEquals(0, Main.fee(65));", expect![[r#"
+    check_flow(
+        main,
+        "assertEquals(0, Main.fee(65));",
+        expect![[r#"
         #0 MainTest.<init>:1 derived ?
         #1 MainTest.<init>:1 derived ?  Control #0
         #2 MainTest.<init>:1 derived ?  Data #1  Control #0
@@ -128,13 +151,17 @@ fn a_result_depends_on_its_operands_and_on_its_branch() {
         #15 MainTest.test:2 derived 130  Data #14  Control #6
         #16 MainTest.test:2 derived java.lang.AssertionError@2  Data #7  Data #15  Control #6
         #17 MainTest.test:2 derived 130  Data #15  Control #6
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn a_branch_that_skipped_a_write_is_a_potential_dependence() {
     let test = "int size = 3, fee = 0;\nif (size > 5) fee = 9;\nassertEquals(9, fee);";
-    check_flow("", test, expect![[r#"
+    check_flow(
+        "",
+        test,
+        expect![[r#"
         #0 MainTest.<init>:1 derived ?
         #1 MainTest.<init>:1 derived ?  Control #0
         #2 MainTest.<init>:1 derived ?  Data #1  Control #0
@@ -153,5 +180,6 @@ fn a_branch_that_skipped_a_write_is_a_potential_dependence() {
         #15 MainTest.test:4 derived 0  Data #13  Control #6
         #16 MainTest.test:4 derived java.lang.AssertionError@2  Data #14  Data #15  Control #6
         #17 MainTest.test:4 derived 0  Data #15  Control #6
-    "#]]);
+    "#]],
+    );
 }

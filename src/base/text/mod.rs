@@ -3,9 +3,11 @@
 mod decode;
 mod fault;
 mod lines;
+mod modified_utf8;
 mod save;
 
 pub use decode::{Decoded, check_size, decode, encoding_named, read};
 pub use fault::{Fault, Severity};
 pub use lines::{Columns, Position, Text};
+pub use modified_utf8::modified_utf8;
 pub use save::save;

@@ -15,7 +15,7 @@ use crate::config::ClassGlob;
 use crate::jvm::ClassPath;
 use crate::literals::Policy;
 use crate::lsp::errors;
-use crate::lsp::state::State;
+use crate::lsp::state::ServerState;
 use crate::ops::literals::{
     self as ops, ExportFormat, Exported, Listing, Selection, WouldOverwrite,
 };
@@ -94,7 +94,7 @@ pub async fn export(call: &CommandCall<'_>, argument: Export) -> Result<Value> {
     Ok(json!(exported))
 }
 
-async fn ask_to_overwrite(state: &State, refusal: &WouldOverwrite) -> Result<()> {
+async fn ask_to_overwrite(state: &ServerState, refusal: &WouldOverwrite) -> Result<()> {
     let error = errors::failed(anyhow!("{refusal}; remove it, or pass `force`"));
     match state.editor.confirm(&format!("{refusal}."), "Overwrite").await {
         Some(true) => Ok(()),
@@ -105,7 +105,7 @@ async fn ask_to_overwrite(state: &State, refusal: &WouldOverwrite) -> Result<()>
 }
 
 /// Where an export about `file` goes.
-pub fn output_path(state: &State, file: Option<&Path>, asked: Option<PathBuf>) -> PathBuf {
+pub fn output_path(state: &ServerState, file: Option<&Path>, asked: Option<PathBuf>) -> PathBuf {
     let chosen = asked.or(state.settings().output).filter(|path| !path.as_os_str().is_empty());
     state.folder_for(file).join(chosen.unwrap_or(ops::DEFAULT_OUTPUT.into()))
 }
@@ -128,7 +128,7 @@ async fn write(
 }
 
 /// Scans first: that waits out a scan under way, and sees changes that no event told of.
-fn listing(state: &State, what: List, progress: &dyn Progress) -> anyhow::Result<Listing> {
+fn listing(state: &ServerState, what: List, progress: &dyn Progress) -> anyhow::Result<Listing> {
     let globs = what.classes.iter().flatten().map(|pattern| ClassGlob::new(pattern));
     let folder = state.folder_for(what.uri.as_ref().map(|uri| &*uri.0));
     let classpath = classpath_from(&folder, what.classpath)?;

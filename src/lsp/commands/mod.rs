@@ -17,7 +17,7 @@ use tower_lsp::lsp_types::{ExecuteCommandParams, ProgressToken, Url};
 
 use super::convert;
 use super::jobs::Audience;
-use super::state::State;
+use super::state::ServerState;
 use crate::base::progress::Progress;
 use crate::config;
 
@@ -41,7 +41,7 @@ pub const NAMES: [&str; 11] = [
     LOAD, LIST_TRACES, UNLOAD, ANALYZE, REPORT, RECORD,
 ];
 
-pub async fn execute(state: &Arc<State>, params: ExecuteCommandParams) -> Result<Value> {
+pub async fn execute(state: &Arc<ServerState>, params: ExecuteCommandParams) -> Result<Value> {
     let call =
         &CommandCall { state, token: params.work_done_progress_params.work_done_token.clone() };
     match params.command.as_str() {
@@ -78,7 +78,7 @@ fn argument<T: DeserializeOwned>(params: &ExecuteCommandParams) -> Result<T> {
 
 /// One command being carried out.
 struct CommandCall<'a> {
-    state: &'a Arc<State>,
+    state: &'a Arc<ServerState>,
     token: Option<ProgressToken>,
 }
 
@@ -87,7 +87,7 @@ impl CommandCall<'_> {
     async fn run<T: Send + 'static>(
         &self,
         title: &str,
-        work: impl FnOnce(&State, &dyn Progress) -> anyhow::Result<T> + Send + 'static,
+        work: impl FnOnce(&ServerState, &dyn Progress) -> anyhow::Result<T> + Send + 'static,
     ) -> Result<T> {
         let (state, audience) =
             (self.state.clone(), self.state.editor.audience(self.token.clone()));
@@ -97,7 +97,7 @@ impl CommandCall<'_> {
     /// For what a view asks at every pause in typing: progress only if the request wants it.
     async fn run_quietly<T: Send + 'static>(
         &self,
-        work: impl FnOnce(&State, &dyn Progress) -> anyhow::Result<T> + Send + 'static,
+        work: impl FnOnce(&ServerState, &dyn Progress) -> anyhow::Result<T> + Send + 'static,
     ) -> Result<T> {
         let audience = self.token.clone().map_or(Audience::Nobody, Audience::Requester);
         let state = self.state.clone();

@@ -14,7 +14,7 @@ use tower_lsp::lsp_types::MessageType;
 use super::traces::{Analyze, add, describe, explain, test_name};
 use super::{CommandCall, FileUri, classpath_from};
 use crate::lsp::errors::failed;
-use crate::lsp::state::State;
+use crate::lsp::state::ServerState;
 use crate::ops::explain::ExplainRequest;
 use crate::ops::record::{self as recording, Options};
 use crate::ops::store::{Loaded, TraceId};
@@ -74,7 +74,7 @@ pub async fn record(call: &CommandCall<'_>, argument: RecordOptions) -> Result<V
 }
 
 /// Explains a fresh recording in place of earlier ones of its test.
-async fn present(state: &Arc<State>, id: TraceId) -> Result<()> {
+async fn present(state: &Arc<ServerState>, id: TraceId) -> Result<()> {
     state.traces.supersede(id);
     // The request's token has had its one begin and end.
     let analysis = explain(&CommandCall { state, token: None }, Analyze::of(id)).await?;

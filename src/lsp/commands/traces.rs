@@ -11,7 +11,7 @@ use tower_lsp::lsp_types::MessageType;
 use super::{CommandCall, NoKeys};
 use crate::lsp::convert::plain;
 use crate::lsp::errors::failed;
-use crate::lsp::state::State;
+use crate::lsp::state::ServerState;
 use crate::ops::explain::Runs;
 use crate::ops::store::{Analysis, Loaded, TraceId};
 use crate::ops::traces;
@@ -109,18 +109,18 @@ pub fn test_name(text: &str) -> Result<TestName> {
     text.parse().map_err(|mistake: String| Error::invalid_params(plain(&mistake)))
 }
 
-pub fn add(state: &State, loaded: &Arc<Loaded>) -> TraceId {
+pub fn add(state: &ServerState, loaded: &Arc<Loaded>) -> TraceId {
     // The values in a trace count towards the lenses.
     state.stale.lenses.notify_one();
     state.traces.add(loaded.clone())
 }
 
-fn redraw(state: &State) {
+fn redraw(state: &ServerState) {
     state.stale.diagnostics.notify_one();
     state.editor.refresh_hints();
 }
 
-pub fn describe(state: &State, id: TraceId, loaded: &Loaded) -> Value {
+pub fn describe(state: &ServerState, id: TraceId, loaded: &Loaded) -> Value {
     let mut description = json!(loaded.summary());
     description["id"] = id.into();
     description["path"] = json!(loaded.path.as_ref().map(|path| path.to_string_lossy()));

@@ -9,7 +9,7 @@ use crate::base::bytes::{ByteReader, Parsed};
 use crate::project::{CompileError, TestJob};
 use crate::recording::Recording;
 use crate::recording::events::{Event, Events, ObjectNumber};
-use crate::trace::Verdict;
+use crate::trace::{Failure, Verdict};
 
 const MAX_QUOTED_LINES: usize = 25;
 
@@ -54,14 +54,22 @@ pub fn judge(job: &TestJob<'_>, options: &Options, run: RunResult) -> Result<Rec
             Verdict::Passed
         }
         Ending::Exited(_) => match course.test_threw.or(course.other_threw) {
-            Some(exception) => Verdict::Failed(exception),
-            None if course.test_started => Verdict::Failed(quote(&output)),
+            Some(exception) => Verdict::Failed(Failure::from_printed(&exception)),
+            None if course.test_started => Verdict::Failed(Failure::with_message(&quote(&output))),
             None => return Err(never_ran(job, &output)),
         },
     };
     let notes = caveats(&capture);
     let Capture { classes, events, .. } = capture;
-    Ok(Recording { test: job.test.clone(), verdict, notes, classes, events })
+    Ok(Recording {
+        test: job.test.clone(),
+        verdict,
+        earlier_rows: 0,
+        notes,
+        sources: Vec::new(),
+        classes,
+        events,
+    })
 }
 
 fn follow(capture: &Capture) -> Parsed<Course> {

@@ -71,6 +71,15 @@ impl<'a> ByteReader<'a> {
         (0..self.u16()?).map(|_| row(self)).collect()
     }
 
+    /// A list as recordings hold them: a count, then the items.
+    pub fn list<T>(&mut self, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+        const MAX_ITEMS: usize = 1 << 20;
+        match self.count()? {
+            count @ ..MAX_ITEMS => (0..count).map(|_| item(self)).collect(),
+            _ => Err(self.damage("a list is too long")),
+        }
+    }
+
     /// LEB128.
     pub fn unsigned(&mut self) -> Parsed<u64> {
         let mut number = 0;

@@ -75,6 +75,7 @@ pub fn run(args: RecordArgs) -> anyhow::Result<ExitCode> {
     let outcome = match summary.verdict {
         Verdict::Passed => "passed".into(),
         Verdict::Failed(message) => format!("failed: {message}"),
+        Verdict::Skipped(reason) => format!("was skipped: {reason}"),
         Verdict::CutShort(reason) => {
             console::warning(&format!("the trace is partial: {reason}"));
             "did not finish".into()

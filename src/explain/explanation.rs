@@ -14,7 +14,8 @@ use crate::project::SourceFile;
 #[derive(Default, Serialize)]
 pub struct Explanation {
     pub test: Option<String>,
-    /// `None` if the recording ended before the test did.
+    pub verdict: &'static str,
+    /// `None` if the test was skipped, or the recording ended before it did.
     pub passed: Option<bool>,
     pub output: Option<Output>,
     pub outputs: Vec<Output>,

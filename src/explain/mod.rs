@@ -43,6 +43,7 @@ pub fn explain(
     }
     let mut explanation = Explanation {
         test: test.map(|test| test.to_string()),
+        verdict: run.trace.verdict.name(),
         passed: run.trace.verdict.passed(),
         outputs: outputs.all(),
         notes,
@@ -80,6 +81,7 @@ fn notes_on(run: &Run, fixed: Option<&Run>) -> Vec<String> {
             Verdict::CutShort(reason) => {
                 Some(format!("the trace ends before the test does: {reason}"))
             }
+            Verdict::Skipped(reason) if !reason.is_empty() => Some(format!("skipped: {reason}")),
             _ => None,
         };
         cut.into_iter()

@@ -37,15 +37,15 @@ impl<'a> Outputs<'a> {
         let last =
             flow.assertions.iter().rposition(is_in_test).or(flow.assertions.len().checked_sub(1));
         match &self.run.trace.verdict {
-            Verdict::CutShort(_) => None,
+            Verdict::Skipped(_) | Verdict::CutShort(_) => None,
             Verdict::Passed => last
                 .map(|last| self.on_assertion(last))
                 .or_else(|| Some(self.on_crash(flow.crash.as_ref()?))),
-            Verdict::Failed(message) => {
+            Verdict::Failed(failure) => {
                 match (flow.assertions.iter().rposition(|one| one.failed), &flow.crash) {
                     (Some(failing), None) => Some(self.on_assertion(failing)),
                     (_, Some(crash)) => Some(self.on_crash(crash)),
-                    (None, None) => self.on_missing_exception(message),
+                    (None, None) => self.on_missing_exception(&failure.to_string()),
                 }
             }
         }

@@ -27,11 +27,6 @@ impl Source {
         Self { text, offsets, tokens, outline }
     }
 
-    #[cfg(test)]
-    pub fn text(&self) -> &Text {
-        &self.text
-    }
-
     pub fn tokens(&self) -> &Tokens {
         &self.tokens
     }

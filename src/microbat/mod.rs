@@ -17,7 +17,7 @@ use std::io::{Read, Seek};
 use std::ops::Range;
 
 use crate::base::progress::Progress;
-use crate::trace::{CallId, Site, Step, Thread, Verdict};
+use crate::trace::{CallId, Failure, Site, Step, Thread, Verdict};
 use input::ExecInput;
 use serialization::SerialStream;
 
@@ -163,7 +163,7 @@ impl<R: Read + Seek> ExecReader<'_, R> {
 fn verdict(program_message: &str) -> Verdict {
     match program_message.split_once(';') {
         Some(("true", _)) => Verdict::Passed,
-        Some(("false", message)) => Verdict::Failed(message.into()),
+        Some(("false", message)) => Verdict::Failed(Failure::with_message(message)),
         Some((_, "Trace is over long!")) => {
             Verdict::CutShort("Microbat reached its step limit".into())
         }

@@ -7,12 +7,13 @@ use flate2::Compression;
 use flate2::bufread::ZlibDecoder;
 use flate2::write::ZlibEncoder;
 
+use super::failure;
 use crate::base::bytes::{ByteReader, Damage, Parsed, Put};
 use crate::project::TestName;
-use crate::trace::Verdict;
+use crate::trace::{Failure, SourceStamp, Verdict};
 
 pub const MAGIC: &[u8] = b"\x89JGLEAN\n";
-const VERSION: u16 = 1;
+const VERSION: u16 = 2;
 const HEADER: usize = MAGIC.len() + size_of::<u16>();
 /// Twice what the runtime will write.
 pub const MAX_BYTES: u64 = 512 << 20;
@@ -21,7 +22,10 @@ pub const MAX_BYTES: u64 = 512 << 20;
 pub struct Recording {
     pub test: TestName,
     pub verdict: Verdict,
+    /// How many rows of the test ran before the one that was recorded.
+    pub earlier_rows: usize,
     pub notes: Vec<String>,
+    pub sources: Vec<SourceStamp>,
     /// The traced classes as they were before instrumenting, in the order they loaded.
     pub classes: Vec<Vec<u8>>,
     pub events: Vec<u8>,
@@ -31,13 +35,28 @@ impl Recording {
     pub fn to_bytes(&self) -> io::Result<Vec<u8>> {
         let mut head = Vec::new();
         head.text(&self.test.to_string());
-        let (verdict, message) = match &self.verdict {
-            Verdict::Passed => (0, ""),
-            Verdict::Failed(message) => (1, message.as_str()),
-            Verdict::CutShort(reason) => (2, reason.as_str()),
-        };
-        head.push(verdict);
-        head.text(message);
+        match &self.verdict {
+            Verdict::Passed => head.extend([0, 0]),
+            Verdict::Failed(thrown) => {
+                head.push(1);
+                failure::write(&mut head, thrown);
+            }
+            Verdict::CutShort(reason) => {
+                head.push(2);
+                head.text(reason);
+            }
+            Verdict::Skipped(reason) => {
+                head.push(3);
+                head.text(reason);
+            }
+        }
+        head.unsigned(self.earlier_rows);
+        head.unsigned(self.sources.len());
+        for source in &self.sources {
+            head.text(&source.key);
+            head.text(&source.path);
+            head.extend(source.hash.to_be_bytes());
+        }
         head.unsigned(self.notes.len());
         self.notes.iter().for_each(|note| head.text(note));
         head.unsigned(self.classes.len());
@@ -57,37 +76,42 @@ impl Recording {
         header.take(MAGIC.len())?;
         let version = header.u16()?;
         ensure!(
-            version == VERSION,
-            "format version {version} at offset {} is not version {VERSION}, which this jglean \
-             reads; update jglean, or record the test again",
+            (1..=VERSION).contains(&version),
+            "format version {version} at offset {} is none of the versions 1 to {VERSION} that \
+             this jglean reads; update jglean, or record the test again",
             MAGIC.len()
         );
         let body = unpack(&file[HEADER..])?;
-        Self::parse_body(&mut ByteReader::new(&body)).context("the unpacked data is damaged")
+        Self::parse_body(&mut ByteReader::new(&body), version)
+            .context("the unpacked data is damaged")
     }
 
-    fn parse_body(body: &mut ByteReader<'_>) -> Parsed<Self> {
+    fn parse_body(body: &mut ByteReader<'_>, version: u16) -> Parsed<Self> {
         let test = body.text()?.parse().map_err(|cause| Damage { offset: 0, cause })?;
-        let verdict = match (body.u8()?, body.text()?) {
-            (0, _) => Verdict::Passed,
-            (1, message) => Verdict::Failed(message),
-            (2, reason) => Verdict::CutShort(reason),
+        let verdict = match body.u8()? {
+            0 => body.text().map(|_| Verdict::Passed)?,
+            1 if version == 1 => Verdict::Failed(Failure::from_printed(&body.text()?)),
+            1 => Verdict::Failed(failure::read(body)?),
+            2 => Verdict::CutShort(body.text()?),
+            3 => Verdict::Skipped(body.text()?),
             _ => return Err(body.damage("unknown verdict")),
         };
-        let notes = list(body, ByteReader::text)?;
-        let classes = list(body, |body| Ok(body.blob()?.to_vec()))?;
-        Ok(Self { test, verdict, notes, classes, events: body.blob()?.to_vec() })
-    }
-}
-
-fn list<'a, T>(
-    body: &mut ByteReader<'a>,
-    item: impl Fn(&mut ByteReader<'a>) -> Parsed<T>,
-) -> Parsed<Vec<T>> {
-    const MAX_ITEMS: usize = 1 << 20;
-    match body.count()? {
-        count @ ..MAX_ITEMS => (0..count).map(|_| item(body)).collect(),
-        _ => Err(body.damage("a list is too long")),
+        let stamp = |body: &mut ByteReader<'_>| {
+            Ok(SourceStamp { key: body.text()?, path: body.text()?, hash: body.u64()? })
+        };
+        let (earlier_rows, sources) =
+            if version == 1 { (0, Vec::new()) } else { (body.count()?, body.list(stamp)?) };
+        let notes = body.list(ByteReader::text)?;
+        let classes = body.list(|body| Ok(body.blob()?.to_vec()))?;
+        Ok(Self {
+            test,
+            verdict,
+            earlier_rows,
+            notes,
+            sources,
+            classes,
+            events: body.blob()?.to_vec(),
+        })
     }
 }
 

@@ -1,6 +1,7 @@
 //! The trace file that jglean writes: the classes that ran, and the events that they reported.
 
 pub mod events;
+pub mod failure;
 mod format;
 pub mod probes;
 

@@ -76,6 +76,7 @@ struct ShadowThread<'p> {
 pub fn replay(recording: &Recording, progress: &dyn Progress) -> Result<Trace> {
     let program = TracedClasses::parse(&recording.classes)?;
     let mut machine = Replay::new(&program, &recording.test);
+    machine.rows = Rows::after(recording.earlier_rows);
     let mut events = Events::new(ByteReader::new(&recording.events));
     let mut reported = 0;
     progress.stage("Replaying the trace", Some(recording.events.len() as u64));
@@ -234,6 +235,7 @@ impl<'p> Replay<'p> {
         let test = Some(recording.test.clone());
         let ShadowState { program, heap, mut journal, .. } = self.shadow;
         let (objects, classes) = (heap.into_objects(), program.shapes(&mut journal));
-        Trace { test, verdict, notes, objects, classes, ..journal.finish(self.main_thread) }
+        let stamps = recording.sources.clone();
+        Trace { test, verdict, notes, stamps, objects, classes, ..journal.finish(self.main_thread) }
     }
 }

@@ -20,6 +20,18 @@ pub struct Rows {
     /// The row that JUnit 4 puts into the fields of each instance of the test class.
     injected: FxHashMap<ObjectId, Vec<ShadowValue>>,
     invocations: u16,
+    /// Rows that the provider gives, but whose runs are not in the recording.
+    left_out: usize,
+}
+
+impl Rows {
+    pub fn after(earlier: usize) -> Self {
+        Self {
+            invocations: earlier.try_into().unwrap_or(u16::MAX),
+            left_out: earlier,
+            ..Self::default()
+        }
+    }
 }
 
 impl<'p> Replay<'p> {
@@ -30,6 +42,9 @@ impl<'p> Replay<'p> {
         } else if !plan.method.name.starts_with("lambda$") {
             self.rows.unused.extend(self.shadow.members(result).items);
         }
+        let passed = self.rows.left_out.min(self.rows.unused.len());
+        self.rows.unused.drain(..passed);
+        self.rows.left_out -= passed;
     }
 
     /// Gives sources to the arguments that the framework passed to a method.

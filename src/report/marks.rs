@@ -57,6 +57,7 @@ pub fn headline(explanation: &Explanation) -> String {
     let verdict = match explanation.passed {
         Some(true) => "passed",
         Some(false) => "failed",
+        None if explanation.verdict == "skipped" => "was skipped",
         None => "did not finish",
     };
     format!("{} {verdict}", explanation.test.as_deref().unwrap_or("the test"))

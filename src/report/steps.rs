@@ -60,7 +60,7 @@ pub fn steps_json(trace: &Trace, out: &mut impl Write) -> io::Result<()> {
     });
     let json = TraceJson {
         passed: trace.verdict.passed(),
-        message: message(trace),
+        message: trace.verdict.message(),
         threads: Streamed(threads),
     };
     serde_json::to_writer(&mut *out, &json)?;
@@ -109,9 +109,10 @@ pub fn steps_text(trace: &Trace, out: &mut impl Write) -> io::Result<()> {
     let verdict = match trace.verdict {
         Verdict::Passed => "passed",
         Verdict::Failed(_) => "failed: ",
+        Verdict::Skipped(_) => "skipped: ",
         Verdict::CutShort(_) => "cut short: ",
     };
-    writeln!(out, "{verdict}{}", printable(message(trace).unwrap_or_default()))
+    writeln!(out, "{verdict}{}", printable(&trace.verdict.message().unwrap_or_default()))
 }
 
 /// Both main threads side by side. A step that only one run took has a line to itself.
@@ -143,13 +144,6 @@ pub fn pairs_text(traces: [&Trace; 2], pairs: &[[u32; 2]], out: &mut impl Write)
         mains[0].len(),
         mains[1].len()
     )
-}
-
-fn message(trace: &Trace) -> Option<&str> {
-    match &trace.verdict {
-        Verdict::Passed => None,
-        Verdict::Failed(message) | Verdict::CutShort(message) => Some(message),
-    }
 }
 
 pub(super) fn location(trace: &Trace, step: StepId) -> String {

@@ -9,6 +9,7 @@ mod slice;
 mod sources;
 mod state;
 mod value;
+mod verdict;
 mod verify;
 
 use std::ops::Range;
@@ -23,9 +24,10 @@ pub use groups::CallTree;
 pub use objects::{ClassShape, FieldShape, Object, ObjectId, ObjectKind};
 pub use run::Run;
 pub use slice::Slice;
-pub use sources::{Sources, key_of};
+pub use sources::{SourceStamp, Sources, key_of};
 pub use state::{Binding, State};
 pub use value::{Symbol, Symbols, Value};
+pub use verdict::{Failure, StackFrame, Verdict};
 
 define_nonmax_u32_index_type! {
     /// Steps are numbered in the order they began, whatever their thread.
@@ -55,18 +57,10 @@ pub struct Trace {
     /// Where library code may have changed an object, in the order of the steps.
     pub library_writes: Vec<(StepId, ObjectId)>,
     pub flow: Flow,
+    /// The source files as they were when the test was recorded.
+    pub stamps: Vec<SourceStamp>,
     /// What a reader should know about the recording, such as a method left untraced.
     pub notes: Vec<String>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub enum Verdict {
-    #[default]
-    Passed,
-    /// An assertion failed or an exception escaped, with this message.
-    Failed(String),
-    /// The recording ended before the test did, for this reason.
-    CutShort(String),
 }
 
 /// A line of one method.
@@ -241,16 +235,5 @@ impl Access {
 impl Location {
     pub fn is_element(self) -> bool {
         matches!(self, Self::Element { .. })
-    }
-}
-
-impl Verdict {
-    /// `None` if the recording does not tell.
-    pub fn passed(&self) -> Option<bool> {
-        match self {
-            Self::Passed => Some(true),
-            Self::Failed(_) => Some(false),
-            Self::CutShort(_) => None,
-        }
     }
 }

@@ -1,17 +1,40 @@
 //! The source files of a run: found under a root, parsed, and checked against the trace.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use oxc_index::IndexVec;
 use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::Xxh3;
 
 use super::{SiteId, StepId, Trace, verify};
 use crate::project::{SourceFile, SourceTree};
 
 /// Tried before the root is searched, which takes a while in a large project.
 const USUAL_FOLDERS: [&str; 5] = ["src/main/java", "src/test/java", "src", "test", ""];
+
+/// Which file a class was compiled from, and what that file held.
+#[derive(Clone, Debug)]
+pub struct SourceStamp {
+    /// As [`SourceFile::key`].
+    pub key: String,
+    /// From the project's root, with slashes.
+    pub path: String,
+    pub hash: u64,
+}
+
+impl SourceStamp {
+    /// The encoding and the line ends make no difference.
+    pub fn hash_of(text: &str) -> u64 {
+        let mut hash = Xxh3::new();
+        for line in text.lines() {
+            hash.update(line.as_bytes());
+            hash.update(b"\n");
+        }
+        hash.digest()
+    }
+}
 
 pub struct Sources {
     tree: SourceTree,
@@ -29,11 +52,20 @@ impl Sources {
         let (files, by_site, by_class, notes) = Default::default();
         let mut sources = Self { tree, files, by_site, by_class, notes };
         let keys: Vec<String> = trace.sites.indices().map(|site| key_of(trace, site)).collect();
+        let stamps: FxHashMap<&str, &SourceStamp> =
+            trace.stamps.iter().map(|stamp| (stamp.key.as_str(), stamp)).collect();
         let mut missing = Vec::new();
         for (key, steps) in first_steps(trace, &keys) {
-            match sources.find(key, |file| {
+            let stamp = stamps.get(key).copied();
+            let mismatch = |file: &SourceFile| {
+                if stamp
+                    .is_some_and(|stamp| stamp.hash == SourceStamp::hash_of(file.text().as_str()))
+                {
+                    return None;
+                }
                 steps.iter().find_map(|&step| verify::contradiction(file, trace, step))
-            }) {
+            };
+            match sources.find(key, stamp, mismatch) {
                 Ok(Some(_)) => {}
                 Ok(None) => missing.push(key),
                 Err(note) => sources.notes.push(note),
@@ -68,7 +100,7 @@ impl Sources {
 
     /// The file of a top-level class, whether or not it ran.
     pub fn load(&mut self, class: &str) -> Option<Arc<SourceFile>> {
-        self.find(class, |_| None).ok()?
+        self.find(class, None, |_| None).ok()?
     }
 
     /// Sorted by key.
@@ -83,6 +115,7 @@ impl Sources {
     fn find(
         &mut self,
         key: &str,
+        stamp: Option<&SourceStamp>,
         mismatch: impl Fn(&SourceFile) -> Option<String>,
     ) -> Result<Option<Arc<SourceFile>>, String> {
         if let Some(known) = self.files.get(key) {
@@ -90,7 +123,10 @@ impl Sources {
         }
         self.files.insert(key.into(), None);
         let mut first_error = None;
-        for path in self.candidates(key) {
+        for path in stamp
+            .and_then(|stamp| self.stamped(stamp))
+            .map_or_else(|| self.candidates(key), |path| vec![path])
+        {
             let reason = match self.tree.read(&path).map(|text| SourceFile::parse(&path, text)) {
                 Ok(file) if file.key != key => continue,
                 Ok(file) => match mismatch(&file) {
@@ -108,6 +144,14 @@ impl Sources {
             first_error.get_or_insert(reason + "; values are followed there only roughly");
         }
         first_error.map_or(Ok(None), Err)
+    }
+
+    /// The path comes from the trace file, and must not lead out of the root.
+    fn stamped(&self, stamp: &SourceStamp) -> Option<PathBuf> {
+        let is_below =
+            Path::new(&stamp.path).components().all(|part| matches!(part, Component::Normal(_)));
+        let path = self.tree.root().join(stamp.path.split('/').collect::<PathBuf>());
+        (is_below && self.tree.has(&path)).then_some(path)
     }
 
     fn candidates(&self, key: &str) -> Vec<PathBuf> {

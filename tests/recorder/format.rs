@@ -50,7 +50,7 @@ fn damage_is_reported_with_file_offset_and_cause() {
     let sample = sample();
     steps(&sample[..100]).failed_with("odd.jgt").failed_with("cut off at offset 100");
     steps(&sample[..9]).failed_with("ends too soon at offset 8");
-    steps(&[&sample[..8], &[0, 2]].concat()).failed_with("format version 2 at offset 8");
+    steps(&[&sample[..8], &[0, 9]].concat()).failed_with("format version 9 at offset 8");
     let mut flipped = sample.clone();
     *flipped.last_mut().unwrap() ^= 1;
     steps(&flipped).failed_with("damaged at or before offset");

@@ -4,7 +4,7 @@ use super::heap::Tracked;
 use super::interpreter::{Eval, Interpreter, SourceFrame, ThrowCause, Thrown};
 use super::ir::Expr;
 use crate::trace::known::Known;
-use crate::trace::{Assertion, CallId, Crash, NodeId, Role, Value, Verdict};
+use crate::trace::{Assertion, CallId, Crash, Failure, NodeId, Role, Value, Verdict};
 
 impl Interpreter<'_> {
     pub fn thrown(&mut self, origin: ThrowCause, operand: Option<NodeId>) -> Thrown {
@@ -26,9 +26,9 @@ impl Interpreter<'_> {
     /// Marks the assertion that failed, or records the crash.
     pub fn conclude(&mut self, failure: Option<Thrown>) {
         let message = match &self.trace.verdict {
-            Verdict::Failed(message) => Some(message.as_str()),
+            Verdict::Failed(failure) => Some(failure.message.as_str()),
             Verdict::Passed => None,
-            Verdict::CutShort(_) => return,
+            Verdict::Skipped(_) | Verdict::CutShort(_) => return,
         };
         let Some(Thrown { exception, origin }) = failure else {
             return self.conclude_without_source(message);
@@ -96,7 +96,7 @@ impl Interpreter<'_> {
         if !is_on_main || self.trace.calls[call].caller.is_some() {
             return;
         }
-        if let Verdict::Failed(message) = &self.trace.verdict
+        if let Verdict::Failed(Failure { message, .. }) = &self.trace.verdict
             && let Some((expected @ Some(_), _)) = compared_values(message)
         {
             read.retain(|&value| self.print(value, 0) != expected);
@@ -130,7 +130,7 @@ impl Interpreter<'_> {
 
     /// Whether the test's message could be that of an assertion with these arguments.
     pub fn sounds_like_assertion(&self, arguments: &[Tracked]) -> bool {
-        let Verdict::Failed(message) = &self.trace.verdict else { return true };
+        let Verdict::Failed(Failure { message, .. }) = &self.trace.verdict else { return true };
         let is_quoted = |argument: &Tracked| matches!(argument.known, Known::String(text) if message.starts_with(self.text(text)));
         let words = message.to_lowercase();
         message == "null"

@@ -12,9 +12,9 @@ use crate::trace::{Access, Location, StepId, Trace, Verdict};
 const MAX_INDENT: usize = 30;
 
 #[derive(Serialize)]
-struct TraceJson<'t, T> {
+struct TraceJson<T> {
     passed: Option<bool>,
-    message: Option<&'t str>,
+    message: Option<String>,
     threads: T,
 }
 

@@ -9,8 +9,10 @@ use std::{env, fs};
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::agent::{ClassOwner, Options, record};
+use crate::agent::Options;
 use crate::base::progress::Unwatched;
+use crate::ops::record::record;
+use crate::ops::select::TestRequest;
 use crate::project::{SourceTree, temporary_folder};
 use crate::recording::Recording;
 use crate::replay::replay;
@@ -51,7 +53,8 @@ fn record_now(files: &[(String, String)]) -> Recording {
         fs::write(path, text).unwrap();
     }
     let classpath = Some(env::var_os("JUNIT_CLASSPATH").expect("JUNIT_CLASSPATH names JUnit 4"));
-    let (test, options) =
-        ("MainTest#test".parse().unwrap(), Options { classpath, ..Options::default() });
-    record(root.path(), &test, &options, ClassOwner::ThisRoot, &Unwatched).unwrap()
+    let (tests, options) =
+        (vec!["MainTest#test".parse().unwrap()], Options { classpath, ..Options::default() });
+    record(&TestRequest { root: root.path().into(), near: None, tests, options }, &Unwatched)
+        .unwrap()
 }

@@ -11,7 +11,7 @@ use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use crate::base::progress::Progress;
-use crate::project::{Jdk, process, temporary_folder};
+use crate::project::{Jdk, cache_folder, process, temporary_folder};
 
 /// A class's simple name and its source.
 pub type JavaSource = (&'static str, &'static str);
@@ -19,10 +19,13 @@ pub type JavaSource = (&'static str, &'static str);
 const AGENT: &[JavaSource] = &[
     ("Agent", include_str!("java/Agent.java")),
     ("Catalog", include_str!("java/Catalog.java")),
+    ("Hooks", include_str!("java/Hooks.java")),
     ("Link", include_str!("java/Link.java")),
     ("Log", include_str!("java/Log.java")),
     ("Printer", include_str!("java/Printer.java")),
     ("Probes", include_str!("java/Probes.java")),
+    ("Message", include_str!("java/Message.java")),
+    ("Reporter", include_str!("java/Reporter.java")),
 ];
 
 pub fn agent(jdk: &Jdk, progress: &dyn Progress) -> Result<PathBuf> {
@@ -62,13 +65,6 @@ pub fn cached_jar(
     pack(work.path(), &name, packed.as_file())?;
     packed.persist(&jar).with_context(|| format!("cannot write {}", jar.display()))?;
     Ok(jar)
-}
-
-fn cache_folder() -> Result<PathBuf> {
-    let folder = dirs::cache_dir().context("there is no cache folder; set HOME")?.join("jglean");
-    fs::create_dir_all(&folder)
-        .with_context(|| format!("cannot make the cache {}", folder.display()))?;
-    Ok(folder)
 }
 
 /// The manifest matters only to the agent, whose probes every class loader must see.

@@ -1,22 +1,22 @@
-//! Runs a test on a given class path, through a small launcher for its framework.
+//! Runs tests on a given class path, through a small launcher for their framework.
 
-use std::collections::BTreeSet;
-use std::ffi::OsStr;
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::collections::BTreeMap;
+use std::env;
+use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
 
 use super::jars::{JavaSource, cached_jar};
-use super::{ClassOwner, Launch};
+use super::jvm::Jvm;
+use crate::base::progress::Progress;
 use crate::jvm::{ClassFile, ClassPath};
-use crate::project::{TestJob, TestName, compile, java_files, sources};
+use crate::project::TestTarget;
 
 /// Deeper than any real hierarchy, and an end to a circular one.
 const MAX_ANCESTORS: usize = 50;
 
-struct Framework {
+pub struct Framework {
     /// Tests that use it mention one of these.
     marks: &'static [&'static str],
     /// A class that the launcher needs, and the artifact that has it.
@@ -24,10 +24,16 @@ struct Framework {
     launcher: JavaSource,
 }
 
-const JUPITER: &[&str] =
-    &["Lorg/junit/jupiter/api/Test", "Lorg/junit/jupiter/params/", "/RepeatedTest;"];
+const JUPITER: &[&str] = &[
+    "Lorg/junit/jupiter/api/Test",
+    "Lorg/junit/jupiter/api/Nested;",
+    "Lorg/junit/jupiter/params/",
+    "/RepeatedTest;",
+];
+const JUNIT: &[&str] =
+    &["Lorg/junit/Test;", "Lorg/junit/runner/RunWith;", "junit/framework/TestCase"];
 
-const FRAMEWORKS: [Framework; 4] = [
+static FRAMEWORKS: [Framework; 5] = [
     Framework {
         marks: JUPITER,
         needs: ("org/junit/platform/launcher/Launcher", "junit-platform-launcher"),
@@ -44,66 +50,76 @@ const FRAMEWORKS: [Framework; 4] = [
         launcher: ("TestNgLauncher", include_str!("java/TestNgLauncher.java")),
     },
     Framework {
-        marks: &["Lorg/junit/Test;", "Lorg/junit/runner/RunWith;", "junit/framework/TestCase"],
+        marks: JUNIT,
         needs: ("org/junit/runner/JUnitCore", "junit"),
         launcher: ("JUnit4Launcher", include_str!("java/JUnit4Launcher.java")),
     },
+    Framework {
+        marks: JUNIT,
+        needs: ("junit/framework/TestSuite", "junit"),
+        launcher: ("JUnit3Launcher", include_str!("java/JUnit3Launcher.java")),
+    },
 ];
 
-pub fn launch(job: &TestJob<'_>, classpath: &OsStr, origin: ClassOwner) -> Result<Launch> {
-    let mut classpath = ClassPath::open(classpath)?;
-    let test_class = job.test.class.replace('.', "/");
-    let classes = project_classes(job.root);
-    if origin == ClassOwner::OtherVersion
-        || classpath.provider(&test_class).is_none()
-        || classes.iter().any(|(class, source)| is_stale(&classpath, class, source))
-    {
-        compile::compile(job, &mut classpath)?;
+impl Framework {
+    pub fn of(target: &TestTarget, classpath: &mut ClassPath) -> Result<&'static Self> {
+        let lineage = lineage(classpath, &target.runner)?;
+        ensure!(
+            !lineage.is_empty(),
+            "no such test class {}: it is not on the class path",
+            target.runner
+        );
+        let mentions = |mark: &&str| {
+            lineage.iter().flat_map(|class| class.pool.texts()).any(|text| text.contains(mark))
+        };
+        let marked = FRAMEWORKS.iter().find(|framework| framework.marks.iter().any(mentions));
+        // Annotations of the project's own hide which framework it is, and then any will do.
+        let suits = |framework: &&Framework| marked.is_none_or(|it| it.marks == framework.marks);
+        let present = FRAMEWORKS.iter().filter(suits).find(|it| classpath.lists(it.needs.0));
+        present.or(marked).context("the class path holds neither JUnit nor TestNG; add its jars")
     }
-    let lineage = lineage(&mut classpath, job.test)?;
-    check_declared(&lineage, job.test)?;
-    let framework = framework(&classpath, &lineage)?;
-    let (needed, artifact) = framework.needs;
-    let library = classpath.provider(needed).with_context(|| {
-        format!("{} needs {artifact} to run; add its jar to --classpath", job.test)
-    })?;
-    let variant = library.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let launcher = [framework.launcher];
-    let launcher = cached_jar(job.jdk, &launcher, &classpath.joined()?, &variant, job.progress)?;
-    classpath.prepend(&launcher)?;
 
-    let names = classes.iter().map(|(class, _)| class).chain([&test_class]);
-    let providers: BTreeSet<&Path> = names.filter_map(|name| classpath.provider(name)).collect();
-    let project_jars = providers.iter().filter_map(|it| dunce::canonicalize(it).ok()).collect();
-    let mut command = Command::new(&job.jdk.java);
-    command.current_dir(job.root).env("CLASSPATH", classpath.joined()?);
-    // Assertions are on, as under Maven and Gradle. A killed JVM would leave its perf data behind.
-    command.args(["-ea", "-XX:-UsePerfData", &job.jvm_option]);
-    command.arg(format!("jglean.launch.{}", framework.launcher.0));
-    command.args([&job.test.class, &job.test.method]);
-    Ok(Launch { command, project_jars })
+    pub fn command(
+        &self,
+        jvm: &Jvm,
+        classpath: &ClassPath,
+        targets: &[TestTarget],
+        (agent, option): (&Path, &str),
+        progress: &dyn Progress,
+    ) -> Result<Command> {
+        let (needed, artifact) = self.needs;
+        let library = classpath.provider(needed).with_context(|| {
+            format!("{} needs {artifact} to run; add its jar to --classpath", targets[0].name)
+        })?;
+        let variant = library.file_name().unwrap_or_default().to_string_lossy();
+        let with = |jar| env::join_paths(std::iter::once(jar).chain(classpath.paths()));
+        let launcher = cached_jar(&jvm.jdk, &[self.launcher], &with(agent)?, &variant, progress)?;
+        let mut command = Command::new(&jvm.jdk.java);
+        command.current_dir(&jvm.folder).env("CLASSPATH", with(&launcher)?);
+        // A killed JVM would leave its perf data behind.
+        command.args(&jvm.options).args(["-XX:-UsePerfData", option]);
+        command.arg(format!("jglean.launch.{}", self.launcher.0)).args(arguments(targets));
+        Ok(command)
+    }
 }
 
-/// The top-level classes under `src/*/java`, with their sources.
-fn project_classes(root: &Path) -> Vec<(String, PathBuf)> {
-    let named = |file: PathBuf| {
-        let relative = file.strip_prefix(sources::conventional_root(&file)?).ok()?;
-        let parts: Option<Vec<&str>> = relative.iter().map(OsStr::to_str).collect();
-        Some((parts?.join("/").strip_suffix(".java")?.to_owned(), file))
-    };
-    java_files(&root.join("src")).into_iter().filter_map(named).collect()
+/// One for each class: its name, then `#` and a method for each that is wanted, unless all are.
+fn arguments(targets: &[TestTarget]) -> impl Iterator<Item = String> {
+    let mut classes: BTreeMap<&str, Option<Vec<&str>>> = BTreeMap::new();
+    for target in targets {
+        let methods = classes.entry(&target.runner).or_insert(Some(Vec::new()));
+        *methods = methods.take().zip(target.methods()).map(|(known, more)| [known, more].concat());
+    }
+    classes.into_iter().map(|(class, methods)| {
+        let methods = std::collections::BTreeSet::from_iter(methods.unwrap_or_default());
+        methods.iter().fold(class.to_owned(), |text, method| format!("{text}#{method}"))
+    })
 }
 
-fn is_stale(classpath: &ClassPath, class: &str, source: &Path) -> bool {
-    let modified = |file: &Path| fs::metadata(file).and_then(|it| it.modified()).ok();
-    let compiled = classpath.provider(class).map(|folder| folder.join(format!("{class}.class")));
-    compiled.and_then(|file| modified(&file)).is_some_and(|time| Some(time) < modified(source))
-}
-
-/// The test's class and its superclasses, as far as the class path has them.
-fn lineage(classpath: &mut ClassPath, test: &TestName) -> Result<Vec<ClassFile>> {
+/// A class and its superclasses, as far as the class path has them.
+fn lineage(classpath: &mut ClassPath, class: &str) -> Result<Vec<ClassFile>> {
     let mut lineage = Vec::new();
-    let mut next = Some(test.class.replace('.', "/"));
+    let mut next = Some(class.replace('.', "/"));
     while let Some(name) = next.filter(|_| lineage.len() < MAX_ANCESTORS)
         && let Some(bytes) = classpath.read(&name)
     {
@@ -113,30 +129,4 @@ fn lineage(classpath: &mut ClassPath, test: &TestName) -> Result<Vec<ClassFile>>
         lineage.push(class);
     }
     Ok(lineage)
-}
-
-fn check_declared(lineage: &[ClassFile], test: &TestName) -> Result<()> {
-    let Some(class) = lineage.first() else {
-        bail!("no such test class {}: its source file declares another name", test.class)
-    };
-    // An interface may bring the test along as a default method.
-    if class.has_interfaces || lineage.iter().any(|it| it.declares(&test.method)) {
-        return Ok(());
-    }
-    let methods = class.methods.iter().filter(|it| !it.is_static && it.descriptor.ends_with('V'));
-    let names: Vec<&str> =
-        methods.map(|it| &*it.name).filter(|it| !it.contains(['<', '$'])).collect();
-    bail!("no such test {test}; the class has: {}", names.join(", "))
-}
-
-fn framework(classpath: &ClassPath, lineage: &[ClassFile]) -> Result<&'static Framework> {
-    let mentions = |mark: &&str| {
-        lineage.iter().flat_map(|class| class.pool.texts()).any(|text| text.contains(mark))
-    };
-    let marked = FRAMEWORKS.iter().find(|framework| framework.marks.iter().any(mentions));
-    // Annotations of the project's own hide which framework it is, and then any will do.
-    let suits = |framework: &&Framework| marked.is_none_or(|it| it.marks == framework.marks);
-    let present =
-        FRAMEWORKS.iter().filter(suits).find(|it| classpath.provider(it.needs.0).is_some());
-    present.or(marked).context("the class path holds neither JUnit nor TestNG; add its jars")
 }

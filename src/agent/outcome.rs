@@ -1,138 +1,256 @@
-//! Works out a test's verdict from its events, and from how its process ended.
+//! A test's verdict and recording, from what its framework said.
+
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use anyhow::{Result, anyhow};
-use rustc_hash::FxHashMap;
 
 use super::Options;
-use super::session::{Capture, Ending, RunResult};
-use crate::base::bytes::{ByteReader, Parsed};
-use crate::project::{CompileError, TestJob};
+use super::capture::Capture;
+use super::cut::{Owner, Pieces};
+use super::episodes::Episode;
+use super::jvm::Jvm;
+use super::session::Ending;
+use crate::project::{CompileError, Jdk, TestName, TestTarget, java_files};
 use crate::recording::Recording;
-use crate::recording::events::{Event, Events, ObjectNumber};
-use crate::trace::{Failure, Verdict};
+use crate::trace::{Failure, SourceStamp, Verdict};
 
 const MAX_QUOTED_LINES: usize = 25;
 
-/// What the events say of the test as a whole.
-#[derive(Default)]
-struct Course {
-    test_started: bool,
-    test_unfinished: bool,
-    any_unfinished: bool,
-    /// The first exception that left the test method.
-    test_threw: Option<String>,
-    /// The first exception that left any other traced code, such as a set-up method.
-    other_threw: Option<String>,
+/// A JVM that has ended, and what the outcomes of its tests share.
+pub struct EndedJvm {
+    pub capture: Capture,
+    root: PathBuf,
+    /// Why a test that had not finished did not.
+    interruption: String,
+    was_stopped: bool,
+    pieces: OnceCell<Pieces>,
+    stamps: OnceCell<Vec<SourceStamp>>,
 }
 
-pub fn judge(job: &TestJob<'_>, options: &Options, run: RunResult) -> Result<Recording> {
-    let RunResult { ending, output, capture } = run;
-    let course = follow(&capture)?;
-    let verdict = match ending {
-        Ending::Capped => Verdict::CutShort(format!(
-            "the cap of {} steps was reached; raise it with --max-steps",
-            options.max_steps
-        )),
-        Ending::TimedOut => Verdict::CutShort(format!(
-            "the test timed out after {} s; if it does not hang, raise --timeout",
-            options.timeout.as_secs()
-        )),
-        Ending::Exited(status)
-            if course.test_unfinished || (course.any_unfinished && !course.test_started) =>
-        {
-            Verdict::CutShort(format!(
-                "the JVM ended during the test, as by System.exit ({status})"
-            ))
-        }
-        // Maven can be told to exit with 0 all the same.
-        Ending::Exited(status)
-            if status.success() && !output.contains("There are test failures") =>
-        {
-            if !course.test_started {
-                return Err(never_ran(job, &output));
-            }
-            Verdict::Passed
-        }
-        Ending::Exited(_) => match course.test_threw.or(course.other_threw) {
-            Some(exception) => Verdict::Failed(Failure::from_printed(&exception)),
-            None if course.test_started => Verdict::Failed(Failure::with_message(&quote(&output))),
-            None => return Err(never_ran(job, &output)),
-        },
-    };
-    let notes = caveats(&capture);
-    let Capture { classes, events, .. } = capture;
-    Ok(Recording {
-        test: job.test.clone(),
-        verdict,
-        earlier_rows: 0,
-        notes,
-        sources: Vec::new(),
-        classes,
-        events,
-    })
+/// How one test ended.
+#[derive(Clone)]
+pub struct Outcome {
+    pub target: TestTarget,
+    pub verdict: Verdict,
+    jvm: Rc<EndedJvm>,
+    /// The episodes that the verdict rests on.
+    episodes: Vec<usize>,
+    earlier_rows: usize,
 }
 
-fn follow(capture: &Capture) -> Parsed<Course> {
-    let mut course = Course::default();
-    let (mut types, mut objects, mut messages) = (Vec::new(), Vec::new(), FxHashMap::default());
-    let (mut stacks, mut thread) = (vec![Vec::new()], 0);
-    let is_test = |method: &usize| capture.test_methods.contains(method);
-    let mut events = Events::new(ByteReader::new(&capture.events));
-    while let Some(event) = events.next()? {
-        let (method, exception, stays): (usize, ObjectNumber, bool) = match event {
-            Event::Exit(method) => (method, 0, false),
-            Event::Thrown { method, exception, handler } => (method, exception, handler.is_some()),
-            other => {
-                match other {
-                    Event::NewThread(_) => {
-                        thread = stacks.len();
-                        stacks.push(Vec::new());
-                    }
-                    Event::Thread(number) => thread = number + 1,
-                    Event::Enter(method) => {
-                        course.test_started |= is_test(&method);
-                        stacks[thread].push(method);
-                    }
-                    Event::Type(name, _) => types.push(name),
-                    Event::Object { type_number, .. } => objects.push(type_number),
-                    Event::Message(exception, text) => drop(messages.insert(exception, text)),
-                    _ => {}
-                }
-                continue;
+impl EndedJvm {
+    pub fn new(capture: Capture, root: &Path, ending: Ending, options: &Options) -> Rc<Self> {
+        let interruption = match ending {
+            Ending::Capped => format!(
+                "the cap of {} steps was reached; raise it with --max-steps",
+                options.max_steps
+            ),
+            Ending::TimedOut => format!(
+                "the test timed out after {} s; if it does not hang, raise --timeout",
+                options.timeout.as_secs()
+            ),
+            Ending::Exited(status) => {
+                format!("the JVM ended during the test, as by System.exit ({status})")
             }
         };
-        let stack = &mut stacks[thread];
-        let depth = stack.iter().rposition(|open| *open == method);
-        stack.truncate(depth.map_or(stack.len(), |depth| depth + usize::from(stays)));
-        if exception != 0 && stack.is_empty() {
-            let first =
-                if is_test(&method) { &mut course.test_threw } else { &mut course.other_threw };
-            let class = &types[objects[exception - 1]];
-            first.get_or_insert_with(|| match messages.get(&exception) {
-                Some(message) => format!("{class}: {message}"),
-                None => class.clone(),
+        let was_stopped = !matches!(ending, Ending::Exited(_));
+        Rc::new(Self {
+            capture,
+            root: root.into(),
+            interruption,
+            was_stopped,
+            pieces: OnceCell::new(),
+            stamps: OnceCell::new(),
+        })
+    }
+
+    /// Whether a test was still running when it ended.
+    pub fn was_interrupted(&self) -> bool {
+        self.was_stopped || self.capture.episodes.all.iter().any(|episode| episode.is_open)
+    }
+
+    /// The tests that ran with a target's class, but which its sources did not show.
+    pub fn unforeseen(&self, targets: &[TestTarget]) -> Vec<TestTarget> {
+        let mut found: Vec<TestTarget> = Vec::new();
+        for Episode { subject, .. } in &self.capture.episodes.all {
+            if !subject.method.is_empty()
+                && !targets.iter().chain(&found).any(|it| subject.is(it))
+                && let Some(other) =
+                    targets.iter().find(|it| it.with_class && subject.is_in_class_of(it))
+            {
+                let name = TestName::new(&other.name.class, &subject.method);
+                found.push(TestTarget { name, declared: None, ..other.clone() });
+            }
+        }
+        found
+    }
+
+    /// `None` if the framework never came to this test.
+    pub fn judge(self: &Rc<Self>, target: &TestTarget) -> Option<Result<Outcome>> {
+        let all = &self.capture.episodes.all;
+        let indexes = |is_it: &dyn Fn(&Episode) -> bool| {
+            (0..all.len()).filter(|&it| is_it(&all[it])).collect::<Vec<_>>()
+        };
+        let (mut episodes, mut earlier_rows) = (indexes(&|it| it.subject.is(target)), 0);
+        if let (Some(row), Some(&first)) = (target.name.row, episodes.first()) {
+            let rows = all[first].subject.first_row..all[first].subject.first_row + episodes.len();
+            if !rows.contains(&row) && !self.was_interrupted() {
+                return Some(Err(anyhow!(
+                    "no such test {}; its rows are {} to {}",
+                    target.name,
+                    rows.start,
+                    rows.end - 1
+                )));
+            }
+            earlier_rows = row.saturating_sub(rows.start).min(episodes.len() - 1);
+            episodes = vec![episodes[earlier_rows]];
+        }
+        // What befalls a class befalls its tests, but for those that had passed when others went on.
+        let has_run = episodes.iter().any(|&it| all[it].skipped.is_none());
+        let is_final = |&index: &usize| {
+            !all[index..]
+                .iter()
+                .any(|it| it.subject.is_in_class_of(target) && !it.subject.method.is_empty())
+        };
+        let mut around = indexes(&|it| it.subject.holds(target));
+        around.retain(|index| !has_run || is_final(index) && !all[*index].failures.is_empty());
+        if episodes.is_empty() && around.is_empty() && !self.was_interrupted() {
+            around = indexes(&|it| {
+                it.subject.method.is_empty() && !it.failures.is_empty() && !is_about_filter(it)
             });
         }
+        episodes.extend(around);
+        let verdict = match self.verdict(&episodes) {
+            Some(verdict) => verdict,
+            None if self.ended_in_set_up_of(target) => Verdict::CutShort(self.interruption.clone()),
+            None => return None,
+        };
+        Some(Ok(Outcome {
+            target: target.clone(),
+            verdict,
+            jvm: self.clone(),
+            episodes,
+            earlier_rows,
+        }))
     }
-    course.any_unfinished = stacks.iter().any(|stack| !stack.is_empty());
-    course.test_unfinished = stacks.iter().any(|stack| stack.first().is_some_and(is_test));
-    Ok(course)
+
+    fn verdict(&self, indexes: &[usize]) -> Option<Verdict> {
+        let episodes = || indexes.iter().map(|&index| &self.capture.episodes.all[index]);
+        let mut failures = episodes().flat_map(|episode| &episode.failures).cloned();
+        Some(if let Some(first) = failures.next() {
+            let suppressed = first.suppressed.iter().cloned().chain(failures).collect();
+            Verdict::Failed(Failure { suppressed, ..first })
+        } else if episodes().any(|episode| episode.is_open) {
+            Verdict::CutShort(self.interruption.clone())
+        } else if episodes().any(|episode| episode.skipped.is_none()) {
+            Verdict::Passed
+        } else {
+            Verdict::Skipped(episodes().next()?.skipped.clone()?)
+        })
+    }
+
+    /// Whether the JVM ended between tests, with nothing yet said about the last class to load.
+    fn ended_in_set_up_of(&self, target: &TestTarget) -> bool {
+        let Capture { episodes, runners, events, .. } = &self.capture;
+        let has_begun =
+            |runner: &String| episodes.all.iter().any(|it| it.subject.classes.contains(runner));
+        let next = runners.iter().map(|(runner, _)| runner).find(|runner| !has_begun(runner));
+        let has_exited_in_it = episodes.all.is_empty() && has_open_call(events);
+        !episodes.all.iter().any(|it| it.is_open)
+            && next == Some(&target.runner)
+            && (self.was_stopped || has_exited_in_it)
+    }
 }
 
-fn never_ran(job: &TestJob<'_>, output: &str) -> anyhow::Error {
+/// JUnit 4 reports a filter that matches nothing as a failure.
+fn is_about_filter(episode: &Episode) -> bool {
+    episode.failures.iter().any(|failure| failure.message.starts_with("No tests found matching"))
+}
+
+fn has_open_call(events: &[u8]) -> bool {
+    use crate::recording::events::{Event, Events};
+    let mut events = Events::new(crate::base::bytes::ByteReader::new(events));
+    let depths = std::iter::from_fn(|| events.next().ok()?).map(|event| match event {
+        Event::Enter(_) => 1,
+        Event::Exit(_) | Event::Thrown { handler: None, .. } => -1,
+        _ => 0,
+    });
+    depths.sum::<i64>() > 0
+}
+
+impl Outcome {
+    /// How its JVM was started, if a build tool did that.
+    pub fn jvm(&self) -> Option<&Jvm> {
+        self.jvm.capture.jvm.as_ref()
+    }
+
+    pub fn recording(&self) -> Result<Recording> {
+        let EndedJvm { capture, root, pieces, stamps, .. } = &*self.jvm;
+        if pieces.get().is_none() {
+            let _ = pieces.set(Pieces::of(capture)?);
+        }
+        let sources =
+            stamps.get_or_init(|| capture.stamps(root, &java_files(root), &self.target.file));
+        let kept = self.kept();
+        let cut = |it: &Pieces| {
+            it.cut(&capture.events, self.episodes.iter().max().copied(), |owner| {
+                kept.contains(&owner)
+            })
+        };
+        Ok(Recording {
+            test: self.target.name.clone(),
+            verdict: self.verdict.clone(),
+            earlier_rows: self.earlier_rows,
+            notes: capture.caveats(sources),
+            sources: sources.clone(),
+            classes: capture.classes.clone(),
+            events: pieces.get().map(cut).unwrap_or_default(),
+        })
+    }
+
+    /// Its own episodes and those that it needs, and the set-up before them, their method and their class.
+    fn kept(&self) -> rustc_hash::FxHashSet<Owner> {
+        let all = &self.jvm.capture.episodes.all;
+        let mut kept = rustc_hash::FxHashSet::from_iter([Owner::Before(0)]);
+        kept.extend(self.episodes.is_empty().then_some(Owner::Before(all.len())));
+        for (index, Episode { subject, .. }) in all.iter().enumerate() {
+            let previous = index.checked_sub(1).map(|it| &all[it].subject);
+            let starts_class = subject.classes.contains(&self.target.runner)
+                && previous.is_none_or(|it| it.classes != subject.classes);
+            let starts_method =
+                subject.is(&self.target) && previous.is_none_or(|it| !it.is_same_test(subject));
+            if self.episodes.contains(&index) || subject.is_needed_by(&self.target) {
+                kept.extend([Owner::Before(index), Owner::Episode(index)]);
+            } else if starts_class || starts_method {
+                kept.insert(Owner::Before(index));
+            }
+        }
+        kept
+    }
+}
+
+/// Why no test ran, going by what the build or the JVM printed.
+pub fn never_ran(test: &TestName, jdk: &Jdk, output: &str) -> anyhow::Error {
     let says = |words: &[&str]| words.iter().any(|word| output.contains(word));
-    let (test, quoted) = (job.test, quote(output));
+    let quoted = quote(output);
     if says(&["COMPILATION ERROR", "Compilation failure", "Compilation failed"]) {
         CompileError(quoted).into()
     } else if says(&["UnsupportedClassVersionError"]) {
-        let java = job.jdk.java.display();
+        let java = jdk.java.display();
         anyhow!("a class is too new for {java}; set JAVA_HOME to a later JDK:\n{quoted}")
-    } else if says(&["BUILD FAIL", "[ERROR]"]) && !says(&["No tests"]) {
+    } else if has_build_failed(output) {
         anyhow!("the build failed before {test} ran:\n{quoted}")
     } else {
-        let advice = "there is no such test, or it is disabled or skipped";
+        let advice = "its framework or the build does not take it for a test, or leaves it out. \
+                      Name a profile or a property with --build-arg";
         anyhow!("{}", format!("{test} did not run: {advice}\n{quoted}").trim_end())
     }
+}
+
+pub fn has_build_failed(output: &str) -> bool {
+    output.contains("BUILD FAIL") || output.contains("[ERROR]") && !output.contains("BUILD SUCCESS")
 }
 
 /// The lines of a tool's output that say what went wrong.
@@ -149,23 +267,4 @@ fn quote(output: &str) -> String {
     let first_error = lines.iter().position(is_error);
     let start = first_error.unwrap_or(lines.len().saturating_sub(MAX_QUOTED_LINES));
     lines[start..lines.len().min(start + MAX_QUOTED_LINES)].join("\n")
-}
-
-fn caveats(capture: &Capture) -> Vec<String> {
-    let about = |names: &[String], caveat: &str| {
-        let others = match names.len() {
-            0 => return None,
-            1 => String::new(),
-            count => format!(" and {} more", count - 1),
-        };
-        Some(format!("{}{others}: {caveat}", names[0]))
-    };
-    let no_lines = "no debug information, so steps have no line numbers; compile with javac -g";
-    let no_names = "no debug information on local variables, so they have no names; compile with \
-                    javac -g";
-    let debug = about(&capture.without_lines, no_lines);
-    let debug = debug.or_else(|| about(&capture.without_names, no_names));
-    let untraced =
-        about(&capture.untraced, "too large or too old to trace, so summarised as a library");
-    debug.into_iter().chain(untraced).collect()
 }

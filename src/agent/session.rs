@@ -1,54 +1,45 @@
-//! Serves the agents of one run over the loopback interface. The other end is `java/Link.java`.
-//!
-//! A build may start several JVMs. Each gets a [`Capture`], and the test's is kept.
+//! Runs one command, and serves the agents of the JVMs that it starts. The other end is `java/Link.java`.
 
-use std::hash::{BuildHasher, RandomState};
 use std::io::{self, BufReader, Read, Write};
-use std::net::{Ipv4Addr, Shutdown, TcpListener, TcpStream};
+use std::net::{Shutdown, TcpStream};
 use std::path::{Path, PathBuf};
-use std::process::ExitStatus;
+use std::process::{Command, ExitStatus};
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+use tempfile::NamedTempFile;
 
-use super::Launch;
-use super::trace_probes::instrument;
-use crate::frameworks::mocks;
+use super::capture::Capture;
+use super::episodes::Subject;
+use super::gate::Gate;
+use super::jvm::Jvm;
+use super::{Options, hooks};
+use crate::base::bytes::{ByteReader, Parsed};
+use crate::base::progress::Progress;
 use crate::jvm::ClassFile;
+use crate::project::TestTarget;
 use crate::project::process::{POLL, Process};
-use crate::project::{TestJob, TestName};
 use crate::recording::MAX_BYTES;
 
-const HELLO: u8 = 0;
+const HOOK: u8 = 0;
 const LOCATION: u8 = 1;
 const CLASS: u8 = 2;
 const EVENTS: u8 = 3;
 const LAST_EVENTS: u8 = 4;
+const NOTICE: u8 = 5;
+const WANTED: u8 = 6;
+const JVM: u8 = 7;
 
 pub struct Session {
-    listener: TcpListener,
-    port: u16,
-    /// Keeps other local programs out.
-    token: String,
+    gate: Gate,
+    /// Only its owner can read it.
+    _options_file: NamedTempFile,
+    pub jvm_option: String,
 }
 
-/// What one JVM sent.
-#[derive(Default)]
-pub struct Capture {
-    pub classes: Vec<Vec<u8>>,
-    pub events: Vec<u8>,
-    /// The numbers of the methods that bear the test's name.
-    pub test_methods: Vec<usize>,
-    pub has_test_class: bool,
-    pub untraced: Vec<String>,
-    pub without_lines: Vec<String>,
-    pub without_names: Vec<String>,
-    methods: usize,
-}
-
+#[derive(Clone, Copy)]
 pub enum Ending {
     Exited(ExitStatus),
     TimedOut,
@@ -58,56 +49,57 @@ pub enum Ending {
 pub struct RunResult {
     pub ending: Ending,
     pub output: String,
-    pub capture: Capture,
+    /// One for each JVM.
+    pub captures: Vec<Capture>,
+}
+
+/// What to make of the classes and the tests that the JVMs come across.
+pub struct Interest<'a> {
+    pub root: &'a Path,
+    pub targets: &'a [TestTarget],
+    /// Jars that hold project code. Folders of classes always count as that.
+    pub project_jars: &'a [PathBuf],
+    pub options: &'a Options,
 }
 
 /// What the threads that serve the connections share.
 struct Server<'a> {
-    token: &'a str,
-    root: &'a Path,
-    test: &'a TestName,
-    project_jars: &'a [PathBuf],
-    test_loaded: OnceLock<Instant>,
-    capped: AtomicBool,
+    interest: &'a Interest<'a>,
+    jvm_option: &'a str,
+    stopped: OnceLock<Ending>,
 }
 
 impl Session {
-    pub fn listen() -> Result<Self> {
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))
-            .context("cannot listen on 127.0.0.1 for the test's JVM")?;
-        listener.set_nonblocking(true)?;
-        let token = format!("{:016x}", RandomState::new().hash_one(0));
-        Ok(Self { port: listener.local_addr()?.port(), listener, token })
-    }
-
-    pub fn address(&self) -> String {
-        format!("{},{}", self.port, self.token)
+    /// `describe` has each JVM say how it was started.
+    pub fn open(agent: &Path, scratch: &Path, options: &Options, describe: bool) -> Result<Self> {
+        let (gate, mut file) = (Gate::open()?, NamedTempFile::new_in(scratch)?);
+        let (max_steps, hooked) = (options.max_steps, hooks::hooked_classes());
+        writeln!(
+            file,
+            "{}maxSteps={max_steps}\ndescribe={describe}\nhooked={hooked}",
+            gate.options()
+        )?;
+        let jvm_option = format!("-javaagent:{}={}", agent.display(), file.path().display());
+        Ok(Self { gate, _options_file: file, jvm_option })
     }
 
     pub fn run(
-        &self,
-        job: &TestJob<'_>,
-        mut launch: Launch,
-        timeout: Duration,
+        mut self,
+        command: &mut Command,
+        interest: &Interest<'_>,
+        progress: &dyn Progress,
     ) -> Result<RunResult> {
-        let server = Server {
-            token: &self.token,
-            root: job.root,
-            test: job.test,
-            project_jars: &launch.project_jars,
-            test_loaded: OnceLock::new(),
-            capped: AtomicBool::new(false),
-        };
-        let mut process = Process::start(&mut launch.command)?;
-        let (ending, capture) = thread::scope(|scope| {
+        let server = Server { interest, jvm_option: &self.jvm_option, stopped: OnceLock::new() };
+        let mut process = Process::start(command)?;
+        let (ending, captures) = thread::scope(|scope| {
             let mut connections = Vec::new();
             let mut watch = || loop {
-                if let Ok((stream, _)) = self.listener.accept() {
+                if let Some(stream) = self.gate.admit() {
                     connections.push((stream.try_clone()?, scope.spawn(|| server.serve(stream))));
                 }
                 let status = process.status()?;
-                job.progress.proceed()?;
-                match server.ending(status, timeout) {
+                progress.proceed()?;
+                match server.stopped.get().copied().or(status.map(Ending::Exited)) {
                     Some(ending) => return anyhow::Ok(ending),
                     None => thread::sleep(POLL),
                 }
@@ -119,22 +111,13 @@ impl Session {
                 let _ = stream.shutdown(Shutdown::Both);
                 thread.join().unwrap_or_default()
             });
-            (ending, captures.max_by_key(|each| (each.has_test_class, each.events.len())))
+            (ending, captures.collect())
         });
-        let (output, capture) = (process.output()?, capture.unwrap_or_default());
-        Ok(RunResult { ending: ending?, output, capture })
+        Ok(RunResult { ending: ending?, output: process.output()?, captures })
     }
 }
 
 impl Server<'_> {
-    fn ending(&self, status: Option<ExitStatus>, timeout: Duration) -> Option<Ending> {
-        if self.capped.load(Ordering::Relaxed) {
-            return Some(Ending::Capped);
-        }
-        let is_late = self.test_loaded.get().is_some_and(|start| start.elapsed() > timeout);
-        status.map(Ending::Exited).or(is_late.then_some(Ending::TimedOut))
-    }
-
     fn serve(&self, stream: TcpStream) -> Capture {
         let mut capture = Capture::default();
         // Every conversation ends in an error: the JVM hangs up when it exits.
@@ -143,79 +126,89 @@ impl Server<'_> {
         capture
     }
 
-    fn converse(&self, mut stream: &TcpStream, capture: &mut Capture) -> io::Result<()> {
-        stream.set_nonblocking(false)?;
-        stream.set_nodelay(true)?;
+    fn converse(&self, mut stream: &TcpStream, capture: &mut Capture) -> Result<()> {
         let mut input = BufReader::new(stream);
-        if receive(&mut input, self.token.len() as u64)? != (HELLO, self.token.into()) {
-            return Ok(());
-        }
-        let mut reply = Vec::new();
+        let (mut latest_news, mut news) = (Instant::now(), 0);
         loop {
-            stream.write_all(&[&(reply.len() as u32).to_be_bytes()[..], &reply].concat())?;
-            reply = match receive(&mut input, MAX_BYTES)? {
-                (LOCATION, url) => Vec::from_iter(self.is_project(&url).then_some(1)),
-                (CLASS, class) => capture.add_class(class, self.test).unwrap_or_default(),
-                (kind @ (EVENTS | LAST_EVENTS), events) => {
-                    capture.events.extend(events);
-                    self.capped.fetch_or(kind == LAST_EVENTS, Ordering::Relaxed);
-                    Vec::new()
-                }
-                _ => return Ok(()),
-            };
-            if capture.has_test_class {
-                self.test_loaded.get_or_init(Instant::now);
+            // The agent speaks several times a second, so the time is looked at often enough. One
+            // that has gone silent has hung too.
+            stream.set_read_timeout((news > 0).then_some(self.interest.options.timeout))?;
+            let received = receive(&mut input);
+            let now = capture.runners.len() + capture.episodes.notices.len();
+            if news > 0 && now == news && latest_news.elapsed() >= self.interest.options.timeout {
+                let _ = self.stopped.set(Ending::TimedOut);
+            } else if now != news {
+                (latest_news, news) = (Instant::now(), now);
             }
+            let (kind, body) = received?;
+            let reply = self.answer(kind, body, capture)?.unwrap_or_default();
+            stream.write_all(&[&(reply.len() as u32).to_be_bytes()[..], &reply].concat())?;
         }
+    }
+
+    fn answer(&self, kind: u8, body: Vec<u8>, capture: &mut Capture) -> Parsed<Option<Vec<u8>>> {
+        let (reader, targets) = (&mut ByteReader::new(&body), self.interest.targets);
+        let yes = |is_true: bool| is_true.then(|| vec![1]);
+        match kind {
+            HOOK => return Ok(hooks::instrument(&body)),
+            LOCATION => return Ok(yes(self.is_project(&String::from_utf8_lossy(&body)))),
+            CLASS => {
+                let location = path_of(&reader.text()?).unwrap_or_default();
+                return Ok(self.add_class(&body[reader.offset()..], &location, capture));
+            }
+            WANTED => {
+                let test = Subject::read(reader)?;
+                let wants =
+                    |it: &TestTarget| test.is(it) || it.with_class && test.is_in_class_of(it);
+                return Ok(yes(targets.iter().any(wants)));
+            }
+            NOTICE => capture.episodes.add_notice(reader)?,
+            JVM => capture.jvm = Jvm::read(reader, self.jvm_option)?,
+            EVENTS => capture.events.extend(body),
+            LAST_EVENTS => {
+                capture.events.extend(body);
+                let _ = self.stopped.set(Ending::Capped);
+            }
+            _ => return Err(reader.damage("an unknown message")),
+        }
+        Ok(None)
+    }
+
+    fn add_class(&self, bytes: &[u8], location: &Path, capture: &mut Capture) -> Option<Vec<u8>> {
+        let Interest { targets, options, .. } = self.interest;
+        let class =
+            ClassFile::parse(bytes).inspect_err(|damage| capture.note_unreadable(damage)).ok()?;
+        capture.note_class(&class, location, targets);
+        options.trace.then(|| capture.trace_class(&class, bytes, location, targets))?
     }
 
     /// Whether classes from this `file:` URL are traced.
-    fn is_project(&self, url: &[u8]) -> bool {
-        let url = url::Url::parse(&String::from_utf8_lossy(url)).ok();
-        let path = url.and_then(|url| dunce::canonicalize(url.to_file_path().ok()?).ok());
-        let Some(path) = path else { return false };
-        // Modules of one build see each other through the jars that it makes.
-        let is_built = path.starts_with(self.root)
-            && path.parent().is_some_and(|it| it.ends_with("target") || it.ends_with("build/libs"));
-        path.is_dir() || is_built || self.project_jars.contains(&path)
+    fn is_project(&self, url: &str) -> bool {
+        path_of(url).is_some_and(|path| {
+            path.is_dir()
+                || is_built_jar(&path, self.interest.root)
+                || self.interest.project_jars.contains(&path)
+        })
     }
 }
 
-impl Capture {
-    /// The instrumented class, or `None` if it stays as it is.
-    fn add_class(&mut self, bytes: Vec<u8>, test: &TestName) -> Option<Vec<u8>> {
-        let class = ClassFile::parse(&bytes)
-            .inspect_err(|damage| self.untraced.push(format!("an unreadable class ({damage})")))
-            .ok()?;
-        let name = class.name.replace('/', ".");
-        // Mocks, proxies and the compiler's switch tables have no source to point at.
-        if class.is_synthetic || mocks::is_generated(&name) {
-            return None;
-        }
-        let Some(done) = instrument(&class, &bytes, self.methods, &test.method) else {
-            self.untraced.push(name);
-            return None;
-        };
-        self.has_test_class |= name == test.class;
-        self.untraced.extend(done.class.unchanged.iter().map(|method| format!("{name}.{method}")));
-        self.without_lines.extend(done.lacks_lines.then(|| name.clone()));
-        self.without_names.extend(done.lacks_names.then_some(name));
-        let numbered = (self.methods..).zip(&class.methods);
-        let tests = numbered.filter(|(_, method)| method.name == test.method);
-        self.test_methods.extend(tests.map(|(number, _)| number));
-        self.methods += class.methods.len();
-        self.classes.push(bytes);
-        Some(done.class.bytes)
-    }
+/// Modules of one build see each other through the jars that it makes.
+pub fn is_built_jar(path: &Path, root: &Path) -> bool {
+    path.starts_with(root)
+        && path.parent().is_some_and(|it| it.ends_with("target") || it.ends_with("build/libs"))
 }
 
-fn receive(input: &mut impl Read, limit: u64) -> io::Result<(u8, Vec<u8>)> {
+fn path_of(url: &str) -> Option<PathBuf> {
+    dunce::canonicalize(url::Url::parse(url).ok()?.to_file_path().ok()?).ok()
+}
+
+fn receive(input: &mut impl Read) -> io::Result<(u8, Vec<u8>)> {
     let mut header = [0; 5];
     input.read_exact(&mut header)?;
     let [kind, length @ ..] = header;
     let length = u64::from(u32::from_be_bytes(length));
     let mut body = Vec::new();
-    input.take(length.min(limit)).read_to_end(&mut body)?;
+    input.take(length.min(MAX_BYTES)).read_to_end(&mut body)?;
     if body.len() as u64 == length {
         Ok((kind, body))
     } else {

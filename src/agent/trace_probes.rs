@@ -17,14 +17,14 @@ pub fn instrument(
     class: &ClassFile,
     original: &[u8],
     first_method: usize,
-    test_method: &str,
+    is_test: &dyn Fn(&MethodInfo) -> bool,
 ) -> Option<Instrumented> {
     let (mut has_lines, mut has_names, mut has_locals) = (false, false, false);
     let class = rewrite(class, original, |index, method, code, class| {
         has_lines |= !code.lines.is_empty();
         has_names |= !code.variables.is_empty();
         has_locals |= !method.is_static;
-        let (number, is_test) = (first_method + index, method.name == test_method);
+        let (number, is_test) = (first_method + index, is_test(method));
         let after = probes::after_each(class, method, code)?;
         Some(Box::new(TraceProbes { class, method, code, number, is_test, after }))
     })?;
@@ -172,7 +172,8 @@ mod tests {
             let path = folder.join(format!("{}.class", class.name));
             if class.name != "module-info" && !path.exists() {
                 fs::create_dir_all(path.parent().unwrap()).unwrap();
-                fs::write(path, instrument(&class, &bytes, 0, "").unwrap().class.bytes).unwrap();
+                fs::write(path, instrument(&class, &bytes, 0, &|_| false).unwrap().class.bytes)
+                    .unwrap();
                 names.push(class.name.replace('/', "."));
             }
         }

@@ -1,6 +1,7 @@
 //! Messages and progress on stderr.
 
 use std::io::Write;
+use std::sync::Mutex;
 use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
@@ -31,31 +32,47 @@ fn write_line(line: &str) {
 }
 
 /// A progress bar that shows only on a terminal and vanishes when dropped.
-pub struct Bar(ProgressBar);
+pub struct Bar {
+    bar: ProgressBar,
+    /// The stages that have had their line, if they are to get one.
+    logged: Option<Mutex<Vec<String>>>,
+}
 
 impl Bar {
     pub fn new() -> Self {
-        Self(ProgressBar::no_length().with_finish(indicatif::ProgressFinish::AndClear))
+        let bar = ProgressBar::no_length().with_finish(indicatif::ProgressFinish::AndClear);
+        Self { bar, logged: None }
+    }
+
+    /// For work that can take minutes. Where stderr is no terminal, each stage gets a line.
+    pub fn logging() -> Self {
+        Self { logged: Some(Mutex::default()), ..Self::new() }
     }
 }
 
 impl Progress for Bar {
     fn stage(&self, title: &str, total: Option<u64>) {
-        if self.0.is_hidden() {
+        if self.bar.is_hidden() {
+            let logged = self.logged.as_ref().and_then(|it| it.lock().ok());
+            if let Some(mut logged) = logged.filter(|it| it.iter().all(|known| known != title)) {
+                logged.push(title.into());
+                status(&format!("jglean: {title}"));
+            }
             return;
         }
         let template = match total {
             Some(_) => "{msg} {bar:30} {pos}/{len}",
             None => "{spinner} {msg}",
         };
-        self.0.set_style(ProgressStyle::with_template(template).expect("both templates are valid"));
-        self.0.set_length(total.unwrap_or(0));
-        self.0.set_position(0);
-        self.0.set_message(printable(title).into_owned());
-        self.0.enable_steady_tick(Duration::from_millis(100));
+        self.bar
+            .set_style(ProgressStyle::with_template(template).expect("both templates are valid"));
+        self.bar.set_length(total.unwrap_or(0));
+        self.bar.set_position(0);
+        self.bar.set_message(printable(title).into_owned());
+        self.bar.enable_steady_tick(Duration::from_millis(100));
     }
 
     fn advance(&self, units: u64) {
-        self.0.inc(units);
+        self.bar.inc(units);
     }
 }

@@ -1,7 +1,7 @@
 //! `jglean explain`.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anstream::adapter::strip_str;
@@ -9,26 +9,29 @@ use anstream::adapter::strip_str;
 use super::console::{self, Bar};
 use super::record::{Interruptible, RunArgs};
 use crate::base::text;
-use crate::ops::explain::{ExplainRequest, explain};
-use crate::project::TestName;
-use crate::report;
+use crate::ops::explain::ExplainRequest;
+use crate::ops::record::ensure_replaceable;
+use crate::ops::select::TestRequest;
+use crate::project::TestQuery;
+use crate::report::{self, Failures};
 
-/// Explain a test: its output, the inputs that reach it, and where it parts from a fixed run
+/// Explain tests: their outputs, the inputs that reach them, and the change that broke them
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  jglean explain --test demo.FenceTest#measuresPerimeter
+  jglean explain                       the failures of the last build
+  jglean explain --test FenceTest      the failing tests of a class
   jglean explain --test demo.FenceTest#measuresPerimeter --against HEAD~1
   jglean explain buggy.exec --root buggy --fixed fixed.exec --fixed-root fixed
   jglean explain run.jgt --format html -o report.html")]
 pub struct ExplainArgs {
-    /// A trace from `jglean record` or from Microbat; without one, the test is recorded now
-    #[arg(required_unless_present = "test")]
+    /// A trace from `jglean record` or from Microbat; without one, the tests are recorded now
     trace: Option<PathBuf>,
-    /// The test to record, or its name in the trace
-    #[arg(long, value_name = "CLASS#METHOD")]
-    test: Option<TestName>,
-    /// The project
+    /// CLASS#METHOD, FILE:LINE, or CLASS for its failing tests. Can be repeated [default: the
+    /// failures of the last build]
+    #[arg(long, value_name = "TEST")]
+    test: Vec<TestQuery>,
+    /// The project, or a folder in it
     #[arg(long, value_name = "DIR", default_value = ".")]
     root: PathBuf,
     /// A trace of the same test on the fixed program
@@ -57,23 +60,41 @@ enum ReportFormat {
 }
 
 pub fn run(args: ExplainArgs) -> anyhow::Result<ExitCode> {
+    if let Some(output) = &args.output {
+        let inputs: Vec<&Path> =
+            args.trace.iter().chain(&args.fixed).map(PathBuf::as_path).collect();
+        ensure_replaceable(output, &inputs)?;
+    }
     let request = ExplainRequest {
-        root: args.root,
+        tests: TestRequest {
+            root: args.root,
+            near: None,
+            tests: args.test,
+            options: args.run.options(),
+        },
         trace: args.trace,
-        test: args.test,
         fixed_trace: args.fixed,
         fixed_root: args.fixed_root,
         against: args.against,
-        options: args.run.options(),
     };
-    let explanation = explain(&request, &Interruptible::new(Bar::new()))?;
-    let report = match args.format {
-        ReportFormat::Text => report::terminal(&explanation),
-        ReportFormat::Json => serde_json::to_string_pretty(&explanation)? + "\n",
-        ReportFormat::Html => report::html(&explanation),
+    let progress = Interruptible::new(if request.records() { Bar::logging() } else { Bar::new() });
+    let mut tests = Vec::new();
+    let overview =
+        request.explain_each(&progress, &mut |_, explanation| tests.push(explanation))?;
+    drop(progress);
+    let all = Failures::new(tests, overview.notes);
+    let report = match (args.format, all.tests.first().filter(|_| !overview.is_list)) {
+        (ReportFormat::Text, _) => report::terminal_list(&all),
+        (ReportFormat::Json, Some(only)) => serde_json::to_string_pretty(only)? + "\n",
+        (ReportFormat::Json, None) => serde_json::to_string_pretty(&all)? + "\n",
+        (ReportFormat::Html, _) => report::html_list(&all),
     };
     if args.format != ReportFormat::Text || args.output.is_some() {
-        explanation.notes.iter().for_each(|note| console::warning(note));
+        all.tests
+            .iter()
+            .flat_map(|it| &it.notes)
+            .chain(&all.notes)
+            .for_each(|note| console::warning(note));
     }
     match (&args.output, args.format) {
         (Some(path), ReportFormat::Text) => {

@@ -9,7 +9,8 @@ use std::time::Duration;
 use super::console::{self, Bar};
 use crate::base::progress::Progress;
 use crate::ops::record::{self, Options};
-use crate::project::TestName;
+use crate::ops::select::TestRequest;
+use crate::project::{BuildOptions, BuildTool, TestQuery};
 use crate::trace::Verdict;
 
 const EXAMPLES: &str = "\
@@ -23,11 +24,11 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct RecordArgs {
-    /// The test to run
-    #[arg(long, value_name = "CLASS#METHOD")]
-    test: TestName,
+    /// The test to run: CLASS#METHOD, or FILE:LINE. Of a CLASS, the first that fails
+    #[arg(long, value_name = "TEST")]
+    test: TestQuery,
 
-    /// The project's folder
+    /// The project, or a folder in it
     #[arg(long, value_name = "DIR", default_value = ".")]
     root: PathBuf,
 
@@ -55,6 +56,34 @@ pub struct RunArgs {
     #[arg(long, value_name = "COUNT", default_value_t = Options::default().max_steps,
           value_parser = clap::value_parser!(u64).range(1..1 << 32))]
     max_steps: u64,
+
+    #[command(flatten)]
+    build: BuildArgs,
+}
+
+#[derive(clap::Args)]
+pub struct BuildArgs {
+    /// The build tool, where a project has both
+    #[arg(long, value_name = "TOOL", value_enum)]
+    build: Option<BuildTool>,
+
+    /// Pass this to Maven or Gradle, such as a profile or a property. Can be repeated
+    #[arg(long, value_name = "ARG", allow_hyphen_values = true)]
+    build_arg: Vec<String>,
+
+    /// Pass this to javac, where jglean compiles for --classpath. Can be repeated
+    #[arg(long, value_name = "ARG", allow_hyphen_values = true)]
+    javac_arg: Vec<String>,
+}
+
+impl BuildArgs {
+    pub fn options(&self) -> BuildOptions {
+        BuildOptions {
+            tool: self.build,
+            build_args: self.build_arg.clone(),
+            javac_args: self.javac_arg.clone(),
+        }
+    }
 }
 
 impl RunArgs {
@@ -63,14 +92,16 @@ impl RunArgs {
             classpath: self.classpath.clone(),
             timeout: Duration::from_secs(self.timeout),
             max_steps: self.max_steps,
+            build: self.build.options(),
+            ..Options::default()
         }
     }
 }
 
 pub fn run(args: RecordArgs) -> anyhow::Result<ExitCode> {
     let RecordArgs { test, root, output, run } = args;
-    let summary =
-        record::to_file(&root, &test, &run.options(), &output, &Interruptible::new(Bar::new()))?;
+    let request = TestRequest { root, near: None, tests: vec![test], options: run.options() };
+    let summary = record::to_file(&request, &output, &Interruptible::new(Bar::logging()))?;
     summary.notes.iter().for_each(|note| console::warning(note));
     let outcome = match summary.verdict {
         Verdict::Passed => "passed".into(),
@@ -81,7 +112,7 @@ pub fn run(args: RecordArgs) -> anyhow::Result<ExitCode> {
             "did not finish".into()
         }
     };
-    console::status(&format!("{test} {outcome}\nWrote {}", output.display()));
+    console::status(&format!("{} {outcome}\nWrote {}", summary.test, output.display()));
     Ok(ExitCode::SUCCESS)
 }
 

@@ -10,9 +10,10 @@ use anyhow::{Result, anyhow};
 use globset::{GlobBuilder, GlobMatcher};
 use ignore::gitignore::Gitignore;
 
-use crate::base::text::{Fault, Text};
+use crate::base::text::{self, Fault, Text};
 use crate::java::LiteralValue;
 use crate::literals::{Curation, Policy, SourceLine};
+use crate::project::BuildOptions;
 
 pub use edit::{drop_value, restore_value};
 
@@ -24,6 +25,7 @@ pub struct Config {
     exclude: Option<Gitignore>,
     max_per_type: Option<usize>,
     rules: Vec<Rule>,
+    pub build: BuildOptions,
 }
 
 /// One `[classes."GLOB"]` table.
@@ -47,6 +49,14 @@ impl Config {
         match faults.iter().map(described).collect::<Vec<_>>() {
             lines if lines.is_empty() => Ok(config),
             lines => Err(anyhow!(lines.join("\n"))),
+        }
+    }
+
+    /// The nearest one on disk at or above a path, or the defaults.
+    pub fn above(path: &Path) -> Result<Self> {
+        match path.ancestors().map(|folder| folder.join(FILE_NAME)).find(|file| file.is_file()) {
+            Some(file) => Self::parse(&Text::new(text::read(&file, None)?.text), &file),
+            None => Ok(Self::default()),
         }
     }
 

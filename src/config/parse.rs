@@ -12,6 +12,7 @@ use super::{ClassGlob, Config, Rule};
 use crate::base::text::{Fault, Text};
 use crate::java::LiteralValue;
 use crate::literals::{Policy, SourceLine};
+use crate::project::{BuildOptions, BuildTool};
 use crate::randoop;
 
 pub fn parse(text: &Text, path: Arc<Path>) -> (Config, Vec<Fault>) {
@@ -37,13 +38,28 @@ impl ConfigReader<'_> {
     }
 
     fn config(&mut self, table: &dyn TableLike) -> Config {
-        self.allow_keys(table, &["policy", "exclude", "max-per-type", "classes"]);
+        self.allow_keys(
+            table,
+            &["policy", "exclude", "max-per-type", "classes", "build", "build-args", "javac-args"],
+        );
         Config {
             policy: table.get("policy").and_then(|item| self.policy(item)).unwrap_or_default(),
             exclude: self.exclude(table.get("exclude")),
             max_per_type: table.get("max-per-type").and_then(|item| self.cap(item)),
             rules: table.get("classes").and_then(|item| self.rules(item)).unwrap_or_default(),
+            build: self.build(table),
         }
+    }
+
+    fn build(&mut self, table: &dyn TableLike) -> BuildOptions {
+        let tool = table.get("build").and_then(|item| {
+            let tool = item.as_str().and_then(|name| BuildTool::from_str(name, false).ok());
+            tool.or_else(|| self.fault(item.span(), r#"build is "maven" or "gradle""#))
+        });
+        let [build_args, javac_args] = ["build-args", "javac-args"].map(|key| {
+            self.strings(table.get(key)).into_iter().map(|(text, _)| text.into()).collect()
+        });
+        BuildOptions { tool, build_args, javac_args }
     }
 
     fn allow_keys(&mut self, table: &dyn TableLike, known: &[&str]) {

@@ -23,6 +23,9 @@ pub struct Explanation {
     pub cause: Option<Cause>,
     /// Why the answer is less than it could be.
     pub notes: Vec<String>,
+    /// The class of the exception behind a crash, and the project's line that threw it.
+    #[serde(skip)]
+    pub thrown_at: Option<String>,
     /// The test method, where its source was found.
     #[serde(skip)]
     pub method: Option<Place>,

@@ -31,6 +31,7 @@ impl ClassPath {
                 .add(&entry)
                 .with_context(|| format!("cannot read {} on the class path", entry.display()))?;
         }
+        classpath.follow_manifests();
         Ok(classpath)
     }
 
@@ -48,6 +49,23 @@ impl ClassPath {
             self.entries.push(ClassPathEntry::open(&path)?);
         }
         Ok(())
+    }
+
+    /// Adds what each jar's manifest names as its `Class-Path`, right after that jar.
+    fn follow_manifests(&mut self) {
+        for index in 0.. {
+            let Some(entry) = self.entries.get_mut(index) else { break };
+            for path in entry.manifest_class_path().unwrap_or_default().into_iter().rev() {
+                let is_new = path.exists() && self.entries.iter().all(|known| known.path != path);
+                if is_new && let Ok(entry) = ClassPathEntry::open(&path) {
+                    self.entries.insert(index + 1, entry);
+                }
+            }
+        }
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.entries.iter().map(|entry| entry.path.as_path())
     }
 
     pub fn prepend(&mut self, path: &Path) -> Result<()> {
@@ -98,6 +116,20 @@ impl ClassPathEntry {
             false => None,
         };
         Ok(Self { path: path.to_owned(), jar })
+    }
+
+    fn manifest_class_path(&mut self) -> Option<Vec<PathBuf>> {
+        let manifest =
+            std::io::read_to_string(self.jar.as_mut()?.by_name("META-INF/MANIFEST.MF").ok()?)
+                .ok()?;
+        let unfolded = manifest.replace("\r\n", "\n").replace("\n ", "");
+        let urls = unfolded.lines().find_map(|line| line.strip_prefix("Class-Path:"))?;
+        let base = url::Url::from_file_path(&self.path).ok()?;
+        Some(
+            urls.split_whitespace()
+                .filter_map(|url| base.join(url).ok()?.to_file_path().ok())
+                .collect(),
+        )
     }
 
     fn holds(&self, file: &str) -> bool {

@@ -140,7 +140,7 @@ fn fixes(file: &OpenFile, params: &CodeActionParams) -> Vec<CodeAction> {
 
 fn runnable_tests(state: &ServerState, file: &OpenFile) -> Vec<TestMethod> {
     let document = file.document().filter(|_| state.settings().may_run_tests());
-    document.map(|document| test_methods(document)).unwrap_or_default()
+    document.map(|document| test_methods(document, file.path())).unwrap_or_default()
 }
 
 fn export_class(title: String, uri: &Url, class: &ClassInFile) -> Command {

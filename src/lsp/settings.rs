@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::literals::Policy;
+use crate::project::{BuildOptions, BuildTool};
 
 /// The key under which editors that mix the settings of many tools send ours.
 pub const SECTION: &str = "jglean";
@@ -20,6 +21,11 @@ pub struct Settings {
     pub encoding: Option<String>,
     pub timeout: Option<NonZeroU64>,
     pub max_steps: Option<NonZeroU32>,
+    build: Option<BuildTool>,
+    #[serde(default)]
+    build_args: Vec<String>,
+    #[serde(default)]
+    javac_args: Vec<String>,
     trusted: Option<bool>,
 }
 
@@ -32,6 +38,14 @@ impl Settings {
         let is_empty = section.is_null() || section.as_array().is_some_and(Vec::is_empty);
         *self = if is_empty { Self::default() } else { Self::deserialize(section)? };
         Ok(())
+    }
+
+    pub fn build_options(&self) -> BuildOptions {
+        BuildOptions {
+            tool: self.build,
+            build_args: self.build_args.clone(),
+            javac_args: self.javac_args.clone(),
+        }
     }
 
     pub fn may_run_tests(&self) -> bool {

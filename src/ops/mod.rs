@@ -2,7 +2,9 @@
 
 pub mod check;
 pub mod explain;
+mod good;
 pub mod literals;
 pub mod record;
+pub mod select;
 pub mod store;
 pub mod traces;

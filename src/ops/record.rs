@@ -2,66 +2,52 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
-use crate::agent::{ClassOwner, record};
+use super::select::TestRequest;
 use crate::base::progress::Progress;
 use crate::base::text;
-use crate::project::{CompileError, SourceTree, TestName};
+use crate::project::{SourceTree, is_java};
+use crate::recording::Recording;
 use crate::replay::replay;
-use crate::trace::{Run, Verdict};
+use crate::trace::Run;
 
 pub use crate::agent::Options;
-pub use crate::project::{Checkout, project_root};
 
-/// What a user should hear about a recording.
-pub struct RecordingSummary {
-    pub verdict: Verdict,
-    pub notes: Vec<String>,
+/// Records one test. Of a class, that is the first one to fail.
+pub fn record(request: &TestRequest, progress: &dyn Progress) -> Result<Recording> {
+    let mut selection = request.select()?;
+    let outcomes = selection.runner(progress)?.run(&selection.targets(), progress)?;
+    let chosen = selection.choose(outcomes)?;
+    chosen.first().with_context(|| selection.notes.join("\n"))?.outcome.recording()
 }
 
 /// An older file at `output` stays whole unless this succeeds.
-pub fn to_file(
-    root: &Path,
-    test: &TestName,
-    options: &Options,
-    output: &Path,
-    progress: &dyn Progress,
-) -> Result<RecordingSummary> {
-    let recording = record(root, test, options, ClassOwner::ThisRoot, progress)?;
+pub fn to_file(request: &TestRequest, output: &Path, progress: &dyn Progress) -> Result<Recording> {
+    ensure_replaceable(output, &[])?;
+    let recording = record(request, progress)?;
     text::save(output, &recording.to_bytes()?)?;
-    Ok(RecordingSummary { verdict: recording.verdict, notes: recording.notes })
+    Ok(recording)
 }
 
-/// Records a test, and loads the recording with its sources.
-pub fn run(
-    root: &Path,
-    test: &TestName,
-    options: &Options,
-    owner: ClassOwner,
-    progress: &dyn Progress,
-) -> Result<Run> {
-    let trace = replay(&record(root, test, options, owner, progress)?, progress)?;
-    Ok(Run::with_sources_in(trace, SourceTree::open(root)?))
+/// Replays a recording, and finds its sources under `root`.
+pub fn load(recording: &Recording, root: &Path, progress: &dyn Progress) -> Result<Run> {
+    Ok(Run::with_sources_in(replay(recording, progress)?, SourceTree::open(root)?))
 }
 
-/// Records today's test on the program of a Git revision.
-pub fn against(
-    root: &Path,
-    revision: &str,
-    test: &TestName,
-    options: &Options,
-    progress: &dyn Progress,
-) -> Result<Run> {
-    let attempt = |take_tests: fn(&Checkout, &TestName) -> Result<()>| {
-        let checkout = Checkout::new(root, revision, progress)?;
-        take_tests(&checkout, test)?;
-        run(checkout.root(), test, options, ClassOwner::OtherVersion, progress)
-            .with_context(|| format!("cannot run today's test on {revision}"))
-    };
-    match attempt(Checkout::take_test_tree) {
-        // Today's other tests may use code that the revision lacks.
-        Err(error) if error.is::<CompileError>() => attempt(Checkout::take_test_file),
-        outcome => outcome,
-    }
+/// A slip of the hand must not cost a source, a build file or one of the `inputs`.
+pub fn ensure_replaceable(output: &Path, inputs: &[&Path]) -> Result<()> {
+    let Ok(target) = dunce::canonicalize(output) else { return Ok(()) };
+    let is_input =
+        inputs.iter().any(|input| same_file::is_same_file(input, output).unwrap_or(false));
+    ensure!(!is_input, "{} is the trace to explain; name another output", output.display());
+    let is_build_file = ["pom.xml", ".gradle", ".kts", "jglean.toml"]
+        .iter()
+        .any(|end| target.to_string_lossy().ends_with(end));
+    ensure!(
+        !is_java(&target) && !is_build_file,
+        "{} is a source file; name another output",
+        output.display()
+    );
+    Ok(())
 }

@@ -128,8 +128,12 @@ impl TraceStore {
         progress: &dyn Progress,
     ) -> Result<Arc<Analysis>> {
         let (own, other) = (self.get(id)?, fixed_id.map(|id| self.get(id)).transpose()?);
-        let fixed = other.as_ref().map(|other| &other.runs.buggy).or(own.runs.fixed.as_ref());
-        let explanation = crate::explain::explain(&own.runs.buggy, fixed, test, progress)?;
+        let explanation = match other {
+            Some(other) => {
+                crate::explain::explain(&own.runs.buggy, Some(&other.runs.buggy), test, progress)?
+            }
+            None => own.runs.explain(test, progress)?,
+        };
         let analysis = Arc::new(Analysis::new(id, fixed_id, explanation, folders));
         self.keep(analysis.clone());
         Ok(analysis)
@@ -147,7 +151,7 @@ impl TraceStore {
     }
 
     /// Keeps an analysis, unless one of its traces was unloaded while it ran.
-    fn keep(&self, analysis: Arc<Analysis>) {
+    pub fn keep(&self, analysis: Arc<Analysis>) {
         let mut stored = self.stored();
         if analysis.fixed_id.iter().chain([&analysis.id]).all(|id| stored.loaded.contains_key(id)) {
             stored.analyses.retain(|older| older.id != analysis.id);

@@ -34,7 +34,14 @@ pub fn load(path: &Path, root: &Path, progress: &dyn Progress) -> Result<Run> {
     let file = read_file(path, progress)?;
     let tree = SourceTree::open(root)?;
     match file {
-        TraceFile::Recorded(trace) => Ok(Run::with_sources_in(trace, tree)),
+        TraceFile::Recorded(trace) => {
+            // It may have been recorded in a module, and then its paths start at the top of the build.
+            let is_top =
+                |folder: &&Path| trace.stamps.iter().any(|it| folder.join(&it.path).is_file());
+            let top = tree.root().ancestors().find(is_top).unwrap_or(tree.root());
+            let tree = SourceTree::open(top)?;
+            Ok(Run::with_sources_in(trace, tree))
+        }
         TraceFile::Microbat(microbat) => microbat.into_run(tree, progress),
     }
 }

@@ -1,52 +1,73 @@
-//! A Git revision in a temporary folder. The user's working tree and index are only read.
+//! A copy of a project in a temporary folder. The user's tree and repository are only read.
 
+use std::cell::Cell;
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
+use xxhash_rust::xxh3::xxh3_128;
 
-use super::build_tool::BuildTool;
-use super::{TestName, java_files, process, sources, temporary_folder};
+use super::git::{Repository, git};
+use super::{BuildTool, JavaFile, TestTarget, all_files, is_test, temporary_folder};
 use crate::base::progress::Progress;
+use crate::base::text::{self, Text};
+use crate::java::Source;
 
 /// Deleted when dropped.
 pub struct Checkout {
     folder: TempDir,
     root: PathBuf,
     today: PathBuf,
+    /// Of the names and contents of all that was taken from today's tree.
+    taken: Cell<u128>,
 }
 
 impl Checkout {
     /// Checks out the whole repository, as the project may be one module of it.
-    pub fn new(root: &Path, revision: &str, progress: &dyn Progress) -> Result<Self> {
-        progress.stage(&format!("Checking out {revision}"), None);
-        let folder = temporary_folder()?;
-        let (index, tree) = (folder.path().join("index"), folder.path().join("tree"));
-        fs::create_dir(&tree)?;
-        let git = |within: &Path, arguments: &[&str]| {
-            let mut git = Command::new("git");
-            git.arg("-C").arg(within).args(["-c", "core.splitIndex=false"]);
-            git.args(["-c", "core.sparseCheckout=false"]).args(arguments);
-            let finished = process::run(git.env("GIT_INDEX_FILE", &index), progress)?;
-            ensure!(finished.succeeded, "{}", finished.output.trim());
-            Ok(finished.output.trim_end_matches(['\r', '\n']).to_owned())
-        };
-        let top = git(root, &["rev-parse", "--show-toplevel"]).with_context(|| {
-            format!("--against needs {} to be in a Git repository", root.display())
-        })?;
-        let commit = format!("{revision}^{{tree}}");
-        git(root, &["read-tree", "--end-of-options", &commit])
-            .with_context(|| format!("`{revision}` is not a revision of {top}"))?;
-        let prefix = format!("--prefix={}/", tree.display());
-        git(Path::new(&top), &["checkout-index", "--all", &prefix])?;
-
-        let old_root = tree.join(git(root, &["rev-parse", "--show-prefix"])?);
-        ensure!(old_root.is_dir(), "{} is not in revision {revision}", root.display());
-        let checkout = Self { folder, root: old_root, today: root.into() };
-        checkout.take_missing_build_files()?;
+    pub fn of_commit(root: &Path, repository: &Repository, commit: &str) -> Result<Self> {
+        let checkout = Self::with_history(root, repository)?;
+        let top = checkout.folder.path().join("tree");
+        git(&top, &["-c", "core.hooksPath=none", "checkout", "--quiet", "--detach", commit])?;
+        ensure!(checkout.root.is_dir(), "{} is not in that revision", root.display());
+        if let (Some(tool), None) = (BuildTool::of(root), BuildTool::of(&checkout.root)) {
+            let present =
+                tool.build_files().iter().map(|file| root.join(file)).filter(|it| it.is_file());
+            present.into_iter().try_for_each(|file| checkout.take(&file))?;
+        }
         Ok(checkout)
+    }
+
+    /// Copies the project as it is now, without what its builds made.
+    pub fn of_today(root: &Path, progress: &dyn Progress) -> Result<Self> {
+        let checkout = match Repository::around(root) {
+            Ok(repository) => Self::with_history(root, &repository)?,
+            Err(_) => Self::empty(root, Path::new(root.file_name().unwrap_or_default()))?,
+        };
+        for file in all_files(root) {
+            progress.proceed()?;
+            checkout.take(&file)?;
+        }
+        Ok(checkout)
+    }
+
+    /// Some build plug-ins read `.git`. This one borrows the objects of the user's.
+    fn with_history(root: &Path, repository: &Repository) -> Result<Self> {
+        let checkout = Self::empty(root, root.strip_prefix(&repository.top)?)?;
+        let top = repository.top.to_string_lossy();
+        git(
+            checkout.folder.path(),
+            &["clone", "--quiet", "--shared", "--no-checkout", "--", &top, "tree"],
+        )?;
+        Ok(checkout)
+    }
+
+    fn empty(today: &Path, below_top: &Path) -> Result<Self> {
+        let folder = temporary_folder()?;
+        let root =
+            dunce::canonicalize(&folder)?.join("tree").join(below_top).components().collect();
+        Ok(Self { folder, root, today: today.into(), taken: Cell::new(0) })
     }
 
     /// The counterpart of the project's root.
@@ -54,49 +75,63 @@ impl Checkout {
         &self.root
     }
 
-    /// Puts today's test in, among the revision's other tests.
-    pub fn take_test_file(&self, test: &TestName) -> Result<()> {
-        self.take(&self.test_file(test)?)
+    /// Equal for two checkouts that took the same from today's tree.
+    pub fn fingerprint(&self) -> u128 {
+        self.taken.get()
     }
 
-    /// Puts today's test in, with today's helpers and resources.
-    pub fn take_test_tree(&self, test: &TestName) -> Result<()> {
-        let file = self.test_file(test)?;
-        let is_for_tests = |folder: &&Path| folder.ends_with("test") || folder.ends_with("tests");
-        let tree = file.ancestors().filter(is_for_tests).last();
-        let Some(tree) = tree else { return self.take(&file) };
-        if self.root.join(tree).is_dir() {
-            self.ensure_inside(&self.root.join(tree))?;
-            fs::remove_dir_all(self.root.join(tree))?;
+    /// Puts in the files that declare today's tests, among the revision's other tests.
+    pub fn take_test_files(&self, targets: &[TestTarget]) -> Result<()> {
+        targets.iter().try_for_each(|target| self.take(&target.file))
+    }
+
+    /// Puts in today's tests with today's helpers and resources, and none of the program.
+    pub fn take_test_trees(&self, targets: &[TestTarget]) -> Result<()> {
+        let roots: BTreeSet<PathBuf> =
+            targets.iter().filter_map(|it| Some(JavaFile::read(&it.file)?.root)).collect();
+        for source_root in roots {
+            match self.test_tree(&source_root) {
+                Some(tree) => self.replace(tree)?,
+                None => self.take_tests_among_program(&source_root)?,
+            }
         }
-        for entry in walkdir::WalkDir::new(self.today.join(tree)) {
-            let path = entry?.into_path();
-            if path.is_file() {
-                self.take(path.strip_prefix(&self.today)?)?;
+        self.take_test_files(targets)
+    }
+
+    /// `src/SET` for `src/SET/java`, or a source root that is named for tests.
+    fn test_tree<'a>(&self, source_root: &'a Path) -> Option<&'a Path> {
+        let tree =
+            source_root.parent().filter(|_| source_root.ends_with("java")).unwrap_or(source_root);
+        let name = tree.strip_prefix(&self.today).ok()?.file_name()?.to_str()?.to_lowercase();
+        (name.contains("test") || name == "it").then_some(tree)
+    }
+
+    fn replace(&self, tree: &Path) -> Result<()> {
+        let old = self.root.join(tree.strip_prefix(&self.today)?);
+        if old.is_dir() {
+            self.ensure_inside(&old)?;
+            fs::remove_dir_all(old)?;
+        }
+        let files = walkdir::WalkDir::new(tree).into_iter().flatten().map(|it| it.into_path());
+        files.filter(|path| path.is_file()).try_for_each(|path| self.take(&path))
+    }
+
+    fn take_tests_among_program(&self, source_root: &Path) -> Result<()> {
+        for file in super::java_files(source_root) {
+            if is_test(&Source::new(Text::new(text::read(&file, None)?.text), &file), &file) {
+                self.take(&file)?;
             }
         }
         Ok(())
     }
 
-    /// Relative to the root.
-    fn test_file(&self, test: &TestName) -> Result<PathBuf> {
-        let files = java_files(&self.today);
-        Ok(sources::test_file(&files, &self.today, test)?.strip_prefix(&self.today)?.into())
-    }
-
-    fn take_missing_build_files(&self) -> Result<()> {
-        let (Some(tool), None) = (BuildTool::of(&self.today), BuildTool::of(&self.root)) else {
-            return Ok(());
-        };
-        let present = tool.build_files().iter().filter(|file| self.today.join(file).is_file());
-        present.map(Path::new).try_for_each(|file| self.take(file))
-    }
-
-    fn take(&self, relative: &Path) -> Result<()> {
-        let (from, to) = (self.today.join(relative), self.root.join(relative));
+    fn take(&self, file: &Path) -> Result<()> {
+        let to = self.root.join(file.strip_prefix(&self.today)?);
         self.ensure_inside(&to)?;
         fs::create_dir_all(to.parent().unwrap_or(&self.root))?;
-        fs::copy(&from, &to).with_context(|| format!("cannot copy {}", from.display()))?;
+        fs::copy(file, &to).with_context(|| format!("cannot copy {}", file.display()))?;
+        let parts = [file.as_os_str().as_encoded_bytes(), &fs::read(file)?].concat();
+        self.taken.set(self.taken.get().wrapping_add(xxh3_128(&parts)));
         Ok(())
     }
 

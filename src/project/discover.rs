@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use ignore::{DirEntry, Walk, WalkBuilder};
+use ignore::{DirEntry, WalkBuilder};
 
 use crate::base::progress::{Cancelled, Progress, Unwatched};
 
@@ -22,7 +22,7 @@ pub struct Found {
 /// Skips hidden files, what git ignores and the output of builds, but never a root itself.
 pub fn discover(roots: &[PathBuf], progress: &dyn Progress) -> Result<Found, Cancelled> {
     let mut found = Found::default();
-    for entry in roots.iter().flat_map(|root| walk(root)) {
+    for entry in roots.iter().flat_map(|root| walk(root).build()) {
         progress.proceed()?;
         match entry {
             Ok(entry) if is_java(entry.path()) && !is_folder(&entry) => {
@@ -42,17 +42,17 @@ pub fn is_java(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "java")
 }
 
-fn walk(root: &Path) -> Walk {
+fn walk(root: &Path) -> WalkBuilder {
     // An unpacked archive keeps its .gitignore, but those in the folders above it are not its own.
     let is_in_repository = root.ancestors().any(|folder| folder.join(".git").exists());
-    WalkBuilder::new(root)
-        .follow_links(true)
+    let mut walk = WalkBuilder::new(root);
+    walk.follow_links(true)
         .ignore(false)
         .require_git(is_in_repository)
         .parents(is_in_repository)
         .git_global(is_in_repository)
-        .filter_entry(|entry| !is_build_output(entry))
-        .build()
+        .filter_entry(|entry| !is_build_output(entry) && entry.file_name() != ".git");
+    walk
 }
 
 fn is_folder(entry: &DirEntry) -> bool {
@@ -69,4 +69,13 @@ fn is_build_output(entry: &DirEntry) -> bool {
 /// The Java files under one folder, sorted. Those that cannot be listed are left out.
 pub fn java_files(folder: &Path) -> Vec<PathBuf> {
     discover(&[folder.to_owned()], &Unwatched).unwrap_or_default().files
+}
+
+/// All files of a project, hidden ones too, but for what Git ignores and what builds made. Sorted.
+pub fn all_files(folder: &Path) -> Vec<PathBuf> {
+    let entries = walk(folder).hidden(false).build().flatten();
+    let files = entries.filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
+    let mut files: Vec<_> = files.map(DirEntry::into_path).collect();
+    files.sort_unstable();
+    files
 }

@@ -1,11 +1,12 @@
 //! Finds the user's JDK.
 
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Result, anyhow};
 
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Jdk {
     pub java: PathBuf,
     pub javac: PathBuf,
@@ -25,6 +26,28 @@ impl Jdk {
             }),
         };
         Ok(Self { java: tool("java")?, javac: tool("javac")? })
+    }
+
+    /// The JDK that a running JVM names as its `java.home`, which on Java 8 is the JRE inside it.
+    pub fn at(home: &Path) -> Option<Self> {
+        let tool = |name| {
+            home.ancestors().take(2).find_map(|it| which::which(it.join("bin").join(name)).ok())
+        };
+        Some(Self { java: tool("java")?, javac: tool("javac")? })
+    }
+
+    /// The feature release, such as 17, from the JDK's `release` file.
+    pub fn version(&self) -> Option<u32> {
+        let release = dunce::canonicalize(&self.javac).ok()?.parent()?.with_file_name("release");
+        let release = std::fs::read_to_string(release).ok()?;
+        let version = release.lines().find_map(|line| line.strip_prefix("JAVA_VERSION=\""))?;
+        version
+            .strip_prefix("1.")
+            .unwrap_or(version)
+            .split(|c: char| !c.is_ascii_digit())
+            .next()?
+            .parse()
+            .ok()
     }
 
     pub fn javac(&self) -> Command {

@@ -2,50 +2,58 @@
 //!
 //! Nothing here knows the agent. Whoever runs a test passes the JVM option that it wants.
 
-mod build_tool;
+mod build;
+mod cache;
 mod checkout;
-pub mod compile;
+mod compile;
 mod discover;
+mod git;
+mod gradle;
 mod jdk;
+mod maven;
 pub mod process;
+pub mod reports;
 mod source_file;
-pub mod sources;
 mod test_code;
+mod test_index;
 mod test_methods;
-mod test_name;
+pub mod test_name;
 mod tree;
 
 use std::env;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::base::progress::Progress;
-
-pub use build_tool::{BuildTool, project_root};
+pub use build::{Build, BuildOptions, BuildTool, Reach};
+pub use cache::{Cache, cache_folder};
 pub use checkout::Checkout;
-pub use compile::CompileError;
-pub use discover::{Found, discover, is_java, java_files};
+pub use compile::{CompileError, Compiler, JavaFile, PREVIEW};
+pub use discover::{Found, all_files, discover, is_java, java_files};
+pub use git::Repository;
 pub use jdk::Jdk;
 pub use source_file::SourceFile;
 pub use test_code::is_test;
+pub use test_index::{TestIndex, TestTarget};
 pub use test_methods::{TestMethod, test_methods};
-pub use test_name::TestName;
+pub use test_name::{TestName, TestQuery};
 pub use tree::SourceTree;
+
+/// Tests for a build tool to run.
+pub struct TestJob<'a> {
+    pub targets: &'a [TestTarget],
+    /// For the JVMs in which they run.
+    pub jvm_option: &'a str,
+    /// A folder that is deleted afterwards.
+    pub scratch: &'a Path,
+}
 
 pub fn temporary_folder() -> Result<tempfile::TempDir> {
     let folder = tempfile::Builder::new().prefix("jglean-").tempdir();
     folder.with_context(|| format!("cannot make a folder in {}", env::temp_dir().display()))
 }
 
-/// One test to run, whichever way it is run.
-pub struct TestJob<'a> {
-    pub root: &'a Path,
-    pub test: &'a TestName,
-    pub jdk: &'a Jdk,
-    /// For the JVM in which the test runs.
-    pub jvm_option: String,
-    /// A folder that is deleted afterwards.
-    pub scratch: &'a Path,
-    pub progress: &'a dyn Progress,
+/// How many leading parts two paths have in common. More means nearer, as in one module.
+pub fn shared_depth(a: &Path, b: &Path) -> usize {
+    a.components().zip(b.components()).take_while(|(a, b)| a == b).count()
 }

@@ -32,6 +32,8 @@ pub enum Event {
     Operand(usize, String),
     /// The text of an argument of the latest assertion.
     Printed(usize, String),
+    /// Where the framework's notice of this number stands. Trace files hold none.
+    Mark(usize),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -110,6 +112,7 @@ impl<'a> Events<'a> {
             15 => Event::Message(self.object_number()?, self.reader.text()?),
             16 => Event::Operand(self.reader.count()?, self.reader.text()?),
             17 => Event::Printed(self.reader.count()?, self.reader.text()?),
+            127 => Event::Mark(self.reader.count()?),
             _ => return Err(self.reader.damage(format!("unknown event {tag}"))),
         }))
     }

@@ -149,6 +149,7 @@ impl<'p> Replay<'p> {
                 self.enter_when_ready();
             }
             Event::Value(observed) => self.observe(observed),
+            Event::Mark(_) => return None,
             Event::Done => self.resume(None),
             Event::Exit(method) => self.exit(method),
             Event::Thrown { method, exception, handler } => {

@@ -1,12 +1,14 @@
 //! Explanations and steps as text and as HTML. Whatever came from a user's files stays text.
 
+mod failures;
 mod html;
 mod marks;
 mod state;
 mod steps;
 mod terminal;
 
-pub use html::html;
+pub use failures::{Failures, terminal_list};
+pub use html::{html, html_list};
 pub use state::{flow_text, state_text};
 pub use steps::{pairs_text, steps_json, steps_text};
-pub use terminal::terminal;
+use terminal::terminal;

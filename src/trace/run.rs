@@ -85,10 +85,7 @@ impl Run {
     pub fn test(&self) -> Option<TestName> {
         self.trace.test.clone().or_else(|| {
             let step = self.calls.first_step(self.guess_test_call()?)?;
-            Some(TestName {
-                class: self.class_of(step).into(),
-                method: self.method_of(step).into(),
-            })
+            Some(TestName::new(self.class_of(step), self.method_of(step)))
         })
     }
 
@@ -121,7 +118,7 @@ impl Run {
             let tests = self
                 .file_of(step)
                 .filter(|file| file.is_test)
-                .map(|file| test_methods(&file.document));
+                .map(|file| test_methods(&file.document, file.path()));
             tests.into_iter().flatten().any(|test| test.name.method == self.method_of(step))
         };
         let is_plausible = |&(_, step): &(CallId, StepId)| {

@@ -49,7 +49,13 @@ fn check_marked(project: &str, prefix: &str, jdk: &str, libraries: &[&str]) {
         let mut command = explain(&root, &test);
         command.arg("--classpath").arg(classpath(&[classes.path()], libraries));
         let outcome = run(command.env("JAVA_HOME", from_env(jdk)));
-        wrong.extend(outcome.stderr.lines().map(|warning| format!("{test}: {warning}")));
+        wrong.extend(
+            outcome
+                .stderr
+                .lines()
+                .filter(|it| !it.starts_with("jglean: "))
+                .map(|warning| format!("{test}: {warning}")),
+        );
         let report = outcome.json();
         let (value, lines) = (&report["output"]["value"], input_lines(&report));
         if *value != output || lines != inputs || report["passed"] != false {

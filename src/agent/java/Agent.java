@@ -1,40 +1,61 @@
 package jglean;
 
+import java.io.FileInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
 import java.net.URL;
 import java.security.CodeSource;
 import java.security.ProtectionDomain;
+import java.util.Arrays;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Properties;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Swaps each project class, as it loads, for the copy that jglean instrumented. */
+/** Swaps each project class, and a few of the test framework, for a copy with jglean's probes. */
 public final class Agent implements ClassFileTransformer {
     private final Link link;
+    private final Set<String> hooked;
     private final Map<String, Boolean> tracedLocations = new ConcurrentHashMap<>();
 
-    private Agent(Link link) {
+    private Agent(Link link, String hooked) {
         this.link = link;
+        this.hooked = new HashSet<>(Arrays.asList(hooked.split(",")));
     }
 
-    /** The options are the port, the token and the step cap, with commas between. */
-    public static void premain(String options, Instrumentation instrumentation) throws IOException {
-        String[] parts = options.split(",");
-        Link link = new Link(Integer.parseInt(parts[0]), parts[1]);
-        Log.open(link, Long.parseLong(parts[2]));
-        instrumentation.addTransformer(new Agent(link));
+    /** The options are in a private file, since anyone can read a command line. */
+    public static void premain(String file, Instrumentation instrumentation) throws IOException {
+        Properties options = new Properties();
+        try (InputStream in = new FileInputStream(file)) {
+            options.load(in);
+        }
+        Link link =
+                new Link(
+                        Integer.parseInt(options.getProperty("port")),
+                        options.getProperty("agentSecret"),
+                        options.getProperty("serverSecret"));
+        Log.open(link, Long.parseLong(options.getProperty("maxSteps")));
+        Reporter.open(link, Boolean.parseBoolean(options.getProperty("describe")));
+        instrumentation.addTransformer(new Agent(link, options.getProperty("hooked")));
     }
 
     @Override
     public byte[] transform(
             ClassLoader loader, String name, Class<?> old, ProtectionDomain domain, byte[] bytes) {
+        if (loader == null || old != null) {
+            return null;
+        } else if (hooked.contains(name)) {
+            return link.hook(bytes);
+        }
         CodeSource source = domain == null ? null : domain.getCodeSource();
         URL location = source == null ? null : source.getLocation();
-        if (loader == null || old != null || location == null || !isTraced(location.toString())) {
+        if (location == null || !isTraced(location.toString())) {
             return null;
         }
-        return link.instrument(bytes);
+        return link.instrument(location.toString(), bytes);
     }
 
     private boolean isTraced(String location) {

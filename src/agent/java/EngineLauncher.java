@@ -10,42 +10,34 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import jglean.Hooks;
 import org.junit.jupiter.engine.JupiterTestEngine;
-import org.junit.platform.commons.support.HierarchyTraversalMode;
-import org.junit.platform.commons.support.ReflectionSupport;
 import org.junit.platform.engine.EngineDiscoveryRequest;
 import org.junit.platform.engine.ExecutionRequest;
 import org.junit.platform.engine.TestDescriptor;
-import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.engine.UniqueId;
+import org.junit.platform.engine.discovery.ClassSelector;
 import org.junit.platform.engine.discovery.DiscoverySelectors;
-import org.junit.platform.engine.discovery.MethodSelector;
 
 /**
- * Runs one Jupiter test without junit-platform-launcher, which build tools supply and so projects
+ * Runs Jupiter classes without junit-platform-launcher, which build tools supply and so projects
  * rarely list. The engine's requests differ in every release, hence the proxies.
  */
 public final class EngineLauncher implements InvocationHandler {
-    private final List<MethodSelector> selectors = new ArrayList<>();
-    private boolean failed;
+    private final List<ClassSelector> selectors = new ArrayList<>();
 
     private EngineLauncher() {}
 
     public static void main(String[] arguments) throws ReflectiveOperationException {
         EngineLauncher launcher = new EngineLauncher();
-        Class<?> type = Class.forName(arguments[0], false, ClassLoader.getSystemClassLoader());
-        for (Method method :
-                ReflectionSupport.findMethods(
-                        type,
-                        candidate -> candidate.getName().equals(arguments[1]),
-                        HierarchyTraversalMode.BOTTOM_UP)) {
-            launcher.selectors.add(DiscoverySelectors.selectMethod(type, method));
+        for (String argument : arguments) {
+            launcher.selectors.add(DiscoverySelectors.selectClass(argument.split("#")[0]));
         }
         JupiterTestEngine engine = new JupiterTestEngine();
         Object discovery = launcher.standIn(EngineDiscoveryRequest.class);
         UniqueId id = UniqueId.forEngine(engine.getId());
         engine.execute(launcher.request(engine.discover((EngineDiscoveryRequest) discovery, id)));
-        System.exit(launcher.failed ? 1 : 0);
+        System.exit(0);
     }
 
     /** Uses the factory with the most parameters, as the others are deprecated. */
@@ -85,14 +77,15 @@ public final class EngineLauncher implements InvocationHandler {
         Class<?> type = method.getReturnType();
         if (method.getDeclaringClass() == Object.class) {
             return method.invoke(this, arguments);
+        } else if (method.getName().equals("executionStarted")) {
+            Hooks.platformStarted(arguments[0]);
+        } else if (method.getName().equals("executionSkipped")) {
+            Hooks.platformSkipped(arguments[0], arguments[1]);
         } else if (method.getName().equals("executionFinished")) {
-            TestExecutionResult result = (TestExecutionResult) arguments[1];
-            failed |= result.getStatus() == TestExecutionResult.Status.FAILED;
-            result.getThrowable().ifPresent(System.err::println);
-            return null;
+            Hooks.platformFinished(arguments[0], arguments[1]);
         } else if (type == List.class) {
-            boolean wantsMethods = ((Class<?>) arguments[0]).isAssignableFrom(MethodSelector.class);
-            return wantsMethods ? selectors : Collections.emptyList();
+            boolean wantsClasses = ((Class<?>) arguments[0]).isAssignableFrom(ClassSelector.class);
+            return wantsClasses ? selectors : Collections.emptyList();
         } else if (type == Optional.class) {
             return Optional.empty();
         } else if (type == Set.class) {

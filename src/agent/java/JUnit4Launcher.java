@@ -1,28 +1,31 @@
 package jglean.launch;
 
+import java.util.Arrays;
+import java.util.List;
 import org.junit.runner.Description;
 import org.junit.runner.JUnitCore;
 import org.junit.runner.Request;
-import org.junit.runner.Result;
 import org.junit.runner.manipulation.Filter;
-import org.junit.runner.notification.Failure;
 
-/** Runs one JUnit 3 or 4 test, given its class and its method. Exits with 1 if it fails. */
+/** Runs JUnit 3 or 4 tests. Each argument is a class, perhaps with a {@code #} before each method. */
 public final class JUnit4Launcher extends Filter {
-    private final String method;
+    private final List<String> methods;
 
-    private JUnit4Launcher(String method) {
-        this.method = method;
+    private JUnit4Launcher(List<String> methods) {
+        this.methods = methods;
     }
 
     public static void main(String[] arguments) throws ClassNotFoundException {
-        Class<?> type = Class.forName(arguments[0], false, ClassLoader.getSystemClassLoader());
-        Request request = Request.aClass(type).filterWith(new JUnit4Launcher(arguments[1]));
-        Result result = new JUnitCore().run(request);
-        for (Failure failure : result.getFailures()) {
-            System.err.println(failure.getException());
+        for (String argument : arguments) {
+            List<String> parts = Arrays.asList(argument.split("#"));
+            Class<?> type = Class.forName(parts.get(0), false, ClassLoader.getSystemClassLoader());
+            Request request = Request.aClass(type);
+            if (parts.size() > 1) {
+                request = request.filterWith(new JUnit4Launcher(parts.subList(1, parts.size())));
+            }
+            new JUnitCore().run(request);
         }
-        System.exit(result.wasSuccessful() ? 0 : 1);
+        System.exit(0);
     }
 
     @Override
@@ -32,13 +35,19 @@ public final class JUnit4Launcher extends Filter {
                 return true;
             }
         }
-        // Parameterised runners append their arguments to the name.
-        String name = description.getMethodName();
-        return name != null && name.split("[\\[( ]", 2)[0].equals(method);
+        // Parameterised runners add their arguments before or after the name.
+        String name = description.getDisplayName();
+        for (String method : methods) {
+            if (name.split("[\\[( ]", 2)[0].equals(method)
+                    || name.startsWith("[") && name.contains("(" + method + ")")) {
+                return true;
+            }
+        }
+        return name.startsWith("initializationError");
     }
 
     @Override
     public String describe() {
-        return method;
+        return methods.toString();
     }
 }

@@ -10,27 +10,42 @@ import java.net.InetSocketAddress;
 import java.net.Proxy;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 
 /** The connection to jglean. When it breaks, this JVM halts, so that none is left behind. */
 final class Link {
-    private static final int HELLO = 0;
+    private static final int HOOK = 0;
     private static final int LOCATION = 1;
     private static final int CLASS = 2;
     private static final int EVENTS = 3;
     private static final int LAST_EVENTS = 4;
+    private static final int NOTICE = 5;
+    private static final int WANTED = 6;
+    private static final int JVM = 7;
+    private static final int PROOF_MILLISECONDS = 30_000;
     private static final int ABANDONED = 137;
 
     private final DataInputStream in;
     private final DataOutputStream out;
 
-    Link(int port, String token) throws IOException {
+    /** Each side shows a secret. Nothing is sent or loaded before the other side has. */
+    Link(int port, String agentSecret, String serverSecret) throws IOException {
         Socket socket = new Socket(Proxy.NO_PROXY);
         socket.connect(
                 new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), port));
         socket.setTcpNoDelay(true);
         in = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
         out = new DataOutputStream(new BufferedOutputStream(socket.getOutputStream()));
-        ask(HELLO, token.getBytes(StandardCharsets.UTF_8));
+        out.write(agentSecret.getBytes(StandardCharsets.UTF_8));
+        out.flush();
+        byte[] proof = new byte[serverSecret.length()];
+        socket.setSoTimeout(PROOF_MILLISECONDS);
+        in.readFully(proof);
+        if (!Arrays.equals(proof, serverSecret.getBytes(StandardCharsets.UTF_8))) {
+            System.err.println("jglean: port " + port + " is held by another program");
+            Runtime.getRuntime().halt(ABANDONED);
+        }
+        socket.setSoTimeout(0);
     }
 
     boolean traces(String location) {
@@ -38,9 +53,28 @@ final class Link {
     }
 
     /** Returns null for a class that stays as it is. */
-    byte[] instrument(byte[] original) {
-        byte[] instrumented = ask(CLASS, original);
-        return instrumented.length == 0 ? null : instrumented;
+    byte[] instrument(String location, byte[] original) {
+        return orNull(ask(CLASS, new Message().text(location).append(original).bytes()));
+    }
+
+    byte[] hook(byte[] original) {
+        return orNull(ask(HOOK, original));
+    }
+
+    void notice(Message notice) {
+        ask(NOTICE, notice.bytes());
+    }
+
+    boolean wants(Message test) {
+        return ask(WANTED, test.bytes()).length > 0;
+    }
+
+    void describe(Message jvm) {
+        ask(JVM, jvm.bytes());
+    }
+
+    private static byte[] orNull(byte[] reply) {
+        return reply.length == 0 ? null : reply;
     }
 
     void send(byte[] events, boolean capped) {

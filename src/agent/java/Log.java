@@ -25,6 +25,9 @@ final class Log implements Runnable {
     static final int OPERAND = 16;
     static final int PRINTED = 17;
 
+    /** Where a notice stands among the events. It never reaches a trace file. */
+    static final int MARK = 127;
+
     static final Object LOCK = new Object();
 
     private static final long FLUSH_MILLISECONDS = 50;
@@ -35,6 +38,7 @@ final class Log implements Runnable {
     private static int committed;
     private static int position;
     private static long bytesSent;
+    private static long maxSteps;
     private static long stepsLeft;
     private static boolean capped;
 
@@ -44,9 +48,10 @@ final class Log implements Runnable {
         this.repeats = repeats;
     }
 
-    static void open(Link to, long maxSteps) {
+    static void open(Link to, long steps) {
         link = to;
-        stepsLeft = maxSteps;
+        maxSteps = steps;
+        renew();
         // In the top group, where tests that count their threads do not look.
         ThreadGroup group = Thread.currentThread().getThreadGroup().getParent();
         Thread flusher = new Thread(group, new Log(true), "jglean");
@@ -69,7 +74,7 @@ final class Log implements Runnable {
         }
     }
 
-    private static synchronized void flush() {
+    static synchronized void flush() {
         byte[] events;
         boolean last;
         synchronized (LOCK) {
@@ -79,6 +84,12 @@ final class Log implements Runnable {
             committed = 0;
         }
         link.send(events, last);
+    }
+
+    /** Gives the next test a cap of its own. */
+    static void renew() {
+        stepsLeft = maxSteps;
+        bytesSent = 0;
     }
 
     /** Counts one step, and says whether it is still within the cap. */

@@ -156,6 +156,24 @@ public final class Probes {
         }
     }
 
+    /** Notes where a notice of the framework stands among the events. */
+    static void mark(int notice, boolean startsTest) {
+        synchronized (Log.LOCK) {
+            if (startsTest) {
+                Log.renew();
+            }
+            event(Log.MARK, notice);
+        }
+    }
+
+    /** Sets whether this thread's probes are silent, and returns whether they were. */
+    static boolean pause(boolean paused) {
+        Strand strand = strand();
+        boolean was = strand.paused;
+        strand.paused = paused;
+        return was;
+    }
+
     private static void event(int tag, long number) {
         synchronized (Log.LOCK) {
             if (admit()) {

@@ -34,11 +34,12 @@ const UNLOAD: &str = "jglean.unloadTrace";
 const ANALYZE: &str = "jglean.analyzeTrace";
 const REPORT: &str = "jglean.renderReport";
 pub const RECORD: &str = "jglean.recordTest";
+const EXPLAIN_FAILURES: &str = "jglean.explainFailures";
 
 #[rustfmt::skip]
-pub const NAMES: [&str; 11] = [
+pub const NAMES: [&str; 12] = [
     LIST_CLASSES, LIST_LITERALS, EXPORT, DROP, RESTORE,
-    LOAD, LIST_TRACES, UNLOAD, ANALYZE, REPORT, RECORD,
+    LOAD, LIST_TRACES, UNLOAD, ANALYZE, REPORT, RECORD, EXPLAIN_FAILURES,
 ];
 
 pub async fn execute(state: &Arc<ServerState>, params: ExecuteCommandParams) -> Result<Value> {
@@ -56,6 +57,7 @@ pub async fn execute(state: &Arc<ServerState>, params: ExecuteCommandParams) -> 
         ANALYZE => traces::analyze(call, argument(&params)?).await,
         REPORT => traces::report(call, argument(&params)?).await,
         RECORD => record::record(call, argument(&params)?).await,
+        EXPLAIN_FAILURES => record::explain_failures(call, argument(&params)?).await,
         unknown => Err(Error::invalid_params(format!("there is no command {unknown}"))),
     }
 }

@@ -1,4 +1,4 @@
-//! `jglean.recordTest`, the only command that runs the project's code.
+//! The commands that run the project's tests.
 
 use std::num::{NonZeroU32, NonZeroU64};
 use std::path::PathBuf;
@@ -7,43 +7,115 @@ use std::time::Duration;
 
 use anyhow::anyhow;
 use serde::Deserialize;
-use serde_json::Value;
-use tower_lsp::jsonrpc::Result;
+use serde_json::{Value, json};
+use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::MessageType;
 
-use super::traces::{Analyze, add, describe, explain, test_name};
+use super::traces::{add, describe, redraw};
 use super::{CommandCall, FileUri, classpath_from};
+use crate::explain::Explanation;
+use crate::lsp::convert::plain;
 use crate::lsp::errors::failed;
 use crate::lsp::state::ServerState;
 use crate::ops::explain::ExplainRequest;
-use crate::ops::record::{self as recording, Options};
-use crate::ops::store::{Loaded, TraceId};
+use crate::ops::record::Options;
+use crate::ops::select::TestRequest;
+use crate::ops::store::{Analysis, Loaded};
+use crate::project::{BuildOptions, BuildTool};
+use crate::report::Failures;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct RecordOptions {
-    test: String,
+    test: Option<String>,
+    #[serde(default)]
+    tests: Vec<String>,
     against: Option<String>,
     fixed_root: Option<PathBuf>,
     uri: Option<FileUri>,
     classpath: Option<String>,
+    build: Option<BuildTool>,
+    #[serde(default)]
+    build_args: Vec<String>,
+    #[serde(default)]
+    javac_args: Vec<String>,
     timeout: Option<NonZeroU64>,
     max_steps: Option<NonZeroU32>,
     explain: Option<bool>,
 }
 
+/// Records one test. Of a class, that is the first one to fail.
 pub async fn record(call: &CommandCall<'_>, argument: RecordOptions) -> Result<Value> {
-    let (state, settings) = (call.state, call.state.settings());
+    let name =
+        argument.test.as_ref().ok_or_else(|| Error::invalid_params("missing field `test`"))?;
+    let title = format!("Recording {}", name.rsplit(['#', '/']).next().unwrap_or(name));
+    let is_shown = argument.explain == Some(true);
+    let (mut tests, notes) = run(call, &title, argument).await?;
+    tests.truncate(1);
+    let (loaded, explanation) = tests.pop().ok_or_else(|| failed(anyhow!(notes.join("\n"))))?;
+    if !is_shown {
+        return Ok(describe(call.state, add(call.state, &loaded), &loaded));
+    }
+    let verdict = match explanation.verdict {
+        "passed" => "The test passed",
+        "failed" => "The test failed",
+        "skipped" => "The test was skipped",
+        _ => "The test did not finish",
+    };
+    let output =
+        explanation.output.as_ref().map_or(String::new(), |output| format!(": {}", output.message));
+    let (summary, notes) = (format!("{verdict}{output}"), explanation.notes.clone());
+    let description = show(call.state, &loaded, explanation);
+    announce(call.state, &notes, Some(summary)).await;
+    Ok(description)
+}
+
+/// Explains the tests that are named, else the failures of the last build.
+pub async fn explain_failures(call: &CommandCall<'_>, argument: RecordOptions) -> Result<Value> {
+    let (tests, notes) = run(call, "Explaining the failures", argument).await?;
+    let summary = (!tests.is_empty()).then(|| Failures::tally_of(tests.iter().map(|(_, it)| it)));
+    let tests: Vec<_> = tests
+        .into_iter()
+        .map(|(loaded, explanation)| show(call.state, &loaded, explanation))
+        .collect();
+    announce(call.state, &notes, summary).await;
+    Ok(json!({"tests": tests, "notes": notes}))
+}
+
+type Recorded = (Vec<(Arc<Loaded>, Explanation)>, Vec<String>);
+
+async fn run(call: &CommandCall<'_>, title: &str, argument: RecordOptions) -> Result<Recorded> {
+    let request = request(call.state, argument)?;
+    let work = call.run(title, move |_, progress| {
+        let mut tests = Vec::new();
+        let overview = request.explain_each(progress, &mut |runs, explanation| {
+            tests.push((Arc::new(Loaded::new(runs, None)), explanation));
+        })?;
+        Ok((tests, overview.notes))
+    });
+    work.await
+}
+
+fn request(state: &ServerState, argument: RecordOptions) -> Result<ExplainRequest> {
+    let settings = state.settings();
     if !settings.may_run_tests() {
         return Err(failed(anyhow!("this folder is not trusted, so its tests are not run")));
     }
-    let test = test_name(&argument.test)?;
-    let file = argument.uri.as_ref().map(|uri| &*uri.0);
-    let folder = state.folder_for(file);
-    let root = file.map_or(folder.clone(), |file| recording::project_root(&folder, file));
+    let names = argument.test.iter().chain(&argument.tests);
+    let tests = names
+        .map(|name| name.parse().map_err(|mistake: String| Error::invalid_params(plain(&mistake))));
+    let tests = tests.collect::<Result<_>>()?;
+    let near = argument.uri.map(|uri| uri.0);
+    let root = state.folder_for(near.as_deref());
+    let build = BuildOptions {
+        tool: argument.build,
+        build_args: argument.build_args,
+        javac_args: argument.javac_args,
+    };
     let defaults = Options::default();
     let options = Options {
-        classpath: classpath_from(&folder, argument.classpath.or(settings.classpath))
+        build: build.or(&settings.build_options()),
+        classpath: classpath_from(&root, argument.classpath.or(settings.classpath))
             .map_err(failed)?,
         timeout: argument
             .timeout
@@ -53,39 +125,30 @@ pub async fn record(call: &CommandCall<'_>, argument: RecordOptions) -> Result<V
             .max_steps
             .or(settings.max_steps)
             .map_or(defaults.max_steps, |it| it.get().into()),
+        ..defaults
     };
-    let title = format!("Recording {}", test.method);
-    let request = ExplainRequest {
-        root,
-        test: Some(test),
+    Ok(ExplainRequest {
         against: argument.against,
-        fixed_root: argument.fixed_root.map(|root| folder.join(root)),
-        options,
+        fixed_root: argument.fixed_root.map(|it| root.join(it)),
+        tests: TestRequest { root, near, tests, options },
         ..ExplainRequest::default()
-    };
-    let recorded =
-        call.run(&title, move |_, progress| Ok(Loaded::new(request.runs(progress)?, None)));
-    let loaded = Arc::new(recorded.await?);
-    let id = add(state, &loaded);
-    if argument.explain == Some(true) {
-        present(state, id).await?;
-    }
-    Ok(describe(state, id, &loaded))
+    })
 }
 
-/// Explains a fresh recording in place of earlier ones of its test.
-async fn present(state: &Arc<ServerState>, id: TraceId) -> Result<()> {
+/// Shows a fresh recording in place of earlier ones of its test.
+fn show(state: &ServerState, loaded: &Arc<Loaded>, explanation: Explanation) -> Value {
+    let id = add(state, loaded);
     state.traces.supersede(id);
-    // The request's token has had its one begin and end.
-    let analysis = explain(&CommandCall { state, token: None }, Analyze::of(id)).await?;
-    let explanation = &analysis.explanation;
-    let verdict = match explanation.passed {
-        Some(true) => "The test passed",
-        Some(false) => "The test failed",
-        None => "The test did not finish",
-    };
-    let output =
-        explanation.output.as_ref().map_or(String::new(), |output| format!(": {}", output.message));
-    state.editor.tell(MessageType::INFO, &format!("{verdict}{output}")).await;
-    Ok(())
+    state.traces.keep(Arc::new(Analysis::new(id, None, explanation, state.workspace.roots())));
+    redraw(state);
+    describe(state, id, loaded)
+}
+
+async fn announce(state: &ServerState, notes: &[String], summary: Option<String>) {
+    for note in notes {
+        state.editor.tell(MessageType::WARNING, &format!("jglean: {note}")).await;
+    }
+    if let Some(summary) = summary {
+        state.editor.tell(MessageType::INFO, &summary).await;
+    }
 }

@@ -51,10 +51,7 @@ pub async fn load(call: &CommandCall<'_>, Load { path, root }: Load) -> Result<V
         None => call.state.folder_for(call.state.workspace.root_of(&path).as_deref()),
     };
     let loaded = call.run("Loading a trace", move |_, progress| {
-        Ok(Loaded::new(
-            Runs { buggy: traces::load(&path, &root, progress)?, fixed: None },
-            Some(path),
-        ))
+        Ok(Loaded::new(Runs::of(traces::load(&path, &root, progress)?, None), Some(path)))
     });
     let loaded = Arc::new(loaded.await?);
     Ok(describe(call.state, add(call.state, &loaded), &loaded))
@@ -89,7 +86,7 @@ pub async fn report(call: &CommandCall<'_>, Which { id }: Which) -> Result<Value
     call.run_quietly(move |_, _| Ok(crate::report::html(&analysis.explanation).into())).await
 }
 
-pub async fn explain(
+async fn explain(
     call: &CommandCall<'_>,
     Analyze { id, fixed_id, test }: Analyze,
 ) -> Result<Arc<Analysis>> {
@@ -105,7 +102,7 @@ pub async fn explain(
     Ok(analysis)
 }
 
-pub fn test_name(text: &str) -> Result<TestName> {
+fn test_name(text: &str) -> Result<TestName> {
     text.parse().map_err(|mistake: String| Error::invalid_params(plain(&mistake)))
 }
 
@@ -115,7 +112,7 @@ pub fn add(state: &ServerState, loaded: &Arc<Loaded>) -> TraceId {
     state.traces.add(loaded.clone())
 }
 
-fn redraw(state: &ServerState) {
+pub fn redraw(state: &ServerState) {
     state.stale.diagnostics.notify_one();
     state.editor.refresh_hints();
 }

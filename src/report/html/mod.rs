@@ -3,6 +3,7 @@
 mod graph;
 mod listing;
 
+use super::failures::{Failures, in_brief, shared_fault};
 use super::marks;
 use crate::base::display::printable;
 use crate::base::place::Place;
@@ -12,6 +13,26 @@ use crate::explain::{Explanation, Story, Visit};
 const STYLE: &str = include_str!("style.css");
 
 pub fn html(explanation: &Explanation) -> String {
+    page(&marks::headline(explanation), &article(explanation))
+}
+
+pub fn html_list(all: &Failures) -> String {
+    let groups = all.groups().map(|(first, others)| {
+        let title =
+            format!("{} more with {}", others.len(), shared_fault(first).unwrap_or_default());
+        let others = others.iter().map(|it| format!("<p>{}</p>\n", escape(&in_brief(it))));
+        article(first) + &section(&escape(&title), others.collect())
+    });
+    let notes = all.notes.iter().map(|note| format!("<p class=note>{}</p>\n", escape(note)));
+    let title = if let [only] = &all.tests[..] {
+        marks::headline(only)
+    } else {
+        Failures::tally_of(all.tests.iter())
+    };
+    page(&title, &groups.chain(notes).collect::<String>())
+}
+
+fn article(explanation: &Explanation) -> String {
     let headline = escape(&marks::headline(explanation));
     let verdict = if explanation.passed == Some(true) { "passed" } else { "failed" };
     let output =
@@ -33,12 +54,18 @@ pub fn html(explanation: &Explanation) -> String {
         section("Line by line", runs(&explanation.story)),
     ];
     format!(
+        "<header class={verdict}><h1>{headline}</h1><p>{output}</p></header>\n{notes}\n{}",
+        sections.concat()
+    )
+}
+
+fn page(title: &str, main: &str) -> String {
+    format!(
         "<!doctype html>\n<html lang=en>\n<head>\n<meta charset=utf-8>\n\
          <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
          <meta name=viewport content=\"width=device-width, initial-scale=1\">\n\
-         <title>{headline}</title>\n<style>\n{STYLE}</style>\n</head>\n<body>\n<main>\n\
-         <header class={verdict}><h1>{headline}</h1><p>{output}</p></header>\n{notes}\n{}</main>\n</body>\n</html>\n",
-        sections.concat()
+         <title>{}</title>\n<style>\n{STYLE}</style>\n</head>\n<body>\n<main>\n{main}</main>\n</body>\n</html>\n",
+        escape(title)
     )
 }
 

@@ -1,0 +1,253 @@
+//! The runs of today's tests on a good version of the program.
+
+use std::collections::BTreeMap;
+use std::env;
+use std::hash::Hash;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use anyhow::{Context, Result, anyhow};
+use xxhash_rust::xxh3::{Xxh3, xxh3_128};
+
+use super::select::build_root;
+use crate::agent::{ClassOwner, Options, Outcome, Runner};
+use crate::base::place::{Span, TextFile};
+use crate::base::progress::{Cancelled, Progress};
+use crate::jvm::ClassPath;
+use crate::project::{
+    Cache, Checkout, CompileError, Jdk, Repository, SourceTree, TestIndex, TestQuery, TestTarget,
+};
+use crate::recording::Recording;
+use crate::trace::Verdict;
+
+/// Shells and terminals change these between two commands.
+const VOLATILE_VARIABLES: [&str; 6] = ["_", "PWD", "OLDPWD", "SHLVL", "COLUMNS", "LINES"];
+const SECONDS_A_DAY: u64 = 24 * 60 * 60;
+
+/// A commit that is known to exist.
+pub struct Revision {
+    pub repository: Repository,
+    /// As the user wrote it.
+    pub name: String,
+    pub commit: String,
+}
+
+pub struct GoodRuns {
+    pub root: PathBuf,
+    /// For each target, its recording or why there is none.
+    pub recordings: Vec<Result<Recording>>,
+    checkout: Option<Checkout>,
+}
+
+impl Revision {
+    pub fn find(root: &Path, name: &str) -> Result<Self> {
+        let repository = Repository::around(root)?;
+        Ok(Self { commit: repository.commit(name)?, name: name.into(), repository })
+    }
+}
+
+impl GoodRuns {
+    /// Runs the tests that another folder has under the same names.
+    pub fn in_folder(
+        folder: &Path,
+        targets: &[TestTarget],
+        options: &Options,
+        progress: &dyn Progress,
+    ) -> Result<Self> {
+        let near = SourceTree::open(folder)?.root().to_owned();
+        let root = build_root(&near, options).unwrap_or(near.clone());
+        let index = TestIndex::new(&root);
+        let counterpart = |target: &TestTarget| {
+            let found = index.resolve(&TestQuery::Name(target.name.clone()), &near)?;
+            Ok(found.iter().find(|it| it.runner == target.runner).unwrap_or(&found[0]).clone())
+        };
+        let record = || {
+            run(
+                &root,
+                &targets.iter().map(counterpart).collect::<Result<Vec<_>>>()?,
+                options,
+                progress,
+            )
+        };
+        let outcomes = record().context("cannot record the fixed program")?;
+        Ok(Self {
+            root,
+            recordings: outcomes.into_iter().map(|it| it?.recording()).collect(),
+            checkout: None,
+        })
+    }
+
+    /// Runs today's tests on the program of a revision.
+    pub fn at_revision(
+        root: &Path,
+        revision: &Revision,
+        targets: &[TestTarget],
+        options: &Options,
+        progress: &dyn Progress,
+    ) -> Result<Self> {
+        progress.stage(&format!("Checking out {}", revision.name), None);
+        let (checkout, recordings) =
+            with_todays_tests(root, revision, targets, |checkout, moved| {
+                let keys =
+                    moved.iter().map(|target| cache_key(revision, root, checkout, target, options));
+                cached_run(
+                    checkout.root(),
+                    moved,
+                    &keys.collect::<Result<Vec<_>>>()?,
+                    options,
+                    progress,
+                )
+            })?;
+        Ok(Self { root: checkout.root().into(), recordings, checkout: Some(checkout) })
+    }
+
+    /// A checkout is deleted before anyone reads the answer, so a place in it moves to a copy.
+    pub fn keep_source_of(&self, span: &mut Span) -> Result<()> {
+        let Some(name) = span.path().file_name().filter(|_| self.checkout.is_some()) else {
+            return Ok(());
+        };
+        let text = span.file.text.clone();
+        let bytes = text.as_str().as_bytes();
+        let path = Cache::open()?.put(xxh3_128(bytes), &name.to_string_lossy(), bytes)?;
+        span.file = Arc::new(TextFile { path, text });
+        Ok(())
+    }
+}
+
+/// Does `work` in a checkout that has today's tests, which it is given as they stand there.
+pub fn with_todays_tests<T>(
+    root: &Path,
+    revision: &Revision,
+    targets: &[TestTarget],
+    work: impl Fn(&Checkout, &[TestTarget]) -> Result<T>,
+) -> Result<(Checkout, T)> {
+    let attempt = |take_tests: fn(&Checkout, &[TestTarget]) -> Result<()>| {
+        let checkout = Checkout::of_commit(root, &revision.repository, &revision.commit)?;
+        take_tests(&checkout, targets)?;
+        let moved: Vec<_> = targets.iter().map(|it| it.moved(root, checkout.root())).collect();
+        let result =
+            work(&checkout, &moved).map_err(|error| match error.downcast::<CompileError>() {
+                Ok(errors) => {
+                    CompileError(errors.0.replace(&format!("{}/", checkout.root().display()), ""))
+                        .into()
+                }
+                Err(other) => other,
+            })?;
+        anyhow::Ok((checkout, result))
+    };
+    match attempt(Checkout::take_test_trees) {
+        // Today's other tests may use code that the revision lacks.
+        Err(error) if error.is::<CompileError>() => attempt(Checkout::take_test_files),
+        outcome => outcome,
+    }
+}
+
+/// One outcome for each target. It is an error if none ran.
+pub fn run(
+    root: &Path,
+    targets: &[TestTarget],
+    options: &Options,
+    progress: &dyn Progress,
+) -> Result<Vec<Result<Outcome>>> {
+    let alone: Vec<_> =
+        targets.iter().map(|it| TestTarget { with_class: false, ..it.clone() }).collect();
+    let runner = Runner::prepare(root, &alone, options, ClassOwner::OtherVersion, progress)?;
+    let mut outcomes = runner.run(&alone, progress)?;
+    if outcomes.ran.is_empty() && !outcomes.missed.is_empty() {
+        return Err(outcomes.missed.swap_remove(0).1);
+    }
+    let outcome_of = |target: &TestTarget| {
+        let ran = outcomes.ran.iter().find(|it| it.target.is_same(target)).cloned();
+        ran.ok_or_else(|| match outcomes.missed.iter().find(|(it, _)| it.is_same(target)) {
+            Some((_, error)) => anyhow!("{error:#}"),
+            None => anyhow!("{} did not run", target.name),
+        })
+    };
+    Ok(alone.iter().map(outcome_of).collect())
+}
+
+/// Only a run that passed is kept, with the libraries that it ran on.
+fn cached_run(
+    root: &Path,
+    targets: &[TestTarget],
+    keys: &[u128],
+    options: &Options,
+    progress: &dyn Progress,
+) -> Result<Vec<Result<Recording>>> {
+    let cache = Cache::open()?;
+    let lookup = |&key: &u128| {
+        let (libraries, stamp): (Vec<PathBuf>, String) =
+            serde_json::from_slice(&cache.get(key, "libraries.json")?).ok()?;
+        Recording::parse(&cache.get(key, "run.jgt").filter(|_| stamp_of(&libraries) == stamp)?).ok()
+    };
+    if let Some(recordings) = keys.iter().map(|key| lookup(key).map(Ok)).collect() {
+        return Ok(recordings);
+    }
+    let keep = |(outcome, &key): (Result<Outcome>, &u128)| {
+        let outcome = outcome?;
+        let recording = outcome.recording()?;
+        let libraries = outcome
+            .jvm()
+            .iter()
+            .flat_map(|jvm| &jvm.classpath)
+            .filter(|it| !it.starts_with(root))
+            .cloned()
+            .collect::<Vec<_>>();
+        if recording.verdict == Verdict::Passed {
+            cache.put(key, "run.jgt", &recording.to_bytes()?)?;
+            cache.put(
+                key,
+                "libraries.json",
+                &serde_json::to_vec(&(&libraries, stamp_of(&libraries)))?,
+            )?;
+        }
+        Ok(recording)
+    };
+    Ok(run(root, targets, options, progress)?.into_iter().zip(keys).map(keep).collect())
+}
+
+/// All that went into a good run. The day stands for what cannot be known, such as a test's use of the clock.
+fn cache_key(
+    revision: &Revision,
+    today: &Path,
+    checkout: &Checkout,
+    target: &TestTarget,
+    options: &Options,
+) -> Result<u128> {
+    let mut files = vec![env::current_exe()?, dunce::canonicalize(Jdk::find()?.java)?];
+    files.extend(dirs::home_dir().iter().flat_map(|home| {
+        [".m2/settings.xml", ".gradle/gradle.properties"].map(|it| home.join(it))
+    }));
+    if let Some(classpath) = options.classpath_in(today) {
+        files.extend(ClassPath::open(&classpath)?.paths().map(Path::to_owned));
+    }
+    let mut variables: BTreeMap<_, _> = env::vars_os().collect();
+    variables.retain(|name, _| !VOLATILE_VARIABLES.iter().any(|it| name == it));
+    let day = SystemTime::UNIX_EPOCH.elapsed()?.as_secs() / SECONDS_A_DAY;
+    let test =
+        (target.name.to_string(), &target.runner, target.file.strip_prefix(checkout.root())?);
+    let mut hash = Xxh3::new();
+    (&revision.commit, today, checkout.fingerprint(), test).hash(&mut hash);
+    (format!("{options:?}"), stamp_of(&files), variables, day).hash(&mut hash);
+    Ok(hash.digest128())
+}
+
+/// Changes when one of these files does, or a file in one of these folders.
+fn stamp_of(paths: &[PathBuf]) -> String {
+    let mut hash = Xxh3::new();
+    for entry in paths.iter().flat_map(|it| walkdir::WalkDir::new(it).sort_by_file_name()).flatten()
+    {
+        (entry.path(), entry.metadata().ok().map(|it| (it.len(), it.modified().ok())))
+            .hash(&mut hash);
+    }
+    format!("{:x}", hash.digest128())
+}
+
+/// Lets a cancellation through, and turns any other error into its message.
+pub fn unless_cancelled<T>(result: Result<T>) -> Result<Result<T, String>> {
+    match result {
+        Err(error) if error.is::<Cancelled>() => Err(error),
+        other => Ok(other.map_err(|error| format!("{error:#}"))),
+    }
+}

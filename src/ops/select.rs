@@ -1,0 +1,203 @@
+//! Which tests the user means, and in which project they run.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+
+use crate::agent::{ClassOwner, Options, Outcome, Outcomes, Runner};
+use crate::base::progress::Progress;
+use crate::config::Config;
+use crate::project::reports::{Reported, last_build};
+use crate::project::{Build, SourceTree, TestIndex, TestName, TestQuery, TestTarget};
+
+const PASSES_ALONE: &str = "it failed in the last build, but passes when run without the rest of the suite. \
+    It may depend on the order of the tests, on state that they share or on chance, or have been mended since";
+
+/// Where tests are to run, and how.
+#[derive(Clone, Default)]
+pub struct TestRequest {
+    /// The project, or a folder in it.
+    pub root: PathBuf,
+    /// A file in whose module names are looked up first.
+    pub near: Option<PathBuf>,
+    /// None stands for the failures of the last build.
+    pub tests: Vec<TestQuery>,
+    pub options: Options,
+}
+
+pub struct Selection {
+    /// The top of the build, canonical.
+    pub root: PathBuf,
+    pub options: Options,
+    /// Whether the answer is a list, however many tests it has.
+    pub is_list: bool,
+    /// About the selection as a whole.
+    pub notes: Vec<String>,
+    asked: Vec<Asked>,
+}
+
+/// What one name stands for: a test, the same test in each subclass, or the tests of a class.
+struct Asked {
+    targets: Vec<TestTarget>,
+    has_failed_before: bool,
+}
+
+/// An outcome that is to be explained.
+pub struct Chosen {
+    pub outcome: Outcome,
+    pub note: Option<String>,
+}
+
+impl TestRequest {
+    /// The project's top folder, the path that names start from, and the options with those of `jglean.toml`.
+    pub fn project(&self) -> Result<(PathBuf, PathBuf, Options)> {
+        let given = SourceTree::open(&self.root)?.root().to_owned();
+        let near =
+            self.near.as_ref().and_then(|it| dunce::canonicalize(it).ok()).unwrap_or(given.clone());
+        let build = self.options.build.clone().or(&Config::above(&near)?.build);
+        let options = Options { build, ..self.options.clone() };
+        Ok((build_root(&near, &options).unwrap_or(given), near, options))
+    }
+
+    pub fn select(&self) -> Result<Selection> {
+        let (root, near, options) = self.project()?;
+        let index = TestIndex::new(&root);
+        let mut selection = Selection {
+            root,
+            options,
+            is_list: self.tests.len() != 1,
+            notes: Vec::new(),
+            asked: Vec::new(),
+        };
+        for query in &self.tests {
+            let targets = index.resolve(query, &near)?;
+            selection.is_list |= targets[0].with_class;
+            selection.asked.push(Asked { targets, has_failed_before: false });
+        }
+        if self.tests.is_empty() {
+            selection.ask_for_last_failures(&index, &near)?;
+        }
+        Ok(selection)
+    }
+}
+
+/// `None` where no build tool takes part.
+pub fn build_root(near: &Path, options: &Options) -> Option<PathBuf> {
+    Build::around(near, &options.build)
+        .filter(|_| options.classpath.is_none())
+        .map(|build| build.root)
+}
+
+impl Selection {
+    fn ask_for_last_failures(&mut self, index: &TestIndex, near: &Path) -> Result<()> {
+        let mut build = last_build(&self.root, self.options.build.tool)?.with_context(|| {
+            format!("{} has no test reports of Maven or Gradle; run the tests first, or name one with --test", self.root.display())
+        })?;
+        self.options.build.tool = Some(build.tool);
+        if build.failures.iter().any(|it| it.module.starts_with(near)) {
+            build.failures.retain(|it| it.module.starts_with(near));
+        } else if build.failures.is_empty() {
+            self.notes.push(format!("none of the {} tests of the last build failed", build.tests));
+        }
+        for Reported { name, module } in build.failures {
+            let resolve = |name: TestName| index.resolve(&TestQuery::Name(name), &module);
+            let is_test = |targets: &Vec<TestTarget>| targets.iter().all(|it| it.is_declared_test);
+            // A report may give a display name or a set-up method. Then all of the class must run.
+            let exact = [name.clone(), TestName { parameters: None, ..name.clone() }];
+            let exact = exact.into_iter().find_map(|it| resolve(it).ok().filter(is_test));
+            match exact.map_or_else(|| resolve(TestName::new(&name.class, "")), Ok) {
+                Ok(targets) => self.asked.push(Asked { targets, has_failed_before: true }),
+                Err(error) => {
+                    self.notes.push(format!("{name} failed in the last build, but {error:#}"))
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Each once.
+    pub fn targets(&self) -> Vec<TestTarget> {
+        let mut all: Vec<TestTarget> = Vec::new();
+        for target in self.asked.iter().flat_map(|it| &it.targets) {
+            match all.iter_mut().find(|it| it.is_same(target)) {
+                Some(known) => known.with_class |= target.with_class,
+                None => all.push(target.clone()),
+            }
+        }
+        all
+    }
+
+    pub fn runner(&self, progress: &dyn Progress) -> Result<Runner> {
+        Runner::prepare(&self.root, &self.targets(), &self.options, ClassOwner::ThisRoot, progress)
+    }
+
+    /// Of a class, the tests that went wrong. Of any other name, one test. It is an error if none ran.
+    pub fn choose(&mut self, Outcomes { ran, missed }: Outcomes) -> Result<Vec<Chosen>> {
+        let mut missed = missed.into_iter();
+        if let Some((_, error)) = missed.by_ref().take(usize::from(ran.is_empty())).next() {
+            bail!(error);
+        }
+        let mut reasons: Vec<(TestName, String)> =
+            missed.map(|(target, error)| (target.name, format!("{error:#}"))).collect();
+        reasons.dedup_by(|a, b| a.1 == b.1);
+        let is_named = |name: &TestName| {
+            self.asked
+                .iter()
+                .flat_map(|it| &it.targets)
+                .any(|it| it.name == *name && !it.with_class)
+        };
+        self.notes.extend(
+            reasons
+                .into_iter()
+                .filter(|(name, _)| self.is_list && is_named(name))
+                .map(|(_, reason)| reason)
+                .collect::<Vec<_>>(),
+        );
+        let mut chosen: Vec<Chosen> = Vec::new();
+        for asked in &self.asked {
+            let own: Vec<&Outcome> = ran.iter().filter(|it| asked.holds(&it.target)).collect();
+            let bad = own.iter().copied().filter(|it| it.verdict.is_bad());
+            let picked: Vec<&Outcome> = match asked.targets[0].with_class {
+                true => bad.collect(),
+                false => bad.chain(own.iter().copied()).take(1).collect(),
+            };
+            if let Some(note) =
+                asked.summary(&own).filter(|it| picked.is_empty() && !self.notes.contains(it))
+            {
+                self.notes.push(note);
+            }
+            for outcome in picked {
+                let passes_alone =
+                    asked.has_failed_before && outcome.verdict.passed() == Some(true);
+                if !chosen.iter().any(|it| it.outcome.target.is_same(&outcome.target)) {
+                    chosen.push(Chosen {
+                        outcome: outcome.clone(),
+                        note: passes_alone.then(|| PASSES_ALONE.into()),
+                    });
+                }
+            }
+        }
+        Ok(chosen)
+    }
+}
+
+impl Asked {
+    fn holds(&self, other: &TestTarget) -> bool {
+        self.targets.iter().any(|it| {
+            it.is_same(other)
+                || it.with_class
+                    && (&it.runner, &it.name.class) == (&other.runner, &other.name.class)
+        })
+    }
+
+    /// For a class in which nothing went wrong.
+    fn summary(&self, outcomes: &[&Outcome]) -> Option<String> {
+        let class = &self.targets.first().filter(|it| it.with_class)?.runner;
+        let passed = outcomes.iter().filter(|it| it.verdict.passed().is_some()).count();
+        let counts = format!("{passed} passed, {} skipped", outcomes.len() - passed);
+        Some(match self.has_failed_before {
+            true => format!("{class} ({counts}): {PASSES_ALONE}"),
+            false => format!("no test of {class} fails ({counts})"),
+        })
+    }
+}

@@ -1,0 +1,228 @@
+//! The XML reports that Maven and Gradle write about tests: reading them, and keeping them safe.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use anyhow::{Context, Result};
+use roxmltree::{Document, Node};
+use walkdir::WalkDir;
+
+use super::test_name::simple_types;
+use super::{Build, BuildTool, TestName, TestTarget};
+
+/// A test that a report lists as failed.
+pub struct Reported {
+    /// The method may be a display name or a set-up method, or be empty.
+    pub name: TestName,
+    /// The folder of its module.
+    pub module: PathBuf,
+}
+
+/// What the last build's reports say.
+pub struct LastBuild {
+    pub tool: BuildTool,
+    pub tests: usize,
+    pub failures: Vec<Reported>,
+}
+
+struct ReportFile {
+    path: PathBuf,
+    tool: BuildTool,
+    module: PathBuf,
+    written: SystemTime,
+}
+
+/// `None` if there are no reports. Where both tools have left some, the later one counts.
+pub fn last_build(root: &Path, tool: Option<BuildTool>) -> Result<Option<LastBuild>> {
+    let mut reports = report_files(root);
+    reports.retain(|report| tool.is_none_or(|tool| tool == report.tool));
+    reports.sort_by_key(|report| std::cmp::Reverse(report.written));
+    let Some(tool) = reports.first().map(|report| report.tool) else { return Ok(None) };
+    let mut build = LastBuild { tool, tests: 0, failures: Vec::new() };
+    let mut latest_runs = rustc_hash::FxHashMap::default();
+    for report in reports.iter().filter(|report| report.tool == tool) {
+        let unreadable = || format!("cannot read the report {}", report.path.display());
+        let text =
+            String::from_utf8_lossy(&fs::read(&report.path).with_context(unreadable)?).into_owned();
+        let document = Document::parse(&text).with_context(unreadable)?;
+        // Surefire leaves the reports of earlier builds where they are.
+        let run = surefire_run(&document);
+        if *latest_runs.entry(report.path.parent()).or_insert_with(|| run.clone()) != run {
+            continue;
+        }
+        for case in document.descendants().filter(|it| it.has_tag_name("testcase")) {
+            build.tests += 1;
+            if case.children().any(|it| it.has_tag_name("failure") || it.has_tag_name("error")) {
+                build.failures.push(Reported {
+                    name: name_of(case, &report.path),
+                    module: report.module.clone(),
+                });
+            }
+        }
+    }
+    build.failures.sort_by_cached_key(|it| (it.module.clone(), it.name.to_string()));
+    build.failures.dedup_by(|a, b| a.module == b.module && a.name == b.name);
+    Ok(Some(build))
+}
+
+/// The time stamp that Surefire gives to all JVMs of one run.
+fn surefire_run(report: &Document) -> Option<String> {
+    let command =
+        report.descendants().find(|it| it.attribute("name") == Some("sun.java.command"))?;
+    Some(command.attribute("value")?.split_once("-jvmRun")?.0.rsplit(' ').next()?.into())
+}
+
+/// Reports spell a test as `adds`, `adds()`, `adds[2]`, `adds(int)[2]` or `adds{int}[2]`.
+fn name_of(case: Node, report: &Path) -> TestName {
+    let is_name = |c: char| c.is_alphanumeric() || matches!(c, '_' | '$');
+    let stem = report.file_stem().unwrap_or_default().to_string_lossy();
+    let class = case.attribute("classname").filter(|it| it.chars().all(|c| is_name(c) || c == '.'));
+    let class = class.unwrap_or(stem.trim_start_matches("TEST-"));
+    let name = case.attribute("name").unwrap_or_default();
+    let (method, rest) = name.split_at(name.find(|c| !is_name(c)).unwrap_or(name.len()));
+    let parameters = rest.strip_prefix(['(', '{']).and_then(|rest| rest.split_once([')', '}']));
+    TestName {
+        parameters: parameters.map(|(types, _)| simple_types(types)),
+        ..TestName::new(class, if rest.starts_with(' ') { "" } else { method })
+    }
+}
+
+fn report_files(root: &Path) -> Vec<ReportFile> {
+    let is_searched = |entry: &walkdir::DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        let is_skipped = name.starts_with('.')
+            || matches!(&*name, "src" | "node_modules" | "classes" | "test-classes");
+        entry.depth() == 0 || !is_skipped
+    };
+    let entries = WalkDir::new(root).into_iter().filter_entry(is_searched).flatten();
+    let reports = entries.filter(|entry| is_report(entry.path())).filter_map(|entry| {
+        // At most `target/surefire-reports/FILE` or `build/test-results/TASK/FILE`.
+        let (tool, output) = entry.path().ancestors().take(4).find_map(|folder| {
+            match folder.file_name()?.to_str()? {
+                "target" => Some((BuildTool::Maven, folder)),
+                "build" => Some((BuildTool::Gradle, folder)),
+                _ => None,
+            }
+        })?;
+        let (module, written) =
+            (output.parent()?.to_owned(), entry.metadata().ok()?.modified().ok()?);
+        // TestNG repeats Surefire's reports in a folder of its own.
+        let is_copy = entry.path().parent()?.ends_with("junitreports");
+        (!is_copy).then(|| ReportFile { path: entry.into_path(), tool, module, written })
+    });
+    reports.collect()
+}
+
+fn is_report(path: &Path) -> bool {
+    path.file_name()
+        .and_then(|it| it.to_str())
+        .is_some_and(|it| it.starts_with("TEST-") && it.ends_with(".xml"))
+}
+
+/// Puts Maven's reports back as they were when it is dropped. A POM can fix where they go, so no
+/// flag could send ours elsewhere.
+pub struct ReportGuard {
+    modules: Vec<PathBuf>,
+    existing: Vec<PathBuf>,
+    saved: Vec<(PathBuf, Vec<u8>, SystemTime)>,
+}
+
+impl ReportGuard {
+    pub fn new(build: &Build, targets: &[TestTarget]) -> Result<Self> {
+        let mut modules = Vec::new();
+        if build.tool == BuildTool::Maven {
+            modules.extend(targets.iter().map(|it| build.module_of(&it.file).to_owned()));
+            modules.extend(report_files(&build.root).into_iter().map(|report| report.module));
+        }
+        modules.sort();
+        modules.dedup();
+        let existing = in_report_folders(&modules);
+        let mut saved = Vec::new();
+        for path in existing.iter().filter(|path| path.is_file()) {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            let is_ours = |it: &TestTarget| {
+                [&it.runner, &it.name.class]
+                    .iter()
+                    .any(|class| name.contains(class.split('$').next().unwrap_or(class)))
+            };
+            let is_of_one_class = name.ends_with(".txt") || is_report(path);
+            if !is_of_one_class || name.contains("TestSuite") || targets.iter().any(is_ours) {
+                let unreadable = || format!("cannot read the report {}", path.display());
+                saved.push((
+                    path.clone(),
+                    fs::read(path).with_context(unreadable)?,
+                    path.metadata()?.modified()?,
+                ));
+            }
+        }
+        Ok(Self { modules, existing, saved })
+    }
+}
+
+impl Drop for ReportGuard {
+    fn drop(&mut self) {
+        // The build has just written to these folders, so we can too.
+        for path in in_report_folders(&self.modules).iter().rev() {
+            if self.existing.binary_search(path).is_err() {
+                let _ = fs::remove_file(path).or_else(|_| fs::remove_dir(path));
+            }
+        }
+        for (path, bytes, written) in &self.saved {
+            let _ = fs::write(path, bytes)
+                .and_then(|()| File::options().write(true).open(path)?.set_modified(*written));
+        }
+    }
+}
+
+/// Sorted, so that a folder comes before its files.
+fn in_report_folders(modules: &[PathBuf]) -> Vec<PathBuf> {
+    let outputs = modules.iter().filter_map(|module| fs::read_dir(module.join("target")).ok());
+    let folders = outputs.flatten().flatten().map(|entry| entry.path()).filter(|folder| {
+        let has_reports =
+            || fs::read_dir(folder).is_ok_and(|all| all.flatten().any(|it| is_report(&it.path())));
+        folder.ends_with("surefire-reports")
+            || folder.ends_with("failsafe-reports")
+            || !folder.ends_with("test-classes") && has_reports()
+    });
+    let mut paths: Vec<_> =
+        folders.flat_map(WalkDir::new).flatten().map(|it| it.into_path()).collect();
+    paths.sort();
+    paths
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_failures_of_the_last_run_are_read() {
+        let root = tempfile::tempdir().unwrap();
+        let folder = root.path().join("target/surefire-reports");
+        fs::create_dir_all(&folder).unwrap();
+        let write = |class: &str, run: u64, names: &[&str]| {
+            let cases = names
+                .iter()
+                .map(|it| format!("<testcase classname='{class}' name='{it}'><error/></testcase>"));
+            let report = format!(
+                "<testsuite><property name='sun.java.command' value='boot.jar {run}-jvmRun1 x'/>\
+                 <testcase classname='{class}' name='passes'/>{}</testsuite>",
+                cases.collect::<String>()
+            );
+            let path = folder.join(format!("TEST-{class}.xml"));
+            fs::write(&path, report).unwrap();
+            let written = SystemTime::UNIX_EPOCH + std::time::Duration::from_secs(run);
+            File::options().write(true).open(path).unwrap().set_modified(written).unwrap();
+        };
+        write("a.Old", 1, &["stale"]);
+        write(
+            "a.New",
+            2,
+            &["adds(int)[1]", "adds(int)[2]", "rows[0]", "[1] 2, 3", "it reads well"],
+        );
+        let build = last_build(root.path(), None).unwrap().unwrap();
+        let names: Vec<_> = build.failures.iter().map(|it| it.name.to_string()).collect();
+        assert_eq!(names, ["a.New", "a.New#adds(int)", "a.New#rows"]);
+        assert_eq!(build.tests, 6);
+    }
+}

@@ -8,5 +8,5 @@ linters=$TOOLS/python-linters/bin
 cargo fmt --check
 rustfmt --check --edition 2024 tests/fuzz/targets/*.rs
 cargo clippy --locked --all-targets --all-features -- -D warnings
-"$linters/ruff" check --no-cache --target-version py312 tests/bench
-"$linters/mypy" --strict --cache-dir "$TOOLS/mypy" tests/bench
+"$linters/ruff" check --no-cache --target-version py312 tests/bench tests/cases/projects/check_cases.py
+"$linters/mypy" --strict --cache-dir "$TOOLS/mypy" tests/bench tests/cases/projects/check_cases.py

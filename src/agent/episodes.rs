@@ -11,7 +11,7 @@ const FINISHED: usize = 1;
 const FAILED: usize = 2;
 
 /// A test, or a class or a method that holds tests.
-pub struct Subject {
+pub struct TestIdentity {
     id: String,
     /// Its class, then the classes through which the framework came to it.
     pub classes: Vec<String>,
@@ -24,7 +24,7 @@ pub struct Subject {
 
 /// One run of a test or of one of its rows, or else a failure or a skip outside any test.
 pub struct Episode {
-    pub subject: Subject,
+    pub subject: TestIdentity,
     pub is_open: bool,
     pub failures: Vec<Failure>,
     pub skipped: Option<String>,
@@ -43,7 +43,7 @@ pub struct Episodes {
     pub notices: Vec<Option<Notice>>,
 }
 
-impl Subject {
+impl TestIdentity {
     pub fn read(reader: &mut ByteReader<'_>) -> Parsed<Self> {
         Ok(Self {
             id: reader.text()?,
@@ -92,7 +92,7 @@ impl Subject {
 
 impl Episodes {
     pub fn add_notice(&mut self, reader: &mut ByteReader<'_>) -> Parsed<()> {
-        let (subject, kind) = (Subject::read(reader)?, reader.count()?);
+        let (subject, kind) = (TestIdentity::read(reader)?, reader.count()?);
         let open = self.all.iter().rposition(|it| it.is_open && it.subject.id == subject.id);
         let open = open.filter(|_| kind != STARTED);
         if open.is_none() && kind == FINISHED {

@@ -12,7 +12,7 @@ use anyhow::Result;
 use tempfile::NamedTempFile;
 
 use super::capture::Capture;
-use super::episodes::Subject;
+use super::episodes::TestIdentity;
 use super::gate::Gate;
 use super::jvm::Jvm;
 use super::{Options, hooks};
@@ -157,7 +157,7 @@ impl Server<'_> {
                 return Ok(self.add_class(&body[reader.offset()..], &location, capture));
             }
             WANTED => {
-                let test = Subject::read(reader)?;
+                let test = TestIdentity::read(reader)?;
                 let wants =
                     |it: &TestTarget| test.is(it) || it.with_class && test.is_in_class_of(it);
                 return Ok(yes(targets.iter().any(wants)));

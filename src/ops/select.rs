@@ -25,7 +25,7 @@ pub struct TestRequest {
     pub options: Options,
 }
 
-pub struct Selection {
+pub struct TestSelection {
     /// The top of the build, canonical.
     pub root: PathBuf,
     pub options: Options,
@@ -59,10 +59,10 @@ impl TestRequest {
         Ok((build_root(&near, &options).unwrap_or(given), near, options))
     }
 
-    pub fn select(&self) -> Result<Selection> {
+    pub fn select(&self) -> Result<TestSelection> {
         let (root, near, options) = self.project()?;
         let index = TestIndex::new(&root);
-        let mut selection = Selection {
+        let mut selection = TestSelection {
             root,
             options,
             is_list: self.tests.len() != 1,
@@ -88,7 +88,7 @@ pub fn build_root(near: &Path, options: &Options) -> Option<PathBuf> {
         .map(|build| build.root)
 }
 
-impl Selection {
+impl TestSelection {
     fn ask_for_last_failures(&mut self, index: &TestIndex, near: &Path) -> Result<()> {
         let mut build = last_build(&self.root, self.options.build.tool)?.with_context(|| {
             format!("{} has no test reports of Maven or Gradle; run the tests first, or name one with --test", self.root.display())

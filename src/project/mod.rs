@@ -21,7 +21,7 @@ pub mod test_name;
 mod tree;
 
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result};
 

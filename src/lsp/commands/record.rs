@@ -46,8 +46,8 @@ pub struct RecordOptions {
 
 /// Records one test. Of a class, that is the first one to fail.
 pub async fn record(call: &CommandCall<'_>, argument: RecordOptions) -> Result<Value> {
-    let name =
-        argument.test.as_ref().ok_or_else(|| Error::invalid_params("missing field `test`"))?;
+    let name = argument.test.as_ref().or(argument.tests.first());
+    let name = name.ok_or_else(|| Error::invalid_params("missing field `test`"))?;
     let title = format!("Recording {}", name.rsplit(['#', '/']).next().unwrap_or(name));
     let is_shown = argument.explain == Some(true);
     let (mut tests, notes) = run(call, &title, argument).await?;

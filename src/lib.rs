@@ -15,6 +15,7 @@ mod frameworks;
 #[cfg(feature = "fuzzing")]
 #[doc(hidden)]
 pub mod fuzzing;
+mod generate;
 mod java;
 mod jvm;
 mod literals;

@@ -49,7 +49,7 @@ pub fn cached_jar(
     if jar.is_file() {
         return Ok(jar);
     }
-    progress.stage("Compiling the recorder (first use only)", None);
+    progress.stage("Compiling jglean's Java code (first use only)", None);
     let work = temporary_folder()?;
     let mut javac = jdk.javac();
     javac.args(["-source", "8", "-target", "8", "-proc:none", "-d", "."]);
@@ -62,16 +62,20 @@ pub fn cached_jar(
     ensure!(compiled.succeeded, "{javac} cannot compile the recorder:\n{}", compiled.output);
     let packed = tempfile::NamedTempFile::new_in(&cache)
         .with_context(|| format!("cannot write to the cache {}", cache.display()))?;
-    pack(work.path(), &name, packed.as_file())?;
+    let (main, source) = sources[0];
+    let package = source.lines().find_map(|line| line.strip_prefix("package ")?.strip_suffix(';'));
+    let premain = format!("{}.{main}", package.context("a source without a package")?);
+    pack(work.path(), &name, &premain, packed.as_file())?;
     packed.persist(&jar).with_context(|| format!("cannot write {}", jar.display()))?;
     Ok(jar)
 }
 
 /// The manifest matters only to the agent, whose probes every class loader must see.
-fn pack(classes: &Path, jar_name: &str, jar: &File) -> Result<()> {
+fn pack(classes: &Path, jar_name: &str, premain: &str, jar: &File) -> Result<()> {
     let mut zip = ZipWriter::new(jar);
     zip.start_file("META-INF/MANIFEST.MF", SimpleFileOptions::default())?;
-    writeln!(zip, "Premain-Class: jglean.Agent\nBoot-Class-Path: {jar_name}")?;
+    writeln!(zip, "Premain-Class: {premain}\nBoot-Class-Path: {jar_name}")?;
+    writeln!(zip, "Can-Retransform-Classes: true")?;
     for entry in walkdir::WalkDir::new(classes) {
         let path = entry?.into_path();
         if path.extension().is_some_and(|extension| extension == "class") {

@@ -26,3 +26,7 @@ pub fn abbreviate(value: &str) -> String {
     let line = printable(&kept).replace('\n', "\\n").replace('\t', "\\t");
     format!("{quote}{line}{ellipsis}{quote}")
 }
+
+pub fn counted(count: usize, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
+}

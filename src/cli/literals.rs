@@ -76,7 +76,7 @@ pub fn run(args: LiteralsArgs) -> Result<ExitCode> {
             })?;
         }
     }
-    summarize(&listing, &args);
+    summarize(&listing, &args)?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -107,15 +107,24 @@ fn list(args: &LiteralsArgs) -> Result<Listing> {
     ops::list(&workspace, &selection, &Bar::new())
 }
 
-fn summarize(listing: &Listing, args: &LiteralsArgs) {
+fn summarize(listing: &Listing, args: &LiteralsArgs) -> Result<()> {
     listing.warnings.iter().for_each(|warning| console::warning(warning));
     let target = args.output.as_deref().unwrap_or(Path::new("stdout"));
     console::status(&format!("Wrote {} to {}", listing.summary(), target.display()));
     listing.left_out.iter().for_each(|what| console::status(&format!("Left out {what}")));
-    if args.format == ExportFormat::Randoop && !listing.records.is_empty() {
-        let file = args.output.as_deref().unwrap_or(Path::new("FILE"));
-        let classpath = args.classpath.as_deref().map(|classpath| classpath.to_string_lossy());
-        let command = listing.randoop_command(file, classpath.as_deref());
-        console::status(&format!("Run Randoop with:\n  {command}"));
+    if args.format != ExportFormat::Randoop || listing.records.is_empty() {
+        return Ok(());
     }
+    let Some((file, classpath)) = args.output.as_ref().zip(args.classpath.as_ref()) else {
+        console::status(
+            "Pass -o and --classpath to get the command that runs Randoop, or use `jglean randoop`",
+        );
+        return Ok(());
+    };
+    listing
+        .missing_dependencies(&mut ClassPath::open(classpath)?)
+        .inspect(|it| console::warning(it));
+    let command = listing.randoop_command(file, &classpath.to_string_lossy());
+    console::status(&format!("Run Randoop with:\n  {command}"));
+    Ok(())
 }

@@ -4,6 +4,7 @@ mod align;
 mod check;
 mod console;
 mod explain;
+mod generate;
 mod literals;
 mod record;
 mod serve;
@@ -32,6 +33,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Generate(generate::GenerateArgs),
+    Randoop(generate::RandoopArgs),
     Literals(literals::LiteralsArgs),
     Check(check::CheckArgs),
     Explain(explain::ExplainArgs),
@@ -55,6 +58,8 @@ enum Format {
 /// Runs the `jglean` command with this process's arguments.
 pub fn run() -> ExitCode {
     let outcome = match Cli::parse().command {
+        Command::Generate(args) => generate::run(args),
+        Command::Randoop(args) => generate::run_randoop(args),
         Command::Literals(args) => literals::run(args),
         Command::Check(args) => check::run(args),
         Command::Explain(args) => explain::run(args),

@@ -9,14 +9,22 @@ use super::{Code, ConstantPool};
 use crate::base::bytes::{ByteReader, Parsed};
 
 const MAGIC: u32 = 0xCAFE_BABE;
+const PUBLIC: u16 = 0x0001;
+const PRIVATE: u16 = 0x0002;
 const STATIC: u16 = 0x0008;
+const BRIDGE: u16 = 0x0040;
+const ABSTRACT: u16 = 0x0400;
 const SYNTHETIC: u16 = 0x1000;
 
 pub struct ClassFile {
     /// With slashes, as all class names in a class file.
     pub name: String,
     pub superclass: Option<String>,
-    pub has_interfaces: bool,
+    pub interfaces: Vec<String>,
+    /// The Java release that it was compiled for, such as 8.
+    pub release: u16,
+    pub is_public: bool,
+    pub is_abstract: bool,
     pub is_synthetic: bool,
     pub source_file: Option<String>,
     pub pool: ConstantPool,
@@ -30,12 +38,17 @@ pub struct FieldInfo {
     pub name: String,
     pub descriptor: String,
     pub is_static: bool,
+    pub is_public: bool,
 }
 
 pub struct MethodInfo {
     pub name: String,
     pub descriptor: String,
     pub is_static: bool,
+    pub is_public: bool,
+    pub is_private: bool,
+    /// Only passes a call on to the method that it stands for.
+    pub is_bridge: bool,
     /// Where the body of the `Code` attribute lies in the file.
     pub code: Option<Range<usize>>,
 }
@@ -49,17 +62,18 @@ impl ClassFile {
         if reader.u32()? != MAGIC {
             return Err(reader.damage("not a class file"));
         }
-        let _version = reader.u32()?;
+        let (_minor, major) = (reader.u16()?, reader.u16()?);
         let mut pool = ConstantPool::parse(&mut reader)?;
         let pool_end = reader.offset();
-        let is_synthetic = reader.u16()? & SYNTHETIC != 0;
+        let flags = reader.u16()?;
         let name = pool.class(reader.u16()?).map(str::to_owned);
         let name = name.ok_or_else(|| reader.damage("the class has no name"))?;
         let superclass = pool.class(reader.u16()?).map(str::to_owned);
-        let has_interfaces = !reader.table(ByteReader::u16)?.is_empty();
+        let interfaces = reader.table(ByteReader::u16)?.into_iter();
+        let interfaces = interfaces.filter_map(|it| Some(pool.class(it)?.to_owned())).collect();
         let fields = reader.table(|reader| {
-            let MethodInfo { name, descriptor, is_static, .. } = member(reader, &pool)?;
-            Ok(FieldInfo { name, descriptor, is_static })
+            let MethodInfo { name, descriptor, is_static, is_public, .. } = member(reader, &pool)?;
+            Ok(FieldInfo { name, descriptor, is_static, is_public })
         })?;
         let methods = reader.table(|reader| member(reader, &pool))?;
         let mut source_file = None;
@@ -71,10 +85,13 @@ impl ClassFile {
             }
         }
         Ok(Self {
-            has_interfaces,
+            interfaces,
+            release: major.saturating_sub(44),
+            is_public: flags & PUBLIC != 0,
+            is_abstract: flags & ABSTRACT != 0,
             name,
             superclass,
-            is_synthetic,
+            is_synthetic: flags & SYNTHETIC != 0,
             source_file,
             pool,
             pool_end,
@@ -106,13 +123,23 @@ impl MethodInfo {
 
 /// Fields and methods are laid out alike.
 fn member(reader: &mut ByteReader<'_>, pool: &ConstantPool) -> Parsed<MethodInfo> {
-    let is_static = reader.u16()? & STATIC != 0;
+    let flags = reader.u16()?;
+    let [is_static, is_public, is_private, is_bridge] =
+        [STATIC, PUBLIC, PRIVATE, BRIDGE].map(|it| flags & it != 0);
     let (name, descriptor) = (pool.utf8(reader.u16()?), pool.utf8(reader.u16()?));
     let (name, descriptor) =
         name.zip(descriptor).ok_or_else(|| reader.damage("a nameless member"))?;
     let code = attributes(reader)?.into_iter().find(|(name, ..)| pool.utf8(*name) == Some("Code"));
     let code = code.map(|(.., range)| range);
-    Ok(MethodInfo { name: name.into(), descriptor: descriptor.into(), is_static, code })
+    Ok(MethodInfo {
+        name: name.into(),
+        descriptor: descriptor.into(),
+        is_static,
+        is_public,
+        is_private,
+        is_bridge,
+        code,
+    })
 }
 
 pub(super) fn attributes<'a>(reader: &mut ByteReader<'a>) -> Parsed<Vec<Attribute<'a>>> {

@@ -9,6 +9,8 @@ use std::path::{self, Path, PathBuf};
 use anyhow::{Context, Result};
 use zip::ZipArchive;
 
+use super::ClassFile;
+
 #[derive(Default)]
 pub struct ClassPath {
     entries: Vec<ClassPathEntry>,
@@ -64,10 +66,6 @@ impl ClassPath {
         }
     }
 
-    pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.entries.iter().map(|entry| entry.path.as_path())
-    }
-
     pub fn prepend(&mut self, path: &Path) -> Result<()> {
         self.entries.insert(0, ClassPathEntry::open(path)?);
         Ok(())
@@ -76,6 +74,30 @@ impl ClassPath {
     pub fn joined(&self) -> Result<OsString> {
         env::join_paths(self.entries.iter().map(|entry| &entry.path))
             .context("cannot form a class path")
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.entries.iter().map(|entry| entry.path.as_path())
+    }
+
+    /// The classes in one of the folders or jars, sorted, with dots in their names.
+    pub fn classes_in(&self, path: &Path) -> Vec<String> {
+        let files: Vec<String> = match self.entries.iter().find(|entry| entry.path == path) {
+            Some(ClassPathEntry { jar: Some(jar), .. }) => {
+                jar.file_names().flatten().map(Into::into).collect()
+            }
+            _ => (walkdir::WalkDir::new(path).into_iter().flatten())
+                .filter_map(|file| Some(file.path().strip_prefix(path).ok()?.to_str()?.to_owned()))
+                .collect(),
+        };
+        // A hyphen marks `module-info`, `package-info` and all of `META-INF`.
+        let names = files
+            .iter()
+            .filter_map(|file| file.strip_suffix(".class"))
+            .filter(|name| !name.contains('-'));
+        let mut names: Vec<_> = names.map(|name| name.replace(['/', '\\'], ".")).collect();
+        names.sort_unstable();
+        names
     }
 
     pub fn warnings(&self) -> impl Iterator<Item = String> {
@@ -97,6 +119,31 @@ impl ClassPath {
     /// Whether the class is listed, or is taken to come with the JDK.
     pub fn loads(&self, class: &str) -> bool {
         class.starts_with("java.") || class.starts_with("javax.") || self.lists(class)
+    }
+
+    /// The classes that one extends or calls into, and that are neither listed nor the JDK's.
+    pub fn lacks_for(&mut self, class: &str) -> Vec<String> {
+        const JDK: [&str; 8] = [
+            "java/",
+            "javax/",
+            "jdk/",
+            "sun/",
+            "com/sun/",
+            "org/w3c/dom/",
+            "org/xml/sax/",
+            "org/ietf/jgss/",
+        ];
+        let Some(class) = self.read(class).and_then(|it| ClassFile::parse(&it).ok()) else {
+            return Vec::new();
+        };
+        let owners =
+            (1..class.pool.end() as u16).filter_map(|index| Some(class.pool.member(index)?.owner));
+        let named =
+            owners.chain(class.superclass.iter().chain(&class.interfaces).map(String::as_str));
+        let is_missing = |it: &&str| {
+            !it.starts_with('[') && !JDK.iter().any(|home| it.starts_with(home)) && !self.lists(it)
+        };
+        named.filter(is_missing).map(|it| it.replace('/', ".")).collect()
     }
 
     pub fn read(&mut self, class: &str) -> Option<Vec<u8>> {

@@ -71,6 +71,14 @@ impl<'a> ValuePool<'a> {
         }
     }
 
+    pub fn retain(&mut self, keeps: impl FnMut(&ExportedValue) -> bool) {
+        let before = self.entries.len();
+        self.entries.retain(keeps);
+        if self.entries.len() < before {
+            self.positions = self.entries.iter().map(|it| it.value.clone()).zip(0..).collect();
+        }
+    }
+
     pub fn into_record(self, class: String) -> Record {
         let mut entries = self.entries;
         if let Some(cap) = self.curation.max_per_type {

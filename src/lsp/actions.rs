@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use serde_json::{Value, json};
 use tower_lsp::lsp_types::{
-    CodeAction, CodeActionKind, CodeActionParams, CodeActionResponse, CodeLens, Command, TextEdit,
-    Url, WorkspaceEdit,
+    CodeAction, CodeActionKind, CodeActionParams, CodeActionResponse, CodeActionTriggerKind,
+    CodeLens, Command, TextEdit, Url, WorkspaceEdit,
 };
 
 use super::state::ServerState;
@@ -21,7 +21,9 @@ const EXPORT: CodeActionKind = CodeActionKind::new("source.exportLiterals");
 const CURATE: CodeActionKind = CodeActionKind::new("refactor.curateLiterals");
 /// Not under `source`: editors can be set to run those on every save, and this one runs code.
 const EXPLAIN: CodeActionKind = CodeActionKind::new("explainTest");
-pub const KINDS: [CodeActionKind; 4] = [EXPORT, CURATE, EXPLAIN, CodeActionKind::QUICKFIX];
+const GENERATE: CodeActionKind = CodeActionKind::new("source.generateTests");
+pub const KINDS: [CodeActionKind; 5] =
+    [EXPORT, GENERATE, CURATE, EXPLAIN, CodeActionKind::QUICKFIX];
 
 pub fn lenses(state: &ServerState, file: &OpenFile, uri: &Url) -> Vec<CodeLens> {
     let lens = |bytes: &Range<usize>, command| CodeLens {
@@ -41,7 +43,14 @@ pub fn lenses(state: &ServerState, file: &OpenFile, uri: &Url) -> Vec<CodeLens> 
         Some(lens(&class.name_range, export_class(title, uri, &class)))
     });
     let tests = runnable_tests(state, file).into_iter();
-    classes.chain(tests.map(|test| lens(&test.name_range, explain(uri, &test)))).collect()
+    let testable =
+        testable_classes(state, file).into_iter().filter(|_| state.editor.wants_lens("generate"));
+    let testable = testable
+        .map(|class| lens(&class.name_range, generate("Generate tests".into(), uri, &class)));
+    classes
+        .chain(testable)
+        .chain(tests.map(|test| lens(&test.name_range, explain(uri, &test))))
+        .collect()
 }
 
 pub fn code_actions(
@@ -56,6 +65,7 @@ pub fn code_actions(
         let test = tests.iter().find(|test| touches(&test.range, offset));
         let test = test.map(|test| action(EXPLAIN, explain(uri, test)));
         exports(state, file, uri, offset)
+            .chain(generation(state, file, params, offset))
             .chain(curation(state, file, uri, offset))
             .chain(test)
             .collect()
@@ -91,6 +101,34 @@ fn exports(
     let argument = json!({"output": output.to_string_lossy()});
     let all = command("Export literals of the workspace".into(), commands::EXPORT, argument);
     class.into_iter().chain([all]).map(|command| action(EXPORT, command))
+}
+
+fn generation(
+    state: &ServerState,
+    file: &OpenFile,
+    params: &CodeActionParams,
+    offset: usize,
+) -> Option<CodeAction> {
+    // That is how editors ask for the actions to run on saving, and this one runs code.
+    if params.context.only.is_some()
+        && params.context.trigger_kind == Some(CodeActionTriggerKind::AUTOMATIC)
+    {
+        return None;
+    }
+    let classes = testable_classes(state, file);
+    let class = classes.iter().find(|class| touches(&class.range, offset)).or(classes.first())?;
+    let title = format!("Generate tests for {}", class.name);
+    Some(action(GENERATE, generate(title, &params.text_document.uri, class)))
+}
+
+fn testable_classes(state: &ServerState, file: &OpenFile) -> Vec<ClassInFile> {
+    let mut classes = literals::classes_in(file);
+    classes.retain(|class| !class.is_test && state.settings().may_run_tests());
+    classes
+}
+
+fn generate(title: String, uri: &Url, class: &ClassInFile) -> Command {
+    command(title, commands::GENERATE, json!({"uri": uri, "classes": [class.name]}))
 }
 
 fn curation(state: &ServerState, file: &OpenFile, uri: &Url, offset: usize) -> Option<CodeAction> {

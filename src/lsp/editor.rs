@@ -3,16 +3,18 @@
 //! Every request runs as a task of its own, because tower-lsp panics when an answer comes for a
 //! future that was dropped, as that of a cancelled handler is.
 
+use std::path::Path;
 use std::sync::OnceLock;
 
 use serde_json::json;
 use tower_lsp::Client;
 use tower_lsp::lsp_types::request::{
-    CodeLensRefresh, InlayHintRefreshRequest, RegisterCapability, Request, ShowMessageRequest,
+    CodeLensRefresh, InlayHintRefreshRequest, RegisterCapability, Request, ShowDocument,
+    ShowMessageRequest,
 };
 use tower_lsp::lsp_types::{
     ClientCapabilities, Diagnostic, MessageActionItem, MessageType, ProgressToken, Registration,
-    RegistrationParams, ShowMessageRequestParams, Url,
+    RegistrationParams, ShowDocumentParams, ShowMessageRequestParams, Url,
 };
 
 use super::convert::plain;
@@ -38,6 +40,11 @@ impl Editor {
 
     fn can(&self, pointer: &str) -> bool {
         self.capability(pointer).is_some_and(|value| value != false)
+    }
+
+    /// Whether the client asked for this lens, which needs some code of its own.
+    pub fn wants_lens(&self, name: &str) -> bool {
+        self.can(&format!("/experimental/jgleanLenses/{name}"))
     }
 
     pub fn reads_markdown(&self) -> bool {
@@ -72,6 +79,20 @@ impl Editor {
             actions: Some(vec![item(action), item("Cancel")]),
         });
         Some(answer.await.ok()??.is_some_and(|chosen| chosen.title == action))
+    }
+
+    /// Shows a file, if the editor can be asked to.
+    pub fn open(&self, path: &Path) {
+        if let Some(uri) =
+            Url::from_file_path(path).ok().filter(|_| self.can("/window/showDocument/support"))
+        {
+            self.request::<ShowDocument>(ShowDocumentParams {
+                uri,
+                external: None,
+                take_focus: Some(true),
+                selection: None,
+            });
+        }
     }
 
     pub async fn publish(&self, uri: Url, diagnostics: Vec<Diagnostic>) {

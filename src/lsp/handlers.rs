@@ -195,7 +195,7 @@ fn capabilities() -> ServerCapabilities {
     let actions =
         CodeActionOptions { code_action_kinds: Some(actions::KINDS.into()), ..Default::default() };
     let commands = ExecuteCommandOptions {
-        commands: commands::NAMES.map(String::from).into(),
+        commands: commands::NAMES.iter().map(|&name| name.into()).collect(),
         work_done_progress_options: WorkDoneProgressOptions { work_done_progress: Some(true) },
     };
     let folders = WorkspaceFoldersServerCapabilities {

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::time::Duration;
 
 use dashmap::DashMap;
-use tokio::sync::watch;
+use tokio::sync::{Mutex, MutexGuard, watch};
 use tower_lsp::Client;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::request::WorkDoneProgressCreate;
@@ -82,6 +83,23 @@ impl Jobs {
         self.cancellable.insert(token.clone(), cancelled.clone());
         let (client, cancellable) = (self.client.clone(), self.cancellable.clone());
         Some(Reporter { client, cancellable, token, is_new })
+    }
+}
+
+/// Lets one build run at a time, as two would write to the same folders.
+#[derive(Default)]
+pub struct Turns(Mutex<()>);
+
+impl Turns {
+    pub fn wait(&self, progress: &dyn Progress) -> anyhow::Result<MutexGuard<'_, ()>> {
+        loop {
+            match self.0.try_lock() {
+                Ok(turn) => return Ok(turn),
+                Err(_) => progress.stage("Waiting for another run", None),
+            }
+            progress.proceed()?;
+            std::thread::sleep(Duration::from_millis(100));
+        }
     }
 }
 

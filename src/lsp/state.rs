@@ -11,7 +11,7 @@ use tower_lsp::lsp_types::{MessageType, Url};
 
 use super::convert;
 use super::editor::Editor;
-use super::jobs::Jobs;
+use super::jobs::{Jobs, Turns};
 use super::lifetime::Departure;
 use super::settings::Settings;
 use crate::base::text::encoding_named;
@@ -21,6 +21,7 @@ use crate::workspace::{OpenFile, Workspace};
 pub struct ServerState {
     pub editor: Editor,
     pub jobs: Jobs,
+    pub builds: Turns,
     pub workspace: Workspace,
     pub open_paths: DashSet<PathBuf>,
     pub traces: TraceStore,
@@ -45,6 +46,7 @@ impl ServerState {
         Self {
             editor: Editor::new(client.clone()),
             jobs: Jobs::new(client, departure),
+            builds: Turns::default(),
             workspace: Workspace::new(None),
             open_paths: DashSet::new(),
             traces: TraceStore::default(),

@@ -2,6 +2,7 @@
 
 pub mod check;
 pub mod explain;
+pub mod generate;
 mod good;
 pub mod literals;
 pub mod record;

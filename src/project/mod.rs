@@ -6,6 +6,7 @@ mod build;
 mod cache;
 mod checkout;
 mod compile;
+mod dependencies;
 mod discover;
 mod git;
 mod gradle;

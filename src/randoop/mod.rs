@@ -1,11 +1,15 @@
-//! Randoop's literals file: how it is written, and how Randoop reads it.
+//! Randoop's literals file and its other inputs: how they are written, and how Randoop reads them.
 
 mod check;
+mod kit;
 mod line;
+mod run;
 mod write;
 
 pub use check::{check, is_literals_file};
+pub use kit::{HELPER_CLASSES, HELPER_SOURCES, RandoopKit};
 pub use line::{fits, read_line, spell, spell_value};
+pub use run::RandoopRun;
 pub use write::{command_line, is_untouched, write};
 
 const START: &str = "START CLASSLITERALS";

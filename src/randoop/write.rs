@@ -1,5 +1,6 @@
 //! Writes the literals file, with a checksum that tells later whether someone changed it.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::io;
 use std::path::Path;
@@ -15,6 +16,9 @@ const HEADER: &str = "\
 # Literals for Randoop's --literals-file, written by jglean. Edit freely: jglean does not
 # overwrite a changed file. To keep a change in every export, put it in jglean.toml.
 ";
+pub(super) const JAR: &str = "randoop-all.jar";
+/// A command names the packages of more classes than this.
+const MAX_NAMED: usize = 30;
 const CHECKSUM: &str = "\n# checksum ";
 
 pub fn write(records: &[Record], out: &mut dyn io::Write) -> io::Result<()> {
@@ -36,7 +40,7 @@ pub fn is_untouched(text: &str) -> bool {
 }
 
 fn write_record(record: &Record) -> String {
-    let mut text = format!("\n{START}\n{CLASSNAME}\n{}\n{LITERALS}\n", record.class);
+    let mut text = String::new();
     for group in record.entries.chunk_by(|a, b| a.origin == b.origin) {
         text.extend(["# ", group[0].origin.title(), "\n"]);
         for entry in group {
@@ -48,24 +52,42 @@ fn write_record(record: &Record) -> String {
                 .expect("a String takes any write");
         }
     }
-    text + END + "\n"
+    self::record(&record.class, &text)
 }
 
-/// A command that runs Randoop on one class with a literals file.
-pub fn command_line(class: &str, file: &Path, classpath: Option<&str>) -> String {
+/// `lines` end in a line feed.
+pub(super) fn record(class: &str, lines: &str) -> String {
+    format!("\n{START}\n{CLASSNAME}\n{class}\n{LITERALS}\n{lines}{END}\n")
+}
+
+/// A command that runs Randoop on classes with a literals file.
+pub fn command_line(classes: &[String], file: &Path, classpath: &str, needs_all: bool) -> String {
+    let package = |class: &String| Some(format!("--test-package={}", class.rsplit_once('.')?.0));
+    let flag = |class| {
+        package(class)
+            .filter(|_| classes.len() > MAX_NAMED)
+            .unwrap_or(format!("--testclass={class}"))
+    };
+    let mut flags = Vec::from_iter(BTreeSet::from_iter(classes.iter().map(flag)));
+    flags.push(format!("--literals-file={}", file.display()));
+    flags.extend(needs_all.then(|| "--literals-level=ALL".into()));
+    let flags: Vec<_> = flags.iter().map(|it| quoted(it)).collect();
     let separator = if cfg!(windows) { ';' } else { ':' };
-    let classpath = format!("randoop-all.jar{separator}{}", classpath.unwrap_or("CLASSPATH"));
-    format!(
-        "java -cp {} randoop.main.Main gentests --testclass={} --literals-file={}",
-        quoted(&classpath),
-        quoted(class),
-        quoted(&file.to_string_lossy()),
-    )
+    format!("{} {}", java_command(&format!("{JAR}{separator}{classpath}")), flags.join(" "))
 }
 
-fn quoted(argument: &str) -> String {
+pub(super) fn java_command(classpath: &str) -> String {
+    format!("java -cp {} randoop.main.Main gentests", quoted(classpath))
+}
+
+pub(super) fn quoted(argument: &str) -> String {
     if cfg!(windows) {
         return format!("\"{argument}\"");
     }
-    shlex::try_quote(argument).map_or_else(|_| argument.to_owned(), Into::into)
+    let (flag, value) = argument
+        .split_inclusive('=')
+        .next()
+        .filter(|it| it.starts_with("--") && it.ends_with('='))
+        .map_or(("", argument), |it| argument.split_at(it.len()));
+    format!("{flag}{}", shlex::try_quote(value).unwrap_or(value.into()))
 }

@@ -47,7 +47,7 @@ fn the_file_is_sorted_and_commented() {
     "##]]
     .assert_eq(&outcome.stdout);
     assert!(outcome.stderr.starts_with("Wrote 6 literals for 2 classes to stdout\n"));
-    assert!(outcome.stderr.contains("gentests --testclass=demo.Door --literals-file=FILE"));
+    assert!(outcome.stderr.contains("Pass -o and --classpath to get the command"));
 }
 
 #[test]

@@ -53,3 +53,37 @@ fn check_reports_an_error_exactly_where_randoop_aborts() {
         assert_eq!(is_error, randoop(&project, "f", 1).status != Some(0), "{lines:?}");
     }
 }
+
+#[test]
+fn an_export_before_a_build_fails() {
+    let project = Project(scratch_copy(&fixture("example")));
+    project
+        .run("literals --classpath target/classes -o ours.txt")
+        .failed_with("build the project first");
+    assert!(!project.root().join("ours.txt").exists());
+}
+
+#[test]
+#[ignore = "needs Randoop in RANDOOP_CLASSPATH, and a JDK"]
+fn the_printed_command_works_as_printed() {
+    let project = compiled_example();
+    let said = project.run("literals --classpath classes -o ours.txt").succeeded().stderr;
+    std::fs::copy(
+        env::var_os("RANDOOP_CLASSPATH").unwrap(),
+        project.root().join("randoop-all.jar"),
+    )
+    .unwrap();
+    let command = format!("{} --time-limit=0 --attempted-limit=500", said.lines().last().unwrap());
+    run(Command::new("sh").current_dir(project.root()).args(["-c", &command])).succeeded();
+    assert!(project.read("RegressionTest0.java").contains("opened by the password"));
+}
+
+#[test]
+#[ignore = "needs Randoop in RANDOOP_CLASSPATH, and a JDK"]
+fn one_command_runs_randoop_with_what_the_search_found() {
+    let project = Project(scratch_copy(&fixture("cases/generate")));
+    let mut command = project.command("randoop --class shop.Tariff -o kit --time-limit 3 --jar");
+    run(command.arg(env::var_os("RANDOOP_CLASSPATH").unwrap()).args(["--", "--output-limit=400"]))
+        .succeeded();
+    assert!(project.read("kit/tests/RegressionTest0.java").contains("TariffRandoopValues."));
+}

@@ -18,7 +18,7 @@ fn assert_origin(values: &BTreeMap<String, String>, origin: &str, lines: &[&str]
 }
 
 #[test]
-fn it_has_all_of_classic_and_is_the_same_each_time() {
+fn it_has_all_of_classic_but_some_ints_and_is_the_same_each_time() {
     let export = |policy| {
         run(jglean()
             .args(["literals", "--format", "json", "--policy", policy])
@@ -26,7 +26,10 @@ fn it_has_all_of_classic_and_is_the_same_each_time() {
     };
     let rich = listing(export("rich"));
     for (class, lines) in listing(export("classic")) {
-        assert!(lines.keys().all(|line| rich[&class].contains_key(line)), "{class}");
+        assert!(
+            lines.keys().all(|line| line.starts_with("int:") || rich[&class].contains_key(line)),
+            "{class}"
+        );
     }
     assert_eq!(export("rich").stdout, export("rich").stdout);
 }
@@ -164,4 +167,30 @@ fn a_trace_gives_the_values_that_methods_received() {
     let received: Vec<_> = received.map(|(line, _)| line).collect();
     assert_eq!(received, ["int:3", "int:5"]);
     run(command.args(["--trace", "absent.exec"])).failed_with("absent.exec");
+}
+
+#[test]
+fn derived_ints_neither_hang_a_run_nor_drown_a_small_range() {
+    let sums: Vec<_> = (1..=30).map(|it| (it * 100 + 50).to_string()).collect();
+    let code = format!(
+        "class A {{ static final long MAX = 999999999; int f(int month, long total) {{ \
+         return total > MAX || month > 13 || month == 5000000 ? 0 : g({}); }} }}",
+        sums.join(", ")
+    );
+    let values = &Project::new(&[("A.java", &code)]).list("")["A"];
+    for kept in ["long:1000000000", "int:12", "int:14", "int:150", "int:5000000", "int:5000001"] {
+        assert!(values.contains_key(kept), "{kept}");
+    }
+    for gone in ["int:999999999", "int:1000000000", "int:-150", "int:151"] {
+        assert!(!values.contains_key(gone), "{gone}");
+    }
+}
+
+#[test]
+fn text_that_arrives_only_as_a_char_sequence_gets_a_warning() {
+    let code =
+        r#"class A { boolean f(CharSequence text) { return text.length() > 0 && g("abc"); } }"#;
+    assert!(
+        Project::new(&[("A.java", code)]).run("literals").stderr.contains("--literals-level=ALL")
+    );
 }

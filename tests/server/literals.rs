@@ -46,7 +46,7 @@ fn code_actions_honour_the_kinds_asked_for() {
         });
         editor.request("textDocument/codeAction", params).as_array().unwrap().len()
     };
-    assert_eq!([count("source"), count("source.exportLiterals")], [2, 2]);
+    assert_eq!([count("source"), count("source.exportLiterals")], [3, 2]);
     assert_eq!([count("source.export"), count("source.organizeImports")], [0, 0]);
 }
 

@@ -3,6 +3,7 @@
 mod client;
 mod curation;
 mod faults;
+mod generating;
 mod literals;
 mod protocol;
 mod recording;

@@ -34,6 +34,7 @@ return {
       attach(find_root(buffer))
     end
   end,
+  capabilities = { experimental = { jgleanLenses = { generate = true } } },
   handlers = {
     ['textDocument/inlayHint'] = hints.on_hints,
     ['workspace/inlayHint/refresh'] = hints.on_refresh,

@@ -3,6 +3,7 @@
 import * as vscode from "vscode";
 
 import { BINARY_SETTING } from "./binary";
+import { generate, generateFor } from "./generate";
 import { Literals } from "./literals";
 import { attempt } from "./messages";
 import type { ArgumentOf } from "./protocol";
@@ -14,12 +15,14 @@ const TYPING_PAUSE_MS = 400;
 let running: Server | undefined;
 
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
-  const server = new Server(context.extensionPath, {
+  const server: Server = new Server(context.extensionPath, {
     // Lenses and code actions show their results just as the palette's commands do.
     executeCommand: (command, args, next): unknown => {
       switch (command) {
         case "jglean.exportLiterals":
           return attempt(() => literals.export(args[0] as ArgumentOf<"exportLiterals">));
+        case "jglean.generateTests":
+          return attempt(() => generate(server, args[0] as ArgumentOf<"generateTests">));
         case "jglean.recordTest":
           return attempt(() => traces.record(args[0] as ArgumentOf<"recordTest">));
         default:
@@ -59,6 +62,7 @@ function registerCommands(server: Server, literals: Literals, traces: Traces): v
   const commands: Record<string, (target: unknown) => unknown> = {
     exportClass: (target) => literals.exportClass(target),
     exportWorkspace: () => literals.export({}),
+    generateTests: (target) => generateFor(server, target),
     recordTest: () => traces.recordAtCursor(false),
     recordTestAgainst: () => traces.recordAtCursor(true),
     loadTrace: (target) => traces.load(target),

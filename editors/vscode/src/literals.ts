@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 
-import type { ArgumentOf, JavaClass, Literal, ResultOf } from "./protocol";
+import type { ArgumentOf, JavaClass, Literal, ResultOf, Selection } from "./protocol";
 import type { Server } from "./server";
 import { Row, Tree } from "./tree";
 
@@ -16,23 +16,25 @@ class ClassRow extends Row {
   }
 }
 
+/** `target` comes from a menu. The palette gives none, and means the active file. */
+export function selectionOf(target: unknown): Selection {
+  if (target instanceof ClassRow) {
+    return { classes: [target.javaClass.name] };
+  }
+  const uri = target instanceof vscode.Uri ? target : vscode.window.activeTextEditor?.document.uri;
+  if (!uri) {
+    throw new Error("Open a Java file first.");
+  }
+  return { uri: uri.toString() };
+}
+
 export class Literals {
   readonly tree = new Tree(() => this.classRows());
 
   constructor(private readonly server: Server) {}
 
-  /** `target` comes from a menu. The palette gives none, and means the active file. */
   async exportClass(target: unknown): Promise<void> {
-    if (target instanceof ClassRow) {
-      await this.export({ classes: [target.javaClass.name] });
-      return;
-    }
-    const uri =
-      target instanceof vscode.Uri ? target : vscode.window.activeTextEditor?.document.uri;
-    if (!uri) {
-      throw new Error("Open a Java file first.");
-    }
-    await this.export({ uri: uri.toString() });
+    await this.export(selectionOf(target));
   }
 
   async export(selection: ArgumentOf<"exportLiterals">): Promise<ResultOf<"exportLiterals">> {

@@ -33,6 +33,15 @@ export async function askRevision(): Promise<string> {
   return answered(await vscode.window.showInputBox({ prompt, value: "HEAD" })).trim() || "HEAD";
 }
 
+/** Call this before any of the project's code runs. */
+export async function readyToRun(): Promise<void> {
+  if (!vscode.workspace.isTrusted) {
+    throw new Error("This folder is not trusted, so its code is not run.");
+  }
+  // The build reads the disk, as it does for VS Code's own test runs.
+  await vscode.workspace.saveAll();
+}
+
 function answered<T>(answer: T | undefined): T {
   if (answer === undefined) {
     throw new vscode.CancellationError();

@@ -32,7 +32,7 @@ export interface Trace {
   explanation?: Explanation;
 }
 
-interface Selection {
+export interface Selection {
   uri?: string;
   classes?: string[];
 }
@@ -41,6 +41,7 @@ interface Commands {
   listClasses: [object, JavaClass[]];
   listLiterals: [Selection, { classes: { literals: Literal[] }[] }];
   exportLiterals: [Selection, { path: string }];
+  generateTests: [Selection, object];
   loadTrace: [{ path: string; root?: string }, Trace];
   listTraces: [object, Trace[]];
   unloadTrace: [{ id: number }, null];

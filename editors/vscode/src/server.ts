@@ -10,6 +10,7 @@ import {
   WorkDoneProgress,
   type ExecuteCommandParams,
   type Middleware,
+  type StaticFeature,
 } from "vscode-languageclient/node";
 
 import { BINARY_SETTING, findBinary } from "./binary";
@@ -20,6 +21,18 @@ const DOCUMENTS = [
   { scheme: "file", language: "randoop-literals" },
   { scheme: "file", pattern: "**/jglean.toml" },
 ];
+
+const SETTINGS = ["policy", "output", "encoding", "classpath", "build", "buildArgs", "javacArgs", "timeout", "maxSteps"];
+
+/** Asks the server for the lenses whose commands this client carries out. */
+const LENSES: StaticFeature = {
+  fillClientCapabilities(capabilities) {
+    capabilities.experimental = { jgleanLenses: { generate: true } };
+  },
+  getState: () => ({ kind: "static" }),
+  initialize: () => undefined,
+  clear: () => undefined,
+};
 
 export class Server {
   readonly log = vscode.window.createOutputChannel("jglean");
@@ -114,6 +127,7 @@ export class Server {
           middleware: this.middleware,
         },
       );
+      client.registerFeature(LENSES);
       await client.start();
       return client;
     } catch (error) {
@@ -129,12 +143,8 @@ function paramsOf(name: CommandName, argument: object): ExecuteCommandParams {
 
 function settings(): object {
   const section = vscode.workspace.getConfiguration("jglean");
-  return {
-    policy: section.get("policy"),
-    output: section.get("output"),
-    classpath: section.get("classpath"),
-    trusted: vscode.workspace.isTrusted,
-  };
+  const values = SETTINGS.map((key): [string, unknown] => [key, section.get(key)]);
+  return { ...Object.fromEntries(values), trusted: vscode.workspace.isTrusted };
 }
 
 async function offerSetting(problem: string): Promise<void> {

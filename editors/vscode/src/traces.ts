@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 
-import { askRevision, browse, choose, traceChoice } from "./prompts";
+import { askRevision, browse, choose, readyToRun, traceChoice } from "./prompts";
 import type { ArgumentOf, Trace } from "./protocol";
 import type { Server } from "./server";
 import { testOf, TraceRow } from "./traceRows";
@@ -38,11 +38,7 @@ export class Traces {
   }
 
   async record(test: ArgumentOf<"recordTest">): Promise<Trace> {
-    if (!vscode.workspace.isTrusted) {
-      throw new Error("This folder is not trusted, so its tests are not run.");
-    }
-    // The build reads the disk, as it does for VS Code's own test runs.
-    await vscode.workspace.saveAll();
+    await readyToRun();
     const trace = await this.server.executeWithProgress("Running the test", "recordTest", test);
     await this.present(trace);
     return trace;

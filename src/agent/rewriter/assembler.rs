@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::base::bytes::Put;
 use crate::jvm::{ConstantPool, Sort};
 
+const ACONST_NULL: u8 = 1;
 const SIPUSH: u8 = 17;
 const LDC_W: u8 = 19;
 const ILOAD: u8 = 21;
@@ -12,6 +13,7 @@ const ISTORE: u8 = 54;
 const DUP: u8 = 89;
 const DUP2: u8 = 92;
 const INVOKESTATIC: u8 = 184;
+const CHECKCAST: u8 = 192;
 const WIDE: u8 = 196;
 
 /// Constants to append to a pool. Their indexes are valid only if [`Self::count`] succeeds.
@@ -82,6 +84,21 @@ impl Assembler<'_> {
         };
         self.code.push(opcode);
         self.code.u16(operand);
+    }
+
+    pub fn push_null(&mut self) {
+        self.code.push(ACONST_NULL);
+    }
+
+    /// `class` is an internal name, or the descriptor of an array.
+    pub fn cast(&mut self, class: &str) {
+        let class = self.additions.class(class);
+        self.code.push(CHECKCAST);
+        self.code.u16(class);
+    }
+
+    pub fn store(&mut self, sort: Sort, slot: u16) {
+        self.local(ISTORE + sort as u8, slot);
     }
 
     pub fn duplicate(&mut self, sort: Sort) {

@@ -68,7 +68,9 @@ pub fn rewrite<'a>(
     rewriter.patch_jumps()?;
     rewriter.move_handlers();
     rewriter.move_frames()?;
-    rewriter.watch_exceptions(method)?;
+    if rewriter.probes.watches_unwinding() {
+        rewriter.watch_exceptions(method)?;
+    }
     rewriter.finish()
 }
 

@@ -33,6 +33,10 @@ pub trait Probes {
 
     /// In a constructor, the index of its one call of `super(...)` or `this(...)`.
     fn super_call(&self) -> Option<usize>;
+    /// Whether the method needs `on_unwind` at all.
+    fn watches_unwinding(&self) -> bool {
+        true
+    }
 }
 
 pub struct Rewritten {

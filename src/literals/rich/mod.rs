@@ -10,6 +10,7 @@ mod random;
 mod regex;
 mod retype;
 mod tested;
+mod thinning;
 
 use super::facts::{Use, UseRole};
 use super::pool::ValuePool;
@@ -65,6 +66,7 @@ pub fn enrich(class: Declared, pool: &mut ValuePool) -> Vec<SharedValues> {
     if takes.has(Type::String) {
         compose::add(class, &folded, pool);
     }
+    thinning::thin_ints(&folded, pool);
     collaborators.shares(class, &folded, pool)
 }
 
@@ -103,13 +105,16 @@ pub fn is_unreached(class: Declared) -> bool {
     let unreached = class.class.members.takes().without(direct);
     let is_for_text =
         |value: &LiteralValue| value.kind() == Type::Char && unreached.has(Type::String);
-    (class.class.uses.iter())
-        .filter(|used| {
-            !unreached.is_empty() && matches!(used.role, UseRole::Limit | UseRole::Sought)
-        })
-        .filter_map(|used| used.expression.fold(&class))
-        .filter(|value| !classic::is_randoop_default(value))
-        .any(|value| unreached.has(value.kind()) || is_for_text(&value))
+    // It looks into a text that no string of ours can reach.
+    let reads_text = unreached.has(Type::String) && !class.class.topics.is_empty();
+    reads_text
+        || (class.class.uses.iter())
+            .filter(|used| {
+                !unreached.is_empty() && matches!(used.role, UseRole::Limit | UseRole::Sought)
+            })
+            .filter_map(|used| used.expression.fold(&class))
+            .filter(|value| !classic::is_randoop_default(value))
+            .any(|value| unreached.has(value.kind()) || is_for_text(&value))
 }
 
 fn fold<'a>(class: Declared<'a>) -> Vec<FoldedUse<'a>> {

@@ -1,5 +1,6 @@
 //! `workspace/executeCommand`. A test holds `docs/protocol.md` to these names and arguments.
 
+mod generate;
 mod literals;
 mod record;
 mod traces;
@@ -35,10 +36,11 @@ const ANALYZE: &str = "jglean.analyzeTrace";
 const REPORT: &str = "jglean.renderReport";
 pub const RECORD: &str = "jglean.recordTest";
 const EXPLAIN_FAILURES: &str = "jglean.explainFailures";
+pub const GENERATE: &str = "jglean.generateTests";
 
 #[rustfmt::skip]
-pub const NAMES: [&str; 12] = [
-    LIST_CLASSES, LIST_LITERALS, EXPORT, DROP, RESTORE,
+pub const NAMES: &[&str] = &[
+    LIST_CLASSES, LIST_LITERALS, EXPORT, DROP, RESTORE, GENERATE,
     LOAD, LIST_TRACES, UNLOAD, ANALYZE, REPORT, RECORD, EXPLAIN_FAILURES,
 ];
 
@@ -51,6 +53,7 @@ pub async fn execute(state: &Arc<ServerState>, params: ExecuteCommandParams) -> 
         EXPORT => literals::export(call, argument(&params)?).await,
         DROP => literals::curate(call, argument(&params)?, config::drop_value).await,
         RESTORE => literals::curate(call, argument(&params)?, config::restore_value).await,
+        GENERATE => generate::generate(call, argument(&params)?).await,
         LOAD => traces::load(call, argument(&params)?).await,
         LIST_TRACES => traces::list(call, argument(&params)?).await,
         UNLOAD => traces::unload(call, argument(&params)?),

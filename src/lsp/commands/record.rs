@@ -86,7 +86,8 @@ type Recorded = (Vec<(Arc<Loaded>, Explanation)>, Vec<String>);
 
 async fn run(call: &CommandCall<'_>, title: &str, argument: RecordOptions) -> Result<Recorded> {
     let request = request(call.state, argument)?;
-    let work = call.run(title, move |_, progress| {
+    let work = call.run(title, move |state, progress| {
+        let _turn = state.builds.wait(progress)?;
         let mut tests = Vec::new();
         let overview = request.explain_each(progress, &mut |runs, explanation| {
             tests.push((Arc::new(Loaded::new(runs, None)), explanation));

@@ -7,12 +7,13 @@ mod in_file;
 mod json;
 mod traced;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
+use crate::base::display::counted;
 use crate::base::progress::Progress;
 use crate::config::ClassGlob;
 use crate::jvm::ClassPath;
@@ -53,8 +54,9 @@ pub struct Listing {
     pub left_out: Vec<String>,
     /// Warnings that apply only to a file for Randoop.
     for_randoop: Vec<String>,
-    /// A selected class, for the example of a Randoop command.
-    example: Option<String>,
+    /// The selected classes, for the Randoop command.
+    selected: Vec<String>,
+    needs_level_all: bool,
 }
 
 /// Fails if a `jglean.toml` has a mistake.
@@ -75,8 +77,8 @@ pub fn list(
     if let Some(classpath) = &selection.classpath {
         listing.records.retain(|record| classpath.loads(&record.class));
     }
-    let has_record = |class: &&str| listing.records.iter().any(|record| record.class == *class);
-    listing.example = requests.iter().map(|request| request.class).find(has_record).map(Into::into);
+    listing.selected = requests.iter().map(|request| request.class.into()).collect();
+    listing.needs_level_all = !unreached.is_empty();
     progress.proceed()?;
     Ok(listing)
 }
@@ -112,6 +114,13 @@ impl Listing {
                     exported_tests.push(class);
                 }
             }
+        }
+        if let Some(message) =
+            naming("build the project first; the class path has none of its classes", &unloadable)
+                .filter(|_| requests.is_empty())
+        {
+            let missing = selection.classpath.iter().flat_map(ClassPath::warnings);
+            bail!(missing.fold(message, |all, it| format!("{all}; {it}")));
         }
         self.warnings.extend(selection.unmatched(requests.keys().chain(&tests).chain(&unloadable)));
         self.for_randoop.extend(naming(
@@ -152,8 +161,16 @@ impl Listing {
     }
 
     /// A command that runs Randoop with this listing, once it is in `file`.
-    pub fn randoop_command(&self, file: &Path, classpath: Option<&str>) -> String {
-        randoop::command_line(self.example.as_deref().unwrap_or("CLASS"), file, classpath)
+    pub fn randoop_command(&self, file: &Path, classpath: &str) -> String {
+        randoop::command_line(&self.selected, file, classpath, self.needs_level_all)
+    }
+
+    /// A warning if the selected classes need others that the class path lacks.
+    pub fn missing_dependencies(&self, classpath: &mut ClassPath) -> Option<String> {
+        let missing: BTreeSet<_> =
+            self.selected.iter().flat_map(|class| classpath.lacks_for(class)).collect();
+        let message = "add the dependencies to --classpath, or let `jglean randoop` ask the build; Randoop will not find";
+        naming(message, &Vec::from_iter(missing.iter().map(String::as_str)))
     }
 }
 
@@ -173,10 +190,6 @@ impl Selection {
     fn matches(&self, class: &str) -> bool {
         self.classes.is_empty() || self.classes.iter().any(|glob| glob.matches(class))
     }
-}
-
-fn counted(count: usize, one: &str, many: &str) -> String {
-    format!("{count} {}", if count == 1 { one } else { many })
 }
 
 /// A message with the first few of some classes, if there are any.

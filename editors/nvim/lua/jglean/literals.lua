@@ -1,4 +1,4 @@
--- :Jglean export and :Jglean literals.
+-- :Jglean export, literals and generate.
 
 local quickfix = require('jglean.quickfix')
 local server = require('jglean.server')
@@ -44,6 +44,19 @@ function M.list(client, words)
       end
     end
     quickfix.show('literals', entries)
+  end)
+end
+
+--- The server reports the coverage, and opens the file.
+---@param client vim.lsp.Client
+---@param words string[] none mean the current file
+---@param force boolean
+function M.generate(client, words, force)
+  local argument = selection_of(#words > 0 and words or { '%' })
+  argument.force = force
+  server.notify('generating tests (:Jglean cancel stops it)')
+  server.execute(client, 'generateTests', argument, function()
+    vim.cmd.checktime()
   end)
 end
 

@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# Lints the search, tries it on three JDKs and through both builds, and scores it on real classes.
+source "$(dirname "$0")/../tools.sh"
+
+jars junit5 org.junit.platform:junit-platform-console-standalone:1.10.2
+jars testng org.testng:testng:7.5.1 com.beust:jcommander:1.82 org.slf4j:slf4j-api:1.7.36
+conda_install gradle gradle gradle=9.3.1
+
+classes=$(mktemp -d)
+trap 'rm -rf "$classes"' EXIT
+javac -Xlint:all,-options -Werror --release 8 -d "$classes" src/generate/java/*/*.java \
+    tests/cases/generate/src/main/java/shop/*.java
+
+PATH=$PATH:$TOOLS/gradle/bin cargo test --test generate --no-fail-fast -- --ignored
+python3 tests/bench/score_generated.py "$JGLEAN" tests/cases/real/classes.json --mutants \
+    --only Fraction YearWeek TreeList --at-least valid=100 branches=91 mutants=78

@@ -1,0 +1,48 @@
+package jglean.search;
+
+import java.util.BitSet;
+import java.util.List;
+import jglean.runtime.Coverage;
+
+/** A call that the search has run, and what it reached. */
+final class Case {
+    private static final int STEPS_PER_COST = 500;
+
+    final Node root;
+    final boolean threw;
+    /** Null if the call gave no object. */
+    final Class<?> resultClass;
+    final Class<?> receiverClass;
+    final long steps;
+    final int cost;
+    /** The goals that it meets by running. See {@link Goals}. */
+    final BitSet goals = new BitSet();
+    /** The mutants that would change some value in it, though maybe none that it can see. */
+    final BitSet infected = new BitSet();
+
+    /** What it compared. Recorded when it is first mutated. */
+    List<Coverage.Compared> compared;
+    /** What a test of it could assert. Found on demand by {@link Judge}. */
+    List<Check> checks;
+    boolean isUnstable;
+    Class<?> exception;
+
+    /** Reads the probes, so it must follow the run at once. */
+    Case(Node root, Runner.Outcome outcome, Target target) {
+        this.root = root;
+        threw = outcome.thrown != null;
+        resultClass = outcome.values[0] == null ? null : outcome.values[0].getClass();
+        receiverClass = root.operation.hasReceiver() ? outcome.values[1].getClass() : null;
+        steps = outcome.steps;
+        if (threw) { exception = target.visible(JavaType.of(outcome.thrown.getClass())).raw; }
+        cost = cost(root, outcome, target);
+        Goals.read(outcome, goals, infected);
+    }
+
+    /** A test is best when it calls the class itself, and does not pin an accident. */
+    static int cost(Node root, Runner.Outcome outcome, Target target) {
+        int cost = root.cost + (int) (outcome.steps / STEPS_PER_COST);
+        cost += target.owns(root.operation.member.getDeclaringClass()) ? 0 : 30;
+        return cost + (outcome.thrown == null ? 0 : Goals.isAccident(outcome.thrown) ? 150 : 10);
+    }
+}

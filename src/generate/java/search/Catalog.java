@@ -1,0 +1,215 @@
+package jglean.search;
+
+import java.io.Serializable;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Executable;
+import java.lang.reflect.Field;
+import java.lang.reflect.Member;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.TypeVariable;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Finds the operations that make an object of a type, and those that change one. */
+final class Catalog {
+    private static final int MAX_STAND_IN_METHODS = 4;
+    /** Nearly everything is one of these, so asking for one says nothing of what is meant. */
+    private static final List<Class<?>> VAGUE = Arrays.asList(Object.class, Comparable.class, Serializable.class, Cloneable.class);
+
+    /** The makers of one type, in groups that each get their share of the draws. */
+    static final class Makers {
+        final List<Operation> direct = new ArrayList<>();
+        final List<Operation> constants = new ArrayList<>();
+        /** Methods of other objects. */
+        final List<Operation> derived = new ArrayList<>();
+        final List<Operation> functions = new ArrayList<>();
+
+        boolean isEmpty() { return direct.isEmpty() && constants.isEmpty() && derived.isEmpty() && functions.isEmpty(); }
+    }
+
+    final Target target;
+    final Members members;
+
+    private final Map<JavaType, Makers> makers = new HashMap<>();
+    private final Map<JavaType, List<Operation>> steps = new HashMap<>();
+    private final Map<Class<?>, List<Class<?>>> sources = new HashMap<>();
+
+    Catalog(Target target) {
+        this.target = target;
+        members = new Members(target);
+    }
+
+    static boolean isVague(JavaType type) { return VAGUE.contains(type.raw); }
+
+    /** What tests can call: the class's own members, and the methods that it inherits. */
+    List<Operation> entries() {
+        List<Operation> entries = new ArrayList<>();
+        for (Class<?> type : target.family) {
+            Set<String> seen = new HashSet<>();
+            for (JavaType element : Members.ELEMENTS) {
+                List<Operation> found = new ArrayList<>(calls(members.instantiate(type, element), type));
+                for (Member member : Members.declared(type)) {
+                    if (member instanceof Executable && members.isEntry(member)) { found.add(members.bind(member, null, null, element)); }
+                }
+                for (Operation entry : found) {
+                    if (entry != null && seen.add(entry.member + Arrays.toString(entry.inputs))) { entries.add(entry); }
+                }
+            }
+        }
+        return entries;
+    }
+
+    /** The methods of a type that may lead into the class under test, for an object of class `actual`. */
+    List<Operation> calls(JavaType type, Class<?> actual) {
+        Set<String> overridden = new HashSet<>();
+        for (Class<?> owner : Members.hierarchy(actual)) {
+            for (Member member : Loader.isProject(owner) ? Members.declared(owner) : Collections.<Member>emptyList()) { overridden.add(member.getName()); }
+        }
+        boolean isLambda = actual.isSynthetic();
+        List<Operation> calls = new ArrayList<>();
+        for (Operation method : members.of(type)) {
+            Member member = method.member;
+            boolean isInherited = member.getDeclaringClass() != Object.class && member.getDeclaringClass() != Enum.class && (JdkSamples.isCall(member) || isLambda && Modifier.isAbstract(member.getModifiers()));
+            if (member instanceof Method && !member.getName().equals("finalize") && (overridden.contains(member.getName()) || isInherited)) { calls.add(method); }
+        }
+        return calls;
+    }
+
+    List<Operation> steps(JavaType type) {
+        List<Operation> known = steps.get(type);
+        if (known == null) {
+            known = new ArrayList<>();
+            for (Operation method : Observer.isMutable(type.raw) ? members.of(type) : Collections.<Operation>emptyList()) {
+                Member member = method.member;
+                if (member instanceof Field) {
+                    if (!Modifier.isFinal(member.getModifiers()) && Modifier.isPublic(member.getModifiers())) { known.add(new Operation(Operation.Kind.STEP, member, type, type, method.result)); }
+                } else if (Loader.isProject(member.getDeclaringClass()) ? mayChange(method) : JdkSamples.isStep(method)) {
+                    known.add(method.asStep());
+                    if (member.getName().matches("(add|put|set|append|push|offer|insert|with).*")) { known.add(method.asStep()); }
+                }
+            }
+            steps.put(type, known);
+        }
+        return known;
+    }
+
+    private static boolean mayChange(Operation method) {
+        return method.result.raw == void.class || !method.member.getName().matches("(is|has|to|as|contains|equals|hashCode|compare|size|length|clone|copy|indexOf)([A-Z].*)?") && !Observer.isGetter(method);
+    }
+
+    Makers makers(JavaType wanted) {
+        Makers known = makers.get(wanted);
+        if (known == null) {
+            known = new Makers();
+            addFromJdk(wanted, known);
+            addFunctions(wanted, known, 1);
+            for (Class<?> source : sources(wanted.raw, known.isEmpty())) { addFrom(source, wanted, known); }
+            if (known.direct.isEmpty() && known.constants.isEmpty() && known.functions.isEmpty()) { addFunctions(wanted, known, MAX_STAND_IN_METHODS); }
+            makers.put(wanted, known);
+        }
+        return known;
+    }
+
+    private void addFromJdk(JavaType wanted, Makers found) {
+        if (Loader.isProject(wanted.raw)) { return; }
+        for (JdkSamples.Sample sample : JdkSamples.ALL) {
+            if (isVague(wanted) ? sample.type == wanted.raw : wanted.raw.isAssignableFrom(sample.type)) {
+                for (Operation maker : bind(sample.member(), wanted)) {
+                    maker.samples = sample.values;
+                    found.direct.add(maker);
+                    // Most collections that a test needs are lists with something in them.
+                    for (int i = 0; i < 4 && maker.member.getName().equals("asList"); i++) { found.direct.add(maker); }
+                }
+            }
+        }
+        if (isVague(wanted)) { return; }
+        boolean needsConstructors = found.direct.isEmpty() && JdkSamples.isPlain(wanted.raw);
+        for (Member member : Members.declared(wanted.raw)) {
+            if (member instanceof Field || needsConstructors && member instanceof Constructor) { add(member, wanted, found); }
+        }
+        for (Class<?> owner : JdkSamples.CONSTANTS) {
+            for (Member member : owner == wanted.raw ? Collections.<Member>emptyList() : Members.declared(owner)) {
+                if (member instanceof Field) { add(member, wanted, found); }
+            }
+        }
+    }
+
+    /** The classes that may make a type. jglean searches the class path, where that is called for. */
+    private List<Class<?>> sources(Class<?> wanted, boolean hasNoMaker) {
+        List<Class<?>> known = sources.get(wanted);
+        if (known == null) {
+            Set<Class<?>> found = new LinkedHashSet<>();
+            if (Loader.isProject(wanted)) { found.add(wanted); }
+            if (Loader.isProject(wanted) || hasNoMaker && !VAGUE.contains(wanted) && !wanted.isArray()) {
+                found.addAll(target.makersOf(wanted));
+            }
+            if (!VAGUE.contains(wanted)) { found.addAll(target.family); }
+            known = new ArrayList<>(found);
+            sources.put(wanted, known);
+        }
+        return known;
+    }
+
+    private void addFrom(Class<?> source, JavaType wanted, Makers found) {
+        for (Member member : target.sees(source) ? Members.declared(source) : Collections.<Member>emptyList()) { add(member, wanted, found); }
+    }
+
+    private void add(Member member, JavaType wanted, Makers found) {
+        Class<?> made = member instanceof Method ? ((Method) member).getReturnType() : member instanceof Field ? ((Field) member).getType() : member.getDeclaringClass();
+        if (!wanted.raw.isAssignableFrom(made) || !target.sees(member)) { return; }
+        boolean isForeign = !Loader.isProject(wanted.raw) && !Loader.isProject(made);
+        if (!members.isEntry(member)) {
+            if (member instanceof Method && !Members.isStatic(member)) { found.derived.addAll(bind(member, wanted)); }
+        } else if (member instanceof Field) {
+            found.constants.addAll(bind(member, wanted));
+            boolean isUsed = target.constants.contains(member.getDeclaringClass().getName() + "." + member.getName());
+            for (int i = 0; i < 3 && isUsed; i++) { found.constants.addAll(bind(member, wanted)); }
+        } else if (!(member.getDeclaringClass().isEnum() && member.getName().equals("valueOf"))) {
+            (isForeign && Loader.isProject(member.getDeclaringClass()) ? found.derived : found.direct).addAll(bind(member, wanted));
+        }
+    }
+
+    private List<Operation> bind(Member member, JavaType wanted) {
+        List<Operation> bound = new ArrayList<>();
+        for (JavaType element : Members.ELEMENTS) {
+            Operation maker = members.bind(member, null, wanted, element);
+            if (maker != null && (bound.isEmpty() || !Arrays.equals(bound.get(0).inputs, maker.inputs))) { bound.add(maker); }
+        }
+        return bound;
+    }
+
+    private void addFunctions(JavaType wanted, Makers found, int maxMethods) {
+        Class<?> raw = wanted.raw;
+        boolean isMeantForLambdas = Loader.isProject(raw) || raw.isAnnotationPresent(FunctionalInterface.class) || maxMethods > 1;
+        if (!raw.isInterface() || raw.isAnnotation() || !isMeantForLambdas || isVague(wanted) || !target.sees(raw)) { return; }
+        Map<TypeVariable<?>, JavaType> given = wanted.bindings();
+        JavaType type = JavaType.declared(raw).substitute(it -> given.containsKey(it) && given.get(it).bound().raw != Object.class || given.containsKey(it) && !given.get(it).isWildcard() ? given.get(it).bound() : JavaType.of(JavaType.erase(it)));
+        List<Operation> methods = members.abstractMethods(type);
+        List<JavaType> results = new ArrayList<>();
+        for (Operation method : methods) {
+            if (((Method) method.member).getTypeParameters().length > 0) { return; }
+            if (method.result.raw != void.class) { results.add(method.result); }
+        }
+        if (methods.size() > maxMethods || methods.isEmpty() && maxMethods == 1) { return; }
+        Operation standIn = new Operation(Operation.Kind.STAND_IN, null, type, results.toArray(new JavaType[0]));
+        found.functions.addAll(Collections.nCopies(3, standIn));
+        if (methods.size() == 1) {
+            Operation method = methods.get(0);
+            found.functions.add(new Operation(Operation.Kind.THROWS, null, type));
+            if (method.inputs.length > 1 && method.result.accepts(method.inputs[1])) {
+                found.functions.addAll(Collections.nCopies(3, new Operation(Operation.Kind.IDENTITY, null, type)));
+            }
+            if (method.inputs.length == 2 && method.result.raw == boolean.class && !method.inputs[1].raw.isPrimitive()) {
+                found.functions.addAll(Collections.nCopies(3, new Operation(Operation.Kind.EQUALS, null, type, method.inputs[1])));
+            }
+        }
+    }
+}

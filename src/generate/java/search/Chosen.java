@@ -1,0 +1,14 @@
+package jglean.search;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** A case that is to become a test. */
+final class Chosen {
+    final Case found;
+    final List<Check> checks = new ArrayList<>();
+    /** The checks among those that hold only because of the last call. */
+    final List<Check> changes = new ArrayList<>();
+
+    Chosen(Case found) { this.found = found; }
+}

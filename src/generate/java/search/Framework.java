@@ -1,0 +1,26 @@
+package jglean.search;
+
+/** How each test framework spells its assertions. mod.rs chooses one by its name. */
+enum Framework {
+    JUPITER("org.junit.jupiter.api.Test", "org.junit.jupiter.api.Assertions"),
+    JUNIT4("org.junit.Test", "org.junit.Assert"),
+    /** Before 4.13, which brought `assertThrows`. */
+    OLD_JUNIT4("org.junit.Test", "org.junit.Assert"),
+    TESTNG("org.testng.annotations.Test", "org.testng.Assert");
+
+    final String annotation;
+    final String assertions;
+
+    Framework(String annotation, String assertions) { this.annotation = annotation; this.assertions = assertions; }
+
+    String modifier() { return this == JUPITER ? "" : "public "; }
+
+    /** `rest` is empty or a tolerance after a comma. */
+    String compare(String assertion, String expected, String actual, String rest) {
+        if (this == TESTNG) { return assertion.replace("Array", "") + "(" + actual + ", " + expected + rest + ");"; }
+        return assertion + "(" + expected + ", " + actual + rest + ");";
+    }
+
+    /** The assertion that returns what a lambda throws, or null. */
+    String throwing() { return this == OLD_JUNIT4 ? null : this == TESTNG ? "expectThrows" : "assertThrows"; }
+}

@@ -1,0 +1,273 @@
+package jglean.search;
+
+import java.awt.BasicStroke;
+import java.awt.Color;
+import java.awt.geom.Line2D;
+import java.awt.geom.Point2D;
+import java.awt.geom.Rectangle2D;
+import java.awt.image.BufferedImage;
+import java.io.BufferedReader;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.File;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.io.PrintWriter;
+import java.io.StringReader;
+import java.io.StringWriter;
+import java.lang.reflect.Executable;
+import java.lang.reflect.Member;
+import java.lang.reflect.Method;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.MathContext;
+import java.net.URI;
+import java.net.URL;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.text.DecimalFormat;
+import java.text.FieldPosition;
+import java.text.ParsePosition;
+import java.text.SimpleDateFormat;
+import java.time.Clock;
+import java.time.DayOfWeek;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.Month;
+import java.time.MonthDay;
+import java.time.OffsetDateTime;
+import java.time.OffsetTime;
+import java.time.Period;
+import java.time.Year;
+import java.time.YearMonth;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.time.chrono.IsoChronology;
+import java.time.chrono.IsoEra;
+import java.time.chrono.ThaiBuddhistDate;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoField;
+import java.time.temporal.ChronoUnit;
+import java.time.temporal.IsoFields;
+import java.util.AbstractMap;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Currency;
+import java.util.Date;
+import java.util.Enumeration;
+import java.util.GregorianCalendar;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.LinkedList;
+import java.util.List;
+import java.util.ListIterator;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.Random;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.TimeZone;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * How a person makes the JDK's objects. Only these members of the JDK are called: its signatures
+ * do not say which are harmless, which values they take, or in which release they came.
+ */
+final class JdkSamples {
+    /** The methods that are worth calling on a JDK object, to change it or to see what it holds. */
+    private static final Set<String> STEPS = words("add put append setProperty push next previous flip putInt write set remove");
+    private static final Set<String> CALLS = words(
+        "add addAll apply call clear compare contains containsAll containsKey containsValue entrySet equals get getKey getValue hasNext hashCode indexOf isEmpty iterator keySet listIterator next put putAll read remove removeAll retainAll setValue size subList test toArray toString values write");
+    private static final Set<String> GETTERS = words("size isPresent hasNext getKey getValue getMessage getTime getID position remaining toByteArray pattern toPattern");
+
+    private static final Object[] ANY = null;
+    private static final Object[] YEARS = {2020, 2021, 2015, 2012, 2000, 1999, 1970};
+    private static final Object[] MONTHS = {1, 2, 3, 6, 12};
+    private static final Object[] DAYS = {1, 2, 15, 28};
+    private static final Object[] HOURS = {0, 1, 12, 23};
+    private static final Object[] MINUTES = {0, 30, 59};
+    private static final Object[] AMOUNTS = {0L, 1L, 2L, -1L, 60L, 3600L};
+    private static final Object[] COUNTS = {0, 1, 2, -1, 12};
+    private static final Object[] SIDES = {1, 4, 16};
+    private static final Object[] MILLIS = {0L, 1000L, 86_400_000L, 1_600_000_000_000L};
+    private static final Object[] ZONES = {"UTC", "Europe/Paris", "America/New_York"};
+    private static final Object[] FILES = {"missing.txt", "missing/file.txt"};
+    private static final Object[] URLS = {"http://example.invalid/a/b?c=d#e", "https://user@example.invalid:8443/", "file:/missing.txt"};
+
+    /** A member of the JDK, found only when its type is wanted. */
+    static final class Sample {
+        final Class<?> type;
+        final Object[][] values;
+        private final String owner;
+        private final String signature;
+
+        Sample(Class<?> type, String owner, String signature, Object[][] values) { this.type = type; this.owner = owner; this.signature = signature; this.values = values; }
+
+        Member member() {
+            try {
+                for (Member member : Members.declared(Class.forName(owner))) {
+                    if (member instanceof Executable && signature.equals(signatureOf((Executable) member))) { return member; }
+                }
+            } catch (ClassNotFoundException missing) {
+                throw new IllegalStateException(missing);
+            }
+            throw new IllegalStateException(owner + " has no " + signature);
+        }
+    }
+
+    static final List<Sample> ALL = new ArrayList<>();
+
+    static {
+        add(Object.class, "new()");
+        addFrom(List.class, Arrays.class, "asList(Object[])");
+        addFrom(List.class, Collections.class, "emptyList()");
+        addFrom(Set.class, Collections.class, "singleton(Object)");
+        addFrom(Map.class, Collections.class, "singletonMap(Object,Object)");
+        addFrom(Enumeration.class, Collections.class, "enumeration(Collection)");
+        addFrom(Comparator.class, Collections.class, "reverseOrder()");
+        addFrom(Iterator.class, List.class, "iterator()");
+        addFrom(ListIterator.class, List.class, "listIterator()");
+        addFrom(Stream.class, Collection.class, "stream()");
+        for (Class<?> type : new Class<?>[] {ArrayList.class, LinkedList.class, HashSet.class, TreeSet.class, ArrayDeque.class}) {
+            add(type, "new()");
+            add(type, "new(Collection)");
+        }
+        for (Class<?> type : new Class<?>[] {HashMap.class, TreeMap.class, LinkedHashMap.class, ConcurrentHashMap.class, Properties.class, BitSet.class, StringBuilder.class, StringBuffer.class, StringWriter.class, ByteArrayOutputStream.class, AtomicInteger.class, AtomicLong.class}) {
+            add(type, "new()");
+        }
+        add(AbstractMap.SimpleEntry.class, "new(Object,Object)");
+        add(Comparator.class, "naturalOrder()");
+        add(Optional.class, "of(Object)");
+        add(Optional.class, "empty()");
+        add(IntStream.class, "of(int[])");
+        add(BitSet.class, "valueOf(long[])");
+        add(Random.class, "new(long)", new Object[] {0L, 1L, 42L});
+        add(UUID.class, "new(long,long)");
+        add(Locale.class, "forLanguageTag(String)", new Object[] {"en", "en-US", "fr-FR", "de-DE-1996"});
+        add(Currency.class, "getInstance(String)", new Object[] {"USD", "EUR", "JPY"});
+        add(Pattern.class, "compile(String)", new Object[] {"a", "[a-z]+", ",", "(\\d+)", ".*"});
+        add(StringBuilder.class, "new(String)");
+        add(StringBuffer.class, "new(String)");
+        add(BigInteger.class, "valueOf(long)");
+        add(BigInteger.class, "new(String)", new Object[] {"12345678901234567890", "-9223372036854775809"});
+        add(BigDecimal.class, "valueOf(long)");
+        add(BigDecimal.class, "new(String)", new Object[] {"1.5", "0.10", "-2.25", "123.456", "1E+3"});
+        add(MathContext.class, "new(int)", new Object[] {1, 2, 5, 10});
+        addFrom(byte[].class, String.class, "getBytes(Charset)");
+        addFrom(char[].class, String.class, "toCharArray()");
+        add(Charset.class, "forName(String)", new Object[] {"UTF-8", "ISO-8859-1", "UTF-16"});
+        add(ByteBuffer.class, "wrap(byte[])");
+        add(ByteBuffer.class, "allocate(int)", new Object[] {0, 8, 64});
+        add(CharBuffer.class, "wrap(CharSequence)");
+        add(CharBuffer.class, "allocate(int)", new Object[] {0, 8, 64});
+        add(StringReader.class, "new(String)");
+        add(BufferedReader.class, "new(Reader)");
+        add(ByteArrayInputStream.class, "new(byte[])");
+        add(DataInputStream.class, "new(InputStream)");
+        add(DataOutputStream.class, "new(OutputStream)");
+        add(PrintWriter.class, "new(Writer)");
+        add(PrintStream.class, "new(OutputStream)");
+        add(File.class, "new(String)", FILES);
+        addFrom(Path.class, File.class, "toPath()");
+        add(URI.class, "create(String)", URLS);
+        addFrom(URL.class, URI.class, "toURL()");
+        add(ParsePosition.class, "new(int)", new Object[] {0, 0, 1});
+        add(FieldPosition.class, "new(int)", new Object[] {0});
+        add(SimpleDateFormat.class, "new(String,Locale)", new Object[] {"yyyy-MM-dd"}, ANY);
+        add(DecimalFormat.class, "new(String)", new Object[] {"0", "0.00"});
+        add(Date.class, "new(long)", MILLIS);
+        add(GregorianCalendar.class, "new(int,int,int)", YEARS, new Object[] {0, 1, 11}, DAYS);
+        add(TimeZone.class, "getTimeZone(String)", ZONES);
+        add(LocalDate.class, "of(int,int,int)", YEARS, MONTHS, DAYS);
+        add(LocalTime.class, "of(int,int)", HOURS, MINUTES);
+        add(LocalDateTime.class, "of(int,int,int,int,int)", YEARS, MONTHS, DAYS, HOURS, MINUTES);
+        add(ZonedDateTime.class, "of(LocalDateTime,ZoneId)");
+        add(OffsetDateTime.class, "of(LocalDateTime,ZoneOffset)");
+        add(OffsetTime.class, "of(LocalTime,ZoneOffset)");
+        add(Instant.class, "ofEpochSecond(long)", AMOUNTS);
+        add(Year.class, "of(int)", YEARS);
+        add(YearMonth.class, "of(int,int)", YEARS, MONTHS);
+        add(MonthDay.class, "of(int,int)", MONTHS, DAYS);
+        add(ThaiBuddhistDate.class, "of(int,int,int)", YEARS, MONTHS, DAYS);
+        add(Duration.class, "ofSeconds(long)", AMOUNTS);
+        add(Duration.class, "ofMillis(long)", AMOUNTS);
+        add(Period.class, "of(int,int,int)", COUNTS, COUNTS, COUNTS);
+        add(Period.class, "ofDays(int)", COUNTS);
+        add(ZoneId.class, "of(String)", ZONES);
+        add(ZoneOffset.class, "ofHours(int)", COUNTS);
+        add(Clock.class, "fixed(Instant,ZoneId)");
+        add(DateTimeFormatter.class, "ofPattern(String)", new Object[] {"yyyy-MM-dd", "yyyy", "HH:mm"});
+        for (Class<?> type : new Class<?>[] {RuntimeException.class, IllegalArgumentException.class, IOException.class}) {
+            add(type, "new(String)");
+        }
+        add(RuntimeException.class, "new(String,Throwable)");
+        add(Point2D.Double.class, "new(double,double)");
+        add(Line2D.Double.class, "new(double,double,double,double)");
+        add(Rectangle2D.Double.class, "new(double,double,double,double)");
+        add(Color.class, "new(int)");
+        add(BasicStroke.class, "new(float)", new Object[] {1f, 2f});
+        add(BufferedImage.class, "new(int,int,int)", SIDES, SIDES, new Object[] {BufferedImage.TYPE_INT_RGB});
+    }
+
+    /** Classes whose constants stand for interfaces or for other classes. */
+    static final Class<?>[] CONSTANTS = {ChronoField.class, ChronoUnit.class, IsoFields.class, DayOfWeek.class, Month.class, IsoChronology.class, IsoEra.class, ZoneOffset.class, StandardCharsets.class};
+
+    private JdkSamples() {}
+
+    private static void add(Class<?> type, String signature, Object[]... values) { addFrom(type, type, signature, values); }
+
+    private static void addFrom(Class<?> type, Class<?> owner, String signature, Object[]... values) {
+        ALL.add(new Sample(type, owner.getName(), signature, values.length == 0 ? null : values));
+    }
+
+    private static String signatureOf(Executable executable) {
+        StringJoiner text = new StringJoiner(",", (executable instanceof Method ? executable.getName() : "new") + "(", ")");
+        for (Class<?> parameter : executable.getParameterTypes()) { text.add(parameter.getSimpleName()); }
+        return text.toString();
+    }
+
+    private static Set<String> words(String text) { return new HashSet<>(Arrays.asList(text.split(" "))); }
+
+    static boolean isStep(Operation method) {
+        Class<?> type = method.inputs[0].raw;
+        boolean isMutable = type.getName().startsWith("java.util.") || Appendable.class.isAssignableFrom(type) || type == ByteBuffer.class || Loader.isProject(type);
+        return isMutable && STEPS.contains(method.member.getName()) && method.inputs.length <= (Map.class.isAssignableFrom(type) ? 3 : 2);
+    }
+
+    static boolean isCall(Member method) { return CALLS.contains(method.getName()); }
+
+    static boolean isGetter(Member method) { return GETTERS.contains(method.getName()); }
+
+    /** Whether all constructors of a class are harmless. */
+    static boolean isPlain(Class<?> type) {
+        String home = Target.packageOf(type);
+        return Throwable.class.isAssignableFrom(type) || home.equals("java.awt.geom") || home.equals("javax.xml.namespace") || home.equals("java.util.concurrent.atomic")
+            || home.startsWith("java.util") && (Collection.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type));
+    }
+}

@@ -1,0 +1,53 @@
+package jglean.search;
+
+import java.io.File;
+import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import jglean.runtime.Pipe;
+
+/** Loads the project and its libraries with their probes. Each loader has fresh static state. */
+final class Loader extends URLClassLoader {
+    private static final Map<String, byte[]> INSTRUMENTED = new ConcurrentHashMap<>();
+
+    private final Map<String, byte[]> tests;
+
+    Loader(Job job, Map<String, byte[]> tests) throws IOException {
+        super(urls(job), ClassLoader.getSystemClassLoader().getParent());
+        this.tests = tests;
+        setDefaultAssertionStatus(true);
+        Thread.currentThread().setContextClassLoader(this);
+    }
+
+    private static URL[] urls(Job job) throws IOException {
+        List<URL> urls = new ArrayList<>();
+        for (String entry : job.all("classpath")) { urls.add(new File(entry).toURI().toURL()); }
+        return urls.toArray(new URL[0]);
+    }
+
+    static boolean isProject(Class<?> type) { return type.getClassLoader() instanceof Loader; }
+
+    @Override
+    protected Class<?> findClass(String name) throws ClassNotFoundException {
+        byte[] bytes = tests.get(name);
+        if (bytes == null) {
+            bytes = INSTRUMENTED.computeIfAbsent(name, it -> Pipe.ask("class", it.getBytes(StandardCharsets.UTF_8)));
+        }
+        if (bytes.length == 0) { throw new ClassNotFoundException(name); }
+        return defineClass(name, bytes, 0, bytes.length);
+    }
+
+    /** Null if the class is missing or needs one that is. */
+    Class<?> find(String name) {
+        try {
+            return Class.forName(name, false, this);
+        } catch (ClassNotFoundException | LinkageError missing) {
+            return null;
+        }
+    }
+}

@@ -1,0 +1,137 @@
+package jglean.search;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+
+/** Makes a case that is like another. */
+final class Mutator {
+    private final Builder builder;
+    private final Random random;
+    private final Steering steering;
+    private final Map<String, List<Operation>> calls = new HashMap<>();
+
+    Mutator(Builder builder) {
+        this.builder = builder;
+        random = builder.random;
+        steering = new Steering(builder);
+    }
+
+    /** `site` is the branch that the new case should turn, or -1. */
+    Node mutate(Case parent, int site) {
+        Node root = parent.root;
+        if (parent.compared != null && builder.chance(30)) {
+            Node steered = steering.steer(root, parent.compared, site);
+            if (steered != null) { return steered; }
+        }
+        if (root.size == 1 || builder.chance(site < 0 ? 25 : 5)) { root = otherCall(parent); }
+        for (int changes = root == parent.root ? 1 : 0; root.size > 1 && (changes > 0 || builder.chance(35)); changes--) { root = change(root); }
+        return root;
+    }
+
+    List<Operation> calls(JavaType type, Class<?> actual) {
+        String key = type + (actual.isSynthetic() ? " lambda" : actual.getName());
+        return calls.computeIfAbsent(key, it -> builder.catalog.calls(type, actual));
+    }
+
+    /** Goes on with the result or the receiver, or calls something else in the call's place. */
+    private Node otherCall(Case parent) {
+        Node root = parent.root;
+        Node receiver;
+        Class<?> actual;
+        if (parent.resultClass != null && Loader.isProject(parent.resultClass) && (!root.operation.hasReceiver() || builder.chance(50))) {
+            receiver = root;
+            actual = parent.resultClass;
+        } else if (root.operation.hasReceiver()) {
+            boolean keepsCall = !parent.threw && root.inputs[0].isFresh() && builder.chance(60);
+            receiver = keepsCall ? Node.of(root.operation.asStep(), root.inputs) : root.inputs[0];
+            actual = parent.receiverClass;
+        } else {
+            return root;
+        }
+        List<Operation> methods = calls(receiver.type(), actual);
+        if (methods.isEmpty()) { return root; }
+        Node call = builder.call(builder.pick(methods), receiver, 0);
+        // What was put in is what is worth looking for.
+        for (Node.Slot slot : call.slots()) {
+            if (slot.parent != null && slot.parent.parent == null && slot.index > 0 && builder.chance(40)) { return call.replace(slot.position, borrowed(slot, root.slots())); }
+        }
+        return call;
+    }
+
+    private Node change(Node root) {
+        List<Node.Slot> slots = root.slots();
+        Node.Slot slot = slots.get(1 + random.nextInt(slots.size() - 1));
+        if (root.inputs.length > 1 && builder.chance(25)) {
+            // The call's own arguments would drown among the nodes of a large receiver.
+            int start = 1 + root.inputs[0].size;
+            slot = slots.get(start + random.nextInt(root.size - start));
+        }
+        int draw = random.nextInt(100);
+        if (draw < 4 && slot.index > 0) {
+            List<Node> swapped = new ArrayList<>(Arrays.asList(slot.parent.node.inputs));
+            int other = random.nextInt(slot.index);
+            boolean fits = slot.accepts(swapped.get(other)) && new Node.Slot(slot.node, 0, slot.parent, other).accepts(slot.node);
+            if (fits) {
+                Collections.swap(swapped, other, slot.index);
+                return root.replace(slot.parent.position, slot.parent.node.withInputs(swapped));
+            }
+        }
+        return root.replace(slot.position, draw < 18 ? borrowed(slot, slots) : changed(slot));
+    }
+
+    /** Another node of the case that fits here, so that two values become equal. */
+    private Node borrowed(Node.Slot slot, List<Node.Slot> slots) {
+        Node first = slot.parent.node.inputs[0];
+        if (slot.index > 0 && slot.parent.node.is(Operation.Kind.CALL) && first.isFresh() && slot.accepts(first) && builder.chance(30)) {
+            return Node.of(new Operation(Operation.Kind.SAME, null, first.type()));
+        }
+        for (int tries = 0; tries < 8; tries++) {
+            Node.Slot other = builder.pick(slots);
+            if (other.parent != null && other.node != slot.node && slot.accepts(other.node)) { return other.node; }
+        }
+        return changed(slot);
+    }
+
+    private Node changed(Node.Slot slot) {
+        Node node = slot.node;
+        int draw = random.nextInt(100);
+        if (node.is(Operation.Kind.LITERAL)) {
+            if (node.value != null && !(node.value instanceof Class) && draw < 60) { return Node.literal(builder.literals.nudge(node.value)); }
+        } else if (node.is(Operation.Kind.ARRAY)) {
+            if (draw < 75) { return resized(node); }
+        } else if (node.is(Operation.Kind.STEP) && draw < 35) {
+            return draw < 15 ? node.inputs[0] : builder.call(node.operation, node, 1);
+        } else if (draw < 65 && node.isFresh() && !builder.catalog.steps(node.type()).isEmpty()) {
+            return builder.withSteps(node, builder.chance(75) ? 1 : 2 + random.nextInt(6), 1);
+        } else if (draw < 20 && node.is(Operation.Kind.CALL)) {
+            return builder.call(node.operation, null, 1);
+        } else if (draw < 30 && node.isFresh()) {
+            // An immutable object or a builder changes by giving another.
+            List<Operation> derived = builder.catalog.makers(slot.wanted()).derived;
+            Operation method = derived.isEmpty() ? null : builder.pick(derived);
+            if (method != null && method.hasReceiver() && method.inputs[0].accepts(node.type())) { return builder.call(method, node, 1); }
+        }
+        if (slot.isReceiver()) { return builder.value(slot.wanted(), 1); }
+        return draw >= 94 && !slot.wanted().raw.isPrimitive() ? Node.nothing(slot.wanted()) : builder.value(slot.wanted(), 1);
+    }
+
+    private Node resized(Node array) {
+        List<Node> elements = new ArrayList<>(Arrays.asList(array.inputs));
+        int draw = elements.isEmpty() ? 0 : random.nextInt(10);
+        if (draw < 4) {
+            elements.add(random.nextInt(elements.size() + 1), builder.argument(array.operation.input(0), 2));
+        } else if (draw < 6) {
+            elements.add(builder.chance(50) ? elements.get(0) : builder.pick(elements));
+        } else if (draw < 9) {
+            elements.remove(random.nextInt(elements.size()));
+        } else {
+            elements.addAll(Arrays.asList(array.inputs));
+        }
+        return array.withInputs(elements);
+    }
+}

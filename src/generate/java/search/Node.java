@@ -1,0 +1,109 @@
+package jglean.search;
+
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.List;
+
+/** An expression: an operation and the expressions for its inputs. It never changes. */
+final class Node {
+    private static final int CALL_COST = 20;
+
+    final Operation operation;
+    /** Of a literal. */
+    final Object value;
+    final Node[] inputs;
+    /** How many nodes the tree has. A node's *position* is its place among them, parents first. */
+    final int size;
+    /** How hard it is to read. */
+    final int cost;
+
+    private Node(Operation operation, Object value, Node[] inputs) {
+        this.operation = operation;
+        this.value = value;
+        this.inputs = inputs;
+        int nodes = 1;
+        int total = ownCost();
+        for (Node input : inputs) {
+            nodes += input.size;
+            total += input.cost;
+        }
+        size = nodes;
+        cost = total;
+    }
+
+    static Node of(Operation operation, Node... inputs) { return new Node(operation, null, inputs); }
+
+    static Node literal(Object value) {
+        JavaType type = value instanceof Class ? JavaType.classOf((Class<?>) value) : JavaType.of(JavaType.unbox(value.getClass()));
+        return new Node(new Operation(Operation.Kind.LITERAL, null, type), value, new Node[0]);
+    }
+
+    static Node nothing(JavaType type) { return of(new Operation(Operation.Kind.LITERAL, null, type)); }
+
+    private int ownCost() {
+        switch (operation.kind) {
+            case LITERAL: return Literals.cost(value);
+            case SAME: case ARRAY: case CONSTANT: return CALL_COST / 2;
+            case CALL: case STEP: // An array from a constant may be shared with the project's other tests.
+                boolean mayBeShared = operation.hasReceiver() && inputs[0].is(Operation.Kind.CONSTANT) && type().raw.isArray();
+                return Modifier.isPublic(operation.member.getModifiers()) && !mayBeShared ? CALL_COST : 4 * CALL_COST;
+            default: return 2 * CALL_COST;
+        }
+    }
+
+    JavaType type() { return operation.result; }
+
+    boolean is(Operation.Kind kind) { return operation.kind == kind; }
+
+    boolean isNull() { return is(Operation.Kind.LITERAL) && value == null; }
+
+    /** The node that makes the object which steps then change. */
+    Node origin() { return is(Operation.Kind.STEP) ? inputs[0].origin() : this; }
+
+    /** Whether this is an object of the test's own, which it may change. */
+    boolean isFresh() { return (origin().is(Operation.Kind.CALL) || is(Operation.Kind.ARRAY)) && !type().isLiteral(); }
+
+    Node replace(int position, Node replacement) {
+        if (position == 0) { return replacement; }
+        Node[] changed = inputs.clone();
+        int index = 0;
+        int rest = position - 1;
+        while (rest >= inputs[index].size) { rest -= inputs[index++].size; }
+        changed[index] = inputs[index].replace(rest, replacement);
+        return of(operation, changed);
+    }
+
+    Node withInputs(List<Node> changed) { return of(operation, changed.toArray(new Node[0])); }
+
+    /** A node in its place. */
+    static final class Slot {
+        final Node node;
+        final int position;
+        /** Null for the root. */
+        final Slot parent;
+        final int index;
+
+        Slot(Node node, int position, Slot parent, int index) { this.node = node; this.position = position; this.parent = parent; this.index = index; }
+
+        JavaType wanted() { return parent.node.operation.input(index); }
+
+        boolean isReceiver() { return index == 0 && parent != null && parent.node.operation.hasReceiver(); }
+
+        boolean accepts(Node other) {
+            return !other.is(Operation.Kind.SAME) && wanted().accepts(other.type()) && !(other.isNull() && (isReceiver() || wanted().raw.isPrimitive()));
+        }
+    }
+
+    /** All nodes by position. */
+    List<Slot> slots() {
+        List<Slot> slots = new ArrayList<>(size);
+        collect(null, 0, slots);
+        return slots;
+    }
+
+    private void collect(Slot parent, int index, List<Slot> slots) {
+        Slot slot = new Slot(this, slots.size(), parent, index);
+        slots.add(slot);
+        for (int i = 0; i < inputs.length; i++) { inputs[i].collect(slot, i, slots); }
+    }
+}

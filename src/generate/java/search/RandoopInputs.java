@@ -1,0 +1,77 @@
+package jglean.search;
+
+import java.lang.reflect.Executable;
+import java.lang.reflect.Method;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.stream.Collectors;
+import jglean.runtime.Pipe;
+
+/** Gives Randoop what the search found: the values, the objects, and the methods that make them. */
+final class RandoopInputs {
+    private final Job job;
+    private final Catalog catalog;
+    private final Spelling spelling;
+    private final TestClass helpers;
+    private final Set<String> told = new HashSet<>();
+
+    RandoopInputs(Job job, Catalog catalog) {
+        this.job = job;
+        this.catalog = catalog;
+        spelling = new Spelling(catalog.target);
+        helpers = new TestClass(job, null);
+    }
+
+    void report(List<Chosen> suite) {
+        for (Chosen test : suite) {
+            Node root = test.found.root;
+            if (root.operation.member.getDeclaringClass() != catalog.target.type) { addMethod(root.operation); }
+            for (Node.Slot slot : root.slots()) {
+                if (slot.parent != null && slot.parent.parent == null) { addInput(slot); }
+            }
+            if (!test.found.threw && root.isFresh() && catalog.target.type.isAssignableFrom(root.type().raw)) { addHelper(root, root.type()); }
+        }
+        for (Map.Entry<String, byte[]> compiled : new Javac(job).compile(helpers).entrySet()) {
+            Pipe.tell("compiled", compiled.getKey());
+            Pipe.send("bytes", compiled.getValue());
+        }
+        for (Draft helper : helpers.methods) { Pipe.tell("method", helpers.qualifiedName() + "." + helper.name + "()"); }
+        Pipe.tell("source", helpers.methods.size(), helpers.text().source);
+    }
+
+    private void addInput(Node.Slot slot) {
+        Node node = slot.node;
+        if (node.is(Operation.Kind.SAME) || node.value instanceof Boolean) { return; }
+        if (node.value != null && node.type().isLiteral()) {
+            if (told.add(spelling.literal(node.value))) { Pipe.tell("literal", node.type().raw.getSimpleName(), Literals.encode(node.value)); }
+        } else if (!node.isNull()) {
+            addHelper(node, node.type());
+        }
+    }
+
+    private void addHelper(Node node, JavaType type) {
+        Draft plain = helper(node, type, false);
+        if (told.add(plain.head + plain.lines.stream().map(line -> line.text).collect(Collectors.joining()))) {
+            plain.explicit = helper(node, type, true);
+            plain.name = node.is(Operation.Kind.CONSTANT) ? Spelling.camel(type.raw.getSimpleName() + "_" + node.operation.member.getName()) : "some" + Spelling.capitalized(type.raw.getSimpleName().replace("[]", "s"));
+            helpers.add(plain, spelling);
+        }
+    }
+
+    private Draft helper(Node node, JavaType type, boolean isExplicit) {
+        Statements statements = new Statements(spelling, catalog, isExplicit, Collections.emptySet());
+        statements.lines.add("return " + statements.write(node) + ";");
+        return new Draft("public static " + spelling.name(type), statements);
+    }
+
+    private void addMethod(Operation operation) {
+        Executable member = (Executable) operation.member;
+        StringJoiner signature = new StringJoiner(",", member.getDeclaringClass().getName() + (member instanceof Method ? "." + member.getName() : "") + "(", ")");
+        for (Class<?> parameter : member.getParameterTypes()) { signature.add(parameter.getTypeName()); }
+        if (catalog.target.sees(member.getDeclaringClass()) && told.add(signature.toString())) { Pipe.tell("method", signature); }
+    }
+}

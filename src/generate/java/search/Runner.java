@@ -1,0 +1,215 @@
+package jglean.search;
+
+import java.lang.reflect.Array;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.util.Arrays;
+import java.util.Objects;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import jglean.runtime.Coverage;
+import jglean.runtime.Guard;
+
+/** Evaluates expressions under the guards. */
+final class Runner {
+    static final int MAX_STEPS = 100_000;
+    /** As many steps as take about the time of one short call. */
+    private static final int STEPS_PER_UNIT = 400;
+    private static final int OUT_OF_MEMORY_UNITS = 1000;
+    /** Only a JVM of Java 16 or later can call the default methods of a stand-in. */
+    private static final Method INVOKE_DEFAULT = invokeDefault();
+
+    /** What one evaluation gave. */
+    static final class Outcome {
+        /** By position. */
+        Object[] values;
+        /** The node that threw or was stopped, if one did. */
+        Node failed;
+        Throwable thrown;
+        Guard.Reason stopped;
+        long steps;
+        /** Whether a test can do this: all went well, or the last call threw an exception. */
+        boolean isUsable;
+    }
+
+    /** The work done so far. The budget counts this and not time, so that a seed fixes the result. */
+    long work;
+    Members members;
+
+    private final Set<Integer> hung;
+    private Outcome outcome;
+
+    Runner(Job job) { hung = job.hung(); }
+
+    private static Method invokeDefault() {
+        try {
+            return InvocationHandler.class.getMethod("invokeDefault", Object.class, Method.class, Object[].class);
+        } catch (NoSuchMethodException earlierJava) {
+            return null;
+        }
+    }
+
+    Outcome run(Node root) { return run(root, MAX_STEPS, true); }
+
+    /** Without `callsRoot` it only builds the inputs of the last call. */
+    Outcome run(Node root, long maxSteps, boolean callsRoot) {
+        Outcome result = new Outcome();
+        outcome = result;
+        result.values = new Object[root.size];
+        Coverage.clear();
+        try {
+            begin(maxSteps);
+            if (callsRoot) { evaluate(root, 0); } else { inputs(root, 0); }
+        } catch (InvocationTargetException thrown) {
+            result.thrown = thrown.getCause();
+        } catch (ReflectiveOperationException | RuntimeException | Error unfit) {
+            result.thrown = new LinkageError(null, unfit);
+        }
+        result.steps = Guard.steps;
+        result.stopped = end(result.thrown);
+        boolean isExpectable = result.thrown instanceof Exception && result.failed == root;
+        result.isUsable = result.stopped == null && (result.thrown == null || isExpectable);
+        return result;
+    }
+
+    private void begin(long maxSteps) {
+        if (hung.contains(Guard.begin(maxSteps))) {
+            Guard.reason = Guard.Reason.HANG;
+            throw new IllegalStateException("this call hung before");
+        }
+    }
+
+    private Guard.Reason end(Throwable thrown) {
+        Guard.end();
+        work += 1 + Math.min(Guard.steps, 10L * MAX_STEPS) / STEPS_PER_UNIT;
+        if (thrown instanceof OutOfMemoryError) {
+            work += OUT_OF_MEMORY_UNITS;
+            return Guard.Reason.MEMORY;
+        }
+        return Guard.reason == null && thrown instanceof StackOverflowError ? Guard.Reason.STEPS : Guard.reason;
+    }
+
+    /** Runs project code outside a case. Gives `otherwise` if that throws or is stopped. */
+    Object guarded(Callable<Object> code, Object otherwise) {
+        Object value = otherwise;
+        Throwable thrown = null;
+        try {
+            begin(MAX_STEPS / 5);
+            value = code.call();
+        } catch (Exception | Error failure) {
+            thrown = failure instanceof InvocationTargetException ? failure.getCause() : failure;
+        }
+        // Reading a value is much less work than building a case.
+        work--;
+        return end(thrown) == null ? value : otherwise;
+    }
+
+    private Object[] inputs(Node node, int position) throws ReflectiveOperationException {
+        Object[] inputs = new Object[node.inputs.length];
+        int next = position + 1;
+        for (int i = 0; i < inputs.length; i++) {
+            inputs[i] = node.inputs[i].is(Operation.Kind.SAME) ? inputs[0] : evaluate(node.inputs[i], next);
+            next += node.inputs[i].size;
+        }
+        return inputs;
+    }
+
+    private Object evaluate(Node node, int position) throws ReflectiveOperationException {
+        Object value = node.value;
+        if (!node.is(Operation.Kind.LITERAL)) {
+            Object[] inputs = inputs(node, position);
+            outcome.failed = node;
+            node.operation.tries++;
+            value = apply(node.operation, inputs);
+            node.operation.successes++;
+            outcome.failed = null;
+        } else if (value instanceof String) {
+            // As in compiled code, where `==` can tell.
+            value = ((String) value).intern();
+        }
+        outcome.values[position] = value;
+        return value;
+    }
+
+    private Object apply(Operation operation, Object[] inputs) throws ReflectiveOperationException {
+        switch (operation.kind) {
+            case ARRAY:
+                Object array = Array.newInstance(operation.inputs[0].raw, inputs.length);
+                for (int i = 0; i < inputs.length; i++) { Array.set(array, i, inputs[i]); }
+                return array;
+            case CONSTANT:
+                return ((Field) operation.member).get(null);
+            case CALL:
+                return call(operation, inputs);
+            case STEP:
+                if (operation.member instanceof Field) { ((Field) operation.member).set(inputs[0], inputs[1]); } else { call(operation, inputs); }
+                return inputs[0];
+            default:
+                Class<?> type = operation.result.raw;
+                return Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, new StandIn(operation, inputs));
+        }
+    }
+
+    private static Object call(Operation operation, Object[] inputs) throws ReflectiveOperationException {
+        if (operation.member instanceof Constructor) {
+            Object made = ((Constructor<?>) operation.member).newInstance(inputs);
+            if (made.getClass() == Random.class) { Guard.seed(); }
+            return made;
+        }
+        Method method = (Method) operation.member;
+        if (operation.hasReceiver()) { return method.invoke(inputs[0], Arrays.copyOfRange(inputs, 1, inputs.length)); }
+        Guard.wroteStatic = false;
+        Object result = method.invoke(null, inputs);
+        // Such a setter would change what the project's other tests see.
+        if (Guard.wroteStatic && (method.getReturnType() == void.class || method.getName().startsWith("set"))) { Guard.avoid(Guard.Reason.GLOBAL.ordinal()); }
+        return result;
+    }
+
+    private final class StandIn implements InvocationHandler {
+        private final Operation operation;
+        private final Object[] inputs;
+
+        StandIn(Operation operation, Object[] inputs) { this.operation = operation; this.inputs = inputs; }
+
+        @Override
+        public Object invoke(Object proxy, Method method, Object[] arguments) throws Throwable {
+            if (method.getDeclaringClass() == Object.class) {
+                int identity = System.identityHashCode(proxy);
+                return arguments != null ? (Object) (proxy == arguments[0]) : method.getName().equals("hashCode") ? (Object) identity : "StandIn@" + Integer.toHexString(identity);
+            }
+            if (method.isDefault()) {
+                try {
+                    return INVOKE_DEFAULT.invoke(null, proxy, method, arguments);
+                } catch (InvocationTargetException thrown) {
+                    throw thrown.getCause();
+                } catch (NullPointerException earlierJava) {
+                    throw new LinkageError("a default method of a stand-in", earlierJava);
+                }
+            }
+            return answer(method, arguments);
+        }
+
+        private Object answer(Method method, Object[] arguments) {
+            int index = 0;
+            for (Operation each : members.abstractMethods(operation.result)) {
+                if (each.member.getName().equals(method.getName()) && each.inputs.length == method.getParameterCount() + 1) {
+                    // A lambda casts its arguments.
+                    for (int i = 1; i < each.inputs.length; i++) { JavaType.box(each.inputs[i].raw).cast(arguments[i - 1]); }
+                    break;
+                }
+                index += each.result.raw == void.class ? 0 : 1;
+            }
+            switch (operation.kind) {
+                case IDENTITY: return arguments[0];
+                case EQUALS: return Objects.equals(arguments[0], inputs[0]);
+                case THROWS: throw new IllegalStateException();
+                default: return method.getReturnType() == void.class ? null : inputs[index];
+            }
+        }
+    }
+}

@@ -1,0 +1,223 @@
+package jglean.search;
+
+import java.lang.reflect.Executable;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import jglean.runtime.Coverage;
+import jglean.runtime.Guard;
+
+/** Evolves calls: first to reach branches, then also to tell the class from its mutants. */
+final class Search {
+    static final int MAX_NODES = 90;
+    /** In units of {@link Runner#work}, for each of the two phases. */
+    private static final int BASE_BUDGET = 20_000;
+    private static final int BUDGET_PER_SITE = 100;
+    private static final int MAX_BUDGET = 70_000;
+    /** A phase ends early once this part of its budget has brought nothing. */
+    private static final double PATIENCE = 0.5;
+    private static final int CHILDREN = 6;
+    private static final int MAX_ENTRIES = 1500;
+    private static final int EAGER_KILL_TRIES = 12;
+
+    final Builder builder;
+    final Judge judge;
+    final Obstacles obstacles = new Obstacles();
+
+    private final Runner runner;
+    private final Target target;
+    private final Mutator mutator;
+    private final long budget;
+    private final long lastCall;
+
+    /** A method to call, and for one of a hidden class the expression that gives such an object. */
+    private static final class Entry {
+        final Operation operation;
+        final Node receiver;
+        int returns;
+
+        Entry(Operation operation, Node receiver) { this.operation = operation; this.receiver = receiver; }
+    }
+
+    private final List<Entry> entries = new ArrayList<>();
+    private final Set<String> followed = new HashSet<>();
+    private final List<Case> corpus = new ArrayList<>();
+    /** Cases that are new only to other classes. They lead to valid arguments. */
+    private final List<Case> detours = new ArrayList<>();
+    /** For each feature, the orders of magnitude of its hits so far. */
+    private final byte[] seen = new byte[Coverage.hits.length];
+    private final Case[] best = new Case[Goals.count()];
+    private final Frontier frontier;
+    private final int[] killTries = new int[2 * Coverage.sites.length];
+    private boolean isKilling;
+    private long lastGain;
+
+    Search(Job job, Catalog catalog, Runner runner) {
+        this.runner = runner;
+        runner.members = catalog.members;
+        target = catalog.target;
+        builder = new Builder(job, catalog, new Random(job.number("seed")));
+        mutator = new Mutator(builder);
+        judge = new Judge(runner, catalog);
+        frontier = new Frontier(builder, best);
+        budget = job.number("effort") * Math.min(MAX_BUDGET, BASE_BUDGET + BUDGET_PER_SITE * Coverage.sites.length);
+        lastCall = job.number("lastCall");
+        for (Operation entry : catalog.entries()) { entries.add(new Entry(entry, null)); }
+    }
+
+    /** The simplest case for each goal. */
+    List<Case> run() {
+        for (int i = 0; i < 3 * entries.size() && Guard.calls() < lastCall; i++) { attempt(entries.get(i % entries.size())); }
+        evolve();
+        isKilling = true;
+        List<Case> found = new ArrayList<>(corpus);
+        found.sort(Comparator.comparingInt(it -> it.cost));
+        for (Case each : found) { hunt(each, -1); }
+        evolve();
+        Set<Case> winners = new LinkedHashSet<>(Arrays.asList(best));
+        winners.remove(null);
+        return new ArrayList<>(winners);
+    }
+
+    private void evolve() {
+        long end = runner.work + budget;
+        lastGain = runner.work;
+        while (runner.work < Math.min(end, lastGain + PATIENCE * budget) && Guard.calls() < lastCall) {
+            int draw = builder.random.nextInt(100);
+            int site = draw < 50 ? frontier.next(isKilling) : -1;
+            if (site >= 0) {
+                breed(frontier.parent(site), site);
+            } else if (draw < 68 && !corpus.isEmpty()) {
+                breed(recent(corpus), -1);
+            } else if (draw < 78 && !detours.isEmpty()) {
+                breed(recent(detours), -1);
+            } else {
+                for (int i = 0; i < CHILDREN; i++) {
+                    Entry one = builder.pick(entries);
+                    Entry other = builder.pick(entries);
+                    attempt(other.returns < one.returns ? other : one);
+                }
+            }
+        }
+    }
+
+    private Case recent(List<Case> cases) {
+        return cases.get(Math.max(builder.random.nextInt(cases.size()), builder.random.nextInt(cases.size())));
+    }
+
+    private void attempt(Entry entry) {
+        Runner.Outcome outcome = consider(builder.call(entry.operation, entry.receiver, 0), -1);
+        entry.returns += outcome != null && outcome.isUsable && outcome.thrown == null ? 1 : 0;
+    }
+
+    private void breed(Case parent, int site) {
+        if (parent.compared == null) {
+            parent.compared = new ArrayList<>();
+            Coverage.log = parent.compared;
+            runner.run(parent.root);
+            Coverage.log = null;
+        }
+        for (int i = 0; i < CHILDREN; i++) { consider(mutator.mutate(parent, site), site); }
+    }
+
+    /** Runs a call, and keeps it if it brings something. Null if it was not run. */
+    private Runner.Outcome consider(Node root, int site) {
+        if (root.size > MAX_NODES || obstacles.bars(root)) {
+            runner.work++;
+            return null;
+        }
+        Runner.Outcome outcome = runner.run(root);
+        obstacles.note(root, outcome);
+        if (!outcome.isUsable) {
+            // An input that threw is a case by itself.
+            Node failed = outcome.failed;
+            if (outcome.stopped == null && outcome.thrown instanceof Exception && failed.operation.member instanceof Executable && Loader.isProject(failed.operation.member.getDeclaringClass()) && novelty(false) > 0) {
+                consider(failed.is(Operation.Kind.STEP) ? asCall(failed) : failed, -1);
+            }
+            return outcome;
+        }
+        Case found = new Case(root, outcome, target);
+        int novelty = novelty(true);
+        boolean isNearer = frontier.offer(found);
+        boolean isSimpler = claim(found);
+        if (novelty > 0 || isSimpler) { (novelty == 1 && !isSimpler ? detours : corpus).add(found); }
+        if (novelty > 0 || isSimpler || isNearer || root.operation.successes <= 2) { learn(found, outcome); }
+        if (isKilling) { hunt(found, site); }
+        return outcome;
+    }
+
+    private Node asCall(Node step) {
+        for (Operation method : builder.catalog.members.of(step.operation.inputs[0])) {
+            if (method.member.equals(step.operation.member) && Arrays.equals(method.inputs, step.operation.inputs)) { return Node.of(method, step.inputs); }
+        }
+        return Node.of(new Operation(Operation.Kind.CALL, step.operation.member, JavaType.of(void.class), step.operation.inputs), step.inputs);
+    }
+
+    /** 2 if the last run was new to the class under test, 1 if only to another class, else 0. */
+    private int novelty(boolean remembers) {
+        int novelty = 0;
+        for (int i = 0; i < Coverage.touchedCount; i++) {
+            int feature = Coverage.touched[i];
+            boolean isOwn = feature < Coverage.sites.length * Coverage.OUTCOMES;
+            int hits = Coverage.hits[feature];
+            int magnitude = !isOwn || hits == 1 ? 1 : hits == 2 ? 2 : hits < 5 ? 4 : 8;
+            if ((seen[feature] & magnitude) == 0) {
+                novelty = Math.max(novelty, isOwn ? 2 : 1);
+                seen[feature] |= (byte) (remembers ? magnitude : 0);
+            }
+        }
+        return novelty;
+    }
+
+    /** Makes a case the best for the goals that it meets more simply. True if it does by far. */
+    private boolean claim(Case found) {
+        boolean isMuchSimpler = false;
+        for (int goal = found.goals.nextSetBit(0); goal >= 0; goal = found.goals.nextSetBit(goal + 1)) {
+            Case old = best[goal];
+            if ((old == null || found.cost < old.cost * 0.9) && judge.isStable(found)) {
+                lastGain = old == null ? runner.work : lastGain;
+                isMuchSimpler |= old == null || found.cost < old.cost * 0.7;
+                best[goal] = found;
+            }
+        }
+        return isMuchSimpler;
+    }
+
+    private void learn(Case found, Runner.Outcome outcome) {
+        Node root = found.root;
+        builder.literals.learn(outcome.values[0]);
+        if (found.resultClass == null) {
+            for (Node input : root.inputs) { builder.prove(input); }
+            return;
+        }
+        builder.prove(root);
+        // Iterators, views and the like are reached only through the method that returns them.
+        boolean isHidden = target.owns(found.resultClass) && found.resultClass != root.type().raw;
+        String key = root.type() + (found.resultClass.isSynthetic() ? root.operation.member.toString() : found.resultClass.getName());
+        if (isHidden && entries.size() < MAX_ENTRIES && followed.add(key)) {
+            for (Operation method : mutator.calls(root.type(), found.resultClass)) { entries.add(new Entry(method, root)); }
+        }
+    }
+
+    /** Tries a case on the living mutants that it infects. Those that resist get fewer tries. */
+    private void hunt(Case found, int site) {
+        boolean hasKilled = false;
+        for (int mutant = found.infected.nextSetBit(0); mutant >= 0; mutant = found.infected.nextSetBit(mutant + 1)) {
+            if (best[Goals.killing(mutant)] != null) { continue; }
+            frontier.infects(found, mutant);
+            int tries = ++killTries[mutant];
+            boolean isWorthIt = tries <= EAGER_KILL_TRIES || mutant >> 1 == site || builder.random.nextInt(tries) < EAGER_KILL_TRIES;
+            if (isWorthIt && judge.kills(found, mutant) != null) {
+                best[Goals.killing(mutant)] = found;
+                lastGain = runner.work;
+                hasKilled = true;
+            }
+        }
+        if (hasKilled) { corpus.add(found); }
+    }
+}

@@ -1,0 +1,192 @@
+package jglean.search;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Chooses few cases that together meet all goals, simplifies them, and picks their assertions. */
+final class Suite {
+    private static final int MAX_SHRINK_TRIES = 120;
+    private static final int MAX_PLAIN_CHECKS = 3;
+    /** What a test costs beyond its expression, so that one is preferred to two. */
+    private static final int TEST_COST = 120;
+
+    private final Judge judge;
+    private final Builder builder;
+    private final Map<Case, BitSet> met = new IdentityHashMap<>();
+
+    Suite(Judge judge, Builder builder) { this.judge = judge; this.builder = builder; }
+
+    List<Chosen> choose(List<Case> candidates) {
+        List<Case> cases = cover(candidates);
+        // The last were chosen for the least, so they have the most to lose.
+        for (int i = cases.size() - 1; i >= 0; i--) {
+            BitSet own = ownGoals(cases, i);
+            if (own.isEmpty()) { cases.remove(i); } else { cases.set(i, shrink(cases.get(i), own)); }
+        }
+        for (int i = cases.size() - 1; i >= 0; i--) {
+            if (ownGoals(cases, i).isEmpty()) { cases.remove(i); }
+        }
+        List<Chosen> suite = new ArrayList<>();
+        BitSet asserted = new BitSet();
+        for (int i = cases.size() - 1; i >= 0; i--) {
+            // A mutant falls to the last test that can kill it, unless one has done so for free.
+            BitSet duty = ownGoals(cases.subList(0, i + 1), i);
+            duty.andNot(asserted);
+            suite.add(withChecks(cases.get(i), duty, asserted));
+        }
+        return suite;
+    }
+
+    private BitSet met(Case found) {
+        BitSet goals = met.get(found);
+        if (goals == null) {
+            goals = (BitSet) found.goals.clone();
+            for (int mutant = found.infected.nextSetBit(0); mutant >= 0; mutant = found.infected.nextSetBit(mutant + 1)) {
+                goals.set(Goals.killing(mutant), judge.kills(found, mutant) != null);
+            }
+            met.put(found, goals);
+        }
+        return goals;
+    }
+
+    private List<Case> cover(List<Case> candidates) {
+        List<Case> chosen = new ArrayList<>();
+        BitSet covered = new BitSet();
+        while (true) {
+            Case best = null;
+            double bestWorth = 0;
+            for (Case candidate : candidates) {
+                BitSet gained = (BitSet) met(candidate).clone();
+                gained.andNot(covered);
+                double worth = gained.cardinality() / (double) (TEST_COST + candidate.cost);
+                if (worth > bestWorth) {
+                    best = candidate;
+                    bestWorth = worth;
+                }
+            }
+            if (best == null) { return chosen; }
+            chosen.add(best);
+            covered.or(met(best));
+        }
+    }
+
+    private BitSet ownGoals(List<Case> cases, int index) {
+        BitSet own = (BitSet) met(cases.get(index)).clone();
+        for (int i = 0; i < cases.size(); i++) {
+            if (i != index) { own.andNot(met(cases.get(i))); }
+        }
+        return own;
+    }
+
+    private Case shrink(Case start, BitSet goals) {
+        Case current = start;
+        int tries = 0;
+        for (int position = 1; position < current.root.size && tries < MAX_SHRINK_TRIES; position++) {
+            Node.Slot slot = current.root.slots().get(position);
+            for (Node simpler : simpler(slot)) {
+                tries++;
+                Case candidate = judge.run(current.root.replace(position, simpler));
+                if (candidate != null && candidate.cost < current.cost && meets(candidate, goals)) {
+                    current = candidate;
+                    position--;
+                    break;
+                }
+            }
+        }
+        return current;
+    }
+
+    private boolean meets(Case candidate, BitSet goals) {
+        for (int goal = goals.nextSetBit(0); goal >= 0; goal = goals.nextSetBit(goal + 1)) {
+            int mutant = Goals.mutant(goal);
+            if (!(mutant < 0 ? candidate.goals.get(goal) : candidate.infected.get(mutant))) { return false; }
+        }
+        for (int goal = goals.nextSetBit(0); goal >= 0; goal = goals.nextSetBit(goal + 1)) {
+            if (Goals.mutant(goal) >= 0 && judge.kills(candidate, Goals.mutant(goal)) == null) { return false; }
+        }
+        return judge.isStable(candidate);
+    }
+
+    private List<Node> simpler(Node.Slot slot) {
+        Node node = slot.node;
+        List<Node> candidates = new ArrayList<>();
+        if (node.value != null) {
+            for (Object value : Literals.simpler(node.value)) { candidates.add(Node.literal(value)); }
+        } else {
+            candidates.addAll(Arrays.asList(Node.literal("a"), Node.literal(1), builder.simplest(slot.wanted())));
+            candidates.addAll(Arrays.asList(node.inputs));
+        }
+        if (node.is(Operation.Kind.ARRAY)) {
+            List<Node> elements = Arrays.asList(node.inputs);
+            candidates.add(node.withInputs(elements.subList(0, elements.size() / 2)));
+            for (int i = elements.size() - 1; i >= 0; i--) {
+                List<Node> fewer = new ArrayList<>(elements);
+                fewer.remove(i);
+                candidates.add(node.withInputs(fewer));
+            }
+        }
+        candidates.removeIf(it -> it == null || it.cost >= node.cost || !slot.accepts(it));
+        return candidates;
+    }
+
+    /** Asserts the result and what changed, and whatever else kills the mutants in `duty`. */
+    private Chosen withChecks(Case found, BitSet duty, BitSet asserted) {
+        Chosen chosen = new Chosen(found);
+        List<Check> all = found.checks;
+        BitSet changed = new BitSet();
+        Runner.Outcome before = judge.runner.run(found.root, Runner.MAX_STEPS, false);
+        BitSet ofResult = new BitSet();
+        for (int i = 0; i < all.size(); i++) {
+            ofResult.set(i, all.get(i).subject == 0 && !found.threw);
+            changed.set(i, all.get(i).subject > 0 && !judge.holds(all.get(i), before));
+        }
+        BitSet picked = telling(all, ofResult);
+        picked.or(telling(all, changed));
+        if (picked.isEmpty() && !found.threw && !all.isEmpty() && found.root.operation.hasReceiver()) { picked.set(nearest(all, found.root.operation.member.getName())); }
+        List<BitSet> open = new ArrayList<>();
+        for (int mutant = found.infected.nextSetBit(0); mutant >= 0; mutant = found.infected.nextSetBit(mutant + 1)) {
+            BitSet failing = met(found).get(Goals.killing(mutant)) ? judge.kills(found, mutant) : null;
+            if (failing != null && (failing.isEmpty() || failing.intersects(picked))) {
+                asserted.set(Goals.killing(mutant));
+            } else if (failing != null && duty.get(Goals.killing(mutant))) {
+                open.add(failing);
+            }
+        }
+        for (BitSet failing : open) {
+            if (!failing.intersects(picked)) { picked.set(failing.nextSetBit(0)); }
+        }
+        // A getter may have changed what a later one gives, so try the picked ones by themselves.
+        Runner.Outcome after = judge.runner.run(found.root);
+        for (int i = picked.nextSetBit(0); i >= 0; i = picked.nextSetBit(i + 1)) {
+            if (judge.holds(all.get(i), after)) {
+                chosen.checks.add(all.get(i));
+                if (changed.get(i)) { chosen.changes.add(all.get(i)); }
+            }
+        }
+        return chosen;
+    }
+
+    /** The check of the property that a method is named after, or else the first. */
+    private static int nearest(List<Check> all, String method) {
+        for (int i = 0; i < all.size(); i++) {
+            Object step = all.get(i).path.isEmpty() ? null : all.get(i).path.get(0);
+            boolean isGetter = step instanceof Operation && ((Operation) step).member != null;
+            if (isGetter && ((Operation) step).member.getName().endsWith(method.replaceFirst("^set", ""))) { return i; }
+        }
+        return 0;
+    }
+
+    /** One check that tells of a whole object, or else the first few. */
+    private static BitSet telling(List<Check> all, BitSet among) {
+        BitSet picked = new BitSet();
+        for (int i = among.nextSetBit(0); i >= 0 && picked.cardinality() < MAX_PLAIN_CHECKS; i = among.nextSetBit(i + 1)) {
+            if (all.get(i).kind != Check.Kind.NOT_NULL || picked.isEmpty()) { picked.set(i); }
+            if (all.get(i).isSummary()) { break; }
+        }
+        return picked;
+    }
+}

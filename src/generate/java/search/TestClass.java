@@ -1,0 +1,164 @@
+package jglean.search;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+
+/** The source of a generated class. It passes from the search to the check through jglean. */
+final class TestClass implements Serializable {
+    private static final long serialVersionUID = 1;
+    private static final int MAX_MERGED = 5;
+    private static final Pattern QUOTED = Pattern.compile("\"(?:[^\"\\\\]++|\\\\.)*+\"|'(?:[^'\\\\]++|\\\\.)*+'");
+
+    final String packageName;
+    final String name;
+    final ArrayList<Draft> methods = new ArrayList<>();
+
+    /** Null for a class of helpers. */
+    private final Framework framework;
+    private final TreeMap<String, String> imports = new TreeMap<>();
+    private final HashSet<String> names = new HashSet<>();
+
+    /** The source, and for each of its lines from 1 the method and the statement that it belongs to. */
+    static final class Text {
+        final StringBuilder source = new StringBuilder();
+        final Map<Integer, Draft> methods = new HashMap<>();
+        final Map<Integer, Draft.Line> statements = new HashMap<>();
+        private int line;
+
+        private void add(String text, Draft method, Draft.Line statement) {
+            source.append(text).append('\n');
+            methods.put(++line, method);
+            statements.put(line, statement);
+        }
+    }
+
+    TestClass(Job job, Framework framework) {
+        this.framework = framework;
+        packageName = job.packageName();
+        name = job.text("name");
+    }
+
+    /** Tests of one line that have the same name become one test. */
+    static TestClass draft(Job job, Catalog catalog, List<Chosen> suite) {
+        Framework framework = Framework.valueOf(job.text("framework"));
+        TestClass drafted = new TestClass(job, framework);
+        Spelling spelling = new Spelling(catalog.target, framework.annotation);
+        TestWriter writer = new TestWriter(framework, spelling, catalog);
+        Map<Chosen, TestName> names = new IdentityHashMap<>();
+        for (Chosen test : suite) { names.put(test, new TestName(test, catalog.target)); }
+        suite.sort(Comparator.comparing((Chosen it) -> names.get(it).action.equals("constructor") ? "" : names.get(it).action)
+            .thenComparing(it -> it.found.threw).thenComparing(it -> names.get(it).outcome).thenComparingInt(it -> it.found.cost));
+        Map<String, Draft> open = new HashMap<>();
+        List<Draft> drafts = new ArrayList<>();
+        for (Chosen test : suite) {
+            Draft draft = writer.write(test);
+            String stem = names.get(test).action + names.get(test).outcome;
+            draft.name = stem + names.get(test).condition;
+            boolean isShort = draft.lines.size() == 1 && !draft.lines.get(0).text.contains("<>") && !test.found.root.type().isGeneric();
+            Draft host = isShort ? open.get(stem) : null;
+            if (host != null && host.lines.size() < MAX_MERGED) {
+                host.absorb(draft);
+                host.name = host.name.equals(draft.name) ? host.name : stem;
+            } else {
+                drafts.add(draft);
+                if (isShort) { open.put(stem, draft); }
+            }
+        }
+        for (Draft draft : drafts) { drafted.add(draft, spelling); }
+        return drafted;
+    }
+
+    void add(Draft method, Spelling spelling) {
+        String wish = method.name;
+        for (int number = 2; !names.add(method.name); number++) { method.name = wish + number; }
+        methods.add(method);
+        imports.putAll(spelling.imports);
+    }
+
+    String qualifiedName() { return packageName.isEmpty() ? name : packageName + "." + name; }
+
+    Text text() {
+        Text text = new Text();
+        for (String line : header()) { text.add(line, null, null); }
+        for (Draft method : methods) {
+            text.add("", null, null);
+            if (framework != null) { text.add("    @Test", method, null); }
+            if (!method.warnings.isEmpty()) {
+                String list = "\"" + String.join("\", \"", method.warnings) + "\"";
+                text.add("    @SuppressWarnings(" + (method.warnings.size() > 1 ? "{" + list + "}" : list) + ")", method, null);
+            }
+            text.add("    " + method.head + " " + method.name + "()" + method.thrown + " {", method, null);
+            for (Draft.Line statement : method.lines) {
+                for (String line : statement.text.split("\n")) { text.add("        " + line, method, statement); }
+            }
+            text.add("    }", method, null);
+        }
+        text.add("}", null, null);
+        return text;
+    }
+
+    private List<String> header() {
+        StringBuilder code = new StringBuilder(framework == null ? "" : "Test");
+        for (Draft method : methods) {
+            code.append(' ').append(method.head).append(' ');
+            for (Draft.Line line : method.lines) { code.append(QUOTED.matcher(line.text).replaceAll(" ")).append(' '); }
+        }
+        Set<String> statics = new TreeSet<>();
+        Set<String> types = new TreeSet<>();
+        for (String word : new HashSet<>(Arrays.asList(code.toString().split("[^\\p{javaJavaIdentifierPart}.]+")))) {
+            String first = word.split("\\.", -1)[0];
+            String qualified = imports.getOrDefault(first, "");
+            String home = qualified.substring(0, Math.max(0, qualified.lastIndexOf('.')));
+            if (!home.isEmpty() && !home.equals("java.lang") && !home.equals(packageName)) { types.add("import " + qualified + ";"); }
+            if (framework != null && word.matches("assert(Equals|ArrayEquals|True|False|Null|NotNull|Same|Throws|DoesNotThrow)|expectThrows|fail")) { statics.add("import static " + framework.assertions + "." + word + ";"); }
+        }
+        List<String> lines = new ArrayList<>();
+        for (Collection<String> group : Arrays.asList(packageName.isEmpty() ? Collections.<String>emptySet() : Collections.singleton("package " + packageName + ";"), statics, types)) {
+            lines.addAll(group);
+            if (!group.isEmpty()) { lines.add(""); }
+        }
+        lines.add((framework == null ? "public final " : framework.modifier()) + "class " + name + " {");
+        return lines;
+    }
+
+    /** Puts something weaker in the place of a statement, or else removes its method. */
+    void weaken(Draft method, Draft.Line statement) {
+        int index = method.lines.indexOf(statement);
+        if (index < 0 || statement.weaker == null) {
+            methods.remove(method);
+        } else if (statement.weaker.isEmpty()) {
+            method.lines.remove(index);
+        } else {
+            method.lines.set(index, new Draft.Line(statement.weaker, null));
+        }
+        if (method.lines.stream().noneMatch(line -> line.text.matches("(?s).*\\b(assert[A-Z]\\w*|expectThrows|fail)\\(.*"))) { methods.remove(method); }
+    }
+
+    byte[] toBytes() throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (ObjectOutputStream out = new ObjectOutputStream(bytes)) { out.writeObject(this); }
+        return bytes.toByteArray();
+    }
+
+    static TestClass read(byte[] bytes) throws IOException, ClassNotFoundException {
+        return (TestClass) new ObjectInputStream(new ByteArrayInputStream(bytes)).readObject();
+    }
+}

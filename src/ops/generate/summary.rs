@@ -1,0 +1,148 @@
+//! What became of each class, as data and in words.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::subjects::SubjectClass;
+use crate::base::display::counted;
+use crate::generate::{Findings, Hazard};
+
+const MAX_LISTED: usize = 8;
+
+/// Serializes as the JSON of `jglean generate`.
+#[derive(Debug, Serialize)]
+pub struct Generated {
+    pub classes: Vec<ClassResult>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct ClassResult {
+    pub class: String,
+    #[serde(flatten)]
+    pub outcome: ClassOutcome,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(tag = "status", rename_all = "lowercase")]
+pub enum ClassOutcome {
+    Written {
+        path: PathBuf,
+        #[serde(flatten)]
+        findings: Findings,
+    },
+    /// The search found nothing to test.
+    Empty {
+        #[serde(flatten)]
+        findings: Findings,
+    },
+    /// Someone changed the file that the tests would replace.
+    Kept {
+        path: PathBuf,
+    },
+    Failed {
+        reason: String,
+    },
+}
+
+impl ClassResult {
+    pub(super) fn new(class: &SubjectClass, outcome: Result<ClassOutcome>) -> Self {
+        let outcome =
+            outcome.unwrap_or_else(|error| ClassOutcome::Failed { reason: format!("{error:#}") });
+        Self { class: class.name.clone(), outcome }
+    }
+
+    pub fn findings(&self) -> Option<&Findings> {
+        match &self.outcome {
+            ClassOutcome::Written { findings, .. } | ClassOutcome::Empty { findings } => {
+                Some(findings)
+            }
+            _ => None,
+        }
+    }
+
+    /// What kept the search from more, a sentence each.
+    pub fn obstacles(&self) -> Vec<String> {
+        let Some(findings) = self.findings() else { return Vec::new() };
+        let lines = findings.missed_lines.iter().map(u32::to_string).collect();
+        let mut said = Vec::from_iter(listing("missed branches on lines", lines));
+        for (hazard, methods) in &findings.stopped {
+            // The other methods only made arguments, and other makers took their place.
+            let own = methods.iter().filter(|it| {
+                it.class.split('$').next() == Some(&self.class) || *hazard <= Hazard::Exit
+            });
+            let names: BTreeSet<_> = own.map(|method| method.title(&self.class)).collect();
+            said.extend(listing(
+                &format!("stopped calls that would {}:", hazard.deed()),
+                Vec::from_iter(names),
+            ));
+        }
+        said.extend(listing("could not build:", findings.unbuilt.clone()));
+        said.extend(listing("the class path lacks:", findings.missing.clone()));
+        if findings.unstable > 0 {
+            said.push(format!(
+                "dropped {} that failed at another time, place or order",
+                counted(findings.unstable, "check", "checks")
+            ));
+        }
+        if findings.uncompilable > 0 {
+            said.push(format!(
+                "dropped {} that did not compile",
+                counted(findings.uncompilable, "check", "checks")
+            ));
+        }
+        if findings.cut_short {
+            said.push("the search ended early, as calls kept hanging or ended the JVM".into());
+        }
+        said
+    }
+}
+
+impl Generated {
+    pub fn written(&self) -> impl Iterator<Item = (&PathBuf, &Findings)> + Clone {
+        self.classes.iter().filter_map(|class| match &class.outcome {
+            ClassOutcome::Written { path, findings } => Some((path, findings)),
+            _ => None,
+        })
+    }
+
+    /// Why a class got no file, or why none did. `remedy` says how to overwrite one.
+    pub fn problems(&self, remedy: &str) -> Vec<String> {
+        let is_all_empty =
+            self.classes.iter().all(|it| matches!(it.outcome, ClassOutcome::Empty { .. }));
+        let problem = |class: &ClassResult| match &class.outcome {
+            ClassOutcome::Failed { reason } => Some(format!("{}: {reason}", class.class)),
+            ClassOutcome::Kept { path } => Some(format!(
+                "{} was changed by hand, or not written by jglean; {remedy}",
+                path.display()
+            )),
+            ClassOutcome::Empty { .. } if is_all_empty => {
+                Some(format!("{}: the search found nothing to test", class.class))
+            }
+            _ => None,
+        };
+        self.classes.iter().filter_map(problem).collect()
+    }
+
+    /// Such as "40 tests for 2 classes, 57 of 60 branches (95%)".
+    pub fn summary(&self) -> String {
+        let tests = counted(self.written().map(|(_, it)| it.methods).sum(), "test", "tests");
+        let classes = counted(self.written().count(), "class", "classes");
+        format!("{tests} for {classes}, {}", self.coverage())
+    }
+
+    pub fn coverage(&self) -> String {
+        let all = self.classes.iter().filter_map(ClassResult::findings);
+        Findings::coverage(all)
+    }
+}
+
+fn listing(title: &str, items: Vec<String>) -> Option<String> {
+    let (listed, others) = items.split_at(items.len().min(MAX_LISTED));
+    let more =
+        if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
+    (!listed.is_empty()).then(|| format!("{title} {}{more}", listed.join(", ")))
+}

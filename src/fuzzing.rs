@@ -59,10 +59,10 @@ pub fn recording(bytes: &[u8], root: &Path) {
 }
 
 fn explain(run: &Run) {
-    let _ = report::steps_text(&run.trace, &mut sink());
+    let _ = report::steps_text(&run.trace, &Default::default(), &mut sink());
     ops::literals::traced(&run.trace);
     if let Ok(explanation) = explain::explain(run, Some(run), None, &Unwatched) {
-        report::terminal(&explanation);
         report::html(&explanation);
+        report::terminal_list(&report::Failures::new(vec![explanation], Vec::new()));
     }
 }

@@ -18,6 +18,7 @@ pub type JavaSource = (&'static str, &'static str);
 
 const AGENT: &[JavaSource] = &[
     ("Agent", include_str!("java/Agent.java")),
+    ("Assertions", include_str!("java/Assertions.java")),
     ("Catalog", include_str!("java/Catalog.java")),
     ("Hooks", include_str!("java/Hooks.java")),
     ("Link", include_str!("java/Link.java")),

@@ -5,6 +5,8 @@ use crate::jvm::{ClassFile, Code, InvokeKind, MethodDescriptor, MethodInfo, Op, 
 use crate::recording::probes::{self, Probe};
 
 const RUNTIME: &str = "jglean/Probes";
+/// No assertion has its actual or expected value at a later position.
+const MAX_OPERANDS: usize = 4;
 
 pub struct Instrumented {
     pub class: Rewritten,
@@ -66,7 +68,9 @@ impl Probes for TraceProbes<'_> {
                 out.push(self.number);
                 out.call(RUNTIME, "exit", "(I)V");
             }
-            Op::Invoke(InvokeKind::Static, callee) => self.print_operands(out, *callee)?,
+            &Op::Invoke(how, callee) if self.shows_operands(how, callee) => {
+                self.show_operands(out, how, callee)?
+            }
             op if probes::closes_loop(index, op) => out.call(RUNTIME, "done", "()V"),
             _ => {}
         }
@@ -74,6 +78,11 @@ impl Probes for TraceProbes<'_> {
     }
 
     fn after(&mut self, out: &mut Assembler<'_>, index: usize) {
+        if let Op::Invoke(how @ InvokeKind::Virtual, callee) = self.code.instructions[index].op
+            && self.shows_operands(how, callee)
+        {
+            out.call(RUNTIME, "checked", "()V");
+        }
         match self.after[index] {
             Probe::None => {}
             Probe::Done => out.call(RUNTIME, "done", "()V"),
@@ -105,15 +114,23 @@ impl Probes for TraceProbes<'_> {
 }
 
 impl TraceProbes<'_> {
-    /// Lets the runtime print what an assertion compares, if the callee is one.
-    fn print_operands(&self, out: &mut Assembler<'_>, callee: u16) -> Option<()> {
-        let Some(operands) = probes::assertion(self.class, callee) else { return Some(()) };
+    /// Whether this call may be an assertion.
+    fn shows_operands(&self, how: InvokeKind, callee: u16) -> bool {
+        self.class.pool.member(callee).is_some_and(|it| probes::shows_operands(self.class, how, it))
+    }
+
+    /// Lets the runtime print what an assertion compares. The receiver has position 0.
+    fn show_operands(&self, out: &mut Assembler<'_>, how: InvokeKind, callee: u16) -> Option<()> {
         let descriptor = MethodDescriptor::parse(self.class.pool.member(callee)?.descriptor)?;
-        let arguments = out.spill(descriptor.sorts())?;
+        let receiver = how.has_receiver().then_some(Sort::Reference);
+        let arguments = out.spill(receiver.into_iter().chain(descriptor.sorts()))?;
         out.call(RUNTIME, "asserting", "()V");
-        for position in operands.actual.into_iter().chain(operands.expected) {
-            if let (Sort::Reference, slot) = arguments[position] {
-                out.load(Sort::Reference, slot);
+        let positions = arguments.iter().enumerate().take(MAX_OPERANDS);
+        for (position, &(_, slot)) in positions.filter(|(_, (sort, _))| *sort == Sort::Reference) {
+            out.load(Sort::Reference, slot);
+            if position == 0 && how.has_receiver() {
+                out.call(RUNTIME, "receiver", "(Ljava/lang/Object;)V");
+            } else {
                 out.push(position);
                 out.call(RUNTIME, "operand", "(Ljava/lang/Object;I)V");
             }

@@ -9,6 +9,7 @@ mod literals;
 mod record;
 mod serve;
 mod steps;
+mod why;
 
 use std::io;
 use std::process::ExitCode;
@@ -39,6 +40,7 @@ enum Command {
     Check(check::CheckArgs),
     Explain(explain::ExplainArgs),
     Record(record::RecordArgs),
+    Why(why::WhyArgs),
     Steps(steps::StepsArgs),
     Align(align::AlignArgs),
     Serve(serve::ServeArgs),
@@ -64,6 +66,7 @@ pub fn run() -> ExitCode {
         Command::Check(args) => check::run(args),
         Command::Explain(args) => explain::run(args),
         Command::Record(args) => record::run(args),
+        Command::Why(args) => why::run(args),
         Command::Steps(args) => steps::run(args),
         Command::Align(args) => align::run(args),
         Command::Serve(args) => serve::run(args),

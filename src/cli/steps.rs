@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use super::Format;
 use super::console::Bar;
+use crate::explain::NamedLine;
 use crate::{ops, report};
 
 /// List the steps of a trace, with the values that each read and wrote
@@ -14,6 +15,7 @@ use crate::{ops, report};
 Examples:
   jglean steps buggy.exec | less
   jglean steps run.jgt --format json
+  jglean steps run.jgt --in Cart#total --variable sum --last 20
   jglean steps run.jgt --state 12")]
 pub struct StepsArgs {
     /// A trace from `jglean record` or from Microbat
@@ -32,6 +34,32 @@ pub struct StepsArgs {
     /// The project, from whose sources the graph of a Microbat trace is inferred
     #[arg(long, value_name = "DIR", default_value = ".")]
     root: PathBuf,
+
+    #[command(flatten, next_help_heading = "Filters")]
+    filter: FilterArgs,
+}
+
+#[derive(clap::Args)]
+#[group(conflicts_with_all = ["state", "flow"])]
+struct FilterArgs {
+    /// Only steps in this class or method, such as Cart, demo.Cart#total or total
+    #[arg(long = "in", value_name = "NAME")]
+    within: Option<String>,
+    /// Only steps on this line
+    #[arg(long, value_name = "FILE:LINE")]
+    at: Option<NamedLine>,
+    /// Only steps that read or write a variable of this name
+    #[arg(long, value_name = "NAME")]
+    variable: Option<String>,
+    /// Start at the step of this number
+    #[arg(long, value_name = "STEP")]
+    from: Option<usize>,
+    /// End with the step of this number
+    #[arg(long, value_name = "STEP")]
+    to: Option<usize>,
+    /// Of the steps that pass the other filters, only the last N of each thread
+    #[arg(long, value_name = "N")]
+    last: Option<usize>,
 }
 
 pub fn run(args: StepsArgs) -> anyhow::Result<ExitCode> {
@@ -44,9 +72,11 @@ pub fn run(args: StepsArgs) -> anyhow::Result<ExitCode> {
         report::flow_text(&run.trace, &mut out)?;
     } else {
         let trace = ops::traces::read(&args.trace, &Bar::new())?;
+        let FilterArgs { within, at, variable, from, to, last } = args.filter;
+        let filter = report::StepFilter { within, at, variable, from, to, last };
         match args.format {
-            Format::Text => report::steps_text(&trace, &mut out)?,
-            Format::Json => report::steps_json(&trace, &mut out)?,
+            Format::Text => report::steps_text(&trace, &filter, &mut out)?,
+            Format::Json => report::steps_json(&trace, &filter, &mut out)?,
         }
     }
     out.flush()?;

@@ -4,11 +4,16 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::story::Story;
+use super::difference::{MAX_WHOLE, shortened};
+use super::failure::ReportedFailure;
+use super::folded::FoldedSlice;
+use super::story::StoryLine;
+use super::suspects::Suspect;
 use super::values::LineValues;
-use crate::base::display::abbreviate;
+
 use crate::base::place::Place;
 use crate::compare::Cause;
+use crate::frameworks::Relation;
 use crate::project::SourceFile;
 
 #[derive(Default, Serialize)]
@@ -17,9 +22,12 @@ pub struct Explanation {
     pub verdict: &'static str,
     /// `None` if the test was skipped, or the recording ended before it did.
     pub passed: Option<bool>,
+    pub failure: Option<ReportedFailure>,
     pub output: Option<Output>,
     pub outputs: Vec<Output>,
     pub inputs: Vec<Input>,
+    pub story: Vec<StoryLine>,
+    pub suspects: Vec<Suspect>,
     pub cause: Option<Cause>,
     /// Why the answer is less than it could be.
     pub notes: Vec<String>,
@@ -35,7 +43,7 @@ pub struct Explanation {
     #[serde(skip)]
     pub values: Vec<LineValues>,
     #[serde(skip)]
-    pub story: Story,
+    pub slice: FoldedSlice,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -57,6 +65,36 @@ pub struct Output {
     pub failed: bool,
     /// One line for people, such as `expected 22 but was 56`.
     pub message: String,
+    /// What an assertion demanded.
+    pub relation: Option<Relation>,
+    /// From the expected to the actual value, where they have several lines.
+    pub diff: Option<String>,
+    /// The arguments of a parameterised test, such as `grams = 2000, price = 5`.
+    pub row: Option<String>,
+}
+
+impl Output {
+    /// Whether this is the explained output, and the other its entry in the list of all.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        (self.place.line, &self.row) == (other.place.line, &other.row)
+            && self.message.starts_with(&other.message)
+    }
+
+    pub(super) fn new(kind: OutputKind, place: Place, message: String) -> Self {
+        let (value, expected, fixed_value, relation, diff, row) = Default::default();
+        Self {
+            kind,
+            place,
+            value,
+            expected,
+            fixed_value,
+            failed: true,
+            message,
+            relation,
+            diff,
+            row,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -85,6 +123,20 @@ impl Input {
             FlowsIn::Both | FlowsIn::Buggy => "",
             FlowsIn::Fixed => " (reaches the output only in the fixed run)",
         };
-        format!("input {name}{}{only}", abbreviate(&self.value))
+        format!("input {name}{}{only}", self.spelling())
+    }
+
+    /// A string has its quotes, and a constant such as `Locale.ENGLISH` its name.
+    fn spelling(&self) -> String {
+        let written = self.place.span.as_ref().map_or("", |span| span.text());
+        let is_name =
+            written.starts_with(char::is_alphabetic) && !written.contains([' ', '(', ',']);
+        match written {
+            _ if is_name && written.contains('.') => shortened(written, false, MAX_WHOLE),
+            _ if written.starts_with('\'') && written.ends_with('\'') => {
+                shortened(written, false, MAX_WHOLE)
+            }
+            _ => shortened(&self.value, written.starts_with('"'), MAX_WHOLE),
+        }
     }
 }

@@ -1,14 +1,26 @@
 //! Explains a test from its trace: its outputs, the inputs that reach them, and their story.
 
+mod difference;
 mod explanation;
+mod failure;
+mod folded;
 mod inputs;
 mod outputs;
 mod story;
+mod suspects;
+#[cfg(test)]
+mod tests;
 mod values;
+mod why;
+mod wording;
 
-pub use explanation::{Explanation, FlowsIn};
-pub use story::{Story, StoryLine, Visit};
+pub use explanation::{Explanation, FlowsIn, Output};
+pub use failure::ReportedFailure;
+pub use folded::{FoldedSlice, SliceLine, Visit};
+pub use story::StoryLine;
+pub use suspects::Suspect;
 pub use values::LineValues;
+pub use why::{Answer, NamedLine, Question, why};
 
 use anyhow::Context;
 
@@ -17,7 +29,7 @@ use crate::base::progress::Progress;
 use crate::compare::{Alignment, cause};
 use crate::project::TestName;
 use crate::trace::{CallId, Run, Slice, Verdict};
-use explanation::Output;
+
 use outputs::Outputs;
 
 /// `test` names the test method where the trace does not show it.
@@ -45,6 +57,7 @@ pub fn explain(
         test: test.map(|test| test.to_string()),
         verdict: run.trace.verdict.name(),
         passed: run.trace.verdict.passed(),
+        failure: reported_failure(run),
         outputs: outputs.all(),
         notes,
         method: test_call.and_then(|call| method_place(run, call)),
@@ -59,20 +72,35 @@ pub fn explain(
     let runs = std::iter::once(run).chain(fixed);
     let slices: Vec<Slice> =
         runs.zip(&focus.roots).map(|(run, roots)| Slice::new(run.flow(), roots)).collect();
-    explanation.inputs = inputs::find(run, alignment, &slices, &focus, test_call);
+    explanation.inputs = inputs::find(run, alignment, &slices, focus.output.kind, test_call);
+    explanation.notes.extend(inputs::untraced(run, &slices[0]));
+    progress.proceed()?;
+    let ending = (focus.step, Some(focus.output.message.clone()));
+    explanation.story = story::tell(run, &focus.story_roots(run), ending);
+    progress.proceed()?;
+    if focus.output.failed {
+        explanation.suspects = suspects::rank(run, &focus);
+    }
     progress.proceed()?;
     let (cause, cause_step) = alignment
         .filter(|alignment| outcomes_differ(alignment, &focus.output))
         .and_then(|alignment| cause::find(alignment, &focus.roots, focus.step))
         .unzip();
-    let builder = story::StoryBuilder {
+    let builder = folded::SliceFolder {
         run,
         alignment,
         slices: &slices,
         output: focus.step,
         cause: cause_step,
     };
-    Ok(Explanation { story: builder.tell(), cause, output: Some(focus.output), ..explanation })
+    Ok(Explanation { slice: builder.fold(), cause, output: Some(focus.output), ..explanation })
+}
+
+fn reported_failure(run: &Run) -> Option<ReportedFailure> {
+    let (Verdict::Failed(failure), flow) = (&run.trace.verdict, run.flow()) else { return None };
+    let crashed_at = flow.crash.as_ref().map(|crash| flow.node(crash.node).step);
+    let failed_at = crashed_at.or_else(|| Some(flow.assertions.iter().find(|it| it.failed)?.step));
+    Some(ReportedFailure::new(run, failure, failed_at))
 }
 
 fn notes_on(run: &Run, fixed: Option<&Run>) -> Vec<String> {

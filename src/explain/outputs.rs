@@ -1,9 +1,14 @@
 //! The outputs of a run, and their counterparts in the fixed run.
 
+use super::difference::{MAX_WHOLE, diff, shortened};
 use super::explanation::{Output, OutputKind};
-use crate::base::display::abbreviate;
+use super::wording;
 use crate::compare::{Alignment, Side};
-use crate::trace::{Assertion, CallId, Crash, NodeId, Role, Run, StepId, Verdict};
+use crate::frameworks::Relation;
+use crate::frameworks::messages::frame_in;
+use crate::trace::{
+    Access, Assertion, CallId, Crash, Failure, Location, NodeId, Role, Run, StepId, Value, Verdict,
+};
 
 /// The output that a report is about, and the nodes from which to slice each run.
 pub struct Focus {
@@ -13,6 +18,23 @@ pub struct Focus {
     pub step: StepId,
 }
 
+impl Focus {
+    /// Where something failed to happen, the story also tells what the program returned instead.
+    pub fn story_roots(&self, run: &Run) -> Vec<NodeId> {
+        let awaits = self.output.kind == OutputKind::Assertion
+            && self.output.failed
+            && self.output.relation.is_none_or(Relation::awaits_an_event);
+        let has_thrown = self.roots[0].iter().any(|&root| {
+            run.flow().assertions.iter().any(|it| it.node == root && it.thrown.is_some())
+        });
+        let is_main = |step| run.file_of(step).is_some_and(|file| !file.is_test);
+        let last = (0..=self.step.index()).rev().map(StepId::new).find(|&step| is_main(step));
+        let nodes =
+            last.filter(|_| awaits && !has_thrown).into_iter().flat_map(|step| run.nodes_of(step));
+        self.roots[0].iter().chain(nodes).copied().collect()
+    }
+}
+
 pub struct Outputs<'a> {
     pub run: &'a Run,
     pub alignment: Option<&'a Alignment<'a>>,
@@ -20,13 +42,27 @@ pub struct Outputs<'a> {
 }
 
 impl<'a> Outputs<'a> {
-    /// Every assertion that ran.
+    /// Every assertion that ran, and the crashes of a test's further rows.
     pub fn all(&self) -> Vec<Output> {
-        (0..self.run.flow().assertions.len()).map(|index| self.of_assertion(index)).collect()
+        let flow = self.run.flow();
+        let assertions = (0..flow.assertions.len()).map(|index| self.of_assertion(index));
+        assertions
+            .chain(flow.further_crashes.iter().map(|crash| self.on_crash(crash).output))
+            .collect()
     }
 
-    /// The failing assertion, else the crash, else the last assertion.
+    /// The first failure, else the last assertion.
     pub fn focus(&self) -> Option<Focus> {
+        let (mut focus, flow) = (self.first_failure_or_last_check()?, self.run.flow());
+        let failed = flow.assertions.iter().filter(|assertion| assertion.failed).count();
+        let failures = failed + flow.further_crashes.len() + usize::from(flow.crash.is_some());
+        if failures > 1 {
+            focus.output.message += &format!(" (one of {failures} failures)");
+        }
+        Some(focus)
+    }
+
+    fn first_failure_or_last_check(&self) -> Option<Focus> {
         let flow = self.run.flow();
         // An assertion in a tear-down method is not what the test is about.
         let is_in_test = |assertion: &Assertion| {
@@ -42,10 +78,10 @@ impl<'a> Outputs<'a> {
                 .map(|last| self.on_assertion(last))
                 .or_else(|| Some(self.on_crash(flow.crash.as_ref()?))),
             Verdict::Failed(failure) => {
-                match (flow.assertions.iter().rposition(|one| one.failed), &flow.crash) {
+                match (flow.assertions.iter().position(|one| one.failed), &flow.crash) {
                     (Some(failing), None) => Some(self.on_assertion(failing)),
                     (_, Some(crash)) => Some(self.on_crash(crash)),
-                    (None, None) => self.on_missing_exception(&failure.to_string()),
+                    (None, None) => self.on_framework_failure(failure),
                 }
             }
         }
@@ -53,26 +89,51 @@ impl<'a> Outputs<'a> {
 
     fn of_assertion(&self, index: usize) -> Output {
         let assertion = &self.run.flow().assertions[index];
-        let show = |value: &Option<String>| value.as_deref().map(abbreviate);
-        let message = match (assertion.failed, show(&assertion.expected), show(&assertion.actual)) {
-            (true, Some(expected), Some(actual)) => format!("expected {expected} but was {actual}"),
-            (true, _, Some(actual)) if assertion.method == "fail" => {
-                format!("failed with: {actual}")
-            }
-            (true, _, Some(actual)) => format!("{} failed on {actual}", assertion.method),
-            (true, _, None) => format!("{} failed", assertion.method),
-            (false, _, Some(actual)) => format!("{} passed on {actual}", assertion.method),
-            (false, _, None) => format!("{} passed", assertion.method),
-        };
+        let place = self.run.place_of(self.in_test(assertion.step));
+        let compared = assertion.expected.as_deref().zip(assertion.actual.as_deref());
+        let compared =
+            compared.filter(|_| assertion.failed && assertion.relation == Relation::Equal);
         Output {
-            kind: OutputKind::Assertion,
-            place: self.run.place_of(assertion.step),
             value: assertion.actual.clone(),
             expected: assertion.expected.clone(),
             fixed_value: self.twin_of(index).and_then(|twin| twin.actual.clone()),
             failed: assertion.failed,
-            message,
+            relation: Some(assertion.relation),
+            diff: compared.and_then(|(expected, actual)| diff(expected, actual)),
+            row: assertion.failed.then(|| self.row_of(assertion.step)).flatten(),
+            ..Output::new(OutputKind::Assertion, place, wording::assertion(self.run, assertion))
         }
+    }
+
+    /// The step itself, or its nearest caller in test code.
+    fn in_test(&self, step: StepId) -> StepId {
+        let is_in_test = |&step: &StepId| match self.run.file_of(step) {
+            Some(file) => file.is_test,
+            None => Some(self.run.trace.step(step).call) == self.test_call,
+        };
+        self.run.stack(step).find(is_in_test).unwrap_or(step)
+    }
+
+    /// The arguments that the framework passed to the test in which a step ran.
+    fn row_of(&self, step: StepId) -> Option<String> {
+        let trace = &self.run.trace;
+        let call = trace.step(self.run.stack(step).last()?).call;
+        let is_own = |write: &&Access| matches!(write.location, Location::Parameter { call: Some(it), .. } if it == call);
+        let parameters = trace.writes(self.run.calls.first_step(call)?).iter().filter(is_own);
+        let cells: Vec<String> = parameters
+            .filter(|it| it.value.object().is_none())
+            .filter_map(|write| {
+                let value = write.value.show(&trace.symbols)?;
+                let is_text =
+                    &trace.symbols[write.type_name] == "String" && write.value != Value::Null;
+                Some(format!(
+                    "{} = {}",
+                    &trace.symbols[write.name],
+                    shortened(&value, is_text, MAX_WHOLE)
+                ))
+            })
+            .collect();
+        (!cells.is_empty()).then(|| cells.join(", "))
     }
 
     /// The same assertion in the fixed run.
@@ -101,21 +162,16 @@ impl<'a> Outputs<'a> {
         let assertion = &self.run.flow().assertions[index];
         let twin = self.twin_of(index);
         let mut roots = [vec![assertion.node], Vec::from_iter(twin.map(|twin| twin.node))];
-        let awaited_an_exception = assertion.method == "fail" || assertion.method.contains("Throw");
-        if assertion.failed && (awaited_an_exception || self.alignment.is_some() && twin.is_none())
-        {
+        let awaited_an_event = assertion.relation.awaits_an_event() && assertion.thrown.is_none();
+        if assertion.failed && (awaited_an_event || self.alignment.is_some() && twin.is_none()) {
             self.add_decisions(assertion.step, &mut roots);
         }
-        Focus { output: self.of_assertion(index), roots, step: assertion.step }
+        Focus { output: self.of_assertion(index), roots, step: self.in_test(assertion.step) }
     }
 
     fn on_crash(&self, crash: &Crash) -> Focus {
         let thrown_at = self.run.flow().node(crash.node).step;
-        let in_test = |&step: &StepId| match self.run.file_of(step) {
-            Some(file) => file.is_test,
-            None => Some(self.run.trace.step(step).call) == self.test_call,
-        };
-        let step = self.run.stack(thrown_at).find(in_test).unwrap_or(thrown_at);
+        let step = self.in_test(thrown_at);
         let mut roots = [vec![crash.node], Vec::new()];
         let next = self.alignment.and_then(|alignment| {
             let (_, partner) = alignment.anchor(Side::Buggy, step)?;
@@ -124,49 +180,56 @@ impl<'a> Outputs<'a> {
             roots[Side::Fixed].extend(next.map(|next| next.node));
             next
         });
-        let exception = crash
-            .exception
-            .as_deref()
-            .map_or("an exception", |name| name.rsplit('.').next().unwrap_or(name));
-        let value = crash
-            .value
-            .as_deref()
-            .map_or(String::new(), |value| format!(" ({})", abbreviate(value)));
-        let thrown_at = self.run.place_of(thrown_at);
+        // A helper of the test's may throw its own failures.
+        let is_own_check = step == thrown_at
+            && crash.exception.as_deref().is_some_and(|it| {
+                it.ends_with("AssertionError") || it.ends_with("AssertionFailedError")
+            });
+        let (kind, message) = match &crash.value {
+            Some(message) if is_own_check => {
+                (OutputKind::Assertion, format!("failed with: {}", wording::one_line(message)))
+            }
+            _ => (OutputKind::Crash, wording::crash(self.run, crash)),
+        };
         let output = Output {
-            kind: OutputKind::Crash,
-            place: self.run.place_of(step),
             value: crash.value.clone(),
-            expected: None,
             fixed_value: next.and_then(|next| next.actual.clone()),
             failed: self.run.trace.verdict != Verdict::Passed,
-            message: format!(
-                "crashed with {exception}{value} at {}:{}",
-                thrown_at.class, thrown_at.line
-            ),
+            row: self.row_of(step),
+            ..Output::new(kind, self.run.place_of(step), message)
         };
         Focus { output, roots, step }
     }
 
-    /// The framework failed a test that ran to its end, as `@Test(expected = ...)` does.
-    fn on_missing_exception(&self, message: &str) -> Option<Focus> {
-        let message = message.strip_prefix("java.lang.AssertionError: ").unwrap_or(message);
-        let steps = self.run.calls.steps(self.test_call?);
+    /// The framework failed a test that ran to its end, as `@Test(expected = ...)` and Mockito's
+    /// strict stubs do.
+    fn on_framework_failure(&self, failure: &Failure) -> Option<Focus> {
+        let (run, steps) = (self.run, self.run.calls.steps(self.test_call?));
         let is_statement = |&&step: &&StepId| {
-            let line = self.run.trace.site_of(step).line;
-            self.run.file_of(step).is_none_or(|file| file.layout.statement_at(line).is_some())
+            let line = run.trace.site_of(step).line;
+            run.file_of(step).is_none_or(|file| file.layout.statement_at(line).is_some())
         };
-        let step = *steps.iter().rfind(is_statement)?;
+        let named = failure.message.lines().filter_map(frame_in).find_map(|(class, line)| {
+            let is_there = |&step: &StepId| {
+                run.trace.site_of(step).line == line && run.class_of(step) == class
+            };
+            run.trace.steps.indices().find(is_there)
+        });
+        let step = named.or_else(|| steps.iter().rfind(is_statement).copied())?;
         let mut roots = Default::default();
         self.add_decisions(*steps.last()?, &mut roots);
+        let is_plain =
+            failure.exception.is_empty() || failure.exception.ends_with("AssertionError");
+        let (value, words) = match is_plain {
+            true => (
+                failure.message.clone(),
+                format!("failed with: {}", wording::one_line(&failure.message)),
+            ),
+            false => (failure.to_string(), format!("failed with {}", wording::failure(failure))),
+        };
         let output = Output {
-            kind: OutputKind::Assertion,
-            place: self.run.place_of(step),
-            value: Some(message.into()),
-            expected: None,
-            fixed_value: None,
-            failed: true,
-            message: format!("failed with: {}", abbreviate(message)),
+            value: Some(value),
+            ..Output::new(OutputKind::Assertion, run.place_of(step), words)
         };
         Some(Focus { output, roots, step })
     }

@@ -1,19 +1,47 @@
-//! Which argument of an assertion method is the actual value.
+//! Assertion methods that take all their operands at once, such as `assertEquals(expected, actual)`.
 
-/// A static call that may be an assertion.
+use serde::Serialize;
+
+/// A call that may be an assertion.
 pub struct AssertionCall<'a> {
     /// The qualified class, such as `org.junit.Assert`.
     pub owner: &'a str,
     pub method: &'a str,
+    /// Not counting a receiver.
     pub arguments: usize,
     pub first_is_string: bool,
 }
 
-/// Argument positions. `fail` has neither.
+/// What an assertion demands of its actual value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Relation {
+    Equal,
+    NotEqual,
+    Same,
+    NotSame,
+    True,
+    False,
+    Null,
+    NotNull,
+    Throws,
+    DoesNotThrow,
+    /// `fail()`, which only demands that it is not reached.
+    Unreachable,
+    /// A mock was to be called more often than it was.
+    Called,
+    /// Any other. Only the library's own message can word it.
+    Other,
+}
+
+/// Argument positions. `fail` has neither an actual nor an expected value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Operands {
+    pub relation: Relation,
     pub actual: Option<usize>,
     pub expected: Option<usize>,
+    /// Where the test's own description of the check stands, if it gives one.
+    pub description: Option<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -26,64 +54,141 @@ enum Library {
     Fluent,
 }
 
+impl Relation {
+    /// Whether only the reference matters, and not what the object holds.
+    pub fn is_about_identity(self) -> bool {
+        matches!(self, Self::Same | Self::NotSame | Self::Null | Self::NotNull)
+    }
+
+    /// Whether a failure means that something did not happen, so that no value leads to it.
+    pub fn awaits_an_event(self) -> bool {
+        matches!(self, Self::Throws | Self::Unreachable | Self::Called)
+    }
+
+    fn of_pair(method: &str) -> Option<Self> {
+        Some(match method {
+            "assertEquals" | "assertArrayEquals" | "assertIterableEquals" | "assertEqualsDeep" => {
+                Self::Equal
+            }
+            "assertNotEquals" | "assertNotEqualsDeep" => Self::NotEqual,
+            "assertSame" => Self::Same,
+            "assertNotSame" => Self::NotSame,
+            "assertLinesMatch" | "assertInstanceOf" | "assertEqualsNoOrder" => Self::Other,
+            _ => return None,
+        })
+    }
+
+    fn of_single(method: &str) -> Option<Self> {
+        Some(match method {
+            "assertTrue" => Self::True,
+            "assertFalse" => Self::False,
+            "assertNull" => Self::Null,
+            "assertNotNull" => Self::NotNull,
+            "assertDoesNotThrow" | "checkSucceeds" => Self::DoesNotThrow,
+            _ => return None,
+        })
+    }
+}
+
+impl Operands {
+    /// The same positions in a list of arguments that starts with the receiver.
+    pub fn after_receiver(self) -> Self {
+        let [actual, expected, description] =
+            [self.actual, self.expected, self.description].map(|at| Some(at? + 1));
+        Self { actual, expected, description, ..self }
+    }
+}
+
 impl AssertionCall<'_> {
-    /// `None` if this is no assertion.
+    /// `None` if this is no assertion. Of a fluent one, this is only the start.
     pub fn operands(&self) -> Option<Operands> {
         let library = library(self.owner)?;
         let count = self.arguments;
-        // JUnit 4 puts its optional message first; the others put it last.
-        let message = |required: usize| usize::from(library == Library::JUnit4 && count > required);
-        let (actual, expected) = match self.method {
-            "fail" => (None, None),
-            "then" if library == Library::Fluent => (Some(0), None),
-            name if library == Library::Fluent && name.starts_with("assertThat") => (Some(0), None),
-            "assertThat" => (Some(count.checked_sub(2)?), Some(count - 1)),
-            "assertTrue" | "assertFalse" | "assertNull" | "assertNotNull" => {
-                (Some(message(1)), None)
+        // The description is optional. It comes first in JUnit 4 and Hamcrest, and else last.
+        let place = |relation, required: usize, actual: usize, expected: Option<usize>| {
+            let comes_first = matches!(library, Library::JUnit4 | Library::Hamcrest);
+            // A third argument of `assertEquals` may be a delta.
+            let is_first = comes_first
+                && count > required
+                && (required == 1 || self.first_is_string || count > 3);
+            let is_last = !comes_first && count > required;
+            let shift = usize::from(is_first);
+            Operands {
+                relation,
+                actual: Some(actual + shift),
+                expected: expected.map(|at| at + shift),
+                description: if is_first { Some(0) } else { is_last.then(|| count - 1) },
             }
-            "assertThrows" | "assertThrowsExactly" | "expectThrows" => match library {
-                Library::Jupiter => (Some(1), Some(0)),
-                _ => (Some(count.checked_sub(1)?), count.checked_sub(2)),
+        };
+        let operands = match self.method {
+            "fail" | "failBecauseExceptionWasNotThrown" | "shouldHaveThrown" => Operands {
+                relation: Relation::Unreachable,
+                actual: None,
+                expected: None,
+                description: None,
             },
-            "assertDoesNotThrow" => (Some(0), None),
-            "assertEquals"
-            | "assertNotEquals"
-            | "assertArrayEquals"
-            | "assertSame"
-            | "assertNotSame"
-            | "assertIterableEquals"
-            | "assertLinesMatch"
-            | "assertInstanceOf"
-            | "assertEqualsNoOrder"
-            | "assertEqualsDeep"
-            | "assertNotEqualsDeep" => {
-                // Three arguments are a message and two values, or two numbers and a delta.
-                let first = if self.first_is_string || count > 3 { message(2) } else { 0 };
+            name if library == Library::Fluent => {
+                let starts = name == "then" || name.starts_with("assertThat");
+                starts.then(|| place(Relation::Other, count, 0, None))?
+            }
+
+            "assertThat" | "checkThat" => place(Relation::Other, 2, 0, Some(1)),
+            "assertThrows" | "assertThrowsExactly" | "expectThrows" | "checkThrows" => {
                 match library {
-                    Library::TestNg => (Some(0), Some(1)),
-                    _ => (Some(first + 1), Some(first)),
+                    Library::Jupiter => place(Relation::Throws, 2, 1, Some(0)),
+                    _ => Operands {
+                        relation: Relation::Throws,
+                        actual: Some(count.checked_sub(1)?),
+                        expected: count.checked_sub(2),
+                        description: (count > 2).then_some(0),
+                    },
                 }
             }
-            _ => return None,
+            name => match (Relation::of_single(name), Relation::of_pair(name)) {
+                (Some(relation), _) => place(relation, 1, 0, None),
+                (_, Some(relation)) if library == Library::TestNg => place(relation, 2, 0, Some(1)),
+                (_, Some(relation)) => place(relation, 2, 1, Some(0)),
+                (None, None) => return None,
+            },
         };
-        let all_present = actual.max(expected).is_none_or(|last| last < count);
-        all_present.then_some(Operands { actual, expected })
+        let last = operands.actual.max(operands.expected);
+        last.is_none_or(|last| last < count).then_some(operands)
     }
+}
+
+/// Whether a qualified class has assertion methods that we know.
+pub fn has_assertions(owner: &str) -> bool {
+    library(owner).is_some()
 }
 
 fn library(owner: &str) -> Option<Library> {
     Some(match owner {
         "org.junit.Assert"
+        | "org.junit.rules.ErrorCollector"
         | "junit.framework.Assert"
         | "junit.framework.TestCase"
         | "org.testng.AssertJUnit" => Library::JUnit4,
         "org.junit.jupiter.api.Assertions" => Library::Jupiter,
-        "org.testng.Assert" => Library::TestNg,
-        "org.hamcrest.MatcherAssert" => Library::Hamcrest,
-        "com.google.common.truth.Truth" => Library::Fluent,
+        "org.testng.Assert" | "org.testng.asserts.Assertion" | "org.testng.asserts.SoftAssert" => {
+            Library::TestNg
+        }
+        "org.hamcrest.MatcherAssert" | "org.hamcrest.junit.MatcherAssert" => Library::Hamcrest,
+        "com.google.common.truth.Truth" | "org.assertj.core.api.Fail" => Library::Fluent,
         _ if owner.starts_with("org.assertj.") && owner.contains("Assertions") => Library::Fluent,
         _ => return None,
     })
+}
+
+/// Whether a method throws the failures that soft assertions have collected.
+pub fn reports_collected(method: &str) -> bool {
+    matches!(method, "assertAll" | "assertSoftly" | "thenSoftly" | "close")
+}
+
+/// Whether an exception, by its qualified class, skips a test rather than fails it.
+pub fn is_skip(exception: &str) -> bool {
+    ["AssumptionViolatedException", "TestAbortedException", "testng.SkipException"]
+        .iter()
+        .any(|name| exception.ends_with(name))
 }
 
 #[cfg(test)]

@@ -59,6 +59,10 @@ const PURE_PROCEDURES: Verbs = Verbs(&[
     "wait",
 ]);
 
+/// Compilers put these in, or callers ignore what they return.
+pub const HOUSEKEEPERS: Verbs =
+    Verbs(&["add", "desiredAssertionStatus", "hasNext", "offer", "ordinal", "put"]);
+
 /// These return the builder that they changed.
 pub const FLUENT_MUTATORS: Verbs = Verbs(&["append", "delete", "insert", "replace", "reverse"]);
 
@@ -110,6 +114,10 @@ pub const TASK_STARTERS: Verbs = Verbs(&[
 pub const WAITERS: &[&str] =
     &["join", "get", "await", "awaitTermination", "invokeAll", "take", "sleep", "acquire", "wait"];
 
+/// The whole names of methods that hold a string against another.
+pub const TEXT_COMPARISONS: &[&str] =
+    &["contains", "contentEquals", "endsWith", "equalsIgnoreCase", "matches", "startsWith"];
+
 /// Whether a method changes its receiver. Most that return nothing do.
 pub fn mutates(name: &str, descriptor: &str) -> bool {
     MUTATORS.matches(name) || (descriptor.ends_with(")V") && !PURE_PROCEDURES.matches(name))
@@ -125,4 +133,28 @@ pub fn is_immutable(class: &str) -> bool {
 /// Whether a class, named with slashes, is one of the JDK's string builders.
 pub fn is_builder(class: &str) -> bool {
     class.ends_with("java/lang/StringBuilder") || class.ends_with("java/lang/StringBuffer")
+}
+
+/// Whether a method's result comes from outside the program: a file, a database, the network, the
+/// environment or the clock. The class is named with slashes.
+pub fn reads_outside(class: &str, method: &str) -> bool {
+    match class {
+        "java/lang/System" => {
+            matches!(method, "getenv" | "getProperty" | "currentTimeMillis" | "nanoTime")
+        }
+        "java/lang/Class" | "java/lang/ClassLoader" => method == "getResourceAsStream",
+        "java/io/FileInputStream" | "java/io/FileReader" | "java/io/RandomAccessFile" => {
+            method == "<init>"
+        }
+        "java/nio/file/Files" => {
+            Verbs(&["read", "lines", "newBufferedReader", "newInputStream", "list"]).matches(method)
+        }
+        "java/net/URL" | "java/net/Socket" | "java/net/http/HttpClient" => {
+            matches!(method, "openStream" | "getInputStream" | "send")
+        }
+        "java/util/ResourceBundle" => method == "getBundle",
+        "java/util/UUID" | "java/lang/Math" => method.starts_with("random"),
+        _ if class.starts_with("java/sql/") => method == "executeQuery",
+        _ => class.starts_with("java/time/") && method == "now",
+    }
 }

@@ -1,11 +1,15 @@
 //! What we know about other people's code. Every name from a framework or library belongs here.
 
 mod assertions;
+pub mod chains;
 pub mod library;
+pub mod messages;
 pub mod mocks;
 pub mod testing;
 
-pub use assertions::{AssertionCall, Operands};
+pub use assertions::{
+    AssertionCall, Operands, Relation, has_assertions, is_skip, reports_collected,
+};
 
 /// The first words of some method names. `set` matches `set` and `setName`, but not `settings`.
 #[derive(Clone, Copy)]
@@ -19,18 +23,6 @@ impl Verbs {
             .any(|rest| !rest.starts_with(char::is_lowercase))
     }
 }
-
-/// Chained calls that set a fluent assertion up, and state nothing that is expected.
-pub const FLUENT_SETTINGS: Verbs = Verbs(&[
-    "as",
-    "describedAs",
-    "with",
-    "using",
-    "overriding",
-    "ignoring",
-    "extracting",
-    "filteredOn",
-]);
 
 #[cfg(test)]
 mod tests {

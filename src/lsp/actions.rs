@@ -8,6 +8,8 @@ use tower_lsp::lsp_types::{
     CodeLens, Command, TextEdit, Url, WorkspaceEdit,
 };
 
+use super::drift::Drift;
+use super::hover::word_at;
 use super::state::ServerState;
 use super::{commands, convert, diagnostics};
 use crate::base::display::abbreviate;
@@ -22,8 +24,9 @@ const CURATE: CodeActionKind = CodeActionKind::new("refactor.curateLiterals");
 /// Not under `source`: editors can be set to run those on every save, and this one runs code.
 const EXPLAIN: CodeActionKind = CodeActionKind::new("explainTest");
 const GENERATE: CodeActionKind = CodeActionKind::new("source.generateTests");
-pub const KINDS: [CodeActionKind; 5] =
-    [EXPORT, GENERATE, CURATE, EXPLAIN, CodeActionKind::QUICKFIX];
+const WHY: CodeActionKind = CodeActionKind::new("explainValue");
+pub const KINDS: [CodeActionKind; 6] =
+    [EXPORT, GENERATE, CURATE, EXPLAIN, WHY, CodeActionKind::QUICKFIX];
 
 pub fn lenses(state: &ServerState, file: &OpenFile, uri: &Url) -> Vec<CodeLens> {
     let lens = |bytes: &Range<usize>, command| CodeLens {
@@ -68,6 +71,7 @@ pub fn code_actions(
             .chain(generation(state, file, params, offset))
             .chain(curation(state, file, uri, offset))
             .chain(test)
+            .chain(why(state, file, uri, offset))
             .collect()
     } else {
         fixes(file, params)
@@ -147,6 +151,25 @@ fn curation(state: &ServerState, file: &OpenFile, uri: &Url, offset: usize) -> O
     let argument =
         json!({"uri": uri, "class": literal.class, "literal": randoop::spell(&literal.value)});
     Some(action(CURATE, command(title, name, argument)))
+}
+
+/// For a variable that an analysed run read or wrote on this line.
+fn why(state: &ServerState, buffer: &OpenFile, uri: &Url, offset: usize) -> Option<CodeAction> {
+    let (analysis, file) = state.traces.newest_about(buffer.path())?;
+    let (text, word) = (buffer.text(), word_at(buffer.text().as_str(), offset));
+    let line = Drift::between(file.text(), text).before(text.line_of(offset))? + 1;
+    let variable = &text.as_str()[word.clone()];
+    let statement = file.layout.statement_at(line)?.lines;
+    analysis
+        .values_in(&file)
+        .find(|it| it.name == variable && it.name != "return" && statement.contains(it.line))?;
+    // In `cart.total` the field is that of `cart`. Before `Limits.MAX` stands no variable.
+    let before = text.as_str()[..word.start]
+        .trim_end_matches(|c: char| c.is_alphanumeric() || "_$.".contains(c));
+    let path = &text.as_str()[before.len()..word.end];
+    let name = if path.starts_with(char::is_lowercase) { path } else { variable };
+    let argument = json!({"id": analysis.id, "uri": uri, "line": line, "name": name, "show": true});
+    Some(action(WHY, command(format!("Why does {name} have this value?"), commands::WHY, argument)))
 }
 
 /// The right spellings for the faults on the selected lines of a hand-written file.

@@ -96,7 +96,7 @@ fn of_variable(
     (!lines.is_empty()).then_some((word, blocks))
 }
 
-fn word_at(text: &str, offset: usize) -> Range<usize> {
+pub fn word_at(text: &str, offset: usize) -> Range<usize> {
     let is_part = |c: char| c.is_alphanumeric() || matches!(c, '_' | '$');
     let after = text[offset..].trim_start_matches(is_part);
     text[..offset].trim_end_matches(is_part).len()..text.len() - after.len()

@@ -43,7 +43,7 @@ impl Loaded {
 }
 
 pub struct Analysis {
-    id: TraceId,
+    pub id: TraceId,
     fixed_id: Option<TraceId>,
     pub explanation: Explanation,
     /// Each workspace folder with its links resolved, as the analysis has them, and as given.

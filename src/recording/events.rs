@@ -34,6 +34,8 @@ pub enum Event {
     Printed(usize, String),
     /// Where the framework's notice of this number stands. Trace files hold none.
     Mark(usize),
+    /// The waiting call was a soft assertion that failed, with this message.
+    Collected(String),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -113,6 +115,7 @@ impl<'a> Events<'a> {
             16 => Event::Operand(self.reader.count()?, self.reader.text()?),
             17 => Event::Printed(self.reader.count()?, self.reader.text()?),
             127 => Event::Mark(self.reader.count()?),
+            18 => Event::Collected(self.reader.text()?),
             _ => return Err(self.reader.damage(format!("unknown event {tag}"))),
         }))
     }

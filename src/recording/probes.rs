@@ -4,8 +4,11 @@
 //! The replay computes arithmetic and branches itself. Probes report only what it cannot know:
 //! values from the heap and from calls, and whether an instruction completed or threw.
 
-use crate::frameworks::{AssertionCall, Operands};
-use crate::jvm::{ClassFile, Code, Constant, MethodDescriptor, MethodInfo, Op, Shuffle, Sort};
+use crate::frameworks::chains::{self, ChainLink};
+use crate::frameworks::{AssertionCall, has_assertions};
+use crate::jvm::{
+    ClassFile, Code, Constant, InvokeKind, Member, MethodDescriptor, MethodInfo, Op, Shuffle, Sort,
+};
 
 /// What reports that an instruction has completed.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -68,23 +71,26 @@ pub fn closes_loop(index: usize, op: &Op) -> bool {
     }
 }
 
-/// The operands of the static method at this pool index, if it is an assertion.
-pub fn assertion(class: &ClassFile, callee: u16) -> Option<Operands> {
-    let callee = class.pool.member(callee)?;
-    let parameters = MethodDescriptor::parse(callee.descriptor)?.parameters;
-    // A test that extends `TestCase` or `Assert` names itself as the owner of their methods.
-    let outermost = |name: &str| name.split('$').next().map(str::to_owned);
-    let is_own = outermost(callee.owner) == outermost(&class.name);
-    let owner = match class.superclass.as_deref() {
-        _ if !is_own || class.declares(callee.name) => callee.owner,
-        Some(library) if library.starts_with("org/") && library.contains("/Assert") => library,
-        _ => "junit/framework/TestCase",
-    };
+/// Whether the runtime is shown the arguments of a call, because it may be an assertion.
+///
+/// A test that extends `TestCase` or `Assert` names itself as the owner of their methods, and its
+/// superclasses have not loaded yet. So the name decides, and the replay sorts out the rest.
+pub fn shows_operands(class: &ClassFile, how: InvokeKind, callee: Member<'_>) -> bool {
+    let owner = callee.owner.replace('/', ".");
+    if how == InvokeKind::Virtual {
+        let is_fluent = chains::is_fluent(callee.owner) || owner.ends_with("Assert");
+        return (is_fluent || has_assertions(&owner))
+            && chains::link(callee) != ChainLink::Description;
+    }
+    let is_declared = callee.owner == class.name && class.declares(callee.name);
     let call = AssertionCall {
-        owner: &owner.replace('/', "."),
+        owner: "org.testng.Assert",
         method: callee.name,
-        arguments: parameters.len(),
-        first_is_string: parameters.first() == Some(&"Ljava/lang/String;"),
+        arguments: 2,
+        first_is_string: false,
     };
-    call.operands()
+    how == InvokeKind::Static
+        && !is_declared
+        && chains::start(callee).is_none()
+        && call.operands().is_some()
 }

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::Replay;
+use super::assertions::EndedCall;
 use super::frame::{Caller, ShadowFrame};
 use super::journal::Provenance;
 use super::library::{Callback, PendingCall};
@@ -30,7 +31,12 @@ impl<'p> Replay<'p> {
             how.has_receiver(),
             arguments,
         );
-        call.assertion = callee.assertion.filter(|_| how == InvokeKind::Static);
+        call.assertion =
+            callee.assertion.map(|it| if how.has_receiver() { it.after_receiver() } else { it });
+        call.shows_operands = callee.shows_operands;
+        if call.shows_operands {
+            self.expect_operands();
+        }
         call.guards_before = self.guards.len();
         if how == InvokeKind::Dynamic {
             call.site = plan.class.pool.dynamic(at).map(|site| (&plan.class.pool, site));
@@ -65,9 +71,26 @@ impl<'p> Replay<'p> {
             }
             None => {
                 call.via.extend(self.literals(frame));
-                match self.check_assertion(frame, &call, val, None) {
+                match self.check_assertion(EndedCall {
+                    frame,
+                    call: &call,
+                    result: val,
+                    thrown: None,
+                }) {
                     Some(result) => result,
-                    None => self.shadow.summarise(&mut call, val),
+                    None => {
+                        let node = self.shadow.summarise(&mut call, val);
+                        let is_plain = seen.is_some() && self.shadow.heap.mutable(val).is_none();
+                        if let Some(label) = frame.plan.callees[&callee].result.filter(|_| is_plain)
+                        {
+                            self.shadow.log_read(
+                                Location::Returned,
+                                label,
+                                ShadowValue { val, node },
+                            );
+                        }
+                        node
+                    }
                 }
             }
         };

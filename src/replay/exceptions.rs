@@ -3,18 +3,22 @@
 use rustc_hash::FxHashMap;
 
 use super::Replay;
+use super::assertions::EndedCall;
 use super::frame::{Caller, ShadowFrame};
 use super::journal::Provenance;
 use super::library::PendingCall;
 use super::value::{JvmValue, ShadowValue};
+use crate::frameworks::{is_skip, reports_collected};
 use crate::jvm::Op;
 use crate::recording::probes::Probe;
-use crate::trace::{Crash, ObjectId, ObjectKind, Verdict};
+use crate::trace::{Crash, Failure, ObjectId, Throw, Verdict};
 
 #[derive(Default)]
 pub struct Exceptions {
     pub messages: FxHashMap<ObjectId, String>,
     origins: FxHashMap<ObjectId, ThrowSite>,
+    /// The exceptions that each report of several failures stands for.
+    gathered: FxHashMap<ObjectId, Vec<ObjectId>>,
     /// Those that left all traced code, each with whether it left the test method, and its thread.
     escaped: Vec<(ObjectId, bool, usize)>,
 }
@@ -35,15 +39,36 @@ impl<'p> Replay<'p> {
             frame.focus(&mut self.shadow.journal);
         }
         let call = frame.call.take();
+        if let Some(call) = call.as_deref().filter(|call| !call.is_entered) {
+            frame.focus(&mut self.shadow.journal);
+            self.check_assertion(EndedCall {
+                frame: &frame,
+                call,
+                result: JvmValue::Unknown,
+                thrown: Some(exception),
+            });
+        }
+        self.check_throw(&mut frame, exception);
         let known = self.exceptions.origins.get(&exception).copied().filter(|_| is_passing);
-        let origin = known.unwrap_or_else(|| self.originate(&frame, call.as_deref(), exception));
+        let of_assertion = self
+            .assertion_behind(exception)
+            .map(|node| ThrowSite { node: Some(node), culprit: None });
+        let origin = known
+            .or(of_assertion)
+            .unwrap_or_else(|| self.originate(&frame, call.as_deref(), exception));
         self.exceptions.origins.insert(exception, origin);
+        // `assertAll` wraps what its executables threw.
+        if let Some(call) =
+            call.as_deref().filter(|call| reports_collected(call.member.name) && !call.is_entered)
+        {
+            let thrown =
+                call.callbacks.iter().filter(|it| it.threw).filter_map(|it| it.result.object());
+            self.exceptions
+                .gathered
+                .insert(exception, thrown.filter(|&it| it != exception).collect());
+        }
         let thrown = ShadowValue { val: JvmValue::Object(exception), node: origin.node };
         if let Some(call) = call {
-            if !call.is_entered {
-                frame.focus(&mut self.shadow.journal);
-                self.check_assertion(&frame, &call, JvmValue::Unknown, Some(exception));
-            }
             self.shadow.close(&call);
         }
         match handler {
@@ -93,7 +118,17 @@ impl<'p> Replay<'p> {
                 (vec![culprit.node], Some(culprit.val).filter(|val| *val == JvmValue::Null))
             }
         };
-        ThrowSite { node: self.shadow.derive(culprit.unwrap_or(thrown), operands).node, culprit }
+        let node = self.shadow.derive(culprit.unwrap_or(thrown), operands).node;
+        let journal = &mut self.shadow.journal;
+        let message =
+            self.exceptions.messages.get(&exception).map(|text| journal.symbols.intern(text));
+        let class = self.shadow.heap.object(exception).class;
+        journal.flow.throws.extend(node.zip(class).map(|(node, class)| Throw {
+            node,
+            class,
+            message,
+        }));
+        ThrowSite { node, culprit }
     }
 
     fn blame_access(
@@ -118,34 +153,64 @@ impl<'p> Replay<'p> {
         }
     }
 
-    /// Decides which assertion or which exception made the test fail.
+    /// Decides which assertions and which exceptions made the test fail.
     pub(super) fn settle_failure(&mut self, verdict: &Verdict) {
         if *verdict == Verdict::Passed {
             return;
         }
-        let rank =
-            |&&(_, is_test, thread): &&(_, bool, _)| (!is_test, Some(thread) != self.main_thread);
-        let candidates = self.exceptions.escaped.iter().min_by_key(rank);
-        let escaped = candidates.map(|escape| escape.0);
-        let kind = escaped.map(|exception| self.shadow.heap.object(exception).kind);
-        let all: Vec<ObjectId> = self.exceptions.escaped.iter().map(|escape| escape.0).collect();
-        if self.mark_failures(&all, escaped, kind == Some(ObjectKind::AssertionError)) {
+        let (heap, symbols) = (&self.shadow.heap, &self.shadow.journal.symbols);
+        let reported = reported_classes(verdict);
+        let escaped = self.exceptions.escaped.iter();
+        let escaped =
+            escaped.filter(|(it, ..)| !is_skip(heap.class_name(JvmValue::Object(*it), symbols)));
+        // Each row of a test can fail, and then a tear-down or another thread does not count.
+        let rank = |&(exception, is_test, thread): &(ObjectId, bool, usize)| {
+            let class = heap.class_name(JvmValue::Object(exception), symbols);
+            (!reported.contains(&class), !is_test, Some(thread) != self.main_thread)
+        };
+        let best = escaped.clone().map(rank).min();
+        let failures: Vec<ObjectId> =
+            escaped.filter(|it| Some(rank(it)) == best).map(|it| it.0).collect();
+        self.mark_failures(&failures);
+        if !matches!(verdict, Verdict::Failed(_)) {
             return;
         }
-        let Some((exception, origin)) =
-            escaped.and_then(|it| self.exceptions.origins.get_key_value(&it))
-        else {
-            return;
+        let parts = |exception: &ObjectId| {
+            self.exceptions.gathered.get(exception).filter(|parts| !parts.is_empty()).cloned()
         };
+        let failures: Vec<ObjectId> =
+            failures.iter().flat_map(|it| parts(it).unwrap_or(vec![*it])).collect();
+        for (position, &exception) in failures.iter().enumerate() {
+            let crash = self.crash_of(exception);
+            let flow = &mut self.shadow.journal.flow;
+            if position == 0 { flow.crash = crash } else { flow.further_crashes.extend(crash) }
+        }
+    }
+
+    /// `None` for the failure of an assertion.
+    fn crash_of(&self, exception: ObjectId) -> Option<Crash> {
         let (heap, symbols) = (&self.shadow.heap, &self.shadow.journal.symbols);
+        let origin = self
+            .exceptions
+            .origins
+            .get(&exception)
+            .filter(|_| self.assertion_behind(exception).is_none())?;
         let value = match origin.culprit {
             Some(culprit) => heap.value(culprit).show(symbols).map(String::from),
-            None => self.exceptions.messages.get(exception).cloned(),
+            None => self.exceptions.messages.get(&exception).cloned(),
         };
-        let exception = Some(heap.class_name(JvmValue::Object(*exception), symbols).to_owned());
-        let crash = origin.node.map(|node| Crash { node, value, exception });
-        self.shadow.journal.flow.crash = crash.filter(|_| matches!(verdict, Verdict::Failed(_)));
+        let exception = Some(heap.class_name(JvmValue::Object(exception), symbols).to_owned());
+        Some(Crash { node: origin.node?, value, exception })
     }
+}
+
+/// The classes of all exceptions that the framework's verdict mentions.
+fn reported_classes(verdict: &Verdict) -> Vec<&str> {
+    let Verdict::Failed(failure) = verdict else { return Vec::new() };
+    let all = std::iter::once(failure).chain(&failure.suppressed).flat_map(Failure::chain);
+    let mut classes: Vec<&str> = all.map(|failure| failure.exception.as_str()).collect();
+    classes.dedup();
+    classes
 }
 
 /// The exception controls the handler, up to where that rejoins the normal path.

@@ -144,6 +144,7 @@ impl<'p> Replay<'p> {
         };
         let node =
             self.shadow.journal.node(Role::Branch, way, [first.and_then(|it| it.node), last.node]);
+        self.follow_assert(frame, node, next);
         if plan.graph.is_only_way_on(frame.at, next) {
             self.guards.push(node);
             frame.guard = node;

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::assertions::AssertStatement;
 use super::journal::{Journal, Provenance};
 use super::library::{PendingCall, StageCall};
 use super::plan::MethodPlan;
@@ -28,6 +29,7 @@ pub struct ShadowFrame<'p> {
     pub passing: Option<ObjectId>,
     /// How many guards had been passed when the latest `try` began.
     pub guards_before_try: usize,
+    pub asserting: Option<Box<AssertStatement>>,
     /// Set when the events stop fitting the code, which a stack overflow inside a probe can cause.
     pub is_lost: bool,
     pub id: CallId,
@@ -72,6 +74,7 @@ impl<'p> ShadowFrame<'p> {
             guard: None,
             passing: None,
             guards_before_try: 0,
+            asserting: None,
             is_lost: false,
             id,
             step: StepId::new(0),

@@ -198,6 +198,15 @@ impl Journal {
         Some(self.flow.add(self.step, Role::Derived, Value::Unknown, [edge], None))
     }
 
+    pub fn came_from_outside(&mut self, node: Provenance, source: &str) {
+        let source = self.symbols.intern(source);
+        self.flow.untraced.extend(node.map(|node| (node, source)));
+    }
+
+    pub fn call_of(&self, step: StepId) -> CallId {
+        self.steps[step].call
+    }
+
     pub fn library_wrote(&mut self, object: ObjectId) {
         if self.library_writes.last() != Some(&(self.step, object)) {
             self.library_writes.push((self.step, object));

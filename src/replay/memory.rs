@@ -83,6 +83,17 @@ impl<'p> Replay<'p> {
         let read = self.shadow.derive(val, [write, injected]);
         self.shadow.journal.link(EdgeKind::Library, library);
         self.shadow.journal.link(EdgeKind::Address, owner.node);
+        let is_plain_value = !val.is_default() && self.shadow.heap.mutable(val).is_none();
+        if field.is_traced
+            && is_plain_value
+            && [write, library, injected] == [None; 3]
+            && !field.name.contains('$')
+        {
+            self.shadow.journal.came_from_outside(
+                read.node,
+                &format!("the field {}, which a library set", field.name),
+            );
+        }
         Some(self.shadow.log_read(field.of_object(id), field.label, read))
     }
 

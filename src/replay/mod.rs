@@ -141,8 +141,12 @@ impl<'p> Replay<'p> {
                 let exception = heap.observed(Observed::Reference(exception)).object()?;
                 self.exceptions.messages.insert(exception, text);
             }
-            Event::Operand(position, text) | Event::Printed(position, text) => {
-                self.learn_operand(position, text);
+            Event::Operand(position, text) => self.learn_operand(position, text, false),
+            Event::Printed(position, text) => self.learn_operand(position, text, true),
+            Event::Collected(message) => {
+                if let Some(call) = self.waiting_call() {
+                    call.collected = Some(message);
+                }
             }
             Event::Enter(method) => {
                 self.thread().entering = Some((self.plan(method)?, Vec::new()));

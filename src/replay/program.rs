@@ -66,6 +66,11 @@ impl<'r> TracedClasses<'r> {
         })
     }
 
+    /// The class itself if it is not traced, else its nearest superclass that is not.
+    pub fn library_ancestor<'a>(&'a self, class: &'a str) -> &'a str {
+        self.lineage(class).last().and_then(|top| top.class.superclass.as_deref()).unwrap_or(class)
+    }
+
     /// The fields of every class, for the trace.
     pub fn shapes(&self, journal: &mut Journal) -> FxHashMap<Symbol, ClassShape> {
         let shape = |LoadedClass { class, .. }: &LoadedClass<'_>| {

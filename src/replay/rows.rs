@@ -57,9 +57,17 @@ impl<'p> Replay<'p> {
         let is_test = plan.method.name == self.test.method;
         let has_this = !plan.method.is_static && built.is_none() && !arguments.is_empty();
         let arguments = &mut arguments[usize::from(has_this)..];
+        let mentions =
+            |annotation| is_test && plan.class.pool.texts().any(|it| it.ends_with(annotation));
+        if mentions("/FieldSource;") && self.rows.invocations == 0 {
+            for field in self.static_fields(plan) {
+                self.rows.unused.extend(self.shadow.members(field).items);
+            }
+        }
+        let is_theory = mentions("/theories/Theory;");
         if arguments.is_empty() {
             self.inject(plan, built);
-        } else if let Some(row) = self.take_row(arguments) {
+        } else if let Some(row) = (!is_theory).then(|| self.take_row(arguments)).flatten() {
             arguments.iter_mut().zip(row).for_each(|(argument, cell)| argument.node = cell.node);
         } else if is_test {
             let invocation = self.rows.invocations;
@@ -69,7 +77,8 @@ impl<'p> Replay<'p> {
             {
                 let value = label.typed(self.shadow.heap.value(argument.val));
                 let role = Role::Supplied { parameter, invocation };
-                argument.node = self.shadow.journal.node(role, value, []);
+                let point = is_theory.then(|| self.data_point(plan, argument.val)).flatten();
+                argument.node = point.or_else(|| self.shadow.journal.node(role, value, []));
             }
         }
         self.rows.invocations = self.rows.invocations.saturating_add(is_test.into());
@@ -79,6 +88,28 @@ impl<'p> Replay<'p> {
     pub(super) fn injected(&self, owner: ObjectId, val: JvmValue) -> Provenance {
         let row = self.rows.injected.get(&owner)?;
         row.iter().find(|cell| self.shadow.heap.key(cell.val) == self.shadow.heap.key(val))?.node
+    }
+
+    /// A theory takes each argument from a static field, or from what a method returned.
+    fn data_point(&mut self, plan: &MethodPlan<'p>, val: JvmValue) -> Provenance {
+        let mut points = self.static_fields(plan);
+        for field in points.clone() {
+            points.extend(self.shadow.members(field).items);
+        }
+        points.extend(&self.rows.unused);
+        let heap = &self.shadow.heap;
+        points.into_iter().find(|point| heap.key(point.val) == heap.key(val))?.node
+    }
+
+    /// What the static fields of a method's class hold, in the order of their declarations.
+    fn static_fields(&self, plan: &MethodPlan<'p>) -> Vec<ShadowValue> {
+        let id = |name| self.shadow.journal.symbols.find(&format!("{}.{name}", plan.class.name));
+        plan.class
+            .fields
+            .iter()
+            .filter_map(|field| self.statics.get(&id(&field.name)?))
+            .copied()
+            .collect()
     }
 
     fn inject(&mut self, plan: &MethodPlan<'p>, built: Option<ShadowValue>) {

@@ -133,25 +133,25 @@ fn a_result_depends_on_its_operands_and_on_its_branch() {
         main,
         "assertEquals(0, Main.fee(65));",
         expect![[r#"
-        #0 MainTest.<init>:1 derived ?
-        #1 MainTest.<init>:1 derived ?  Control #0
-        #2 MainTest.<init>:1 derived ?  Data #1  Control #0
-        #3 MainTest.<init>:1 derived ?  Data #2  Control #2
-        #4 MainTest.<init>:1 derived ?  Data #2  Control #2
-        #5 MainTest.test:2 derived ?
-        #6 MainTest.test:2 derived MainTest@1  Control #5
-        #7 MainTest.test:2 constant 0  Control #6
-        #8 MainTest.test:2 constant 65  Control #6
-        #9 MainTest.test:2 store age 65  Data #8  Control #6
-        #10 Main.fee:3 constant 65  Control #6
-        #11 Main.fee:3 branch false  Data #9  Data #10  Control #6
-        #12 Main.fee:4 constant 2  Control #11
-        #13 Main.fee:4 derived 130  Data #9  Data #12  Control #11
-        #14 Main.fee:4 return 130  Data #13  Control #11
-        #15 MainTest.test:2 derived 130  Data #14  Control #6
-        #16 MainTest.test:2 derived java.lang.AssertionError@2  Data #7  Data #15  Control #6
-        #17 MainTest.test:2 derived 130  Data #15  Control #6
-    "#]],
+            #0 MainTest.<init>:1 derived ?
+            #1 MainTest.<init>:1 derived ?  Control #0
+            #2 MainTest.<init>:1 derived ?  Data #1  Control #0
+            #3 MainTest.<init>:1 derived ?  Data #2  Control #2
+            #4 MainTest.<init>:1 derived ?  Data #2  Control #2
+            #5 MainTest.test:2 derived ?
+            #6 MainTest.test:2 derived MainTest@1  Control #5
+            #7 MainTest.test:2 constant 0  Control #6
+            #8 MainTest.test:2 constant 65  Control #6
+            #9 MainTest.test:2 store age 65  Data #8  Control #6
+            #10 Main.fee:3 constant 65  Control #6
+            #11 Main.fee:3 branch false  Data #9  Data #10  Control #6
+            #12 Main.fee:4 constant 2  Control #11
+            #13 Main.fee:4 derived 130  Data #9  Data #12  Control #11
+            #14 Main.fee:4 return 130  Data #13  Control #11
+            #15 MainTest.test:2 derived 130  Data #14  Control #6
+            #16 MainTest.test:2 derived ?  Data #7  Control #6
+            #17 MainTest.test:2 derived 130  Data #15  Control #6
+        "#]],
     );
 }
 
@@ -162,24 +162,24 @@ fn a_branch_that_skipped_a_write_is_a_potential_dependence() {
         "",
         test,
         expect![[r#"
-        #0 MainTest.<init>:1 derived ?
-        #1 MainTest.<init>:1 derived ?  Control #0
-        #2 MainTest.<init>:1 derived ?  Data #1  Control #0
-        #3 MainTest.<init>:1 derived ?  Data #2  Control #2
-        #4 MainTest.<init>:1 derived ?  Data #2  Control #2
-        #5 MainTest.test:2 derived ?
-        #6 MainTest.test:2 derived MainTest@1  Control #5
-        #7 MainTest.test:2 constant 3  Control #6
-        #8 MainTest.test:2 store size 3  Data #7  Control #6
-        #9 MainTest.test:2 constant 0  Control #6
-        #10 MainTest.test:2 store fee 0  Data #9  Control #6
-        #11 MainTest.test:3 constant 5  Control #6
-        #12 MainTest.test:3 branch false  Data #8  Data #11  Control #6
-        #13 MainTest.test:3 derived ?  SkippedWrite #12  SkippedWrite #10  Control #6
-        #14 MainTest.test:4 constant 9  Control #6
-        #15 MainTest.test:4 derived 0  Data #13  Control #6
-        #16 MainTest.test:4 derived java.lang.AssertionError@2  Data #14  Data #15  Control #6
-        #17 MainTest.test:4 derived 0  Data #15  Control #6
-    "#]],
+            #0 MainTest.<init>:1 derived ?
+            #1 MainTest.<init>:1 derived ?  Control #0
+            #2 MainTest.<init>:1 derived ?  Data #1  Control #0
+            #3 MainTest.<init>:1 derived ?  Data #2  Control #2
+            #4 MainTest.<init>:1 derived ?  Data #2  Control #2
+            #5 MainTest.test:2 derived ?
+            #6 MainTest.test:2 derived MainTest@1  Control #5
+            #7 MainTest.test:2 constant 3  Control #6
+            #8 MainTest.test:2 store size 3  Data #7  Control #6
+            #9 MainTest.test:2 constant 0  Control #6
+            #10 MainTest.test:2 store fee 0  Data #9  Control #6
+            #11 MainTest.test:3 constant 5  Control #6
+            #12 MainTest.test:3 branch false  Data #8  Data #11  Control #6
+            #13 MainTest.test:3 derived ?  SkippedWrite #12  SkippedWrite #10  Control #6
+            #14 MainTest.test:4 constant 9  Control #6
+            #15 MainTest.test:4 derived 0  Data #13  Control #6
+            #16 MainTest.test:4 derived ?  Data #14  Control #6
+            #17 MainTest.test:4 derived 0  Data #15  Control #6
+        "#]],
     );
 }

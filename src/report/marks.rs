@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::base::display::abbreviate;
 use crate::base::place::{Place, Span, TextFile};
-use crate::explain::{Explanation, FlowsIn};
+use crate::explain::{Explanation, FlowsIn, Output};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Meaning {
@@ -26,14 +26,24 @@ pub fn by_file(explanation: &Explanation) -> (Vec<MarkedFile<'_>>, Vec<String>) 
         let fixed = output.fixed_value.as_deref().filter(|_| output.fixed_value != output.value);
         let fixed = fixed
             .map_or(String::new(), |value| format!("; the fixed run gives {}", abbreviate(value)));
-        (&output.place, Meaning::Output, format!("output: {}{fixed}", output.message))
+        (
+            &output.place,
+            Meaning::Output,
+            format!("output{}: {}{fixed}", row(output), output.message),
+        )
+    });
+    let is_other = |other: &&Output| {
+        other.failed && !explanation.output.as_ref().is_some_and(|it| it.is_same_as(other))
+    };
+    let others = explanation.outputs.iter().filter(is_other).map(|other| {
+        (&other.place, Meaning::Output, format!("also failed{}: {}", row(other), other.message))
     });
     let inputs = explanation
         .inputs
         .iter()
         .map(|input| (&input.place, Meaning::Input(input.flows_in), input.message()));
     let (mut files, mut unplaced) = (Vec::<MarkedFile>::new(), Vec::new());
-    for (place, meaning, label) in output.chain(inputs) {
+    for (place, meaning, label) in output.chain(inputs).chain(others) {
         let Some(span) = &place.span else {
             unplaced.push(format!("{}: {label}", location(place)));
             continue;
@@ -45,6 +55,10 @@ pub fn by_file(explanation: &Explanation) -> (Vec<MarkedFile<'_>>, Vec<String>) 
         }
     }
     (files, unplaced)
+}
+
+fn row(output: &Output) -> String {
+    output.row.as_ref().map(|row| format!(" for {row}")).unwrap_or_default()
 }
 
 /// Such as `demo.Fence:5`.
@@ -61,4 +75,33 @@ pub fn headline(explanation: &Explanation) -> String {
         None => "did not finish",
     };
     format!("{} {verdict}", explanation.test.as_deref().unwrap_or("the test"))
+}
+
+/// Such as `Fence.java:5`, which terminals and `why --at` understand.
+pub fn file_location(place: &Place) -> String {
+    match place.span.as_ref().and_then(|span| span.path().file_name()) {
+        Some(name) => format!("{}:{}", name.display(), place.line),
+        None => location(place),
+    }
+}
+
+/// The source of a place on one line. The head of a one-line `if` comes with its body.
+pub fn code_of(place: &Place, max_chars: usize) -> String {
+    let Some(span) = &place.span else { return String::new() };
+    let (first, last) = span.lines();
+    let has_body = first == last && span.text().ends_with(')');
+    let text = if has_body {
+        span.file.line(first).trim_end().trim_end_matches('{').trim_start().trim_start_matches('}')
+    } else {
+        span.text()
+    };
+    let lines: Vec<_> = text.lines().map(str::trim).take(max_chars).collect();
+    shorten(&lines.join(" "), max_chars)
+}
+
+pub fn shorten(text: &str, max_chars: usize) -> String {
+    match text.char_indices().nth(max_chars) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.into(),
+    }
 }

@@ -6,10 +6,68 @@ use std::io::{self, Write};
 use serde::{Serialize, Serializer};
 
 use crate::base::display::{abbreviate, printable};
-use crate::trace::{Access, Location, StepId, Trace, Verdict};
+use crate::explain::NamedLine;
+use crate::trace::{Access, Location, SiteId, StepId, Thread, Trace, Verdict, key_of};
 
 /// Deeper calls are not indented further.
 const MAX_INDENT: usize = 30;
+
+/// Which steps to list. They keep their numbers.
+#[derive(Default)]
+pub struct StepFilter {
+    /// A class, a `CLASS#METHOD` or a method, each by its simple or its qualified name.
+    pub within: Option<String>,
+    pub at: Option<NamedLine>,
+    /// A variable that the step reads or writes.
+    pub variable: Option<String>,
+    pub from: Option<usize>,
+    pub to: Option<usize>,
+    /// How many of each thread's last steps are kept, of those that the others let through.
+    pub last: Option<usize>,
+}
+
+impl StepFilter {
+    fn select(&self, trace: &Trace, thread: &Thread) -> Vec<StepId> {
+        let sites: Vec<bool> =
+            trace.sites.indices().map(|site| self.has_site(trace, site)).collect();
+        let has_variable = |step, name: &str| {
+            let mut accesses = trace.reads(step).iter().chain(trace.writes(step));
+            accesses.any(|it| {
+                trace.symbols[it.name]
+                    .strip_prefix(name)
+                    .is_some_and(|rest| rest.is_empty() || rest.starts_with('['))
+            })
+        };
+        let range = thread.steps.iter().copied().take(self.to.unwrap_or(usize::MAX));
+        let mut steps: Vec<StepId> = range
+            .skip(self.from.unwrap_or(1).saturating_sub(1))
+            .filter(|&step| sites[trace.step(step).site.index()])
+            .filter(|&step| self.variable.as_deref().is_none_or(|name| has_variable(step, name)))
+            .collect();
+        steps.split_off(steps.len().saturating_sub(self.last.unwrap_or(usize::MAX)))
+    }
+
+    fn has_site(&self, trace: &Trace, id: SiteId) -> bool {
+        let site = &trace.sites[id];
+        let (class, method) = (&trace.symbols[site.class], &trace.symbols[site.method]);
+        let is_named = |class: &str, name: &str| {
+            format!(".{}.", class.replace('$', "."))
+                .contains(&format!(".{}.", name.replace('$', ".")))
+        };
+        let is_within = |name: &str| match name.split_once('#') {
+            Some((owner, name)) => is_named(class, owner) && method == name,
+            None => is_named(&format!("{class}.{method}"), name),
+        };
+        let is_at = |NamedLine { file, line }: &NamedLine| {
+            let (key, given) = (
+                format!(".{}", key_of(trace, id)),
+                format!(".{}", file.trim_end_matches(".java").replace(['/', '\\'], ".")),
+            );
+            *line == site.line && (key.ends_with(&given) || given.ends_with(&key))
+        };
+        self.within.as_deref().is_none_or(is_within) && self.at.as_ref().is_none_or(is_at)
+    }
+}
 
 #[derive(Serialize)]
 struct TraceJson<T> {
@@ -53,9 +111,10 @@ impl<I: Iterator<Item: Serialize> + Clone> Serialize for Streamed<I> {
     }
 }
 
-pub fn steps_json(trace: &Trace, out: &mut impl Write) -> io::Result<()> {
+pub fn steps_json(trace: &Trace, filter: &StepFilter, out: &mut impl Write) -> io::Result<()> {
     let threads = trace.threads.iter().map(|thread| {
-        let steps = thread.steps.iter().map(move |&step| step_json(trace, step));
+        let steps =
+            filter.select(trace, thread).into_iter().map(move |step| step_json(trace, step));
         ThreadJson { name: &thread.name, main: thread.is_main, steps: Streamed(steps) }
     });
     let json = TraceJson {
@@ -92,10 +151,12 @@ fn step_json<'t>(trace: &'t Trace, step: StepId) -> StepJson<'t> {
     }
 }
 
-pub fn steps_text(trace: &Trace, out: &mut impl Write) -> io::Result<()> {
-    for thread in trace.threads.iter().filter(|thread| !thread.steps.is_empty()) {
+pub fn steps_text(trace: &Trace, filter: &StepFilter, out: &mut impl Write) -> io::Result<()> {
+    let threads = trace.threads.iter().map(|thread| (thread, filter.select(trace, thread)));
+    for (thread, steps) in threads.filter(|(_, steps)| !steps.is_empty()) {
         writeln!(out, "thread {}", abbreviate(&thread.name))?;
-        for (order, &step) in (1..).zip(&thread.steps) {
+        for step in steps {
+            let order = trace.position_in_thread(step) + 1;
             let callers =
                 std::iter::successors(trace.caller_of(step), |&step| trace.caller_of(step));
             let indent = "  ".repeat(callers.take(MAX_INDENT).count());
@@ -157,10 +218,12 @@ pub(super) fn location(trace: &Trace, step: StepId) -> String {
 
 fn listed(trace: &Trace, verb: &str, accesses: &[Access]) -> String {
     let shown = accesses.iter().map(|access| {
-        let name = if access.location == Location::Returned {
-            "return"
-        } else {
-            &trace.symbols[access.name]
+        let name = match (access.location, &trace.symbols[access.name]) {
+            (Location::Returned, method) if verb == "reads" && access.node.is_some() => {
+                &format!("{method}()")
+            }
+            (Location::Returned, _) => "return",
+            (_, name) => name,
         };
         let value = access
             .typed_value(&trace.symbols)

@@ -5,6 +5,7 @@ use std::path::Path;
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 
 use super::marks::{self, Meaning};
+use super::story;
 use crate::base::display::printable;
 use crate::base::place::TextFile;
 use crate::compare::Cause;
@@ -51,7 +52,18 @@ pub fn terminal(explanation: &Explanation) -> String {
     let test = test.elements(notes.iter().map(|note| Level::NOTE.message(safe(note))));
     let groups: Vec<Group> =
         std::iter::once(test).chain(explanation.cause.as_ref().map(cause)).collect();
-    Renderer::styled().term_width(140).render(&groups) + "\n"
+    Renderer::styled().term_width(140).render(&groups) + "\n" + &account(explanation)
+}
+
+/// What follows the marked test. A cause makes guesses needless.
+fn account(explanation: &Explanation) -> String {
+    let diff = explanation.output.as_ref().and_then(|output| output.diff.as_deref());
+    let suspects = if explanation.cause.is_some() { &[][..] } else { &explanation.suspects };
+    // The last line is the output, which has been shown.
+    let lines = &explanation.story[..explanation.story.len().saturating_sub(1)];
+    diff.map(story::diff).unwrap_or_default()
+        + &story::story(lines, "the output")
+        + &story::suspects(suspects)
 }
 
 fn cause(cause: &Cause) -> Group<'_> {

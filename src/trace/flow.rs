@@ -2,7 +2,8 @@
 
 use oxc_index::{IndexVec, define_nonmax_u32_index_type};
 
-use super::{StepId, Symbol, Value};
+use super::{ObjectId, StepId, Symbol, Value};
+use crate::frameworks::Relation;
 
 define_nonmax_u32_index_type! {
     /// Nodes are numbered in the order they arose, and depend only on earlier ones.
@@ -17,6 +18,14 @@ pub struct Flow {
     pub assertions: Vec<Assertion>,
     /// Set if an exception other than a failed assertion ended the test.
     pub crash: Option<Crash>,
+    /// Those of the test's other rows.
+    pub further_crashes: Vec<Crash>,
+    /// Every exception but those of assertions, in order.
+    pub throws: Vec<Throw>,
+    /// Values whose origin lies outside the trace, in order, each with what gave it.
+    pub untraced: Vec<(NodeId, Symbol)>,
+    /// The library calls that changed an object, in order, each as a node for what it was passed.
+    pub changes: Vec<(NodeId, ObjectId)>,
 }
 
 /// One value that the run produced, or one decision that it took.
@@ -105,12 +114,56 @@ pub struct Assertion {
     /// The step that called the assertion method.
     pub step: StepId,
     pub method: String,
+    pub relation: Relation,
     /// Depends on the actual value and all that it holds, and on what made the assertion run.
     pub node: NodeId,
+    /// Depends on the expected value, and on the traced code that compared the two.
+    pub comparison: Option<NodeId>,
     /// As `String.valueOf` or `Arrays.deepToString` prints it.
     pub actual: Option<String>,
     pub expected: Option<String>,
+    /// Whether it compared strings.
+    pub is_text: bool,
+    /// Whether the test passed the actual value in the place of the expected one.
+    pub is_swapped: bool,
+    /// Where the exception that it checked was thrown.
+    pub thrown: Option<NodeId>,
+    /// What the test itself says about the check.
+    pub description: Option<String>,
+    /// The library's message, if the check did not hold.
+    pub complaint: Option<String>,
+    /// Whether it made the test fail.
     pub failed: bool,
+}
+
+impl Assertion {
+    pub fn new(step: StepId, method: &str, relation: Relation, node: NodeId) -> Self {
+        let (comparison, actual, expected, thrown, description, complaint) = Default::default();
+        let (method, is_text, is_swapped, failed) = (method.into(), false, false, false);
+        Self {
+            step,
+            method,
+            relation,
+            node,
+            comparison,
+            actual,
+            expected,
+            is_text,
+            is_swapped,
+            thrown,
+            description,
+            complaint,
+            failed,
+        }
+    }
+}
+
+/// An exception at the place where it arose.
+#[derive(Clone, Copy, Debug)]
+pub struct Throw {
+    pub node: NodeId,
+    pub class: Symbol,
+    pub message: Option<Symbol>,
 }
 
 #[derive(Clone, Debug)]
@@ -142,6 +195,17 @@ impl Flow {
             self.edges.push(edge);
             newest.edges_end += 1;
         }
+    }
+
+    pub fn throw_at(&self, node: NodeId) -> Option<&Throw> {
+        self.throws.binary_search_by_key(&node, |throw| throw.node).ok().map(|at| &self.throws[at])
+    }
+
+    pub fn change_at(&self, node: NodeId) -> Option<ObjectId> {
+        self.changes
+            .binary_search_by_key(&node, |change| change.0)
+            .ok()
+            .map(|at| self.changes[at].1)
     }
 
     pub fn edge_count(&self) -> usize {

@@ -1,5 +1,6 @@
 //! One run of one test, whatever recorded it: its steps, objects and dependences.
 
+mod distance;
 mod flow;
 mod groups;
 pub mod known;
@@ -11,6 +12,7 @@ mod state;
 mod value;
 mod verdict;
 mod verify;
+mod visit;
 
 use std::ops::Range;
 
@@ -19,7 +21,8 @@ use rustc_hash::FxHashMap;
 
 use crate::project::TestName;
 
-pub use flow::{Assertion, Crash, Edge, EdgeKind, Flow, NodeId, Role};
+pub use distance::Distances;
+pub use flow::{Assertion, Crash, Edge, EdgeKind, Flow, NodeId, Role, Throw};
 pub use groups::CallTree;
 pub use objects::{ClassShape, FieldShape, Object, ObjectId, ObjectKind};
 pub use run::Run;
@@ -28,6 +31,7 @@ pub use sources::{SourceStamp, Sources, key_of};
 pub use state::{Binding, State};
 pub use value::{Symbol, Symbols, Value};
 pub use verdict::{Failure, StackFrame, Verdict};
+pub use visit::StatementKey;
 
 define_nonmax_u32_index_type! {
     /// Steps are numbered in the order they began, whatever their thread.

@@ -2,28 +2,41 @@
 
 use std::sync::{Arc, OnceLock};
 
+use rustc_hash::FxHashSet;
+
 use super::groups::Groups;
 use super::state::History;
-use super::{CallId, CallTree, Flow, NodeId, Sources, StepId, Trace};
+use super::{CallId, CallTree, Flow, NodeId, Sources, StepId, Symbol, Trace, Value};
 use crate::base::place::Place;
 use crate::frameworks::testing::FIXTURE_PREFIXES;
 use crate::project::{SourceFile, SourceTree, TestName, test_methods};
 
 pub struct Run {
     pub trace: Trace,
-
     pub sources: Sources,
     pub calls: CallTree,
     nodes: Groups<NodeId>,
     /// Built when a variable is first asked about.
     pub(super) history: OnceLock<History>,
+    /// The texts of all objects that are strings.
+    strings: OnceLock<FxHashSet<Symbol>>,
+    /// The classes of all exceptions.
+    thrown: OnceLock<FxHashSet<Symbol>>,
 }
 
 impl Run {
     pub fn new(trace: Trace, sources: Sources) -> Self {
         let steps_of_nodes = trace.flow.nodes().iter().map(|node| node.step.index());
         let nodes = Groups::new(trace.steps.len(), steps_of_nodes);
-        Self { calls: CallTree::new(&trace), nodes, trace, sources, history: OnceLock::new() }
+        Self {
+            calls: CallTree::new(&trace),
+            nodes,
+            trace,
+            sources,
+            history: OnceLock::new(),
+            strings: OnceLock::new(),
+            thrown: OnceLock::new(),
+        }
     }
 
     pub fn with_sources_in(trace: Trace, tree: SourceTree) -> Self {
@@ -61,6 +74,41 @@ impl Run {
     /// A step, then its caller, and so on.
     pub fn stack(&self, step: StepId) -> impl Iterator<Item = StepId> {
         std::iter::successors(Some(step), |&step| self.trace.caller_of(step))
+    }
+
+    /// Whether a text in a variable of this type is a string, and not an enum constant or the like.
+    pub fn is_string(&self, type_name: Symbol, text: Symbol) -> bool {
+        let strings = || {
+            let class = self.trace.symbols.find("java.lang.String");
+            let strings = self.trace.objects.iter().filter(|it| it.class == class);
+            strings
+                .filter_map(|it| if let Value::Text(text) = it.value { Some(text) } else { None })
+                .collect()
+        };
+        match &self.trace.symbols[type_name] {
+            "String" | "java.lang.CharSequence" => true,
+            "java.lang.Object" => self.strings.get_or_init(strings).contains(&text),
+            _ => false,
+        }
+    }
+
+    /// Whether a step ran to initialise a class.
+    pub fn is_start_up(&self, step: StepId) -> bool {
+        self.stack(step).any(|step| self.method_of(step) == "<clinit>")
+    }
+
+    /// Whether a step ran to build an exception that was then thrown.
+    pub fn builds_exception(&self, step: StepId) -> bool {
+        const MAX_DEPTH: usize = 8;
+        let thrown =
+            self.thrown.get_or_init(|| self.flow().throws.iter().map(|it| it.class).collect());
+        let built = |step: StepId| {
+            let class = self.trace.site_of(step).class;
+            let this = self.trace.calls[self.trace.step(step).call].this;
+            this.and_then(|it| self.trace.objects[it].class).unwrap_or(class)
+        };
+        let mut callers = self.stack(step).take(MAX_DEPTH);
+        callers.any(|it| self.method_of(it) == "<init>" && thrown.contains(&built(it)))
     }
 
     /// A step and the earlier ones of its call, then the same for each of its callers.

@@ -22,6 +22,10 @@ impl Slice {
         Self(members)
     }
 
+    pub fn contains(&self, node: NodeId) -> bool {
+        self.0[node]
+    }
+
     /// In the order they arose.
     pub fn nodes(&self) -> impl Iterator<Item = NodeId> {
         self.0.iter_enumerated().filter_map(|(id, &is_member)| is_member.then_some(id))
@@ -41,7 +45,7 @@ impl Flow {
         self.edges(id).filter(is_operand).map(Edge::target)
     }
 
-    fn carries_inputs(&self, edge: Edge) -> bool {
+    pub(super) fn carries_inputs(&self, edge: Edge) -> bool {
         match edge.kind() {
             // Otherwise every value that a guard checks would be an input of all that follows.
             EdgeKind::Guard => false,

@@ -103,6 +103,14 @@ impl Sources {
         self.find(class, None, |_| None).ok()?
     }
 
+    /// The same for a file that is only needed for a moment, such as an annotation's.
+    pub fn read(&self, class: &str) -> Option<Arc<SourceFile>> {
+        let parse = |path: PathBuf| Some(SourceFile::parse(&path, self.tree.read(&path).ok()?));
+        let parsed =
+            || self.candidates(class).into_iter().filter_map(parse).find(|file| file.key == class);
+        self.of_class(class).cloned().or_else(|| parsed().map(Arc::new))
+    }
+
     /// Sorted by key.
     pub fn all(&self) -> Vec<Arc<SourceFile>> {
         let mut files: Vec<_> = self.files.values().flatten().cloned().collect();

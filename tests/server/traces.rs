@@ -214,3 +214,20 @@ fn a_loaded_trace_adds_the_values_that_a_class_received() {
     }
     assert!(!has_seven(&mut fence.editor));
 }
+
+#[test]
+fn a_code_action_on_a_variable_tells_why_it_has_its_value() {
+    let mut fence = Fence::loaded();
+    fence.analyze();
+    let program = fence.program.clone();
+    fence.editor.open(&program, &std::fs::read_to_string(&program).unwrap());
+    let at = json!({"line": 4, "character": 13});
+    let context = json!({"diagnostics": [], "only": ["explainValue"]});
+    let params = json!({"textDocument": {"uri": uri(&program)}, "range": {"start": at, "end": at}, "context": context});
+    let actions = fence.editor.request("textDocument/codeAction", params);
+    assert_eq!(actions[0]["title"], "Why does half have this value?");
+    let answer = fence.editor.command("jglean.why", actions[0]["command"]["arguments"][0].clone());
+    assert_eq!(answer["value"], "28");
+    let inputs = answer["inputs"].as_array().unwrap().iter().map(|it| it["value"].clone());
+    assert_eq!(inputs.collect::<Vec<_>>(), ["7", "4"]);
+}

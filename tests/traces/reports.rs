@@ -65,6 +65,9 @@ fn text_reads_like_a_compilers_message() {
         13 |     }
            |     ^ the fixed run does more here, so postage returns 45 at demo.Parcel:20, but 70 in the fixed run
            = help: line 13 of the fixed program is: this.surcharge = surcharge;
+        story: how the output came about
+          Parcel.java:20  return grams / 10 + surcharge;
+                          // returns 45 (grams = 450, surcharge = 0)
     "#]].assert_eq(&text);
 }
 
@@ -74,7 +77,7 @@ fn hostile_text_stays_text_in_the_terminal() {
     for value in HOSTILE_VALUES {
         let text = hostile_report(value, "text");
         assert!(
-            text.contains(&format!("input family = {}", value.replace('\x1b', "\\u001b"))),
+            text.contains(&format!("input family = \"{}\"", value.replace('\x1b', "\\u001b"))),
             "{text}"
         );
         let rest = own_colours.replace_all(&text, "");
@@ -93,7 +96,7 @@ fn hostile_text_stays_text_in_html() {
                 && !page.contains(['\x1b', '\u{202e}'])
         );
     }
-    assert!(hostile_report("<img>", "html").contains("input family = &lt;img&gt;"));
+    assert!(hostile_report("<img>", "html").contains("input family = &quot;&lt;img&gt;&quot;"));
 }
 
 #[test]
@@ -119,4 +122,29 @@ fn the_readme_shows_what_its_command_prints() {
     let printed =
         run(jglean().args(arguments.split(' ')).current_dir(case(name))).succeeded().stdout;
     assert_eq!(printed.replace('\\', "/"), shown);
+}
+
+#[test]
+fn steps_can_be_filtered_and_keep_their_numbers() {
+    let trace = case("arithmetic-locals").join("traces/buggy.exec");
+    let lines = |filters: &[&str]| {
+        let listing =
+            run(jglean().arg("steps").arg(&trace).args(["--format", "json"]).args(filters)).json();
+        let steps = listing["threads"][0]["steps"].as_array().unwrap().iter();
+        steps.map(|step| format!("{}@{} ", step["order"], step["line"])).collect::<String>()
+    };
+    let filters: [&[&str]; 5] = [
+        &["--in", "Fence#length"],
+        &["--at", "Fence.java:5"],
+        &["--variable", "width", "--last", "1"],
+        &["--from", "2", "--to", "3"],
+        &["--in", "Gate"],
+    ];
+    expect![[r#"
+        8@5 9@6 
+        8@5 
+        10@15 
+        2@10 3@11 
+    "#]]
+    .assert_eq(&filters.map(lines).join("\n"));
 }

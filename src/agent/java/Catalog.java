@@ -25,7 +25,7 @@ final class Catalog {
     private static final int ENTRY = 13;
     private static final int ASSERTION_ERROR = 14;
 
-    private static final int MAX_TEXT = 1000;
+    static final int MAX_TEXT = 1000;
 
     private static final Map<Object, Integer> OBJECTS = new IdentityHashMap<>();
     /** The number of each type in the high bits, and its kind in the low byte. */

@@ -24,6 +24,7 @@ final class Log implements Runnable {
     static final int MESSAGE = 15;
     static final int OPERAND = 16;
     static final int PRINTED = 17;
+    static final int COLLECTED = 18;
 
     /** Where a notice stands among the events. It never reaches a trace file. */
     static final int MARK = 127;

@@ -1,5 +1,8 @@
 package jglean;
 
+import java.util.Arrays;
+import java.util.Collection;
+
 /** What instrumented code calls. No probe changes what the program computes. */
 public final class Probes {
     private static final ThreadLocal<Strand> STRANDS = new ThreadLocal<>();
@@ -15,7 +18,12 @@ public final class Probes {
         /** Set while a probe runs code that may itself hold probes. */
         boolean paused;
         /** The operands of the latest assertion that have yet to be printed, by position. */
-        Object[] unprinted = new Object[4];
+        final Object[] unprinted = new Object[4];
+
+        /** What the latest collector of soft assertions holds, and how much of that is logged. */
+        Collection<?> failures;
+
+        int failuresLogged;
     }
 
     private Probes() {}
@@ -76,43 +84,97 @@ public final class Probes {
     public static void asserting() {
         Strand strand = strand();
         if (!strand.paused) {
-            strand.unprinted = new Object[strand.unprinted.length];
+            Arrays.fill(strand.unprinted, null);
         }
     }
 
     /**
-     * Prints an operand of the assertion that comes next. If that takes a {@code toString} of the
-     * project's, which could change what the test does, it waits for {@link #settle}.
+     * Prints an operand of the assertion that comes next. If that takes long, or a {@code toString}
+     * of the project's, which could change what the test does, it waits for {@link #settle}.
      */
     public static void operand(Object value, int position) {
         Strand strand = strand();
-        if (strand.paused || position >= strand.unprinted.length) {
+        if (strand.paused || value == null || Printer.isInCatalog(value)) {
             return;
         }
-        strand.unprinted[position] = value;
-        print(strand, Log.OPERAND, position);
+        String text;
+        strand.paused = true;
+        try {
+            text = Printer.printIfHarmless(value);
+        } finally {
+            strand.paused = false;
+        }
+        strand.unprinted[position] = text == null ? value : null;
+        logOperand(Log.OPERAND, position, text);
+    }
+
+    /** Shows the receiver of the call that comes next: a fluent assertion, or a collector. */
+    public static void receiver(Object receiver) {
+        Strand strand = strand();
+        if (strand.paused) {
+            return;
+        }
+        Collection<?> failures = Assertions.failuresOf(receiver);
+        if (failures != null) {
+            strand.failures = failures;
+            strand.failuresLogged = failures.size();
+        }
+        Object subject = Assertions.subjectOf(receiver);
+        // The catalog may never see a part that the library has extracted.
+        if (subject != null && Printer.isInCatalog(subject)) {
+            logOperand(Log.OPERAND, 0, Printer.printIfHarmless(subject));
+        }
+        operand(subject, 0);
+    }
+
+    /** Notes whether the call that has just returned was a soft assertion that failed. */
+    public static void checked() {
+        Strand strand = strand();
+        if (strand.paused
+                || strand.failures == null
+                || strand.failures.size() <= strand.failuresLogged) {
+            return;
+        }
+        strand.failuresLogged = strand.failures.size();
+        settle();
+        String message;
+        strand.paused = true;
+        try {
+            message = Assertions.latestMessage(strand.failures);
+        } finally {
+            strand.paused = false;
+        }
+        synchronized (Log.LOCK) {
+            if (admit()) {
+                Log.begin(Log.COLLECTED);
+                Log.text(message);
+                Log.commit();
+            }
+        }
     }
 
     /** Prints the latest assertion's operands, now that it has failed or the test is over. */
     public static void settle() {
         Strand strand = strand();
-        for (int position = 0; !strand.paused && position < strand.unprinted.length; position++) {
-            print(strand, Log.PRINTED, position);
+        if (strand.paused) {
+            return;
         }
-    }
-
-    private static void print(Strand strand, int tag, int position) {
-        Object value = strand.unprinted[position];
-        String text;
+        String[] texts;
         strand.paused = true;
         try {
-            text = value == null ? null : Printer.print(value, tag == Log.PRINTED);
+            texts = Printer.printAll(strand.unprinted);
         } finally {
             strand.paused = false;
         }
+        Arrays.fill(strand.unprinted, null);
+        for (int position = 0; position < texts.length; position++) {
+            logOperand(Log.PRINTED, position, texts[position]);
+        }
+    }
+
+    private static void logOperand(int tag, int position, String text) {
         synchronized (Log.LOCK) {
             if (text != null && admit()) {
-                strand.unprinted[position] = null;
                 Log.begin(tag);
                 Log.unsigned(position);
                 Log.text(text);

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::explanation::{FlowsIn, Input, OutputKind};
-use super::outputs::Focus;
+
 use crate::base::place::Place;
 use crate::compare::{Alignment, Side};
 use crate::project::SourceFile;
@@ -24,12 +24,14 @@ struct ValueSite {
     value: Option<String>,
 }
 
+type TracedCalls<'r> = FxHashSet<(&'r str, u32, &'r str)>;
+
 /// Sorted by file, line and column.
 pub fn find(
     run: &Run,
     alignment: Option<&Alignment>,
     slices: &[Slice],
-    focus: &Focus,
+    kind: OutputKind,
     test_call: Option<CallId>,
 ) -> Vec<Input> {
     let test_class =
@@ -42,7 +44,7 @@ pub fn find(
             let partner =
                 |alignment: &Alignment| alignment.partner(side, own.flow().node(node).step);
             side == Side::Buggy
-                || focus.output.kind != OutputKind::Crash
+                || kind != OutputKind::Crash
                 || alignment.and_then(partner).is_some()
         };
         for mut input in in_run(own, slice.nodes().filter(was_reached), test_class) {
@@ -90,20 +92,58 @@ fn in_run(run: &Run, nodes: impl Iterator<Item = NodeId>, test_class: Option<&st
                 origins.extend(file.map(|file| ValueSite { file, offset: offset as usize, value }));
             }
             (Role::Supplied { parameter, invocation }, Some(file)) => {
-                let line = run.trace.site_of(node.step).line;
                 unplaced.extend(supplied::input(
+                    run,
                     file,
-                    line,
+                    node.step,
                     parameter.into(),
                     invocation.into(),
-                    value,
                 ));
             }
             (_, Some(file)) => origins.extend(locator.origins(id, file)),
             (_, None) => unplaced.extend(value.map(|value| without_source(run, id, value))),
         }
     }
-    written::inputs(&origins).into_iter().chain(unplaced).collect()
+    written::inputs(&origins, &lines_that_call(run)).into_iter().chain(unplaced).collect()
+}
+
+/// The methods that ran traced code, each with the file and the line of a test that called it.
+fn lines_that_call(run: &Run) -> TracedCalls<'_> {
+    let calls = run.trace.calls.iter_enumerated().filter_map(|(id, call)| {
+        let (caller, first) = (call.caller?, run.calls.first_step(id)?);
+        let file = run.file_of(caller).filter(|file| file.is_test)?;
+        Some((file.key.as_str(), run.trace.site_of(caller).line, run.method_of(first)))
+    });
+    calls.collect()
+}
+
+/// Notes on the values in a slice that could not be followed to their origin.
+pub fn untraced(run: &Run, slice: &Slice) -> Option<String> {
+    const MAX_NAMED: usize = 3;
+    let mut sources = Vec::new();
+    // The latest are the nearest to the output. Class initialisers only set the scene.
+    let in_slice = run.flow().untraced.iter().rev().filter(|(node, _)| slice.contains(*node));
+    for &(node, source) in in_slice {
+        let step = run.flow().node(node).step;
+        let source = format!(
+            "{} at {}:{}",
+            &run.trace.symbols[source],
+            run.class_of(step),
+            run.trace.site_of(step).line
+        );
+        if sources.len() < MAX_NAMED
+            && !sources.contains(&source)
+            && run.method_of(step) != "<clinit>"
+        {
+            sources.push(source);
+        }
+    }
+    (!sources.is_empty()).then(|| {
+        format!(
+            "some inputs could not be traced: a value comes from {}",
+            sources.join(", and one from ")
+        )
+    })
 }
 
 /// An input of which only the line and the variable are known.

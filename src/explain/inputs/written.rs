@@ -2,8 +2,9 @@
 
 use tree_sitter::Node;
 
-use super::ValueSite;
+use super::{TracedCalls, ValueSite};
 use crate::explain::explanation::{FlowsIn, Input};
+use crate::frameworks::library::TEXT_COMPARISONS;
 use crate::java::Document;
 use crate::java::layout::Lines;
 use crate::java::syntax::{children, field_text, is_constant_name, path_to};
@@ -11,8 +12,9 @@ use crate::project::SourceFile;
 
 const MAX_NESTING: usize = 8;
 
-pub fn inputs(origins: &[ValueSite]) -> Vec<Input> {
-    let mut found: Vec<(Input, bool)> = origins.iter().filter_map(input).collect();
+pub fn inputs(origins: &[ValueSite], traced: &TracedCalls) -> Vec<Input> {
+    let mut found: Vec<(Input, bool)> =
+        origins.iter().filter_map(|origin| input(origin, traced)).collect();
     // A table over several lines is an input as a whole only if none of its rows is.
     let spans: Vec<_> = found.iter().filter_map(|(input, _)| input.place.span.clone()).collect();
     found.retain(|(input, is_table)| {
@@ -29,7 +31,7 @@ pub fn inputs(origins: &[ValueSite]) -> Vec<Input> {
 }
 
 /// The input at an origin, and whether it is an array over several lines.
-fn input(origin: &ValueSite) -> Option<(Input, bool)> {
+fn input(origin: &ValueSite, traced: &TracedCalls) -> Option<(Input, bool)> {
     let (file, document) = (&origin.file, &origin.file.document);
     let path = path_to(document.root(), origin.offset);
     let is_value =
@@ -49,7 +51,7 @@ fn input(origin: &ValueSite) -> Option<(Input, bool)> {
     }
     let (node, ancestors) = (path[at], &path[..at]);
     let is_array = node.kind() == "array_initializer";
-    if is_array && value.is_none() || is_scaffolding(file, node, ancestors) {
+    if is_array && value.is_none() || is_scaffolding(file, node, ancestors, traced) {
         return None;
     }
     let is_name = matches!(node.kind(), "identifier" | "field_access");
@@ -119,9 +121,9 @@ fn name(document: &Document, node: Node, ancestors: &[Node]) -> Option<String> {
     (target != node).then(|| document.text_of(target).into())
 }
 
-/// Values that flow but that nobody means as inputs: the 0 in the head of a `for`, and what
-/// `assertTrue` compares a result with, which is an expected value.
-fn is_scaffolding(file: &SourceFile, node: Node, ancestors: &[Node]) -> bool {
+/// Values that flow but that nobody means as inputs: a class, the 0 in the head of a `for`, and
+/// what `assertTrue` or `assert` compares a result with, which is an expected value.
+fn is_scaffolding(file: &SourceFile, node: Node, ancestors: &[Node], traced: &TracedCalls) -> bool {
     let document = &file.document;
     let in_loop_head = ancestors.iter().rev().take(3).any(|outer| {
         outer.kind() == "for_statement"
@@ -129,7 +131,7 @@ fn is_scaffolding(file: &SourceFile, node: Node, ancestors: &[Node]) -> bool {
                 .child_by_field_name("body")
                 .is_some_and(|body| node.end_byte() <= body.start_byte())
     });
-    if in_loop_head && document.text_of(node) == "0" {
+    if node.kind() == "class_literal" || (in_loop_head && document.text_of(node) == "0") {
         return true;
     }
     let is_comparison = |outer: &Node| match outer.kind() {
@@ -137,7 +139,17 @@ fn is_scaffolding(file: &SourceFile, node: Node, ancestors: &[Node]) -> bool {
             field_text(document, *outer, "operator"),
             "==" | "!=" | "<" | "<=" | ">" | ">=" | "&&" | "||"
         ),
-        "method_invocation" => field_text(document, *outer, "name") == "equals",
+        "unary_expression" => field_text(document, *outer, "operator") == "!",
+        "method_invocation" => {
+            let (name, lines) =
+                (field_text(document, *outer, "name"), Lines::of(document, outer.byte_range()));
+            // The project's own `equals` is code under test, and its arguments are inputs.
+            let is_own =
+                (lines.first..=lines.last).any(|line| traced.contains(&(&file.key, line, name)));
+            !is_own
+                && (name == "equals"
+                    || (node.kind() == "string_literal" && TEXT_COMPARISONS.contains(&name)))
+        }
         kind => matches!(kind, "parenthesized_expression" | "argument_list"),
     };
     let mut outwards = ancestors.iter().rev();
@@ -147,7 +159,11 @@ fn is_scaffolding(file: &SourceFile, node: Node, ancestors: &[Node]) -> bool {
         .any(|outer| outer.kind() != "argument_list");
     let user = outwards.find(|outer| !is_comparison(outer));
     compares
-        && user.is_some_and(|&call| {
-            matches!(field_text(document, call, "name"), "assertTrue" | "assertFalse")
+        && user.is_some_and(|&user| {
+            user.kind() == "assert_statement"
+                || matches!(
+                    field_text(document, user, "name"),
+                    "assertTrue" | "assertFalse" | "assertThat"
+                )
         })
 }

@@ -4,6 +4,7 @@ mod generate;
 mod literals;
 mod record;
 mod traces;
+mod why;
 
 use std::env;
 use std::ffi::OsString;
@@ -36,12 +37,13 @@ const ANALYZE: &str = "jglean.analyzeTrace";
 const REPORT: &str = "jglean.renderReport";
 pub const RECORD: &str = "jglean.recordTest";
 const EXPLAIN_FAILURES: &str = "jglean.explainFailures";
+pub const WHY: &str = "jglean.why";
 pub const GENERATE: &str = "jglean.generateTests";
 
 #[rustfmt::skip]
 pub const NAMES: &[&str] = &[
     LIST_CLASSES, LIST_LITERALS, EXPORT, DROP, RESTORE, GENERATE,
-    LOAD, LIST_TRACES, UNLOAD, ANALYZE, REPORT, RECORD, EXPLAIN_FAILURES,
+    LOAD, LIST_TRACES, UNLOAD, ANALYZE, REPORT, RECORD, EXPLAIN_FAILURES, WHY,
 ];
 
 pub async fn execute(state: &Arc<ServerState>, params: ExecuteCommandParams) -> Result<Value> {
@@ -61,6 +63,7 @@ pub async fn execute(state: &Arc<ServerState>, params: ExecuteCommandParams) -> 
         REPORT => traces::report(call, argument(&params)?).await,
         RECORD => record::record(call, argument(&params)?).await,
         EXPLAIN_FAILURES => record::explain_failures(call, argument(&params)?).await,
+        WHY => why::answer(call, argument(&params)?).await,
         unknown => Err(Error::invalid_params(format!("there is no command {unknown}"))),
     }
 }

@@ -4,7 +4,7 @@ use super::heap::{InferredKind, Order, Shape, Tracked};
 use super::interpreter::{Eval, Interpreter, SourceFrame, ThrowCause, Thrown};
 use super::ir::{CallExpr, Expr};
 use crate::frameworks::testing::is_framework;
-use crate::frameworks::{AssertionCall, Operands};
+use crate::frameworks::{AssertionCall, Operands, Relation};
 use crate::trace::known::Known;
 use crate::trace::{Assertion, Location, Role, Value};
 
@@ -57,14 +57,8 @@ impl Interpreter<'_> {
             implied_by_passing(&method, expected.as_deref()).filter(|_| !frame.will_throw)
         });
         let index = self.flow.assertions.len();
-        self.flow.assertions.push(Assertion {
-            step: self.cursor.step(),
-            method,
-            node,
-            actual,
-            expected,
-            failed: false,
-        });
+        let assertion = Assertion::new(self.cursor.step(), &method, operands.relation, node);
+        self.flow.assertions.push(Assertion { actual, expected, ..assertion });
         // `equals` and `toString` of the operands.
         self.replay_callbacks(frame, None);
         frame.suspect = match earlier_suspect {
@@ -136,6 +130,9 @@ impl Interpreter<'_> {
             (self.text(call.name), arguments.first())
         {
             self.flow.assertions[index].expected = self.print(expected, 0);
+            if self.text(call.name) == "isEqualTo" {
+                self.flow.assertions[index].relation = Relation::Equal;
+            }
         }
         let suspect = frame.suspect;
         self.replay_callbacks(frame, None);

@@ -3,6 +3,7 @@
 use super::heap::Tracked;
 use super::interpreter::{Eval, Interpreter, SourceFrame, ThrowCause, Thrown};
 use super::ir::Expr;
+use crate::frameworks::Relation;
 use crate::trace::known::Known;
 use crate::trace::{Assertion, CallId, Crash, Failure, NodeId, Role, Value, Verdict};
 
@@ -67,6 +68,7 @@ impl Interpreter<'_> {
     fn mark_failed(&mut self, index: usize, message: Option<&str>) {
         let assertion = &mut self.flow.assertions[index];
         assertion.failed = true;
+        assertion.complaint = message.filter(|&message| message != "null").map(Into::into);
         match assertion.method.as_str() {
             "assertTrue" => assertion.actual = Some("false".into()),
             "assertFalse" => assertion.actual = Some("true".into()),
@@ -112,14 +114,12 @@ impl Interpreter<'_> {
         let step = self.flow.node(node).step;
         match compared_values(message) {
             Some((expected, actual)) => {
-                let method = "assertEquals".into();
+                let assertion = Assertion::new(step, "assertEquals", Relation::Equal, node);
                 self.flow.assertions.push(Assertion {
-                    step,
-                    method,
-                    node,
                     actual: Some(actual),
                     expected,
                     failed: true,
+                    ..assertion
                 });
             }
             None => {

@@ -20,8 +20,11 @@ pub struct PendingCall<'p> {
     pub via: Vec<Provenance>,
     pub site: Option<(&'p ConstantPool, Dynamic<'p>)>,
     pub assertion: Option<Operands>,
-    /// The symbols of an assertion's arguments, by position.
+    /// Whether the runtime prints its arguments, and their texts by position.
+    pub shows_operands: bool,
     pub printed: Vec<(usize, String)>,
+    /// The message of the failure that it handed to a collector of soft assertions.
+    pub collected: Option<String>,
     pub guards_before: usize,
     /// Whether the callee turned out to be traced, and then what it gave.
     pub is_entered: bool,
@@ -58,7 +61,9 @@ impl<'p> PendingCall<'p> {
             via: Vec::new(),
             site: None,
             assertion: None,
+            shows_operands: false,
             printed: Vec::new(),
+            collected: None,
             guards_before: 0,
             is_entered: false,
             returned: None,
@@ -85,6 +90,10 @@ impl<'p> PendingCall<'p> {
         self.arguments.first().copied().filter(|_| self.has_receiver).unwrap_or_default()
     }
 
+    pub fn printed_at(&self, position: usize) -> Option<&str> {
+        self.printed.iter().rfind(|(at, _)| *at == position).map(|(_, text)| text.as_str())
+    }
+
     pub fn threw(&self) -> bool {
         self.callbacks.iter().any(|callback| callback.threw)
     }
@@ -107,7 +116,7 @@ impl<'p> PendingCall<'p> {
         self.signature.parameters.first() == Some(&"I")
     }
 
-    pub(super) fn callback_results(&self) -> impl Iterator<Item = Provenance> {
+    pub fn callback_results(&self) -> impl Iterator<Item = Provenance> {
         self.callbacks.iter().map(|callback| callback.result.node)
     }
 }

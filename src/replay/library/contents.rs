@@ -18,6 +18,24 @@ impl ShadowState<'_> {
         self.gather(slot, true)
     }
 
+    /// What the size of a value depends on.
+    pub fn size_of(&mut self, slot: ShadowValue) -> Vec<Provenance> {
+        self.number_of_elements(slot).unwrap_or_else(|| self.everything_in(slot))
+    }
+
+    /// `None` unless the value is a collection or an array that is followed element by element.
+    pub fn number_of_elements(&mut self, slot: ShadowValue) -> Option<Vec<Provenance>> {
+        let (id, _) = self.collection(self.heap.mutable(slot.val)?);
+        let parts = self.heap.parts(id);
+        let shape = match &parts.model {
+            _ if !parts.fields.is_empty() => return None,
+            Model::Sequence(list) => list.shape,
+            Model::Table(table) => table.shape,
+            _ => Some(parts.extent?),
+        };
+        Some(vec![slot.node, shape, parts.state])
+    }
+
     fn gather(&mut self, slot: ShadowValue, with_fields: bool) -> Vec<Provenance> {
         let (mut sources, mut pending, mut seen) = (Vec::new(), vec![slot], FxHashSet::default());
         while let Some(slot) = pending.pop() {
@@ -89,7 +107,7 @@ impl ShadowState<'_> {
                 held.extend(&optional.items);
             }
             Model::Future(tasks) => held.extend(tasks.iter().map(|task| self.outcome(*task))),
-            Model::None | Model::Function(_) | Model::Collector(_) | Model::Assertion(_) => {}
+            Model::None | Model::Function(_) | Model::Collector(_) | Model::Subject(_) => {}
         }
     }
 }

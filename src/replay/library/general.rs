@@ -4,8 +4,8 @@
 use rustc_hash::FxHashSet;
 
 use super::{Model, PendingCall, ShadowState};
-use crate::frameworks::library::{FILLERS, REARRANGERS, is_builder, mutates};
-use crate::frameworks::mocks;
+use crate::frameworks::chains::sends_request;
+use crate::frameworks::library::{FILLERS, REARRANGERS, is_builder, mutates, reads_outside};
 use crate::jvm::Member;
 use crate::replay::journal::Provenance;
 use crate::replay::value::{JvmValue, ShadowValue};
@@ -22,8 +22,25 @@ impl<'p> ShadowState<'p> {
             _ => {}
         }
         let mut inputs = self.inputs(call);
-        inputs.push(self.stubbed(call, result));
+        let stub = self.mock_call(call, result);
+        inputs.push(stub);
+        if sends_request(call.member) {
+            let passed = call
+                .callbacks
+                .iter()
+                .flat_map(|callback| callback.arguments.iter().skip(1).chain([&callback.result]));
+            inputs.extend(passed.flat_map(|&argument| self.everything_in(argument)));
+        }
         let node = self.derive(result, inputs).node;
+        if stub.is_none() && reads_outside(owner, name) {
+            let class = owner.rsplit('/').next().unwrap_or(owner);
+            let source = if call.is_constructor() {
+                format!("a {class}")
+            } else {
+                format!("{class}.{name}")
+            };
+            self.journal.came_from_outside(node, &source);
+        }
         self.fill_arguments(call, node);
         let Some(receiver) = self.heap.mutable(call.receiver().val) else { return node };
         if call.is_constructor() {
@@ -124,26 +141,6 @@ impl<'p> ShadowState<'p> {
                 self.change(id, inputs);
             }
         }
-    }
-
-    /// A method of the project's that ran no traced code has been replaced.
-    fn is_mock(&self, call: &PendingCall<'p>) -> bool {
-        call.has_receiver
-            && (mocks::is_mock(self.heap.class_name(call.receiver().val, &self.journal.symbols))
-                || self.program.resolve(call.member).is_some())
-    }
-
-    /// Links what a mock returns to the stubbing that supplied it.
-    fn stubbed(&mut self, call: &PendingCall<'p>, result: JvmValue) -> Provenance {
-        if mocks::STUBBING_METHODS.contains(&call.member.name) {
-            for &argument in call.parameters() {
-                for value in self.members(argument).items.into_iter().chain([argument]) {
-                    self.stubs.insert(self.heap.key(value.val), value.node);
-                }
-            }
-        }
-        let stub = self.stubs.get(&self.heap.key(result)).copied();
-        stub.filter(|_| self.is_mock(call)).flatten()
     }
 
     /// What a library call's exception depends on, and the bad index or null reference if any.

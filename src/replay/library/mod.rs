@@ -10,6 +10,7 @@ mod collectors;
 mod contents;
 mod functions;
 mod general;
+mod mocks;
 mod multiset;
 mod pipeline;
 mod sequence;
@@ -32,6 +33,7 @@ use crate::trace::{EdgeKind, Location, ObjectId, Role, Value};
 use collections::{Elements, IteratorModel, MapEntry, MapView};
 use collectors::Collector;
 use functions::Function;
+use mocks::Mocks;
 use pipeline::Pipeline;
 use sequence::Sequence;
 use streams::StreamModel;
@@ -49,8 +51,7 @@ pub struct ShadowState<'p> {
     functions: FxHashMap<(&'p str, &'p str), Vec<ShadowValue>>,
     /// The streams that are running.
     pipelines: BTreeMap<usize, Pipeline>,
-    /// The values that mocks were told to return.
-    stubs: FxHashMap<Key, Provenance>,
+    mocks: Mocks<'p>,
 }
 
 #[derive(Clone, Default)]
@@ -69,8 +70,23 @@ pub enum Model<'p> {
     Collector(Box<Collector>),
     /// What these tasks or other futures will give.
     Future(Vec<ShadowValue>),
-    /// A fluent assertion, by its index in the flow.
-    Assertion(usize),
+    Subject(Box<FluentSubject>),
+}
+
+/// What a fluent assertion is about.
+#[derive(Clone, Default)]
+pub struct FluentSubject {
+    pub value: ShadowValue,
+    /// What else the checks depend on, such as the results of a function that extracted a part.
+    pub also: Provenance,
+    pub text: Option<String>,
+    pub description: Option<String>,
+    /// Whether the chain has moved to a part of the value, or changed how it is compared.
+    pub is_changed: bool,
+    pub is_exception: bool,
+    /// The exception that the code after `isThrownBy` is to throw.
+    pub awaited: Option<String>,
+    pub must_not_throw: bool,
 }
 
 impl Contents for Model<'_> {
@@ -91,7 +107,7 @@ impl<'p> ShadowState<'p> {
             journal: Journal::default(),
             functions: FxHashMap::default(),
             pipelines: BTreeMap::new(),
-            stubs: FxHashMap::default(),
+            mocks: Mocks::default(),
         }
     }
 
@@ -139,6 +155,13 @@ impl<'p> ShadowState<'p> {
     pub fn summarise(&mut self, call: &mut PendingCall<'p>, result: JvmValue) -> Provenance {
         let outer = self.journal.edge_kind.replace(EdgeKind::Library);
         let node = self.apply_summary(call, result);
+        if let Some(receiver) = self.heap.mutable(call.receiver().val)
+            && !call.is_constructor()
+            && mutates(call.member.name, call.member.descriptor)
+        {
+            let passed = self.journal.merge(call.parameters().iter().map(|it| it.node));
+            self.journal.flow.changes.extend(passed.map(|passed| (passed, receiver)));
+        }
         self.journal.edge_kind = outer;
         node
     }
@@ -189,7 +212,7 @@ impl<'p> ShadowState<'p> {
             self.heap.mutable(receiver).filter(|_| mutates(callee.name, callee.descriptor))?;
         let id = match &self.heap.parts(receiver).model {
             Model::Cursor(cursor) if callee.name == "remove" => cursor.source?,
-            Model::Cursor(_) | Model::Stream(_) | Model::Assertion(_) => return None,
+            Model::Cursor(_) | Model::Stream(_) | Model::Subject(_) => return None,
             _ => receiver,
         };
         let (id, _) = self.collection(id);

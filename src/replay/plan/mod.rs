@@ -10,9 +10,10 @@ use rustc_hash::FxHashMap;
 
 use super::journal::{Journal, Label};
 use super::program::TracedClasses;
-use crate::frameworks::Operands;
+use crate::frameworks::library::HOUSEKEEPERS;
+use crate::frameworks::{AssertionCall, Operands, has_assertions};
 use crate::jvm::{
-    ClassFile, Code, ControlFlowGraph, Member, MethodDescriptor, MethodInfo, Op, Sort,
+    ClassFile, Code, ControlFlowGraph, InvokeKind, Member, MethodDescriptor, MethodInfo, Op, Sort,
 };
 use crate::recording::probes::{self, Probe};
 use crate::trace::{LocalScope, Location, ObjectId, Site, SiteId, Symbol};
@@ -72,6 +73,9 @@ pub struct CallSite<'p> {
     pub member: Member<'p>,
     pub signature: Rc<MethodDescriptor<'p>>,
     pub assertion: Option<Operands>,
+    pub shows_operands: bool,
+    /// How to name what a library returns here, if that is worth showing.
+    pub result: Option<Label>,
 }
 
 impl<'p> MethodPlan<'p> {
@@ -245,17 +249,45 @@ impl<'p> MethodPlan<'p> {
                     };
                     self.fields.insert(at, field);
                 }
-                Op::Invoke(_, at) => {
+                Op::Invoke(how, at) => {
                     let member = pool.member(at)?;
                     let signature = Rc::new(MethodDescriptor::parse(member.descriptor)?);
-                    let assertion = probes::assertion(self.class, at);
-                    self.callees.insert(at, CallSite { member, signature, assertion });
+                    let assertion = assertion(program, member, &signature);
+                    let shows_operands = probes::shows_operands(self.class, how, member);
+                    let is_shown = how != InvokeKind::Dynamic
+                        && member.name != "<init>"
+                        && !member.is_boxing()
+                        && !HOUSEKEEPERS.matches(member.name);
+                    let result = is_shown.then(|| journal.label(member.name, signature.result));
+                    self.callees.insert(
+                        at,
+                        CallSite { member, signature, assertion, shows_operands, result },
+                    );
                 }
                 _ => {}
             }
         }
         Some(())
     }
+}
+
+/// A test that extends `TestCase` or `Assert` names itself as the owner of their methods.
+fn assertion(
+    program: &TracedClasses<'_>,
+    callee: Member<'_>,
+    signature: &MethodDescriptor<'_>,
+) -> Option<Operands> {
+    let library = program.library_ancestor(callee.owner).replace('/', ".");
+    // A base class from a library that we do not know most likely extends JUnit 3's.
+    let is_unknown_base =
+        program.has(callee.owner) && !has_assertions(&library) && library != "java.lang.Object";
+    let call = AssertionCall {
+        owner: if is_unknown_base { "junit.framework.TestCase" } else { &library },
+        method: callee.name,
+        arguments: signature.parameters.len(),
+        first_is_string: signature.parameters.first() == Some(&"Ljava/lang/String;"),
+    };
+    call.operands()
 }
 
 fn sites(

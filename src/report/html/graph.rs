@@ -4,7 +4,7 @@
 use super::{code_of, escape, short_location, shorten};
 use crate::base::display::abbreviate;
 use crate::compare::Side;
-use crate::explain::{Explanation, Story, StoryLine};
+use crate::explain::{Explanation, FoldedSlice, SliceLine};
 
 const ROW: usize = 34;
 const BOX_HEIGHT: usize = 26;
@@ -13,29 +13,29 @@ const BOX_WIDTH: usize = 760;
 const MARGIN: usize = 150;
 
 pub fn picture(explanation: &Explanation) -> String {
-    let story = &explanation.story;
-    if story.lines.len() < 2 {
+    let slice = &explanation.slice;
+    if slice.lines.len() < 2 {
         return String::new();
     }
-    let is_faulty = downstream_of_cause(story);
+    let is_faulty = downstream_of_cause(slice);
     let middle = |index: usize| index * ROW + ROW / 2;
-    let arcs = story.links.iter().map(|&(from, to)| {
+    let arcs = slice.links.iter().map(|&(from, to)| {
         let reach = MARGIN as isize - (20.0 + 38.0 * (from.abs_diff(to) as f64 - 0.8).sqrt()).min(190.0) as isize;
         let class = if is_faulty[from] { "faulty" } else { "plain" };
         let (start, end) = (middle(from) + 4, middle(to) - 4);
         let tip = MARGIN - 7;
         format!("<g class=\"arc {class}\"><path d=\"M{MARGIN} {start}C{reach} {start} {reach} {end} {tip} {end}\"/><path class=tip d=\"M{MARGIN} {end}l-7 -3.5v7z\"/></g>\n")
     });
-    let boxes = story.lines.iter().enumerate().filter_map(|(index, line)| {
+    let boxes = slice.lines.iter().enumerate().filter_map(|(index, line)| {
         let visit = line.sides[Side::Buggy].as_ref().or(line.sides[Side::Fixed].as_ref())?;
         let holds_an_input = explanation.inputs.iter().any(|input| {
             let spans = input.place.span.as_ref().zip(visit.place.span.as_ref());
             spans.is_some_and(|(input, line)| input.path().file_name() == line.path().file_name() && (line.lines().0..=line.lines().1).contains(&input.lines().0))
         });
         let class = match line {
-            StoryLine { is_cause: true, .. } => "cause",
-            StoryLine { is_output: true, .. } => "output",
-            StoryLine { sides: [None, _], .. } => "lost",
+            SliceLine { is_cause: true, .. } => "cause",
+            SliceLine { is_output: true, .. } => "output",
+            SliceLine { sides: [None, _], .. } => "lost",
             _ if holds_an_input => "input",
             _ => "plain",
         };
@@ -55,16 +55,16 @@ pub fn picture(explanation: &Explanation) -> String {
          <mark class=output>output</mark> An arrow leads from a line to one that depends on it; red ones come from the cause.</p>\n\
          <div class=scroll><svg role=img aria-label=\"The flow from the inputs to the output\" viewBox=\"0 0 {} {}\">\n{}{}</svg></div>\n",
         MARGIN + BOX_WIDTH + 2,
-        story.lines.len() * ROW,
+        slice.lines.len() * ROW,
         arcs.collect::<String>(),
         boxes.collect::<String>()
     )
 }
 
 /// For each line, whether it is the cause or depends on it.
-fn downstream_of_cause(story: &Story) -> Vec<bool> {
-    let mut reached: Vec<bool> = story.lines.iter().map(|line| line.is_cause).collect();
-    while let Some(&(_, to)) = story.links.iter().find(|&&(from, to)| reached[from] && !reached[to])
+fn downstream_of_cause(slice: &FoldedSlice) -> Vec<bool> {
+    let mut reached: Vec<bool> = slice.lines.iter().map(|line| line.is_cause).collect();
+    while let Some(&(_, to)) = slice.links.iter().find(|&&(from, to)| reached[from] && !reached[to])
     {
         reached[to] = true;
     }

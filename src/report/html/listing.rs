@@ -51,7 +51,7 @@ pub fn around(title: &str, span: &Span, class: &str) -> String {
     frame(&format!("{title}: {}", file_name(&span.file)), &rows.collect::<String>())
 }
 
-fn frame(caption: &str, rows: &str) -> String {
+pub fn frame(caption: &str, rows: &str) -> String {
     format!(
         "<figure><figcaption>{}</figcaption><div class=scroll><table class=source>\n{rows}</table></div></figure>\n",
         escape(caption)

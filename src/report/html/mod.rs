@@ -4,12 +4,14 @@ mod graph;
 mod listing;
 
 use super::failures::{Failures, in_brief, shared_fault};
-use super::marks;
+use super::marks::{self, code_of, shorten};
+use super::story::{with_values, with_visit};
 use crate::base::display::printable;
 use crate::base::place::Place;
 use crate::compare::{Cause, Side};
-use crate::explain::{Explanation, Story, Visit};
+use crate::explain::{Explanation, FoldedSlice, ReportedFailure, Visit};
 
+const MAX_MESSAGE_CHARS: usize = 2000;
 const STYLE: &str = include_str!("style.css");
 
 pub fn html(explanation: &Explanation) -> String {
@@ -50,8 +52,26 @@ fn article(explanation: &Explanation) -> String {
     let sections = [
         section("The test", listings),
         section("The cause", explanation.cause.as_ref().map(cause).unwrap_or_default()),
+        section(
+            "The difference",
+            explanation
+                .output
+                .as_ref()
+                .and_then(|it| it.diff.as_deref())
+                .map(diff)
+                .unwrap_or_default(),
+        ),
+        section(
+            "The story",
+            table(explanation.story.iter().map(|line| (&line.place, with_visit(line)))),
+        ),
+        section(
+            "Places to look",
+            table(explanation.suspects.iter().map(|it| (&it.place, with_values(it).join(": ")))),
+        ),
+        section("The failure", explanation.failure.as_ref().map(failure).unwrap_or_default()),
         section("From the inputs to the output", graph::picture(explanation)),
-        section("Line by line", runs(&explanation.story)),
+        section("Line by line", runs(&explanation.slice)),
     ];
     format!(
         "<header class={verdict}><h1>{headline}</h1><p>{output}</p></header>\n{notes}\n{}",
@@ -87,18 +107,18 @@ fn cause(cause: &Cause) -> String {
     format!("<p>{}</p><div class=panes>{}</div>\n", escape(&summary), panes.collect::<String>())
 }
 
-fn runs(story: &Story) -> String {
-    if story.lines.is_empty() {
+fn runs(slice: &FoldedSlice) -> String {
+    if slice.lines.is_empty() {
         return String::new();
     }
-    let has_fixed = story.lines.iter().any(|line| line.sides[Side::Fixed].is_some());
+    let has_fixed = slice.lines.iter().any(|line| line.sides[Side::Fixed].is_some());
     let sides = if has_fixed {
         &[(Side::Buggy, "Buggy run"), (Side::Fixed, "Fixed run")][..]
     } else {
         &[(Side::Buggy, "This run")]
     };
     let head: String = sides.iter().map(|(_, title)| format!("<th>{title}")).collect();
-    let rows = story.lines.iter().map(|line| {
+    let rows = slice.lines.iter().map(|line| {
         let class = if line.is_cause {
             "cause"
         } else if line.differs {
@@ -110,7 +130,7 @@ fn runs(story: &Story) -> String {
             sides.iter().map(|&(side, _)| cell(line.sides[side].as_ref())).collect();
         format!("<tr class={class}>{cells}\n")
     });
-    let omitted = match story.omitted {
+    let omitted = match slice.omitted {
         0 => String::new(),
         count => format!(" {count} lines of lesser weight are left out."),
     };
@@ -143,16 +163,43 @@ fn short_location(place: &Place) -> String {
     format!("{}:{}", place.class.rsplit('.').next().unwrap_or_default(), place.line)
 }
 
-/// The source of a place on one line.
-fn code_of(place: &Place, max_chars: usize) -> String {
-    let words: Vec<_> =
-        place.span.iter().flat_map(|span| span.text().split_whitespace()).take(max_chars).collect();
-    shorten(&words.join(" "), max_chars)
+fn diff(diff: &str) -> String {
+    let rows = diff.lines().map(|line| {
+        let class = match line.chars().next() {
+            Some('-') => "mended",
+            Some('+') => "cause",
+            _ => "plain",
+        };
+        format!("<tr class={class}><td><code>{}</code>\n", escape(line))
+    });
+    listing::frame("- expected, + actual", &rows.collect::<String>())
 }
 
-fn shorten(text: &str, max_chars: usize) -> String {
-    match text.char_indices().nth(max_chars) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.into(),
-    }
+/// Each exception with the project's frames.
+fn failure(failure: &ReportedFailure) -> String {
+    let chain = std::iter::successors(Some(failure), |it| it.caused_by.as_deref());
+    let parts = chain.enumerate().map(|(depth, it)| {
+        let title = format!(
+            "{}{}: {}",
+            if depth > 0 { "Caused by " } else { "" },
+            it.exception.as_deref().unwrap_or("Failed"),
+            shorten(&it.message, MAX_MESSAGE_CHARS)
+        );
+        format!(
+            "<p class=thrown>{}</p>{}",
+            escape(&title),
+            table(it.stack.iter().map(|place| (place, String::new())))
+        )
+    });
+    parts.collect()
+}
+
+/// Places with their code, each with a remark.
+fn table<'e>(rows: impl Iterator<Item = (&'e Place, String)>) -> String {
+    let rows = rows.map(|(place, remark)| {
+        let (location, code) = (escape(&marks::file_location(place)), escape(&code_of(place, 160)));
+        format!("<tr><td><span class=where>{location}</span><code>{code}</code><td class=remark>{}</td>\n", escape(&remark))
+    });
+    let rows: String = rows.collect();
+    if rows.is_empty() { rows } else { format!("<table class=runs>\n{rows}</table>\n") }
 }

@@ -13,9 +13,9 @@ use crate::trace::{NodeId, Role, Run, Slice, StepId};
 const MAX_LINES: usize = 60;
 
 #[derive(Default)]
-pub struct Story {
+pub struct FoldedSlice {
     /// In the order in which their lines first ran.
-    pub lines: Vec<StoryLine>,
+    pub lines: Vec<SliceLine>,
     /// From a line to a line that depends on it.
     pub links: BTreeSet<(usize, usize)>,
     /// How many lines of the slice are left out.
@@ -23,7 +23,7 @@ pub struct Story {
 }
 
 /// One line, as the buggy and the fixed run saw it.
-pub struct StoryLine {
+pub struct SliceLine {
     pub sides: [Option<Visit>; 2],
     pub differs: bool,
     pub is_cause: bool,
@@ -43,7 +43,7 @@ pub struct Visit {
     node: Option<NodeId>,
 }
 
-pub struct StoryBuilder<'a> {
+pub struct SliceFolder<'a> {
     pub run: &'a Run,
     pub alignment: Option<&'a Alignment<'a>>,
     pub slices: &'a [Slice],
@@ -54,9 +54,9 @@ pub struct StoryBuilder<'a> {
 /// A line that both runs share, or else a site of one run.
 type LineKey = (Option<Side>, usize);
 
-impl StoryBuilder<'_> {
-    pub fn tell(&self) -> Story {
-        let mut lines: FxHashMap<LineKey, StoryLine> = FxHashMap::default();
+impl SliceFolder<'_> {
+    pub fn fold(&self) -> FoldedSlice {
+        let mut lines: FxHashMap<LineKey, SliceLine> = FxHashMap::default();
         for (side, slice) in Side::BOTH.into_iter().zip(self.slices) {
             for node in slice.nodes().filter(|&node| !self.is_argument(side, node)) {
                 self.note(&mut lines, side, self.run(side).flow().node(node).step, Some(node));
@@ -81,7 +81,7 @@ impl StoryBuilder<'_> {
         lines.sort_by_key(|(key, line)| (line.is_output, line.first_step, *key));
         let indexes = lines.iter().enumerate().map(|(index, (key, _))| (*key, index)).collect();
         let lines = lines.into_iter().map(|(_, line)| self.finish(line)).collect();
-        Story { lines, links: self.links(&indexes), omitted }
+        FoldedSlice { lines, links: self.links(&indexes), omitted }
     }
 
     fn run(&self, side: Side) -> &Run {
@@ -105,11 +105,11 @@ impl StoryBuilder<'_> {
 
     fn note<'s>(
         &self,
-        lines: &'s mut FxHashMap<LineKey, StoryLine>,
+        lines: &'s mut FxHashMap<LineKey, SliceLine>,
         side: Side,
         step: StepId,
         node: Option<NodeId>,
-    ) -> &'s mut StoryLine {
+    ) -> &'s mut SliceLine {
         let run = self.run(side);
         let line = lines.entry(self.key(side, step)).or_insert_with(|| {
             let anchor = self
@@ -117,7 +117,7 @@ impl StoryBuilder<'_> {
                 .filter(|_| side == Side::Fixed)
                 .and_then(|alignment| alignment.anchor(side, step));
             let is_test = run.file_of(step).is_some_and(|file| file.is_test);
-            StoryLine {
+            SliceLine {
                 first_step: anchor.map_or(step, |(_, partner)| partner),
                 is_test,
                 sides: [None, None],
@@ -168,7 +168,7 @@ impl StoryBuilder<'_> {
         line
     }
 
-    fn finish(&self, mut line: StoryLine) -> StoryLine {
+    fn finish(&self, mut line: SliceLine) -> SliceLine {
         for (side, visit) in Side::BOTH.into_iter().zip(&mut line.sides) {
             if let Some(visit) = visit {
                 visit.effect = visit.node.and_then(|node| effect(self.run(side), node));

@@ -1,0 +1,53 @@
+//! The exception that the framework reported, with only the project's own frames.
+
+use serde::Serialize;
+
+use crate::base::place::Place;
+use crate::trace::{Failure, Run, StackFrame, StepId};
+
+/// A stack overflow has a thousand frames, nearly all alike.
+const MAX_FRAMES: usize = 50;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ReportedFailure {
+    /// `None` if the recorder did not store it.
+    pub exception: Option<String>,
+    pub message: String,
+    /// Innermost first.
+    pub stack: Vec<Place>,
+    pub caused_by: Option<Box<ReportedFailure>>,
+}
+
+impl ReportedFailure {
+    /// A trace that has no stack of its own gets that of the step which failed.
+    pub fn new(run: &Run, failure: &Failure, failed_at: Option<StepId>) -> Self {
+        let stack = match failed_at.filter(|_| failure.stack.is_empty()) {
+            Some(step) => run.stack(step).take(MAX_FRAMES).map(|step| run.place_of(step)).collect(),
+            None => own_frames(run, failure)
+                .take(MAX_FRAMES)
+                .map(|frame| place_of(run, frame))
+                .collect(),
+        };
+        Self {
+            exception: Some(failure.exception.clone()).filter(|name| !name.is_empty()),
+            message: failure.message.clone(),
+            stack,
+            caused_by: failure.cause.as_ref().map(|cause| Box::new(Self::new(run, cause, None))),
+        }
+    }
+}
+
+/// The frames in traced classes, innermost first.
+pub fn own_frames<'f>(run: &Run, failure: &'f Failure) -> impl Iterator<Item = &'f StackFrame> {
+    let is_traced =
+        |class| run.trace.symbols.find(class).is_some_and(|it| run.trace.classes.contains_key(&it));
+    failure.stack.iter().filter(move |frame| frame.line > 0 && is_traced(&frame.class))
+}
+
+fn place_of(run: &Run, StackFrame { class, line, .. }: &StackFrame) -> Place {
+    let file = run.sources.of_class(class).filter(|file| file.layout.statement_at(*line).is_some());
+    file.map_or(Place { class: class.clone(), line: *line, span: None }, |file| {
+        file.line_place(class, *line)
+    })
+}

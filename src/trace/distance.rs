@@ -1,0 +1,88 @@
+//! How far each node of a slice is from its roots, in the effort that a reader needs to get there.
+
+use oxc_index::{IndexVec, index_vec};
+
+use super::{Edge, EdgeKind, Flow, NodeId, Role, Value};
+
+const UNREACHED: u16 = u16::MAX;
+
+pub struct Distances(IndexVec<NodeId, u16>);
+
+impl Distances {
+    /// Over the edges of a [`super::Slice`].
+    pub fn new(flow: &Flow, roots: &[NodeId]) -> Self {
+        Self::over(flow, roots, |edge| flow.carries_inputs(edge))
+    }
+
+    /// Also through guards, which pass on no value but can be at fault.
+    pub fn with_guards(flow: &Flow, roots: &[NodeId]) -> Self {
+        Self::over(flow, roots, |_| true)
+    }
+
+    fn over(flow: &Flow, roots: &[NodeId], follows: impl Fn(Edge) -> bool) -> Self {
+        let mut distances = index_vec![UNREACHED; flow.nodes().len()];
+        roots.iter().for_each(|&root| distances[root] = 0);
+        for id in distances.indices().rev() {
+            if distances[id] == UNREACHED {
+                continue;
+            }
+            let here = distances[id].saturating_add(if flow.is_copy(id) { 0 } else { 2 });
+            for edge in flow.edges(id).filter(|&edge| follows(edge)) {
+                let there = here.saturating_add(length(flow, id, edge)).min(UNREACHED - 1);
+                distances[edge.target()] = distances[edge.target()].min(there);
+            }
+        }
+        Self(distances)
+    }
+
+    pub fn of(&self, node: NodeId) -> Option<u16> {
+        Some(self.0[node]).filter(|&distance| distance != UNREACHED)
+    }
+
+    /// The nodes that were reached, in the order they arose.
+    pub fn all(&self) -> impl DoubleEndedIterator<Item = (NodeId, u16)> {
+        self.0.iter_enumerated().filter(|(_, it)| **it != UNREACHED).map(|(id, it)| (id, *it))
+    }
+}
+
+/// Where a value came from matters more than why its line ran, and that more than whose field it is.
+fn length(flow: &Flow, from: NodeId, edge: Edge) -> u16 {
+    let target = flow.node(edge.target());
+    let is_decision = target.role == Role::Branch;
+    let by_kind = match edge.kind() {
+        EdgeKind::Data | EdgeKind::Library => 0,
+        EdgeKind::SkippedWrite if !is_decision => return 0,
+        EdgeKind::Control if is_decision => 2,
+        EdgeKind::Index | EdgeKind::SkippedWrite => 4,
+        EdgeKind::Control | EdgeKind::Guard => 8,
+        EdgeKind::Address => 12,
+    };
+    by_kind + u16::from(target.step != flow.node(from).step)
+}
+
+impl Flow {
+    /// Whether a node only hands on a value, as `this.size = size` and `return size` do.
+    pub fn is_copy(&self, id: NodeId) -> bool {
+        let node = self.node(id);
+        let is_value = |edge: &Edge| matches!(edge.kind(), EdgeKind::Data | EdgeKind::Library);
+        let mut operands = self.edges(id).filter(is_value);
+        let source = operands.next().map(|edge| self.node(edge.target()).value);
+        match (node.role, source, operands.next()) {
+            // The node of a null reference that threw has the value null.
+            (Role::Derived, Some(Value::Null | Value::Int(_)), _)
+                if self.throw_at(id).is_some() =>
+            {
+                false
+            }
+            (Role::Derived, None, _) => {
+                self.edges(id).any(|edge| edge.kind() == EdgeKind::SkippedWrite)
+            }
+            (Role::Derived, Some(source), None) => source == node.value || source == Value::Unknown,
+            // `i++` is a store of another number.
+            (Role::Stored(_) | Role::StoredElement | Role::Returned, Some(source), None) => {
+                !matches!((source, node.value), (Value::Int(old), Value::Int(new)) if old != new)
+            }
+            _ => false,
+        }
+    }
+}

@@ -5,9 +5,11 @@
 
 mod agent;
 mod base;
+mod changes;
 mod cli;
 mod compare;
 mod config;
+mod experiment;
 mod explain;
 #[cfg(test)]
 mod fixture;

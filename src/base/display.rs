@@ -30,3 +30,8 @@ pub fn abbreviate(value: &str) -> String {
 pub fn counted(count: usize, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })
 }
+
+/// A commit's hash, as long as people quote it.
+pub fn short_hash(commit: &str) -> &str {
+    commit.get(..10).unwrap_or(commit)
+}

@@ -31,6 +31,8 @@ impl TextFile {
 /// A line of a class, and the exact text where the source was found.
 #[derive(Clone, Serialize)]
 pub struct Place {
+    /// Empty, and null in JSON, for a resource or a build file.
+    #[serde(serialize_with = "null_if_empty")]
     pub class: String,
     pub line: u32,
     #[serde(flatten)]
@@ -72,4 +74,8 @@ impl Serialize for Span {
         });
         keys.serialize(serializer)
     }
+}
+
+fn null_if_empty<S: Serializer>(text: &str, serializer: S) -> Result<S::Ok, S::Error> {
+    Some(text).filter(|it| !it.is_empty()).serialize(serializer)
 }

@@ -3,13 +3,17 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::Duration;
 
 use anstream::adapter::strip_str;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::fmt::time::Uptime;
+use tracing_subscriber::prelude::*;
 
 use super::console::{self, Bar};
 use super::record::{Interruptible, RunArgs};
 use crate::base::text;
-use crate::ops::explain::ExplainRequest;
+use crate::ops::explain::{DEFAULT_BUDGET, ExplainRequest};
 use crate::ops::record::ensure_replaceable;
 use crate::ops::select::TestRequest;
 use crate::project::TestQuery;
@@ -22,6 +26,7 @@ Examples:
   jglean explain                       the failures of the last build
   jglean explain --test FenceTest      the failing tests of a class
   jglean explain --test demo.FenceTest#measuresPerimeter --against HEAD~1
+  jglean explain --bisect              and the commit and line that broke each
   jglean explain buggy.exec --root buggy --fixed fixed.exec --fixed-root fixed
   jglean explain run.jgt --format html -o report.html")]
 pub struct ExplainArgs {
@@ -43,6 +48,19 @@ pub struct ExplainArgs {
     /// Take the fixed program from this git revision, and run today's test on it
     #[arg(long, value_name = "REV", conflicts_with_all = ["fixed", "fixed_root"])]
     against: Option<String>,
+    /// Find the last commit on which today's test passes, and take the fixed program from that
+    #[arg(long, conflicts_with_all = ["fixed", "fixed_root", "against"])]
+    bisect: bool,
+    /// Do not run the test again, with changes undone, to confirm the cause
+    #[arg(long)]
+    no_confirm: bool,
+    /// Start no more of those trials for a test after this long
+    #[arg(long, value_name = "SECONDS", default_value_t = DEFAULT_BUDGET.as_secs(),
+          value_parser = clap::value_parser!(u64).range(1..1 << 32))]
+    budget: u64,
+    /// Log each trial to stderr
+    #[arg(short, long)]
+    verbose: bool,
     #[arg(long, value_enum, default_value = "text")]
     format: ReportFormat,
     /// Write to this file instead of stdout
@@ -65,6 +83,16 @@ pub fn run(args: ExplainArgs) -> anyhow::Result<ExitCode> {
             args.trace.iter().chain(&args.fixed).map(PathBuf::as_path).collect();
         ensure_replaceable(output, &inputs)?;
     }
+    if args.verbose {
+        let only_ours = Targets::new().with_target(env!("CARGO_CRATE_NAME"), tracing::Level::DEBUG);
+        let log = tracing_subscriber::fmt::layer()
+            .with_writer(std::io::stderr)
+            .with_timer(Uptime::default());
+        tracing_subscriber::registry()
+            .with(log.with_target(false).with_level(false))
+            .with(only_ours)
+            .init();
+    }
     let request = ExplainRequest {
         tests: TestRequest {
             root: args.root,
@@ -76,6 +104,8 @@ pub fn run(args: ExplainArgs) -> anyhow::Result<ExitCode> {
         fixed_trace: args.fixed,
         fixed_root: args.fixed_root,
         against: args.against,
+        bisect: args.bisect,
+        budget: (!args.no_confirm).then_some(Duration::from_secs(args.budget)),
     };
     let progress = Interruptible::new(if request.records() { Bar::logging() } else { Bar::new() });
     let mut tests = Vec::new();

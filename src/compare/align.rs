@@ -3,15 +3,16 @@
 //! Within two paired calls, steps pair if they are the same line in the same iteration of the same
 //! loops, for the same time. Values play no part. Every pass is a hash lookup, so time is linear.
 
-use std::collections::VecDeque;
-use std::hash::{BuildHasher, Hash};
+use std::hash::BuildHasher;
+use std::sync::Arc;
 
 use oxc_index::{IndexVec, index_vec};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 
 use super::Side;
-use super::edits::{Edits, FileLine};
+use super::edits::{Edits, SiteFacts};
 use crate::base::progress::{Cancelled, Progress};
+use crate::changes::{Changes, pair_by_key};
 use crate::java::layout::Lines;
 use crate::trace::{CallId, Run, StepId};
 
@@ -31,9 +32,13 @@ struct Callee<'r> {
 }
 
 impl<'r> Alignment<'r> {
-    pub fn new(runs: [&'r Run; 2], progress: &dyn Progress) -> Result<Self, Cancelled> {
+    pub fn new(
+        runs: [&'r Run; 2],
+        changes: Arc<Changes>,
+        progress: &dyn Progress,
+    ) -> Result<Self, Cancelled> {
         let partners = runs.map(|run| index_vec![None; run.trace.steps.len()]);
-        let mut alignment = Self { runs, edits: Edits::new(runs), partners };
+        let mut alignment = Self { runs, edits: Edits::new(runs, changes), partners };
         let mut pending = Vec::new();
         for on_main in [true, false] {
             let roots = Side::BOTH.map(|side| {
@@ -57,8 +62,12 @@ impl<'r> Alignment<'r> {
         self.partners[side][step]
     }
 
-    pub fn edit(&self, side: Side, step: StepId) -> Option<&FileLine> {
-        self.edits.sites[side][self.runs[side].trace.step(step).site].edit.as_ref()
+    pub fn facts(&self, side: Side, step: StepId) -> &SiteFacts {
+        &self.edits.sites[side][self.runs[side].trace.step(step).site]
+    }
+
+    pub fn is_edited(&self, side: Side, step: StepId) -> bool {
+        !self.facts(side, step).edits.is_empty()
     }
 
     /// The last paired step up to this one, in its call or else in its callers, and its partner.
@@ -72,7 +81,7 @@ impl<'r> Alignment<'r> {
     }
 
     fn shared_line(&self, side: Side, step: StepId) -> Option<u32> {
-        self.edits.sites[side][self.runs[side].trace.step(step).site].shared_line
+        self.facts(side, step).shared_line
     }
 
     fn pair_within(&mut self, calls: [CallId; 2], pending: &mut Vec<[CallId; 2]>) {
@@ -101,7 +110,9 @@ impl<'r> Alignment<'r> {
                     .collect()
             });
             let key = |&(_, line, iteration): &(StepId, Option<u32>, u64)| Some((line?, iteration));
-            pair_by(&mut keyed, key, |buggy, fixed| self.pair(buggy.0, fixed.0));
+            pair_by_key(&mut keyed, key)
+                .into_iter()
+                .for_each(|[buggy, fixed]| self.pair(buggy.0, fixed.0));
         }
         let callees = Side::BOTH.map(|side| {
             let described = callees[side].iter().filter_map(|&call| {
@@ -141,41 +152,12 @@ impl<'r> Alignment<'r> {
 
 /// From the surest key to the loosest: the same call, a call that moved, a renamed method.
 fn pair_callees(mut callees: [Vec<Callee>; 2], pending: &mut Vec<[CallId; 2]>) {
-    let mut found = |buggy: &Callee, fixed: &Callee| pending.push([buggy.call, fixed.call]);
-    pair_by(
-        &mut callees,
-        |callee| Some((callee.name, callee.iteration, callee.calling_line?)),
-        &mut found,
-    );
-    pair_by(&mut callees, |callee| Some((callee.name, callee.iteration)), &mut found);
-    pair_by(&mut callees, |callee| Some((callee.first_line?, callee.iteration)), &mut found);
-}
-
-/// Pairs the nth item of each key with the nth of the other side, and leaves the rest in `items`.
-fn pair_by<T, K: Hash + Eq>(
-    items: &mut [Vec<T>; 2],
-    key: impl Fn(&T) -> Option<K>,
-    mut found: impl FnMut(&T, &T),
-) {
-    let [buggy, fixed] = items;
-    let mut waiting: FxHashMap<K, VecDeque<usize>> = FxHashMap::default();
-    for (index, item) in fixed.iter().enumerate() {
-        if let Some(key) = key(item) {
-            waiting.entry(key).or_default().push_back(index);
-        }
-    }
-    let mut is_free = vec![true; fixed.len()];
-    buggy.retain(|item| {
-        let partner = key(item).and_then(|key| waiting.get_mut(&key)?.pop_front());
-        partner
-            .inspect(|&index| {
-                is_free[index] = false;
-                found(item, &fixed[index]);
-            })
-            .is_none()
-    });
-    let mut is_free = is_free.into_iter();
-    fixed.retain(|_| is_free.next() == Some(true));
+    let pairs = [
+        pair_by_key(&mut callees, |it| Some((it.name, it.iteration, it.calling_line?))),
+        pair_by_key(&mut callees, |it| Some((it.name, it.iteration))),
+        pair_by_key(&mut callees, |it| Some((it.first_line?, it.iteration))),
+    ];
+    pending.extend(pairs.into_iter().flatten().map(|pair| pair.map(|callee| callee.call)));
 }
 
 /// For each step of one call, a hash of the iteration of every loop around it.

@@ -1,287 +1,219 @@
-//! Where two runs first part on the way to the output.
-//!
-//! The search goes back from the output through both runs and stops wherever they agree, so an edit
-//! whose effect died out is never reached. Of the differences that it meets, the earliest is the
-//! symptom. The cause is the nearest edited line that leads to the symptom.
+//! The cause: which change is to blame, how sure that is, and what it did.
 
-use std::collections::VecDeque;
-
-use oxc_index::{IndexSlice, IndexVec, index_vec};
 use serde::Serialize;
 
+use super::differences::{Lead, walk};
+use super::ranking::{Evidence, Ranked};
 use super::{Alignment, Likeness, Side, SidedNode};
 use crate::base::display::abbreviate;
 use crate::base::place::Place;
-use crate::trace::{NodeId, Role, StepId, Value};
+use crate::changes::{ChangeId, ChangeKind, ChangeSet};
+use crate::trace::{NodeId, Role, StepId};
+
+const MAX_CANDIDATES: usize = 10;
+
+/// What running the test again has shown.
+#[derive(Clone, Default)]
+pub enum Proof {
+    /// Nobody asked.
+    #[default]
+    Untried,
+    /// It passes with these changes undone, and with no fewer of them.
+    Confirmed(ChangeSet),
+    /// The trials gave no answer, for this reason. It passes with the set undone, if there is one.
+    Incomplete(String, Option<ChangeSet>),
+    /// No change is to blame, for this reason.
+    Refuted(String),
+}
 
 #[derive(Clone, Serialize)]
 pub struct Cause {
     #[serde(flatten)]
     pub place: Place,
-    /// One line for people, such as `half is 28 here, and 11 in the fixed run`.
+    /// One line for people, such as `half is 28 here, but 11 in the fixed run`.
     pub message: String,
     /// What stands there in the fixed program.
     pub fixed: Option<Place>,
+    pub confirmed: bool,
+    /// The changes whose undoing made the test pass, this one first.
+    pub changes: Vec<ChangedPlace>,
+    pub commit: Option<String>,
+    #[serde(skip)]
+    pub change: Option<ChangeId>,
+    /// The step of the buggy run that is nearest to it.
+    #[serde(skip)]
+    pub step: Option<StepId>,
 }
 
-/// The cause, and the step of the buggy run nearest to it. `outputs` are the nodes of the output in
-/// each run, and `output_step` is where the buggy run produced it.
-pub fn find(
+#[derive(Clone, Serialize)]
+pub struct ChangedPlace {
+    #[serde(flatten)]
+    pub place: Place,
+    /// Such as ``"`*` was `+`"``.
+    pub message: String,
+}
+
+#[derive(Default)]
+pub struct Finding {
+    pub cause: Option<Cause>,
+    /// Unless the cause is confirmed, the other changes, likeliest first.
+    pub candidates: Vec<ChangedPlace>,
+    pub note: Option<String>,
+}
+
+/// `ranking` has all changes. `roots` are the nodes of the output in both runs.
+pub fn conclude(
     alignment: &Alignment,
-    outputs: &[Vec<NodeId>; 2],
-    output_step: StepId,
-) -> Option<(Cause, StepId)> {
-    let roots =
-        Side::BOTH.map(|side| outputs[side].iter().map(move |&node| SidedNode { side, node }));
-    let roots: Vec<SidedNode> = roots.into_iter().flatten().collect();
-    let symptom = earliest_difference(alignment, &roots);
-    let starts = symptom.map_or(roots, |[buggy, fixed]| {
-        vec![
-            SidedNode { side: Side::Buggy, node: buggy },
-            SidedNode { side: Side::Fixed, node: fixed },
-        ]
-    });
-    let symptom_step = starts.first().map_or(output_step, |&start| {
-        buggy_step(alignment, start.side, alignment.step_of(start)).unwrap_or(output_step)
-    });
-    let (side, step) = nearest_edit(alignment, &starts)
-        .or_else(|| latest_lone_edit(alignment, symptom_step))
-        .or(symptom.map(|_| (Side::Buggy, symptom_step)))?;
-    let near = buggy_step(alignment, side, step)?;
-    let [place, fixed] = places(alignment, side, step);
-    let place = place.unwrap_or_else(|| alignment.runs[Side::Buggy].place_of(near));
-    let message = describe(alignment, side, step, symptom);
-    Some((Cause { place, message, fixed }, near))
-}
-
-fn buggy_step(alignment: &Alignment, side: Side, step: StepId) -> Option<StepId> {
-    if side == Side::Buggy { Some(step) } else { Some(alignment.anchor(Side::Fixed, step)?.1) }
-}
-
-/// What the search comes across.
-enum Lead {
-    Node(SidedNode, Likeness),
-    /// An edited step of one run, such as a `break`, after which the other run went on alone.
-    Jump(Side, StepId),
-    /// Where a branch that differs went next. An edit there can have moved its target.
-    Arm(Side, StepId),
-}
-
-/// Visits what `starts` depend on, nearest first, without passing a node that the runs share.
-fn search(alignment: &Alignment, starts: &[SidedNode], mut visit: impl FnMut(Lead)) {
-    let mut seen: [IndexVec<NodeId, _>; 2] =
-        alignment.runs.map(|run| index_vec![false; run.flow().nodes().len()]);
-    let mut explained = alignment.runs.map(|run| index_vec![false; run.trace.steps.len()]);
-    let mut queue: VecDeque<SidedNode> = starts.iter().copied().collect();
-    while let Some(point @ SidedNode { side, node }) = queue.pop_front() {
-        if std::mem::replace(&mut seen[side][node], true) {
-            continue;
+    roots: &[SidedNode],
+    ranking: &[Ranked],
+    proof: &Proof,
+) -> Finding {
+    let changes = &alignment.edits.changes;
+    let (within, mut note) = match proof {
+        Proof::Untried => (None, None),
+        Proof::Confirmed(set) => (Some(set), None),
+        Proof::Incomplete(reason, set) => {
+            (set.as_ref(), Some(format!("the cause is not confirmed: {reason}")))
         }
-        let likeness = alignment.likeness(point);
-        visit(Lead::Node(point, likeness));
-        match likeness {
-            Likeness::Same => continue,
-            Likeness::Differs(twin) => {
-                queue.push_front(SidedNode { side: side.other(), node: twin })
-            }
-            Likeness::Unknown => {}
-        }
-        queue.extend(
-            alignment.runs[side].flow().dependences(node).map(|node| SidedNode { side, node }),
-        );
-        let step = alignment.step_of(point);
-        let has_parted = matches!(likeness, Likeness::Differs(_))
-            && alignment.runs[side].flow().node(node).role == Role::Branch;
-        if let Some(&next) = alignment.runs[side].around(step).1.first().filter(|_| has_parted) {
-            visit(Lead::Arm(side, next));
-        }
-        if alignment.partner(side, step).is_some() {
-            continue;
-        }
-        for (side, step) in fork_before(alignment, side, step, &mut explained[side]) {
-            let run = alignment.runs[side];
-            let steers = |&&node: &&NodeId| {
-                matches!(run.flow().node(node).role, Role::Branch | Role::Returned)
-            };
-            queue.extend(
-                run.nodes_of(step).iter().filter(steers).map(|&node| SidedNode { side, node }),
-            );
-            if run.nodes_of(step).is_empty() && alignment.partner(side, step).is_none() {
-                visit(Lead::Jump(side, step));
-            }
-        }
-    }
-}
-
-/// Why the other run never took this step: the last step that the runs share, in both of them, and
-/// the edited lines that the other run went on to.
-fn fork_before(
-    alignment: &Alignment,
-    side: Side,
-    step: StepId,
-    explained: &mut IndexSlice<StepId, [bool]>,
-) -> Vec<(Side, StepId)> {
-    const MAX_DETOUR: usize = 20;
-    let mut unexplained = alignment.runs[side]
-        .back_from(step)
-        .take_while(|&step| !std::mem::replace(&mut explained[step], true));
-    let Some((shared, partner)) =
-        unexplained.find_map(|step| Some((step, alignment.partner(side, step)?)))
-    else {
-        return Vec::new();
+        Proof::Refuted(reason) => (None, Some(format!("there is no cause: {reason}"))),
     };
-    let other = side.other();
-    let later = alignment.runs[other].around(partner).1.iter().copied().take(MAX_DETOUR);
-    let detour = later.take_while(|&later| alignment.partner(other, later).is_none());
-    let edited = detour.filter(|&later| alignment.edit(other, later).is_some());
-    [(side, shared), (other, partner)].into_iter().chain(edited.map(|step| (other, step))).collect()
-}
-
-fn earliest_difference(alignment: &Alignment, roots: &[SidedNode]) -> Option<[NodeId; 2]> {
-    let mut earliest: Option<[NodeId; 2]> = None;
-    search(alignment, roots, |lead| {
-        if let Lead::Node(point, Likeness::Differs(twin)) = lead {
-            let pair =
-                if point.side == Side::Buggy { [point.node, twin] } else { [twin, point.node] };
-            earliest = Some(earliest.map_or(pair, |earliest| earliest.min(pair)));
-        }
-    });
-    earliest
-}
-
-/// How well an edited step serves as the cause, best first.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Evidence {
-    /// It was given what its partner was given, and made something else.
-    Differs,
-    /// Only one run has it, and it made a new value or jumped.
-    Novel,
-    Unclear,
-    /// It lies right after the branch where the runs part.
-    Adjacent,
-    /// It only passed on a difference: in what it read, or in whether it ran.
-    Infected,
-    Agrees,
-}
-
-/// Of the edited steps with the best evidence, the nearest.
-fn nearest_edit(alignment: &Alignment, starts: &[SidedNode]) -> Option<(Side, StepId)> {
-    let mut best: Option<(Evidence, (Side, StepId))> = None;
-    search(alignment, starts, |lead| {
-        let (side, step) = match lead {
-            Lead::Node(point, _) => (point.side, alignment.step_of(point)),
-            Lead::Jump(side, step) | Lead::Arm(side, step) => (side, step),
-        };
-        if alignment.edit(side, step).is_none() || matches!(best, Some((Evidence::Differs, _))) {
-            return;
-        }
-        let is_extra_visit =
-            alignment.partner(side, step).is_none() && alignment.line_ran_in_both(side, step);
-        let evidence = match lead {
-            Lead::Jump(..) => Evidence::Novel,
-            Lead::Node(_, Likeness::Same) => Evidence::Agrees,
-            _ if is_extra_visit || alignment.read_differently(side, step) => Evidence::Infected,
-            Lead::Arm(..) => Evidence::Adjacent,
-            Lead::Node(_, Likeness::Differs(_)) => Evidence::Differs,
-            Lead::Node(point, _) if is_novel(alignment, point) => Evidence::Novel,
-            Lead::Node(..) => Evidence::Unclear,
-        };
-        if best.is_none_or(|(old, _)| evidence < old) {
-            best = Some((evidence, (side, step)));
-        }
-    });
-    best.map(|(_, found)| found)
-}
-
-/// Whether a node made a value that the other run has nowhere nearby. A value that is there under
-/// another name comes from a harmless edit, such as a new temporary variable.
-fn is_novel(alignment: &Alignment, point: SidedNode) -> bool {
-    const NEARBY: usize = 10;
-    let node = alignment.runs[point.side].flow().node(point.node);
-    let mut earlier = alignment.runs[point.side].back_from(node.step).take(NEARBY * NEARBY);
-    let Some(partner) = earlier.find_map(|step| alignment.partner(point.side, step)) else {
-        return true;
+    let counts = |it: &&Ranked| match within {
+        Some(set) => set.contains(&it.change),
+        None => changes.all[it.change].kind != ChangeKind::Cosmetic,
     };
-    let other = alignment.runs[point.side.other()];
-    let steps = std::iter::once(&partner).chain(other.around(partner).1.iter().take(NEARBY));
-    let mut values = steps
-        .flat_map(|&step| other.nodes_of(step).iter().take(100))
-        .map(|&twin| other.flow().node(twin).value);
-    let is_comparable = !matches!(node.value, Value::Unknown | Value::Object(..));
-    let is_a_result = matches!(node.role, Role::Stored(_) | Role::StoredElement | Role::Returned);
-    is_a_result
-        && is_comparable
-        && !values.any(|value| alignment.are_equal(point.side, node.value, value) == Some(true))
-}
-
-/// The last edited step before the symptom that only one run took, such as a `break`, which leaves
-/// no value to follow. Failing that, the last edited step of all.
-fn latest_lone_edit(alignment: &Alignment, symptom: StepId) -> Option<(Side, StepId)> {
-    let ends = [Some(symptom), alignment.anchor(Side::Buggy, symptom).map(|(_, partner)| partner)];
-    let latest = |must_be_lone: bool| {
-        let found = Side::BOTH.into_iter().filter_map(|side| {
-            let fits = |&step: &StepId| {
-                alignment.edit(side, step).is_some()
-                    && !(must_be_lone && alignment.partner(side, step).is_some())
-            };
-            Some((side, (0..=ends[side]?.index()).map(StepId::new).rfind(fits)?))
-        });
-        found.min_by_key(|&(side, step)| ends[side].map(|end| end - step))
+    let mut ranking: Vec<&Ranked> = ranking.iter().filter(counts).collect();
+    // A helper that came or went with the fault is seldom the fault.
+    let is_whole = |it: &Ranked| {
+        matches!(changes.all[it.change].kind, ChangeKind::Added | ChangeKind::Removed)
     };
-    latest(true).or_else(|| latest(false))
-}
-
-/// The line of a step, or of the edit behind it, in the buggy and in the fixed source.
-fn places(alignment: &Alignment, side: Side, step: StepId) -> [Option<Place>; 2] {
-    let run = alignment.runs[side];
-    let mut places = [None, None];
-    match alignment.edit(side, step) {
-        Some(edit) => {
-            let is_own_file = run.file_of(step).is_some_and(|file| file.key == edit.file.key);
-            let class = if is_own_file { run.class_of(step) } else { &edit.file.key };
-            places[side] = Some(edit.file.line_place(class, edit.line));
-            let other_file = alignment.runs[side.other()].sources.of_class(&edit.file.key);
-            let other_line =
-                alignment.edits.map(side, &edit.file).map(|map| map.nearest(edit.line));
-            places[side.other()] =
-                other_file.zip(other_line).map(|(file, line)| file.line_place(class, line));
+    ranking.sort_by_key(|it| within.is_some() && is_whole(it) && it.evidence > Evidence::Declared);
+    let listed = ranking.iter().map(|it| &changes.all[it.change]);
+    let mut listed: Vec<_> = listed
+        .map(|it| ChangedPlace { place: it.place.clone(), message: it.summary.clone() })
+        .collect();
+    let is_likely =
+        |it: &&&Ranked| within.is_some() || ranking.len() == 1 || it.evidence <= Evidence::Lone;
+    let mut cause = match ranking.first().filter(is_likely) {
+        _ if matches!(proof, Proof::Refuted(_)) => None,
+        Some(first) => Some(describe(alignment, roots, first)),
+        None => without_sources(alignment, roots),
+    };
+    match &mut cause {
+        Some(cause) if matches!(proof, Proof::Confirmed(_)) => {
+            (cause.confirmed, cause.changes) = (true, std::mem::take(&mut listed));
+        }
+        Some(cause) => drop(listed.drain(..cause.change.iter().len())),
+        None if listed.is_empty() => {
+            note = note.or(Some("there is no cause: the two versions do not differ".into()))
         }
         None => {
-            places[side] = Some(run.place_of(step));
-            places[side.other()] = alignment
-                .partner(side, step)
-                .map(|partner| alignment.runs[side.other()].place_of(partner));
+            let unseen = "there is no cause: the traces show no change that the output depends on";
+            note = note.filter(|_| matches!(proof, Proof::Refuted(_))).or(Some(unseen.into()));
         }
     }
-    places
+    listed.truncate(MAX_CANDIDATES);
+    Finding { cause, candidates: listed, note }
 }
 
-fn describe(
-    alignment: &Alignment,
-    side: Side,
-    step: StepId,
-    symptom: Option<[NodeId; 2]>,
-) -> String {
-    let only = match (alignment.partner(side, step), side) {
-        (Some(_), _) => None,
-        (None, Side::Buggy) => Some("only the buggy run does this"),
-        (None, _) => Some("the fixed run does more here"),
+fn describe(alignment: &Alignment, roots: &[SidedNode], ranked: &Ranked) -> Cause {
+    let change = &alignment.edits.changes.all[ranked.change];
+    let step = ranked.step.and_then(|(side, step)| match side {
+        Side::Buggy => Some(step),
+        Side::Fixed => Some(alignment.anchor(side, step)?.1),
+    });
+    let is_here = |step: StepId| {
+        alignment.facts(Side::Buggy, step).edits.contains(&ranked.change)
+            && change.kind != ChangeKind::Constant
     };
-    let Some(nodes) = symptom else { return only.unwrap_or("the runs part here").into() };
+    let differences = differences(alignment, roots);
+    let step_of =
+        |nodes: &[NodeId; 2]| alignment.runs[Side::Buggy].flow().node(nodes[Side::Buggy]).step;
+    let has_value = |nodes: &&[NodeId; 2]| {
+        alignment.runs[Side::Buggy].flow().node(nodes[Side::Buggy]).role != Role::Branch
+    };
+    let own = differences.iter().find(|it| is_here(step_of(it)));
+    let mut later = differences.iter().filter(|it| step.is_none_or(|step| step_of(it) >= step));
+    let first = own.or(later.clone().next());
+    // A branch says little, so the first value that it changed follows it.
+    let value = first
+        .filter(|it| !has_value(it))
+        .and_then(|first| later.find(|it| *it > first && has_value(it)));
+    let effects = first
+        .into_iter()
+        .chain(value)
+        .map(|nodes| effect(alignment, *nodes, is_here(step_of(nodes))));
+    let effects = effects.collect::<Vec<_>>().join(", and then ");
+    let message = if effects.is_empty() {
+        change.summary.clone()
+    } else {
+        format!("{}: {effects}", change.summary)
+    };
+    let (mut place, mut fixed) = (change.place.clone(), change.fixed.clone());
+    // Only the run knows the number of an anonymous class.
+    let ran_in = ranked.step.map(|(side, step)| alignment.runs[side].class_of(step));
+    let is_inner =
+        |class: &&str| class.strip_prefix(&place.class).is_some_and(|it| it.starts_with('$'));
+    if let Some(class) = ran_in.filter(is_inner).filter(|_| change.kind != ChangeKind::Constant) {
+        std::iter::once(&mut place).chain(&mut fixed).for_each(|it| it.class = class.into());
+    }
+    Cause {
+        place,
+        message,
+        fixed,
+        confirmed: false,
+        changes: Vec::new(),
+        commit: None,
+        change: Some(ranked.change),
+        step,
+    }
+}
+
+/// With no source to compare, the best answer is where the runs first differ.
+fn without_sources(alignment: &Alignment, roots: &[SidedNode]) -> Option<Cause> {
+    let nodes = *differences(alignment, roots).first()?;
+    let steps = Side::BOTH.map(|side| alignment.step_of(SidedNode { side, node: nodes[side] }));
+    let lacks_source =
+        Side::BOTH.iter().any(|&side| alignment.runs[side].file_of(steps[side]).is_none());
+    let [place, fixed] = Side::BOTH.map(|side| alignment.runs[side].place_of(steps[side]));
+    let is_one_tree = alignment.runs[0].sources.tree().is_same(alignment.runs[1].sources.tree());
+    (lacks_source || is_one_tree).then(|| Cause {
+        place,
+        message: effect(alignment, nodes, true),
+        fixed: Some(fixed).filter(|_| !is_one_tree),
+        confirmed: false,
+        changes: Vec::new(),
+        commit: None,
+        change: None,
+        step: Some(steps[Side::Buggy]),
+    })
+}
+
+/// The pairs of nodes on the way to the output that differ, earliest first.
+fn differences(alignment: &Alignment, roots: &[SidedNode]) -> Vec<[NodeId; 2]> {
+    let mut pairs = Vec::new();
+    walk(alignment, roots, |lead| {
+        if let Lead::Node(point, Likeness::Differs(twin)) = lead {
+            pairs.push([[point.node, twin], [twin, point.node]][point.side]);
+        }
+    });
+    pairs.sort_unstable();
+    pairs
+}
+
+fn effect(alignment: &Alignment, nodes: [NodeId; 2], is_here: bool) -> String {
     let buggy = alignment.runs[Side::Buggy];
     let node = buggy.flow().node(nodes[Side::Buggy]);
     let [own, fixed] = Side::BOTH.map(|side| {
         let run = alignment.runs[side];
         abbreviate(&run.flow().node(nodes[side]).value.show(&run.trace.symbols).unwrap_or_default())
     });
-    let is_here = alignment.step_of(SidedNode { side, node: nodes[side] }) == step;
-    let site = buggy.trace.site_of(node.step);
+    let class = buggy.class_of(node.step).rsplit('.').next().unwrap_or_default();
     let at = if is_here {
         "here".into()
     } else {
-        format!("at {}:{}", buggy.class_of(node.step), site.line)
+        format!("at {class}:{}", buggy.trace.site_of(node.step).line)
     };
-    let effect = match node.role {
+    match node.role {
         Role::Branch => format!("the branch {at} goes another way than in the fixed run"),
         Role::Stored(name) => {
             format!("{} is {own} {at}, but {fixed} in the fixed run", &buggy.trace.symbols[name])
@@ -291,6 +223,5 @@ fn describe(
             buggy.method_of(node.step)
         ),
         _ => format!("{own} is stored {at}, but {fixed} in the fixed run"),
-    };
-    only.map_or(effect.clone(), |only| format!("{only}, so {effect}"))
+    }
 }

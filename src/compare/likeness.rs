@@ -29,10 +29,8 @@ impl Alignment<'_> {
         let other = self.runs[point.side.other()].flow().node(twin);
         let mut is_same = self.are_equal(point.side, node.value, other.value);
         if node.role == Role::Branch
-            && self
-                .edit(point.side, node.step)
-                .or(self.edit(point.side.other(), other.step))
-                .is_some()
+            && (self.is_edited(point.side, node.step)
+                || self.is_edited(point.side.other(), other.step))
         {
             is_same = self.went_the_same_way(point.side, [node.step, other.step], is_same);
         }
@@ -112,7 +110,7 @@ impl Alignment<'_> {
         let next_pair = |skip_new_lines: bool| {
             let [own, other] = [(side, steps[0]), (side.other(), steps[1])].map(|(side, step)| {
                 let is_new =
-                    |step| self.partner(side, step).is_none() && self.edit(side, step).is_some();
+                    |step| self.partner(side, step).is_none() && self.is_edited(side, step);
                 let on_line = |later| {
                     self.runs[side].trace.step(later).site == self.runs[side].trace.step(step).site
                 };

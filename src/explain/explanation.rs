@@ -12,7 +12,7 @@ use super::suspects::Suspect;
 use super::values::LineValues;
 
 use crate::base::place::Place;
-use crate::compare::Cause;
+use crate::compare::{Cause, ChangedPlace};
 use crate::frameworks::Relation;
 use crate::project::SourceFile;
 
@@ -29,6 +29,8 @@ pub struct Explanation {
     pub story: Vec<StoryLine>,
     pub suspects: Vec<Suspect>,
     pub cause: Option<Cause>,
+    /// Unless the cause is confirmed, the other changes, likeliest first.
+    pub candidates: Vec<ChangedPlace>,
     /// Why the answer is less than it could be.
     pub notes: Vec<String>,
     /// The class of the exception behind a crash, and the project's line that threw it.

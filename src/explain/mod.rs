@@ -26,7 +26,7 @@ use anyhow::Context;
 
 use crate::base::place::Place;
 use crate::base::progress::Progress;
-use crate::compare::{Alignment, cause};
+use crate::compare::{Alignment, Baseline, Finding};
 use crate::project::TestName;
 use crate::trace::{CallId, Run, Slice, Verdict};
 
@@ -39,21 +39,49 @@ pub fn explain(
     test: Option<&TestName>,
     progress: &dyn Progress,
 ) -> anyhow::Result<Explanation> {
+    let baseline = fixed.map(|fixed| Baseline::of(run, fixed, progress)).transpose()?;
+    explain_against(run, baseline.as_ref(), test, progress)
+}
+
+pub fn explain_against(
+    run: &Run,
+    baseline: Option<&Baseline>,
+    test: Option<&TestName>,
+    progress: &dyn Progress,
+) -> anyhow::Result<Explanation> {
+    let fixed = baseline.map(|it| it.run);
     let given = test
         .map(|test| run.call_of(test).with_context(|| format!("{test} did not run in this trace")));
     let test = run.trace.test.as_ref().or(test).cloned().or_else(|| run.test());
     let test_call = given.transpose()?.or_else(|| run.call_of(test.as_ref()?));
     let mut notes = notes_on(run, fixed);
 
-    progress.stage("Pairing the runs", None);
-    let alignment = fixed.map(|fixed| Alignment::new([run, fixed], progress)).transpose()?;
+    let alignment = baseline.map(|it| {
+        progress.stage("Pairing the runs", None);
+        Alignment::new([run, it.run], it.changes.clone(), progress)
+    });
+    let alignment = alignment.transpose()?;
     let alignment = alignment.as_ref();
     let outputs = Outputs { run, alignment, test_call };
     let focus = outputs.focus();
     if focus.is_none() && run.trace.verdict.passed().is_some() {
         notes.push("no assertion ran and nothing crashed, so the test has no output".into());
     }
+    let is_wrong = |_: &_| {
+        run.trace.verdict.is_bad()
+            || focus.as_ref().is_some_and(|it| differs(run, fixed, &it.output))
+    };
+    let output = focus.as_ref().map(|it| (it.step, &it.roots));
+    let finding = baseline
+        .zip(alignment)
+        .filter(is_wrong)
+        .map(|(it, alignment)| it.find_cause(alignment, output));
+    let Finding { cause, candidates, note } = finding.transpose()?.unwrap_or_default();
+    let cause_step = cause.as_ref().and_then(|it| it.step);
+    notes.extend(note);
     let mut explanation = Explanation {
+        cause,
+        candidates,
         test: test.map(|test| test.to_string()),
         verdict: run.trace.verdict.name(),
         passed: run.trace.verdict.passed(),
@@ -82,10 +110,6 @@ pub fn explain(
         explanation.suspects = suspects::rank(run, &focus);
     }
     progress.proceed()?;
-    let (cause, cause_step) = alignment
-        .filter(|alignment| outcomes_differ(alignment, &focus.output))
-        .and_then(|alignment| cause::find(alignment, &focus.roots, focus.step))
-        .unzip();
     let builder = folded::SliceFolder {
         run,
         alignment,
@@ -93,7 +117,7 @@ pub fn explain(
         output: focus.step,
         cause: cause_step,
     };
-    Ok(Explanation { slice: builder.fold(), cause, output: Some(focus.output), ..explanation })
+    Ok(Explanation { slice: builder.fold(), output: Some(focus.output), ..explanation })
 }
 
 fn reported_failure(run: &Run) -> Option<ReportedFailure> {
@@ -126,8 +150,8 @@ fn notes_on(run: &Run, fixed: Option<&Run>) -> Vec<String> {
         {
             notes.push(format!("the runs are of different tests: {buggy} and {fixed}"));
         }
-        if matches!(fixed.trace.verdict, Verdict::Failed(_)) {
-            notes.push("the test fails in the fixed run too".into());
+        if matches!(fixed.trace.verdict, Verdict::Failed(_)) && !run.trace.verdict.is_bad() {
+            notes.push("the test fails in the fixed run".into());
         }
     }
     notes
@@ -140,8 +164,12 @@ fn method_place(run: &Run, call: CallId) -> Option<Place> {
     Some(file.place(run.class_of(step), method.code.clone()))
 }
 
-fn outcomes_differ(alignment: &Alignment, output: &Output) -> bool {
-    let [buggy, fixed] = alignment.runs.map(|run| &run.trace.verdict);
-    let is_same_value = output.value == output.fixed_value && buggy.passed() == fixed.passed();
-    !(is_same_value || buggy == fixed && output.fixed_value.is_none())
+/// Whether a test that did not fail still gave another result than in the fixed run.
+fn differs(run: &Run, fixed: Option<&Run>, output: &Output) -> bool {
+    let verdict = &run.trace.verdict;
+    fixed.is_some_and(|fixed| {
+        let is_same_value =
+            output.value == output.fixed_value && verdict.passed() == fixed.trace.verdict.passed();
+        !(is_same_value || *verdict == fixed.trace.verdict && output.fixed_value.is_none())
+    })
 }

@@ -20,6 +20,10 @@ impl Lines {
         Self { first: line(code.start), last: line(code.end.saturating_sub(1).max(code.start)) }
     }
 
+    pub fn single(line: u32) -> Self {
+        Self { first: line, last: line }
+    }
+
     pub fn contains(self, line: u32) -> bool {
         self.first <= line && line <= self.last
     }

@@ -7,7 +7,7 @@ use tower_lsp::lsp_types::{self as lsp, Url};
 
 use crate::base::display::printable;
 use crate::base::text::{self, Columns, Text};
-use crate::workspace::Change;
+use crate::workspace::BufferEdit;
 
 /// Files go by path, since editors spell one URI in different ways. Only `file:` has a path:
 /// a `git:` URI shows an old version under the same name.
@@ -28,9 +28,9 @@ pub fn range(text: &Text, bytes: &Range<usize>) -> lsp::Range {
     lsp::Range::new(position(text, bytes.start), position(text, bytes.end))
 }
 
-pub fn change(change: lsp::TextDocumentContentChangeEvent) -> Change {
+pub fn change(change: lsp::TextDocumentContentChangeEvent) -> BufferEdit {
     let range = change.range.map(|range| text_position(range.start)..text_position(range.end));
-    Change { range, text: change.text }
+    BufferEdit { range, text: change.text }
 }
 
 fn text_position(position: lsp::Position) -> text::Position {

@@ -85,7 +85,9 @@ impl Marker<'_> {
         });
         let cause = explanation.cause.iter();
         let cause = cause.map(|cause| {
-            (&cause.place, DiagnosticSeverity::WARNING, format!("cause: {}", cause.message))
+            let sureness =
+                if cause.confirmed { "cause, confirmed" } else { "candidate for the cause" };
+            (&cause.place, DiagnosticSeverity::WARNING, format!("{sureness}: {}", cause.message))
         });
         let findings: Vec<_> = output.chain(cause).collect();
         let inputs = explanation.inputs.iter().map(|input| (&input.place, input.message()));

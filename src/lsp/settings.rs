@@ -21,6 +21,8 @@ pub struct Settings {
     pub encoding: Option<String>,
     pub timeout: Option<NonZeroU64>,
     pub max_steps: Option<NonZeroU32>,
+    pub confirm: Option<bool>,
+    pub budget: Option<NonZeroU32>,
     build: Option<BuildTool>,
     #[serde(default)]
     build_args: Vec<String>,

@@ -1,16 +1,26 @@
 //! Explaining tests, from trace files or by recording them now.
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use rustc_hash::FxHashMap;
 
+use super::bisect::{LastGood, bisect};
+use super::cause::Good;
 use super::good::{GoodRuns, Revision, unless_cancelled};
-use super::select::TestRequest;
+use super::select::{TestRequest, TestSelection};
 use super::{record, traces};
+use crate::agent::Outcome;
 use crate::base::progress::Progress;
+use crate::experiment::Laboratory;
 use crate::explain::Explanation;
-use crate::project::{TestName, TestQuery, TestTarget};
-use crate::trace::{Run, Verdict};
+use crate::project::{Repository, TestName, TestQuery, TestTarget};
+use crate::trace::Run;
+
+pub use super::runs::Runs;
+pub use crate::experiment::DEFAULT_BUDGET;
 
 const NO_NAME: &str = "the trace does not show which test to record; name it with --test";
 
@@ -23,14 +33,16 @@ pub struct ExplainRequest {
     pub fixed_root: Option<PathBuf>,
     /// A Git revision that holds the fixed program.
     pub against: Option<String>,
+    /// Look for that revision.
+    pub bisect: bool,
+    /// How long to try to confirm the cause of each test. `None` for not at all.
+    pub budget: Option<Duration>,
 }
 
-/// A run of a test, and perhaps one of the same test on the fixed program.
-pub struct Runs {
-    pub buggy: Run,
-    pub fixed: Option<Run>,
-    /// What came up while they were made.
-    pub notes: Vec<String>,
+/// Where in Git the fixed program is.
+enum GoodHistory {
+    Given(Revision),
+    Sought(Repository),
 }
 
 /// What holds for all the tests of a request.
@@ -43,42 +55,32 @@ pub struct Overview {
 
 type Take<'a> = &'a mut dyn FnMut(Runs, Explanation);
 
-impl Runs {
-    pub fn of(buggy: Run, fixed: Option<Run>) -> Self {
-        Self { buggy, fixed, notes: Vec::new() }
-    }
-
-    pub fn explain(&self, test: Option<&TestName>, progress: &dyn Progress) -> Result<Explanation> {
-        let mut explanation =
-            crate::explain::explain(&self.buggy, self.fixed.as_ref(), test, progress)?;
-        explanation.notes.extend(self.notes.iter().cloned());
-        explanation.thrown_at = thrown_at(&self.buggy);
-        Ok(explanation)
-    }
-}
-
 impl ExplainRequest {
     /// Whether any of the project's code will run.
     pub fn records(&self) -> bool {
         self.trace.is_none()
-            || self.fixed_trace.is_none() && (self.against.is_some() || self.fixed_root.is_some())
+            || self.fixed_trace.is_none()
+                && (self.against.is_some() || self.bisect || self.fixed_root.is_some())
     }
 
     /// Hands each test to `take` in turn, so that only one trace need be in memory.
     pub fn explain_each(&self, progress: &dyn Progress, take: Take<'_>) -> Result<Overview> {
-        let revision =
-            self.against.as_ref().map(|name| Revision::find(&self.tests.root, name)).transpose()?;
+        let history = match &self.against {
+            Some(name) => Some(GoodHistory::Given(Revision::find(&self.tests.root, name)?)),
+            None if self.bisect => Some(GoodHistory::Sought(Repository::around(&self.tests.root)?)),
+            None => None,
+        };
         match &self.trace {
             Some(trace) => self
-                .explain_file(trace, revision.as_ref(), progress, take)
+                .explain_file(trace, history.as_ref(), progress, take)
                 .map(|()| Overview::default()),
-            None => self.explain_recorded(revision.as_ref(), progress, take),
+            None => self.explain_recorded(history.as_ref(), progress, take),
         }
     }
 
     fn explain_recorded(
         &self,
-        revision: Option<&Revision>,
+        history: Option<&GoodHistory>,
         progress: &dyn Progress,
         take: Take<'_>,
     ) -> Result<Overview> {
@@ -87,15 +89,22 @@ impl ExplainRequest {
             self.fixed_trace.is_none() || !selection.is_list,
             "--fixed is the trace of one test; name that with --test"
         );
-        let outcomes = selection.runner(progress)?.run(&selection.targets(), progress)?;
+        let runner = selection.runner(progress)?;
+        let outcomes = runner.run(&selection.targets(), progress)?;
         let chosen = selection.choose(outcomes)?;
-        let targets: Vec<_> = chosen.iter().map(|it| it.outcome.target.clone()).collect();
-        let good =
-            self.good_runs(&selection.root, revision, &targets, &selection.options, progress)?;
+        let tests: Vec<_> = chosen
+            .iter()
+            .map(|it| (it.outcome.target.clone(), it.outcome.verdict.is_bad()))
+            .collect();
+        let goods = self.good_runs(&selection, history, &tests, progress)?;
+        let mut laboratory = self.budget.map(|budget| Laboratory::new(&runner, budget));
         for (index, chosen) in chosen.into_iter().enumerate() {
             let buggy = record::load(&chosen.outcome.recording()?, &selection.root, progress)?;
             let runs = Runs { notes: Vec::from_iter(chosen.note), ..Runs::of(buggy, None) };
-            self.finish(runs, None, good.as_ref().map(|it| (it, index)), progress, take)?;
+            let trials = laboratory.as_mut().map(|it| (it, &chosen.outcome));
+            let (runs, explanation) =
+                self.finish(runs, None, goods.get(index), trials, progress)?;
+            take(runs, explanation);
         }
         Ok(Overview { is_list: selection.is_list, notes: selection.notes })
     }
@@ -103,7 +112,7 @@ impl ExplainRequest {
     fn explain_file(
         &self,
         trace: &Path,
-        revision: Option<&Revision>,
+        history: Option<&GoodHistory>,
         progress: &dyn Progress,
         take: Take<'_>,
     ) -> Result<()> {
@@ -118,21 +127,19 @@ impl ExplainRequest {
             None => Runs::of(traces::load(trace, root, progress)?, None),
         };
         let test = self.name_in(&runs.buggy)?;
-        let mut good = None;
+        let mut goods = Vec::new();
         if self.records() {
             let name = test.clone().or_else(|| runs.buggy.test()).context(NO_NAME)?;
             let selection =
                 TestRequest { tests: vec![TestQuery::Name(name)], ..self.tests.clone() }
                     .select()?;
-            good = self.good_runs(
-                &selection.root,
-                revision,
-                &selection.targets()[..1],
-                &selection.options,
-                progress,
-            )?;
+            let tests = [(selection.targets().swap_remove(0), runs.buggy.trace.verdict.is_bad())];
+            goods = self.good_runs(&selection, history, &tests, progress)?;
         }
-        self.finish(runs, test.as_ref(), good.as_ref().map(|it| (it, 0)), progress, take)
+        let (runs, explanation) =
+            self.finish(runs, test.as_ref(), goods.first(), None, progress)?;
+        take(runs, explanation);
+        Ok(())
     }
 
     /// The name that the user gave to the test of a trace, unless the trace has a better one.
@@ -154,81 +161,90 @@ impl ExplainRequest {
             .map(Some)
     }
 
-    /// A revision that cannot be run costs the cause, but not the rest of the answer.
+    /// For each test, its good run or why it has none. Empty if no good version is to be recorded.
     fn good_runs(
         &self,
-        root: &Path,
-        revision: Option<&Revision>,
-        targets: &[TestTarget],
-        options: &record::Options,
+        selection: &TestSelection,
+        history: Option<&GoodHistory>,
+        tests: &[(TestTarget, bool)],
         progress: &dyn Progress,
-    ) -> Result<Option<Result<GoodRuns, String>>> {
-        Ok(match (revision, &self.fixed_root) {
-            _ if self.fixed_trace.is_some() || targets.is_empty() => None,
-            (Some(revision), _) => Some(unless_cancelled(GoodRuns::at_revision(
-                root, revision, targets, options, progress,
-            ))?),
-            (None, Some(folder)) => {
-                Some(Ok(GoodRuns::in_folder(folder, targets, options, progress)?))
+    ) -> Result<Vec<Result<Good, String>>> {
+        let TestSelection { root, options, .. } = selection;
+        let targets: Vec<_> = tests.iter().map(|(target, _)| target.clone()).collect();
+        let found: Vec<Result<LastGood, String>> = match (history, &self.fixed_root) {
+            _ if self.fixed_trace.is_some() || tests.is_empty() => Vec::new(),
+            (Some(GoodHistory::Given(revision)), _) => {
+                vec![
+                    Ok(LastGood { revision: revision.clone(), first_bad: None, skipped: 0 });
+                    tests.len()
+                ]
             }
-            (None, None) => None,
-        })
+            (Some(GoodHistory::Sought(repository)), _) => {
+                let failing: Vec<_> =
+                    tests.iter().filter(|it| it.1).map(|it| it.0.clone()).collect();
+                let mut found = bisect(root, repository, &failing, options, progress)?.into_iter();
+                let mut next = |fails: bool| fails.then(|| found.next()).flatten();
+                tests
+                    .iter()
+                    .map(|it| next(it.1).unwrap_or(Err("the test does not fail".into())))
+                    .collect()
+            }
+            (None, Some(folder)) => {
+                let all = Rc::new(GoodRuns::in_folder(folder, &targets, options, progress)?);
+                return Ok((0..tests.len())
+                    .map(|index| Ok(Good { all: all.clone(), index, history: None }))
+                    .collect());
+            }
+            (None, None) => Vec::new(),
+        };
+        let (mut recorded, mut goods) = (FxHashMap::default(), Vec::new());
+        for (position, last_good) in found.iter().enumerate() {
+            let Ok(LastGood { revision, .. }) = last_good else {
+                goods.extend(last_good.clone().err().map(Err));
+                continue;
+            };
+            let shares_it = |&other: &usize| {
+                found[other].as_ref().is_ok_and(|it| it.revision.commit == revision.commit)
+            };
+            if !recorded.contains_key(&revision.commit) {
+                let together: Vec<_> =
+                    (0..found.len()).filter(shares_it).map(|it| targets[it].clone()).collect();
+                // A revision that cannot be run costs the cause, but not the rest of the answer.
+                let runs = unless_cancelled(GoodRuns::at_revision(
+                    root, revision, &together, options, progress,
+                ))?;
+                let runs = runs.map_err(|reason| {
+                    format!("today's test cannot be run on {}: {reason}", revision.name)
+                });
+                recorded.insert(&revision.commit, runs.map(Rc::new));
+            }
+            let (index, history) =
+                ((0..position).filter(shares_it).count(), last_good.clone().ok());
+            goods.push(recorded[&revision.commit].clone().map(|all| Good { all, index, history }));
+        }
+        Ok(goods)
     }
 
     fn finish(
         &self,
         mut runs: Runs,
         test: Option<&TestName>,
-        good: Option<(&Result<GoodRuns, String>, usize)>,
+        good: Option<&Result<Good, String>>,
+        trials: Option<(&mut Laboratory, &Outcome)>,
         progress: &dyn Progress,
-        take: Take<'_>,
-    ) -> Result<()> {
+    ) -> Result<(Runs, Explanation)> {
         if let Some(trace) = self.fixed_trace.as_ref().filter(|_| runs.fixed.is_none()) {
-            runs.fixed = Some(traces::load(
-                trace,
-                self.fixed_root.as_ref().unwrap_or(&self.tests.root),
-                progress,
-            )?);
+            let root = self.fixed_root.as_ref().unwrap_or(&self.tests.root);
+            runs.fixed = Some(traces::load(trace, root, progress)?);
         }
-        let good = good.map(|(good, index)| {
-            let good = good.as_ref().map_err(String::clone)?;
-            Ok::<_, String>((
-                good,
-                good.recordings[index].as_ref().map_err(|error| format!("{error:#}"))?,
-            ))
-        });
-        match &good {
-            Some(Ok((good, recording))) => {
-                runs.fixed = Some(record::load(recording, &good.root, progress)?)
+        let explanation = match good {
+            Some(Ok(good)) => good.explain(&mut runs, test, trials, progress)?,
+            lacking => {
+                let reason = lacking.and_then(|it| it.as_ref().err());
+                runs.notes.extend(reason.map(|it| format!("there is no cause: {it}")));
+                runs.explain(test, progress)?
             }
-            Some(Err(reason)) => {
-                let version = self.against.as_deref().unwrap_or("the fixed program");
-                runs.notes.push(format!(
-                    "there is no cause, since today's test cannot be run on {version}: {reason}"
-                ));
-            }
-            None => {}
-        }
-        let mut explanation = runs.explain(test, progress)?;
-        if let (Some(Ok((good, _))), Some(span)) =
-            (good, explanation.cause.as_mut().and_then(|it| it.fixed.as_mut()?.span.as_mut()))
-        {
-            good.keep_source_of(span)?;
-        }
-        take(runs, explanation);
-        Ok(())
+        };
+        Ok((runs, explanation))
     }
-}
-
-/// An assertion in a helper fails at one line for many reasons, so only crashes count.
-fn thrown_at(run: &Run) -> Option<String> {
-    let Verdict::Failed(failure) = &run.trace.verdict else { return None };
-    let root_cause = failure
-        .chain()
-        .last()
-        .filter(|_| run.flow().crash.is_some() || run.flow().assertions.is_empty())?;
-    let own = root_cause.stack.iter().find(|frame| run.sources.of_class(&frame.class).is_some());
-    let place = own
-        .map_or(format!(": {}", root_cause.message), |it| format!(" at {}:{}", it.class, it.line));
-    Some(format!("{}{place}", root_cause.exception))
 }

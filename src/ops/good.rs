@@ -4,15 +4,14 @@ use std::collections::BTreeMap;
 use std::env;
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, anyhow};
-use xxhash_rust::xxh3::{Xxh3, xxh3_128};
+use xxhash_rust::xxh3::Xxh3;
 
 use super::select::build_root;
 use crate::agent::{ClassOwner, Options, Outcome, Runner};
-use crate::base::place::{Span, TextFile};
+use crate::base::display::short_hash;
 use crate::base::progress::{Cancelled, Progress};
 use crate::jvm::ClassPath;
 use crate::project::{
@@ -26,6 +25,7 @@ const VOLATILE_VARIABLES: [&str; 6] = ["_", "PWD", "OLDPWD", "SHLVL", "COLUMNS",
 const SECONDS_A_DAY: u64 = 24 * 60 * 60;
 
 /// A commit that is known to exist.
+#[derive(Clone)]
 pub struct Revision {
     pub repository: Repository,
     /// As the user wrote it.
@@ -37,13 +37,24 @@ pub struct GoodRuns {
     pub root: PathBuf,
     /// For each target, its recording or why there is none.
     pub recordings: Vec<Result<Recording>>,
-    checkout: Option<Checkout>,
+    /// For each target of a revision, its place in the cache.
+    pub cache_keys: Vec<u128>,
+    pub is_from_cache: bool,
+    _checkout: Option<Checkout>,
 }
 
 impl Revision {
     pub fn find(root: &Path, name: &str) -> Result<Self> {
         let repository = Repository::around(root)?;
         Ok(Self { commit: repository.commit(name)?, name: name.into(), repository })
+    }
+
+    pub fn of_commit(repository: &Repository, commit: &str) -> Self {
+        Self {
+            repository: repository.clone(),
+            name: short_hash(commit).into(),
+            commit: commit.into(),
+        }
     }
 }
 
@@ -74,7 +85,9 @@ impl GoodRuns {
         Ok(Self {
             root,
             recordings: outcomes.into_iter().map(|it| it?.recording()).collect(),
-            checkout: None,
+            cache_keys: Vec::new(),
+            is_from_cache: false,
+            _checkout: None,
         })
     }
 
@@ -87,31 +100,12 @@ impl GoodRuns {
         progress: &dyn Progress,
     ) -> Result<Self> {
         progress.stage(&format!("Checking out {}", revision.name), None);
-        let (checkout, recordings) =
-            with_todays_tests(root, revision, targets, |checkout, moved| {
-                let keys =
-                    moved.iter().map(|target| cache_key(revision, root, checkout, target, options));
-                cached_run(
-                    checkout.root(),
-                    moved,
-                    &keys.collect::<Result<Vec<_>>>()?,
-                    options,
-                    progress,
-                )
-            })?;
-        Ok(Self { root: checkout.root().into(), recordings, checkout: Some(checkout) })
-    }
-
-    /// A checkout is deleted before anyone reads the answer, so a place in it moves to a copy.
-    pub fn keep_source_of(&self, span: &mut Span) -> Result<()> {
-        let Some(name) = span.path().file_name().filter(|_| self.checkout.is_some()) else {
-            return Ok(());
-        };
-        let text = span.file.text.clone();
-        let bytes = text.as_str().as_bytes();
-        let path = Cache::open()?.put(xxh3_128(bytes), &name.to_string_lossy(), bytes)?;
-        span.file = Arc::new(TextFile { path, text });
-        Ok(())
+        let (checkout, runs) = with_todays_tests(root, revision, targets, |checkout, moved| {
+            let keys =
+                moved.iter().map(|target| cache_key(revision, root, checkout, target, options));
+            cached_run(checkout.root(), moved, keys.collect::<Result<_>>()?, options, progress)
+        })?;
+        Ok(Self { _checkout: Some(checkout), ..runs })
     }
 }
 
@@ -171,10 +165,17 @@ pub fn run(
 fn cached_run(
     root: &Path,
     targets: &[TestTarget],
-    keys: &[u128],
+    keys: Vec<u128>,
     options: &Options,
     progress: &dyn Progress,
-) -> Result<Vec<Result<Recording>>> {
+) -> Result<GoodRuns> {
+    let runs = |recordings, is_from_cache| GoodRuns {
+        root: root.into(),
+        recordings,
+        cache_keys: keys.clone(),
+        is_from_cache,
+        _checkout: None,
+    };
     let cache = Cache::open()?;
     let lookup = |&key: &u128| {
         let (libraries, stamp): (Vec<PathBuf>, String) =
@@ -182,7 +183,7 @@ fn cached_run(
         Recording::parse(&cache.get(key, "run.jgt").filter(|_| stamp_of(&libraries) == stamp)?).ok()
     };
     if let Some(recordings) = keys.iter().map(|key| lookup(key).map(Ok)).collect() {
-        return Ok(recordings);
+        return Ok(runs(recordings, true));
     }
     let keep = |(outcome, &key): (Result<Outcome>, &u128)| {
         let outcome = outcome?;
@@ -204,7 +205,10 @@ fn cached_run(
         }
         Ok(recording)
     };
-    Ok(run(root, targets, options, progress)?.into_iter().zip(keys).map(keep).collect())
+    Ok(runs(
+        run(root, targets, options, progress)?.into_iter().zip(&keys).map(keep).collect(),
+        false,
+    ))
 }
 
 /// All that went into a good run. The day stands for what cannot be known, such as a test's use of the clock.
@@ -220,7 +224,9 @@ fn cache_key(
         [".m2/settings.xml", ".gradle/gradle.properties"].map(|it| home.join(it))
     }));
     if let Some(classpath) = options.classpath_in(today) {
-        files.extend(ClassPath::open(&classpath)?.paths().map(Path::to_owned));
+        // The project's own classes change with each build, and the revision has its own.
+        let is_library = |path: &&Path| path.is_file() || !path.starts_with(today);
+        files.extend(ClassPath::open(&classpath)?.paths().filter(is_library).map(Path::to_owned));
     }
     let mut variables: BTreeMap<_, _> = env::vars_os().collect();
     variables.retain(|name, _| !VOLATILE_VARIABLES.iter().any(|it| name == it));

@@ -177,7 +177,9 @@ impl<'a> Compiler<'a> {
             fs::write(&list, given.collect::<String>())?;
             let mut javac = self.jdk.javac();
             javac.current_dir(self.root).env("CLASSPATH", classpath.joined()?);
-            javac.args(["-Xprefer:source", "-Xmaxerrs", MAX_ERRORS]).args(self.flags());
+            javac
+                .args(["-Xprefer:source", "-Xmaxerrs", MAX_ERRORS])
+                .args(javac_flags(self.jdk, &self.arguments));
             javac
                 .arg("-sourcepath")
                 .arg(env::join_paths(source_path.iter().filter(|_| !is_everything))?);
@@ -193,14 +195,6 @@ impl<'a> Compiler<'a> {
             errors.replace(&*self.readable(file).to_string_lossy(), &file.path.to_string_lossy())
         });
         Err(CompileError(errors.trim_end().into()).into())
-    }
-
-    pub fn flags(&self) -> Vec<String> {
-        let mut flags = ["-g", "-parameters", "-encoding", "UTF-8"].map(String::from).to_vec();
-        // From 23 on, javac runs the annotation processors on the class path only when asked to.
-        flags.extend((self.jdk.version() >= Some(23)).then(|| "-proc:full".into()));
-        flags.extend(self.arguments.iter().cloned());
-        flags
     }
 
     /// javac takes one encoding, so files in any other get a copy in UTF-8 at the front.
@@ -241,6 +235,15 @@ impl<'a> Compiler<'a> {
         }
         roots
     }
+}
+
+/// Those that a recording needs, and then `arguments`.
+pub fn javac_flags(jdk: &Jdk, arguments: &[String]) -> Vec<String> {
+    let mut flags = ["-g", "-parameters", "-encoding", "UTF-8"].map(String::from).to_vec();
+    // From 23 on, javac runs the annotation processors on the class path only when asked to.
+    flags.extend((jdk.version() >= Some(23)).then(|| "-proc:full".into()));
+    flags.extend(arguments.iter().cloned());
+    flags
 }
 
 /// The class file of a source, or the jar that holds it.

@@ -5,6 +5,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
+#[derive(Clone)]
 pub struct Repository {
     pub top: PathBuf,
 }

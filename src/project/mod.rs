@@ -29,7 +29,7 @@ use anyhow::{Context, Result};
 pub use build::{Build, BuildOptions, BuildTool, Reach};
 pub use cache::{Cache, cache_folder};
 pub use checkout::Checkout;
-pub use compile::{CompileError, Compiler, JavaFile, PREVIEW};
+pub use compile::{CompileError, Compiler, JavaFile, PREVIEW, javac_flags};
 pub use discover::{Found, all_files, discover, is_java, java_files};
 pub use git::Repository;
 pub use jdk::Jdk;

@@ -1,7 +1,7 @@
 //! Child processes that can be cancelled and leave nothing running.
 
 use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
+use std::io::{Read, Seek, SeekFrom, Write};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::thread;
 use std::time::Duration;
@@ -28,8 +28,21 @@ pub struct Finished {
 
 impl Process {
     pub fn start(command: &mut Command) -> Result<Self> {
+        Self::spawn(command.stdin(Stdio::null()))
+    }
+
+    /// For one that waits for lines from `tell`.
+    pub fn start_listening(command: &mut Command) -> Result<Self> {
+        Self::spawn(command.stdin(Stdio::piped()))
+    }
+
+    pub fn tell(&mut self, line: &str) -> Result<()> {
+        Ok(writeln!(self.child.stdin.as_mut().context("the process takes no input")?, "{line}")?)
+    }
+
+    fn spawn(command: &mut Command) -> Result<Self> {
         let output = tempfile::tempfile().context("cannot make a temporary file")?;
-        command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output.try_clone()?);
+        command.stdout(output.try_clone()?).stderr(output.try_clone()?);
         let child = command
             .spawn()
             .with_context(|| format!("cannot start {}", command.get_program().display()))?;

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result, ensure};
+use dashmap::DashMap;
 
-use super::java_files;
+use super::{all_files, java_files};
 use crate::base::text::{self, Text};
 
 /// Where the analysis gets its sources, so that it need not touch the disk itself.
@@ -15,6 +16,8 @@ pub struct SourceTree {
     /// Set for a tree that is not on disk.
     in_memory: Option<BTreeMap<PathBuf, String>>,
     java_files: OnceLock<Vec<PathBuf>>,
+    /// What `read` gave, which later edits on disk must not contradict.
+    read: DashMap<PathBuf, Text>,
 }
 
 impl SourceTree {
@@ -22,17 +25,26 @@ impl SourceTree {
         let root = dunce::canonicalize(root)
             .with_context(|| format!("cannot open the root {}", root.display()))?;
         ensure!(root.is_dir(), "the root {} is not a folder", root.display());
-        Ok(Self { root, in_memory: None, java_files: OnceLock::new() })
+        Ok(Self { root, in_memory: None, java_files: OnceLock::new(), read: DashMap::new() })
     }
 
     /// Takes relative paths and their texts.
-    #[cfg(test)]
     pub fn in_memory(files: &[(String, String)]) -> Self {
         let root = PathBuf::from("/project");
         let files: BTreeMap<_, _> =
             files.iter().map(|(path, text)| (root.join(path), text.clone())).collect();
         let java_files = Vec::from_iter(files.keys().filter(|path| super::is_java(path)).cloned());
-        Self { root, in_memory: Some(files), java_files: java_files.into() }
+        Self { root, in_memory: Some(files), java_files: java_files.into(), read: DashMap::new() }
+    }
+
+    pub fn is_same(&self, other: &Self) -> bool {
+        (&self.root, &self.in_memory) == (&other.root, &other.in_memory)
+    }
+
+    pub fn all_files(&self) -> Vec<PathBuf> {
+        self.in_memory
+            .as_ref()
+            .map_or_else(|| all_files(&self.root), |it| it.keys().cloned().collect())
     }
 
     pub fn root(&self) -> &Path {
@@ -49,9 +61,29 @@ impl SourceTree {
     }
 
     pub fn read(&self, path: &Path) -> Result<Text> {
-        Ok(Text::new(match self.in_memory.as_ref().and_then(|files| files.get(path)) {
-            Some(text) => text.clone(),
+        let text = self.peek(path)?;
+        self.read.insert(path.into(), text.clone());
+        Ok(text)
+    }
+
+    /// Reads a file without keeping it.
+    pub fn peek(&self, path: &Path) -> Result<Text> {
+        Ok(Text::new(match self.held(path) {
+            Some(text) => text,
             None => text::read(path, None)?.text,
         }))
+    }
+
+    pub fn bytes(&self, path: &Path) -> Result<Vec<u8>> {
+        if let Some(text) = self.held(path) {
+            return Ok(text.into_bytes());
+        }
+        text::check_size(path.metadata()?.len())?;
+        Ok(std::fs::read(path)?)
+    }
+
+    fn held(&self, path: &Path) -> Option<String> {
+        let read = || Some(self.read.get(path)?.as_str().to_owned());
+        self.in_memory.as_ref().and_then(|files| files.get(path).cloned()).or_else(read)
     }
 }

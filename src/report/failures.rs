@@ -54,7 +54,11 @@ impl Failures {
 /// Words that are equal for two tests that fail for one reason.
 pub fn shared_fault(test: &Explanation) -> Option<String> {
     match &test.cause {
-        Some(cause) => Some(format!("the same cause, at {}", marks::location(&cause.place))),
+        Some(cause) => Some(format!(
+            "the same {}, at {}",
+            super::cause::label(cause),
+            marks::location(&cause.place)
+        )),
         None => test.thrown_at.as_ref().map(|place| format!("the same exception, {place}")),
     }
 }

@@ -63,7 +63,15 @@ fn row(output: &Output) -> String {
 
 /// Such as `demo.Fence:5`.
 pub fn location(place: &Place) -> String {
-    format!("{}:{}", place.class, place.line)
+    match place
+        .span
+        .as_ref()
+        .and_then(|it| it.path().file_name())
+        .filter(|_| place.class.is_empty())
+    {
+        Some(resource) => format!("{}:{}", resource.display(), place.line),
+        None => format!("{}:{}", place.class, place.line),
+    }
 }
 
 /// Such as `demo.FenceTest#measuresPerimeter failed`.

@@ -1,5 +1,6 @@
 //! Explanations and steps as text and as HTML. Whatever came from a user's files stays text.
 
+pub mod cause;
 mod failures;
 mod html;
 mod marks;

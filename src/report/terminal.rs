@@ -4,6 +4,7 @@ use std::path::Path;
 
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 
+use super::cause as wording;
 use super::marks::{self, Meaning};
 use super::story;
 use crate::base::display::printable;
@@ -13,6 +14,7 @@ use crate::explain::Explanation;
 
 /// More inputs than this are left to the JSON form.
 const MAX_MARKS: usize = 60;
+const MAX_CHANGES: usize = 5;
 /// A longer test method is folded down to its marked lines.
 const MAX_UNFOLDED_LINES: u32 = 30;
 
@@ -50,15 +52,17 @@ pub fn terminal(explanation: &Explanation) -> String {
     }
     notes.extend(explanation.notes.iter().cloned());
     let test = test.elements(notes.iter().map(|note| Level::NOTE.message(safe(note))));
-    let groups: Vec<Group> =
-        std::iter::once(test).chain(explanation.cause.as_ref().map(cause)).collect();
+    let groups: Vec<Group> = std::iter::once(test)
+        .chain(explanation.cause.as_ref().map(cause))
+        .chain(other_changes(explanation))
+        .collect();
     Renderer::styled().term_width(140).render(&groups) + "\n" + &account(explanation)
 }
 
-/// What follows the marked test. A cause makes guesses needless.
+/// What follows the marked test. A confirmed cause makes guesses needless.
 fn account(explanation: &Explanation) -> String {
     let diff = explanation.output.as_ref().and_then(|output| output.diff.as_deref());
-    let suspects = if explanation.cause.is_some() { &[][..] } else { &explanation.suspects };
+    let suspects = if explanation.cause.as_ref().is_some_and(|it| it.confirmed) { &[][..] } else { &explanation.suspects };
     // The last line is the output, which has been shown.
     let lines = &explanation.story[..explanation.story.len().saturating_sub(1)];
     diff.map(story::diff).unwrap_or_default()
@@ -67,8 +71,8 @@ fn account(explanation: &Explanation) -> String {
 }
 
 fn cause(cause: &Cause) -> Group<'_> {
-    let title = format!("the runs part at {}", marks::location(&cause.place));
-    let group = Group::with_title(Level::NOTE.with_name("cause").primary_title(safe(&title)));
+    let level = Level::NOTE.with_name(wording::label(cause));
+    let group = Group::with_title(level.primary_title(safe(&wording::title(cause))));
     let group = match &cause.place.span {
         Some(span) => group.element(snippet(&span.file).annotation(
             AnnotationKind::Primary.span(span.bytes.clone()).label(safe(&cause.message)),
@@ -85,6 +89,17 @@ fn cause(cause: &Cause) -> Group<'_> {
             },
         ),
     )
+}
+
+fn other_changes(explanation: &Explanation) -> Option<Group<'_>> {
+    let (heading, changes) = wording::others(explanation)?;
+    let lines = changes.iter().take(MAX_CHANGES).map(wording::listed);
+    let more = changes
+        .len()
+        .checked_sub(MAX_CHANGES + 1)
+        .map(|it| format!("and {} more in --format json", it + 1));
+    let lines = lines.chain(more).map(|line| Level::NOTE.no_name().message(safe(&line)));
+    Some(Level::NOTE.secondary_title(heading).elements(lines))
 }
 
 fn snippet(file: &TextFile) -> Snippet<'_, Annotation<'_>> {

@@ -89,6 +89,10 @@ impl Sources {
         sources
     }
 
+    pub fn tree(&self) -> &SourceTree {
+        &self.tree
+    }
+
     pub fn of_site(&self, site: SiteId) -> Option<&Arc<SourceFile>> {
         self.by_site[site].as_ref()
     }

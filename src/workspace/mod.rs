@@ -25,7 +25,7 @@ use crate::literals::FileFacts;
 use crate::project::{Found, discover, is_java};
 
 pub use configs::Configs;
-pub use open_file::{Change, OpenFile};
+pub use open_file::{BufferEdit, OpenFile};
 
 /// Every path given to a workspace is absolute.
 #[derive(Default)]
@@ -90,7 +90,7 @@ impl Workspace {
     }
 
     /// Applies changes in order, and parses nothing. A buffer that grows too large is closed.
-    pub fn edit(&self, path: &Path, changes: &[Change]) -> Result<()> {
+    pub fn edit(&self, path: &Path, changes: &[BufferEdit]) -> Result<()> {
         let file =
             self.open_file(path).with_context(|| format!("{} is not open", path.display()))?;
         self.keep_open(path, file.edited(changes))

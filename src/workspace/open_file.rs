@@ -13,7 +13,7 @@ const MAX_TREE_TOKENS: usize = 300_000;
 
 /// An edit as editors send it, with columns in UTF-16 units.
 #[derive(Clone, Debug)]
-pub struct Change {
+pub struct BufferEdit {
     /// `None` replaces everything. Ends out of bounds are clamped, and reversed ones swapped.
     pub range: Option<Range<Position>>,
     pub text: String,
@@ -39,7 +39,7 @@ impl OpenFile {
         Self { path, text, newest: Mutex::new(newest), source, document, facts }
     }
 
-    pub(super) fn edited(&self, changes: &[Change]) -> Self {
+    pub(super) fn edited(&self, changes: &[BufferEdit]) -> Self {
         let mut text = self.text.clone();
         for change in changes {
             let offset = |position| text.offset(position, Columns::Utf16);

@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
-use super::{Change, Workspace};
+use super::{BufferEdit, Workspace};
 use crate::base::progress::Unwatched;
 use crate::base::text::{Position, Text};
 use crate::java::{Document, Source};
@@ -57,16 +57,16 @@ const PIECES: &[&str] = &[
     "\"ok\"",
 ];
 
-fn change() -> impl Strategy<Value = Change> {
+fn change() -> impl Strategy<Value = BufferEdit> {
     let parts = (0..14u32, 0..60u32, select(&[0, 0, 0, 1u32][..]), -2..6, select(PIECES));
     parts.prop_map(|(line, column, lines, columns, text)| {
         let end = Position { line: line + lines, column: column.saturating_add_signed(columns) };
-        Change { range: Some(Position { line, column }..end), text: text.into() }
+        BufferEdit { range: Some(Position { line, column }..end), text: text.into() }
     })
 }
 
 /// Applies a change as an editor does, with none of the code under test.
-fn apply(text: &mut String, change: &Change) {
+fn apply(text: &mut String, change: &BufferEdit) {
     let offset = |wanted: Position| {
         let mut at = Position { line: 0, column: 0 };
         for (index, character) in text.char_indices() {

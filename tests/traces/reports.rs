@@ -59,11 +59,11 @@ fn text_reads_like_a_compilers_message() {
            |         ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ output: expected 70 but was 45; the fixed run gives 70
         18 |     }
            |
-        cause: the runs part at demo.Parcel:13
-          --> buggy/src/main/java/demo/Parcel.java:13:5
+        candidate: the traces point to demo.Parcel:12; no run has confirmed it
+          --> buggy/src/main/java/demo/Parcel.java:12:5
            |
-        13 |     }
-           |     ^ the fixed run does more here, so postage returns 45 at demo.Parcel:20, but 70 in the fixed run
+        12 |     public void setSurcharge(int surcharge) {
+           |     ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ `this.surcharge = surcharge;` is gone: postage returns 45 at Parcel:20, but 70 in the fixed run
            = help: line 13 of the fixed program is: this.surcharge = surcharge;
         story: how the output came about
           Parcel.java:20  return grams / 10 + surcharge;

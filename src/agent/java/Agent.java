@@ -52,10 +52,24 @@ public final class Agent implements ClassFileTransformer {
         }
         CodeSource source = domain == null ? null : domain.getCodeSource();
         URL location = source == null ? null : source.getLocation();
-        if (location == null || !isTraced(location.toString())) {
+        if (location != null && isTraced(location.toString())) {
+            return link.instrument(location.toString(), bytes);
+        }
+        String folder = loader == ClassLoader.getSystemClassLoader() ? null : folderOf(name);
+        return folder != null && isTraced(folder) ? link.instrument(folder, bytes) : null;
+    }
+
+    /** A loader that rewrites classes, as PowerMock's does, may not say where it found them. */
+    private static String folderOf(String name) {
+        URL file = name == null ? null : ClassLoader.getSystemResource(name + ".class");
+        if (file == null || !file.getProtocol().equals("file")) {
             return null;
         }
-        return link.instrument(location.toString(), bytes);
+        String folder = file.toString();
+        for (int parts = name.split("/").length; parts > 0; parts--) {
+            folder = folder.substring(0, folder.lastIndexOf('/'));
+        }
+        return folder + "/";
     }
 
     private boolean isTraced(String location) {

@@ -163,7 +163,7 @@ fn in_buggy_source(alignment: &Alignment, place: &Place) -> Option<Place> {
     let Some(span) = &place.span else { return Some(place.clone()) };
     let fixed = alignment.runs[Side::Fixed].sources.of_class(&place.class)?;
     let file = alignment.runs[Side::Buggy].sources.of_class(&fixed.key)?;
-    let line = alignment.edits.map(Side::Fixed, fixed)?.twin(place.line)?;
+    let line = alignment.edits.twin(Side::Fixed, fixed, place.line)?;
     let line_start = fixed.text().line_range(place.line - 1).start;
     let nth = fixed.text().as_str()[line_start..span.bytes.start].matches(span.text()).count();
     let own_start = file.text().line_range(line - 1).start;

@@ -17,7 +17,7 @@ use crate::explain::Explanation;
 use crate::lsp::convert::plain;
 use crate::lsp::errors::failed;
 use crate::lsp::state::ServerState;
-use crate::ops::explain::ExplainRequest;
+use crate::ops::explain::{DEFAULT_BUDGET, ExplainRequest};
 use crate::ops::record::Options;
 use crate::ops::select::TestRequest;
 use crate::ops::store::{Analysis, Loaded};
@@ -32,6 +32,10 @@ pub struct RecordOptions {
     tests: Vec<String>,
     against: Option<String>,
     fixed_root: Option<PathBuf>,
+    #[serde(default)]
+    bisect: bool,
+    confirm: Option<bool>,
+    budget: Option<NonZeroU32>,
     uri: Option<FileUri>,
     classpath: Option<String>,
     build: Option<BuildTool>,
@@ -130,6 +134,13 @@ fn request(state: &ServerState, argument: RecordOptions) -> Result<ExplainReques
     };
     Ok(ExplainRequest {
         against: argument.against,
+        bisect: argument.bisect,
+        budget: (argument.confirm.or(settings.confirm) != Some(false)).then(|| {
+            argument
+                .budget
+                .or(settings.budget)
+                .map_or(DEFAULT_BUDGET, |it| Duration::from_secs(it.get().into()))
+        }),
         fixed_root: argument.fixed_root.map(|it| root.join(it)),
         tests: TestRequest { root, near, tests, options },
         ..ExplainRequest::default()

@@ -51,7 +51,8 @@ fn article(explanation: &Explanation) -> String {
         .collect();
     let sections = [
         section("The test", listings),
-        section("The cause", explanation.cause.as_ref().map(cause).unwrap_or_default()),
+        explanation.cause.as_ref().map(cause).unwrap_or_default(),
+        other_changes(explanation).unwrap_or_default(),
         section(
             "The difference",
             explanation
@@ -103,8 +104,20 @@ fn cause(cause: &Cause) -> String {
     let panes = panes.into_iter().filter_map(|(title, place, class)| {
         Some(listing::around(title, place?.span.as_ref()?, class))
     });
-    let summary = format!("{}: {}", marks::location(&cause.place), cause.message);
-    format!("<p>{}</p><div class=panes>{}</div>\n", escape(&summary), panes.collect::<String>())
+    let words = [capitalised(&super::cause::title(cause)), cause.message.clone()];
+    let words: String = words.iter().map(|it| format!("<p>{}</p>", escape(it))).collect();
+    let body = format!("{words}<div class=panes>{}</div>\n", panes.collect::<String>());
+    section(if cause.confirmed { "The cause" } else { "A candidate for the cause" }, body)
+}
+
+fn other_changes(explanation: &Explanation) -> Option<String> {
+    let (heading, changes) = super::cause::others(explanation)?;
+    let items = changes.iter().map(|it| format!("<li>{}\n", escape(&super::cause::listed(it))));
+    Some(section(&capitalised(heading), format!("<ol>{}</ol>\n", items.collect::<String>())))
+}
+
+fn capitalised(words: &str) -> String {
+    words.chars().take(1).flat_map(char::to_uppercase).chain(words.chars().skip(1)).collect()
 }
 
 fn runs(slice: &FoldedSlice) -> String {

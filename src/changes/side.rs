@@ -1,8 +1,8 @@
-//! Which of two runs is meant.
+//! Which of two versions of a program is meant, or of their two runs.
 
 use std::ops::{Index, IndexMut};
 
-/// What exists once for each run is an array of two, indexed by this.
+/// What exists once for each version is an array of two, indexed by this.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Side {
     Buggy,

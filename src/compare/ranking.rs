@@ -1,0 +1,233 @@
+//! Orders the changes by what the two runs say about each.
+
+use oxc_index::{IndexVec, index_vec};
+use rustc_hash::FxHashSet;
+
+use super::differences::{Lead, earliest_difference, walk};
+use super::{Alignment, Likeness, Side, SidedNode};
+use crate::changes::{Change, ChangeId, ChangeKind};
+use crate::trace::{Role, StepId, Value};
+
+/// Why a change may be the cause, the strongest reason first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Evidence {
+    /// Its line was given what its partner was given, and made something else.
+    Differs,
+    /// Only one run has its line, which made a new value or jumped.
+    Novel,
+    /// The output depends on its line, whose values cannot be compared.
+    Unclear,
+    /// It lies right after the branch where the runs part.
+    Adjacent,
+    /// It only passed on a difference: in what it read, or in whether it ran.
+    Infected,
+    /// It is in the declaration of a method in which the runs differ.
+    Declared,
+    /// It is in a resource that the run names.
+    Named,
+    /// Its line ran in one run only, but no dependence on it was seen.
+    Lone,
+    /// It is in the declaration of something that the run used, which libraries may read.
+    Used,
+    Ran,
+    /// It is in a resource or a build file.
+    Outside,
+    /// It is in a method that ran, or is named like one.
+    Nearby,
+    /// It is in a class that was loaded.
+    Loaded,
+    Unseen,
+}
+
+#[derive(Clone, Copy)]
+pub struct Ranked {
+    pub change: ChangeId,
+    pub evidence: Evidence,
+    /// The step at which that showed.
+    pub step: Option<(Side, StepId)>,
+}
+
+/// How many new helpers may lie between an edited line and its effect.
+const MAX_CLIMB: usize = 50;
+
+struct Ranker<'a> {
+    alignment: &'a Alignment<'a>,
+    /// With the order in which each was found, which breaks ties.
+    best: IndexVec<ChangeId, Option<(Ranked, usize)>>,
+    found: usize,
+}
+
+/// All changes, likeliest first. `roots` are the nodes of the output in both runs.
+pub fn rank(alignment: &Alignment, roots: &[SidedNode]) -> Vec<Ranked> {
+    let changes = &alignment.edits.changes;
+    let mut ranker = Ranker { alignment, best: index_vec![None; changes.all.len()], found: 0 };
+    let mode = std::env::var("MODE").unwrap_or_default();
+    let symptom = earliest_difference(alignment, roots).filter(|_| mode != "near");
+    if let Some(nodes) = symptom {
+        ranker.follow(&Side::BOTH.map(|side| SidedNode { side, node: nodes[side] }));
+    }
+    ranker.follow(roots);
+    ranker.note_what_ran();
+    ranker.note_what_was_used();
+    let mut all: Vec<_> = ranker.best.into_iter().flatten().collect();
+    all.sort_by_key(|(it, order)| (it.evidence, *order));
+    if mode == "debug" || std::env::var("SHOW").is_ok() {
+        for (it, _) in all.iter().take(8) {
+            let c = &changes.all[it.change];
+            eprintln!(
+                "{:?} {:?} {}:{} {} {:?}",
+                it.evidence, c.kind, c.place.class, c.place.line, c.summary, it.step
+            );
+        }
+    }
+    all.into_iter().map(|(ranked, _)| ranked).collect()
+}
+
+impl Ranker<'_> {
+    fn credit(&mut self, change: ChangeId, evidence: Evidence, step: Option<(Side, StepId)>) {
+        if self.best[change].is_none_or(|(known, _)| evidence < known.evidence) {
+            self.best[change] = Some((Ranked { change, evidence, step }, self.found));
+            self.found += 1;
+        }
+    }
+
+    /// A method that only one version has does nothing until an edited line calls it.
+    fn credit_step(&mut self, (side, step): (Side, StepId), evidence: Evidence) {
+        let alignment = self.alignment;
+        let is_whole = |id: &ChangeId| {
+            matches!(alignment.edits.changes.all[*id].kind, ChangeKind::Added | ChangeKind::Removed)
+        };
+        let mut outermost = None;
+        for step in alignment.runs[side].stack(step).take(MAX_CLIMB) {
+            let edits = &alignment.facts(side, step).edits;
+            if !edits.iter().all(is_whole) {
+                let parts = edits.iter().filter(|id| !is_whole(id));
+                return parts.for_each(|&id| self.credit(id, evidence, Some((side, step))));
+            }
+            let Some(&whole) = edits.first() else { break };
+            outermost = Some((whole, step));
+        }
+        if let Some((whole, step)) = outermost {
+            self.credit(whole, evidence, Some((side, step)));
+        }
+    }
+
+    fn follow(&mut self, starts: &[SidedNode]) {
+        let alignment = self.alignment;
+        walk(alignment, starts, |lead| {
+            let (side, step) = match lead {
+                Lead::Node(point, _) => (point.side, alignment.step_of(point)),
+                Lead::Jump(side, step) | Lead::Arm(side, step) => (side, step),
+            };
+            let is_same = matches!(lead, Lead::Node(_, Likeness::Same));
+            for &id in alignment.facts(side, step).nearby.iter().filter(|_| !is_same) {
+                let change = &alignment.edits.changes.all[id];
+                let method = alignment.runs[side].method_of(step);
+                if change.kind == ChangeKind::Header && change.names.iter().any(|it| it == method) {
+                    self.credit(id, Evidence::Declared, Some((side, step)));
+                }
+            }
+            if is_same || !alignment.is_edited(side, step) {
+                return;
+            }
+            let is_extra_visit =
+                alignment.partner(side, step).is_none() && alignment.line_ran_in_both(side, step);
+            let evidence = match lead {
+                Lead::Jump(..) => Evidence::Novel,
+                _ if is_extra_visit || alignment.read_differently(side, step) => Evidence::Infected,
+                Lead::Arm(..) => Evidence::Adjacent,
+                Lead::Node(_, Likeness::Differs(_)) => Evidence::Differs,
+                Lead::Node(point, _) if is_novel(alignment, point) => Evidence::Novel,
+                Lead::Node(..) => Evidence::Unclear,
+            };
+            self.credit_step((side, step), evidence);
+        });
+    }
+
+    /// The latest first, counting from the end of each run.
+    fn note_what_ran(&mut self) {
+        let alignment = self.alignment;
+        for side in Side::BOTH {
+            let mut seen = FxHashSet::default();
+            for (id, step) in alignment.runs[side].trace.steps.iter_enumerated().rev() {
+                let facts = alignment.facts(side, id);
+                if facts.edits.is_empty() && facts.nearby.is_empty() || !seen.insert(step.site) {
+                    continue;
+                }
+                let is_lone = !alignment.line_ran_in_both(side, id);
+                self.credit_step((side, id), if is_lone { Evidence::Lone } else { Evidence::Ran });
+                for &change in facts.nearby.iter().chain(&facts.edits) {
+                    let is_header = alignment.edits.changes.all[change].kind == ChangeKind::Header;
+                    self.credit(
+                        change,
+                        if is_header { Evidence::Used } else { Evidence::Nearby },
+                        None,
+                    );
+                }
+            }
+        }
+    }
+
+    fn note_what_was_used(&mut self) {
+        let Alignment { runs, edits, .. } = self.alignment;
+        let is_known = |name: &str| runs.iter().any(|run| run.trace.symbols.find(name).is_some());
+        let loaded: FxHashSet<String> = runs
+            .iter()
+            .flat_map(|run| {
+                let stamped = run.trace.stamps.iter().map(|it| it.key.clone());
+                stamped.chain(run.sources.all().into_iter().map(|it| it.key.clone()))
+            })
+            .collect();
+        for (id, change) in edits.changes.all.iter_enumerated() {
+            let Change { kind, names, files, .. } = change;
+            let mut versions = edits.changes.files[files[Side::Buggy]].versions.iter().flatten();
+            let is_named = names.iter().any(|name| !name.is_empty() && is_known(name));
+            let evidence = match kind {
+                ChangeKind::Cosmetic => Evidence::Unseen,
+                ChangeKind::Resource if !versions.clone().any(|it| it.may_be_read()) => {
+                    Evidence::Unseen
+                }
+                ChangeKind::Resource if is_named => Evidence::Named,
+                ChangeKind::Resource | ChangeKind::Build => Evidence::Outside,
+                // The compiler copies a constant, so its class need not load.
+                _ if !versions.any(|it| loaded.contains(&it.key())) => match kind {
+                    ChangeKind::Constant | ChangeKind::Header => Evidence::Loaded,
+                    _ => Evidence::Unseen,
+                },
+                ChangeKind::Field | ChangeKind::Constant | ChangeKind::Reordered if is_named => {
+                    Evidence::Used
+                }
+                ChangeKind::Field
+                | ChangeKind::Constant
+                | ChangeKind::Reordered
+                | ChangeKind::Renamed => Evidence::Nearby,
+                ChangeKind::Header | ChangeKind::Added | ChangeKind::Removed if is_named => {
+                    Evidence::Nearby
+                }
+                _ => Evidence::Loaded,
+            };
+            self.credit(id, evidence, None);
+        }
+    }
+}
+
+/// Whether a node made a value that the other run has nowhere nearby. A value that is there under
+/// another name comes from a harmless edit, such as a new temporary variable.
+fn is_novel(alignment: &Alignment, point: SidedNode) -> bool {
+    const NEARBY: usize = 10;
+    let node = alignment.runs[point.side].flow().node(point.node);
+    let mut earlier = alignment.runs[point.side].back_from(node.step).take(NEARBY * NEARBY);
+    let Some(partner) = earlier.find_map(|step| alignment.partner(point.side, step)) else {
+        return true;
+    };
+    let other = alignment.runs[point.side.other()];
+    let steps = std::iter::once(&partner).chain(other.around(partner).1.iter().take(NEARBY));
+    let mut values = steps
+        .flat_map(|&step| other.nodes_of(step).iter().take(100))
+        .map(|&twin| other.flow().node(twin).value);
+    let is_comparable = !matches!(node.value, Value::Unknown | Value::Object(..));
+    let is_a_result = matches!(node.role, Role::Stored(_) | Role::StoredElement | Role::Returned);
+    is_a_result
+        && is_comparable
+        && !values.any(|value| alignment.are_equal(point.side, node.value, value) == Some(true))
+}

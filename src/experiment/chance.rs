@@ -1,0 +1,35 @@
+//! Whether a run may have depended on more than its code.
+
+use crate::trace::Run;
+
+/// Code that mentions one of these may give another result each time.
+const SOURCES_OF_CHANCE: [&str; 16] = [
+    "Random",
+    "SecureRandom",
+    "ThreadLocalRandom",
+    "random",
+    "randomUUID",
+    "shuffle",
+    "identityHashCode",
+    "currentTimeMillis",
+    "nanoTime",
+    "Instant",
+    "LocalTime",
+    "LocalDateTime",
+    "sleep",
+    "parallelStream",
+    // What one run leaves on disk, the next may find.
+    "File",
+    "Files",
+];
+
+pub fn may_vary(run: &Run) -> bool {
+    let mentions_chance = |(id, site): (_, &crate::trace::Site)| {
+        let line = run.sources.of_site(id).map_or("", |file| file.line(site.line));
+        line.split(|c: char| !c.is_alphanumeric()).any(|word| SOURCES_OF_CHANCE.contains(&word))
+    };
+    let mut ran = oxc_index::index_vec![false; run.trace.sites.len()];
+    run.trace.steps.iter().for_each(|step| ran[step.site] = true);
+    run.trace.threads.iter().filter(|it| !it.steps.is_empty()).count() > 1
+        || run.trace.sites.iter_enumerated().filter(|&(id, _)| ran[id]).any(mentions_chance)
+}

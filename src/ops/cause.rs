@@ -1,0 +1,121 @@
+//! Holds a run against a good one that jglean recorded: the changes, the proof and the commit.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::bisect::LastGood;
+use super::good::GoodRuns;
+use super::record;
+use super::runs::{Runs, Settled};
+use crate::agent::Outcome;
+use crate::base::progress::Progress;
+use crate::changes::{ChangeId, Changes};
+use crate::compare::Proof;
+use crate::experiment::{FailingTest, Laboratory};
+use crate::explain::Explanation;
+use crate::project::{Cache, TestName};
+use crate::trace::Run;
+
+/// The good run of one test.
+pub struct Good {
+    pub all: Rc<GoodRuns>,
+    pub index: usize,
+    /// Set if it is of a revision.
+    pub history: Option<LastGood>,
+}
+
+impl Good {
+    /// With `trials`, the cause is confirmed by running today's outcome again.
+    pub fn explain(
+        &self,
+        runs: &mut Runs,
+        test: Option<&TestName>,
+        mut trials: Option<(&mut Laboratory, &Outcome)>,
+        progress: &dyn Progress,
+    ) -> Result<Explanation> {
+        let recording = match &self.all.recordings[self.index] {
+            Ok(recording) => recording,
+            Err(error) => {
+                runs.notes.push(format!(
+                    "there is no cause: the test does not run on the fixed program: {error:#}"
+                ));
+                return runs.explain(test, progress);
+            }
+        };
+        let fixed = record::load(recording, &self.all.root, progress)?;
+        let changes = Arc::new(Changes::between(
+            [runs.buggy.sources.tree(), fixed.sources.tree()],
+            progress,
+        )?);
+        let is_temporary = self.history.is_some();
+        runs.settled = Some(Settled {
+            changes: changes.clone(),
+            proof: Proof::Untried,
+            commit: None,
+            is_temporary,
+        });
+        runs.fixed = Some(fixed);
+        runs.notes.extend(self.history.as_ref().and_then(doubt));
+        let mut prove = |runs: [&Run; 2], changes: &Changes, order: &[ChangeId]| {
+            let Some((laboratory, outcome)) = &mut trials else { return Ok(Proof::Untried) };
+            let test = FailingTest { target: &outcome.target, runs, changes, jvm: outcome.jvm() };
+            self.remembered(&test, || laboratory.prove(&test, order, progress))
+        };
+        let mut explanation = runs.explain_and_prove(test, &mut prove, progress)?;
+        if let (Some(history), Some(settled), Some(cause)) =
+            (&self.history, &mut runs.settled, &mut explanation.cause)
+        {
+            cause.commit = cause.change.and_then(|id| commit_of(&changes, id, history));
+            settled.commit.clone_from(&cause.commit);
+        }
+        Ok(explanation)
+    }
+
+    /// A proof holds for as long as the good run, today's files and today's failure stay the same.
+    fn remembered(
+        &self,
+        test: &FailingTest,
+        prove: impl FnOnce() -> Result<Proof>,
+    ) -> Result<Proof> {
+        let Some(&key) = self.all.cache_keys.get(self.index) else { return prove() };
+        let failure = test.runs[0].trace.verdict.message().unwrap_or_default();
+        let failure =
+            xxhash_rust::xxh3::xxh3_64(failure.lines().next().unwrap_or_default().as_bytes());
+        let (cache, name) =
+            (Cache::open()?, format!("proof-{:x}-{failure:x}.json", test.changes.fingerprint()));
+        let known =
+            cache.get(key, &name).and_then(|it| serde_json::from_slice::<Vec<usize>>(&it).ok());
+        if let Some(set) = known
+            .filter(|it| self.all.is_from_cache && it.iter().all(|&id| id < test.changes.all.len()))
+        {
+            return Ok(Proof::Confirmed(set.into_iter().map(ChangeId::new).collect()));
+        }
+        let proof = prove()?;
+        if let Proof::Confirmed(set) = &proof {
+            cache.put(
+                key,
+                &name,
+                &serde_json::to_vec(&Vec::from_iter(set.iter().map(|id| id.index())))?,
+            )?;
+        }
+        Ok(proof)
+    }
+}
+
+fn commit_of(
+    changes: &Changes,
+    id: ChangeId,
+    LastGood { revision, first_bad, skipped }: &LastGood,
+) -> Option<String> {
+    let range = [&*revision.commit, first_bad.as_deref().unwrap_or("HEAD")];
+    changes
+        .commit_of(id, &revision.repository, range)
+        .or(first_bad.clone().filter(|_| *skipped == 0))
+}
+
+fn doubt(LastGood { revision, skipped, .. }: &LastGood) -> Option<String> {
+    let name = &revision.name;
+    (*skipped > 0).then(|| format!("the test passes on {name}, but could not be tried on the next {skipped} of the commits after it"))
+}

@@ -1,0 +1,110 @@
+//! The runs of one test, with what experiments and Git have added to them.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use anyhow::Result;
+use xxhash_rust::xxh3::xxh3_128;
+
+use crate::base::place::{Span, TextFile};
+use crate::base::progress::Progress;
+use crate::changes::{ChangeId, Changes};
+use crate::compare::{Baseline, Proof};
+use crate::explain::{Explanation, explain_against};
+use crate::project::{Cache, TestName};
+use crate::trace::{Run, Verdict};
+
+/// A run of a test, and perhaps one of the same test on the fixed program.
+pub struct Runs {
+    pub buggy: Run,
+    pub fixed: Option<Run>,
+    /// What came up while they were made.
+    pub notes: Vec<String>,
+    /// Set if jglean recorded the fixed run, whose sources may be gone by now.
+    pub(super) settled: Option<Settled>,
+}
+
+pub(super) struct Settled {
+    pub changes: Arc<Changes>,
+    pub proof: Proof,
+    pub commit: Option<String>,
+    /// Whether the fixed program stood in a temporary folder.
+    pub is_temporary: bool,
+}
+
+impl Runs {
+    pub fn of(buggy: Run, fixed: Option<Run>) -> Self {
+        Self { buggy, fixed, notes: Vec::new(), settled: None }
+    }
+
+    /// Runs nothing.
+    pub fn explain(&self, test: Option<&TestName>, progress: &dyn Progress) -> Result<Explanation> {
+        let known = self.settled.as_ref().map(|it| it.proof.clone()).unwrap_or_default();
+        self.explain_by(test, &|_| Ok(known.clone()), progress)
+    }
+
+    /// Asks `prove` about the changes, and keeps its answer.
+    pub(super) fn explain_and_prove(
+        &mut self,
+        test: Option<&TestName>,
+        prove: &mut dyn FnMut([&Run; 2], &Changes, &[ChangeId]) -> Result<Proof>,
+        progress: &dyn Progress,
+    ) -> Result<Explanation> {
+        let (prove, proof) = (RefCell::new(prove), RefCell::default());
+        let ask = |order: &[ChangeId]| {
+            if let (Some(fixed), Some(settled)) = (&self.fixed, &self.settled) {
+                proof.replace(prove.borrow_mut()([&self.buggy, fixed], &settled.changes, order)?);
+            }
+            Ok(proof.borrow().clone())
+        };
+        let explanation = self.explain_by(test, &ask, progress)?;
+        if let Some(settled) = &mut self.settled {
+            settled.proof = proof.take();
+        }
+        Ok(explanation)
+    }
+
+    fn explain_by(
+        &self,
+        test: Option<&TestName>,
+        prove: &dyn Fn(&[ChangeId]) -> Result<Proof>,
+        progress: &dyn Progress,
+    ) -> Result<Explanation> {
+        let baseline = self.fixed.as_ref().map(|run| match &self.settled {
+            Some(settled) => Ok(Baseline { run, changes: settled.changes.clone(), prove }),
+            None => Baseline::of(&self.buggy, run, progress),
+        });
+        let mut explanation =
+            explain_against(&self.buggy, baseline.transpose()?.as_ref(), test, progress)?;
+        explanation.notes.extend(self.notes.iter().cloned());
+        explanation.thrown_at = thrown_at(&self.buggy);
+        if let (Some(settled), Some(cause)) = (&self.settled, &mut explanation.cause) {
+            cause.commit.clone_from(&settled.commit);
+            let span = cause.fixed.as_mut().and_then(|it| it.span.as_mut());
+            span.filter(|_| settled.is_temporary).map(keep_source_of).transpose()?;
+        }
+        Ok(explanation)
+    }
+}
+
+/// A checkout is deleted before anyone reads the answer, so a place in it moves to a copy.
+fn keep_source_of(span: &mut Span) -> Result<()> {
+    let (name, text) = (span.path().file_name().unwrap_or_default(), span.file.text.clone());
+    let bytes = text.as_str().as_bytes();
+    let path = Cache::open()?.put(xxh3_128(bytes), &name.to_string_lossy(), bytes)?;
+    span.file = Arc::new(TextFile { path, text });
+    Ok(())
+}
+
+/// An assertion in a helper fails at one line for many reasons, so only crashes count.
+fn thrown_at(run: &Run) -> Option<String> {
+    let Verdict::Failed(failure) = &run.trace.verdict else { return None };
+    let root_cause = failure
+        .chain()
+        .last()
+        .filter(|_| run.flow().crash.is_some() || run.flow().assertions.is_empty())?;
+    let own = root_cause.stack.iter().find(|frame| run.sources.of_class(&frame.class).is_some());
+    let place = own
+        .map_or(format!(": {}", root_cause.message), |it| format!(" at {}:{}", it.class, it.line));
+    Some(format!("{}{place}", root_cause.exception))
+}

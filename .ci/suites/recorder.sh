@@ -19,7 +19,7 @@ lint() {
     # `try`: a case closes a resource that it never uses, on purpose.
     "$JDK17/bin/javac" -Xlint:all,-path,-classfile,-try -Werror -encoding UTF-8 -cp "$libraries" -d "$classes" "$@"
 }
-lint --release 8 src/agent/java/*.java
+lint --release 8 src/agent/java/*.java src/experiment/*.java
 mapfile -t cases < <(find tests/cases/recorded -name '*.java')
 lint "${cases[@]}"
 for side in buggy fixed; do

@@ -236,7 +236,8 @@ fn edit(code: &[JavaCode; 2], pair: &[ClassMember; 2], kind: ChangeKind, group: 
     let [place, fixed] = Side::BOTH.map(|side| {
         place(&code[side], &pair[side], landmark(&code[side], &pair[side], telling[side].clone()))
     });
-    let shown = Side::BOTH.map(|side| code[side].text(in_context(code, telling)[side].clone()));
+    let shown =
+        Side::BOTH.map(|side| code[side].on_one_line(in_context(code, telling)[side].clone()));
     let mut names: Vec<String> = pair.iter().map(|it| it.name.clone()).collect();
     let mut declares = Vec::new();
     for (side, hunk) in

@@ -87,6 +87,16 @@ impl<'a> JavaCode<'a> {
         text + &written[copied]
     }
 
+    /// The first few of them, with one blank wherever there was space or a comment.
+    pub fn on_one_line(&self, range: Range<usize>) -> String {
+        const ENOUGH: usize = 100;
+        let (tokens, start) = (self.tokens(), range.start);
+        let gap = |at: usize| {
+            if at > start && tokens.span(at - 1).end < tokens.span(at).start { " " } else { "" }
+        };
+        range.take(ENOUGH).flat_map(|at| [gap(at), self.word(at)]).collect()
+    }
+
     pub fn bytes(&self, range: Range<usize>) -> Range<usize> {
         self.source.range(range)
     }

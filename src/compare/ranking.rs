@@ -61,30 +61,33 @@ struct Ranker<'a> {
 pub fn rank(alignment: &Alignment, roots: &[SidedNode]) -> Vec<Ranked> {
     let changes = &alignment.edits.changes;
     let mut ranker = Ranker { alignment, best: index_vec![None; changes.all.len()], found: 0 };
-    let mode = std::env::var("MODE").unwrap_or_default();
-    let symptom = earliest_difference(alignment, roots).filter(|_| mode != "near");
+    let symptom = earliest_difference(alignment, roots);
     if let Some(nodes) = symptom {
         ranker.follow(&Side::BOTH.map(|side| SidedNode { side, node: nodes[side] }));
+    }
+    if std::env::var("SHOW").is_ok() {
+        eprintln!("PASS");
     }
     ranker.follow(roots);
     ranker.note_what_ran();
     ranker.note_what_was_used();
     let mut all: Vec<_> = ranker.best.into_iter().flatten().collect();
     all.sort_by_key(|(it, order)| (it.evidence, *order));
-    if mode == "debug" || std::env::var("SHOW").is_ok() {
-        for (it, _) in all.iter().take(8) {
-            let c = &changes.all[it.change];
-            eprintln!(
-                "{:?} {:?} {}:{} {} {:?}",
-                it.evidence, c.kind, c.place.class, c.place.line, c.summary, it.step
-            );
-        }
-    }
     all.into_iter().map(|(ranked, _)| ranked).collect()
 }
 
 impl Ranker<'_> {
     fn credit(&mut self, change: ChangeId, evidence: Evidence, step: Option<(Side, StepId)>) {
+        if evidence <= Evidence::Used && std::env::var("SHOW").is_ok() {
+            let c = &self.alignment.edits.changes.all[change];
+            eprintln!(
+                "CREDIT {evidence:?} {:?} {} {} {}",
+                c.kind,
+                change.index(),
+                c.place.span.as_ref().unwrap().path().file_name().unwrap().display(),
+                c.place.line
+            );
+        }
         if self.best[change].is_none_or(|(known, _)| evidence < known.evidence) {
             self.best[change] = Some((Ranked { change, evidence, step }, self.found));
             self.found += 1;
@@ -140,6 +143,32 @@ impl Ranker<'_> {
                 Lead::Node(point, _) if is_novel(alignment, point) => Evidence::Novel,
                 Lead::Node(..) => Evidence::Unclear,
             };
+            if std::env::var("SHOW").is_ok() {
+                let run = alignment.runs[side];
+                let role = if let Lead::Node(p, _) = lead {
+                    let n = run.flow().node(p.node);
+                    let w = run
+                        .trace
+                        .writes(step)
+                        .iter()
+                        .find(|w| w.node == Some(p.node))
+                        .map(|w| format!("{:?}", w.location));
+                    format!("{:?}/{:?}", n.role, w).replace(' ', "")
+                } else {
+                    "jump".into()
+                };
+                let at = if side == Side::Buggy {
+                    Some(step)
+                } else {
+                    alignment.anchor(side, step).map(|it| it.1)
+                };
+                let lw = run.trace.library_writes.binary_search_by_key(&step, |it| it.0).is_ok();
+                eprintln!(
+                    "LEAD {evidence:?} {side:?} {} {} {role} {lw}",
+                    at.map_or(0, |it| it.index()),
+                    alignment.partner(side, step).is_some()
+                );
+            }
             self.credit_step((side, step), evidence);
         });
     }

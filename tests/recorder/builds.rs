@@ -1,36 +1,19 @@
 //! Recording through Maven and Gradle, and against a Git revision.
 
 use std::fs;
-use std::path::Path;
-use std::process::Command;
 
 use serde_json::Value;
 use tempfile::TempDir;
 
+use crate::project::{POM, git};
 use crate::support::{fixture, run, scratch_copy, write};
 use crate::tools::{classpath, compile, explain, input_lines};
 
 const TEST: &str = "demo.FenceTest#measuresPerimeter";
 const PROGRAM: &str = "src/main/java/demo/Fence.java";
 
-const POM: &str = "<project><modelVersion>4.0.0</modelVersion>
-  <groupId>demo</groupId><artifactId>fence</artifactId><version>1</version>
-  <properties><maven.compiler.source>8</maven.compiler.source>
-    <maven.compiler.target>8</maven.compiler.target></properties>
-  <dependencies><dependency><groupId>junit</groupId><artifactId>junit</artifactId>
-    <version>4.13.2</version><scope>test</scope></dependency></dependencies>
-  <build><plugins><plugin><artifactId>maven-surefire-plugin</artifactId><version>3.2.5</version>
-    <configuration><argLine>-Xmx200m</argLine></configuration></plugin></plugins></build>
-</project>";
-
 fn version(name: &str) -> TempDir {
     scratch_copy(&fixture("cases/traces/arithmetic-locals").join(name))
-}
-
-fn git(root: &Path, arguments: &[&str]) -> String {
-    let mut git = Command::new("git");
-    git.current_dir(root).args(["-c", "user.name=test", "-c", "user.email=test@localhost"]);
-    run(git.args(arguments)).succeeded().stdout
 }
 
 /// A repository whose last commit works and has no test, and whose working tree has the bug.

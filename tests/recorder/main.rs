@@ -2,8 +2,10 @@
 
 mod builds;
 mod cases;
+mod causes;
 mod faults;
 mod format;
+mod project;
 #[path = "../support/mod.rs"]
 mod support;
 mod tools;

@@ -1,0 +1,195 @@
+//! Confirming a cause, and finding its commit. `tests/cases/projects/causes` has the kinds of change.
+
+use std::fs;
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::project::{GitProject, POM};
+use crate::support::{jglean, run};
+use crate::tools::classpath;
+
+const SHOP: &str = "src/main/java/Shop.java";
+const TEST: &str = "src/test/java/ShopTest.java";
+
+fn shop(rate: &str, fee: &str) -> String {
+    format!(
+        "class Shop {{\nstatic int price(int grams) {{\nint price = grams * {rate};\nreturn price + {fee};\n}}\n}}"
+    )
+}
+
+fn test(check: &str) -> String {
+    format!(
+        "import static org.junit.Assert.*; public class ShopTest {{\n@org.junit.Test public void prices() throws Exception {{\n{check}\n}} }}"
+    )
+}
+
+fn good_shop() -> GitProject {
+    let project = GitProject::new();
+    project.write(TEST, &test("assertEquals(25, Shop.price(10));"));
+    project.commit(SHOP, &shop("2", "5"));
+    project
+}
+
+fn explain(project: &GitProject) -> Command {
+    let mut command = project.jglean(&["explain", "--format", "json", "--test", "ShopTest#prices"]);
+    command.arg("--classpath").arg(classpath(&[], &["junit4"]));
+    command
+}
+
+fn cause(report: &Value) -> Value {
+    json!([report["cause"]["line"], report["cause"]["confirmed"], report["cause"]["commit"]])
+}
+
+#[test]
+#[ignore = "needs a JDK and jars"]
+fn two_faults_are_undone_together_and_a_proof_is_kept() {
+    let project = good_shop();
+    project.write(SHOP, &shop("3", "6"));
+    let before = project.files();
+    let first = run(explain(&project).args(["--against", "HEAD", "--verbose"]));
+    assert!(first.stderr.contains("passed with 2 undone"), "{}", first.stderr);
+    let report = first.json();
+    assert_eq!(cause(&report), json!([3, true, null]));
+    assert_eq!(report["cause"]["changes"][1]["line"], 4);
+    assert!(before == project.files());
+    let fixed = fs::read_to_string(report["cause"]["fixed"]["path"].as_str().unwrap()).unwrap();
+    assert_eq!(fixed, shop("2", "5"));
+
+    let second = run(explain(&project).args(["--against", "HEAD", "--verbose"]));
+    assert!(!second.stderr.contains("undone"), "{}", second.stderr);
+    assert_eq!(second.json(), report);
+    project.write(SHOP, &shop("1 + 10", "6"));
+    assert_eq!(
+        cause(&run(explain(&project).args(["--against", "HEAD"])).json()),
+        json!([4, true, null])
+    );
+    let unconfirmed = run(explain(&project).args(["--against", "HEAD", "--no-confirm"])).json();
+    assert_eq!(unconfirmed["cause"]["confirmed"], false);
+}
+
+#[test]
+#[ignore = "needs a JDK and jars"]
+fn bisecting_skips_what_does_not_build_and_names_the_commit() {
+    let project = good_shop();
+    project.commit(SHOP, &shop("1 + 10", "5"));
+    project.commit(SHOP, &shop("1 + 10", "no such value"));
+    let guilty = project.commit(SHOP, &shop("1 + 10", "6"));
+    project.commit(SHOP, &format!("// Prices.\n{}", shop("2", "  6")));
+    project.commit("README", "A shop.");
+    let report = run(explain(&project).arg("--bisect")).json();
+    assert_eq!(cause(&report), json!([5, true, guilty]));
+    assert!(report["notes"].to_string().contains("could not be tried on the next 1"), "{report}");
+    assert_eq!(
+        cause(&run(explain(&project).args(["--against", "HEAD~5"])).json()),
+        json!([5, true, guilty])
+    );
+
+    project.commit(SHOP, &shop("2", "5"));
+    project.write(SHOP, &shop("4", "5"));
+    assert_eq!(cause(&run(explain(&project).arg("--bisect")).json()), json!([3, true, null]));
+}
+
+#[test]
+#[ignore = "needs a JDK and jars"]
+fn a_revision_that_does_not_build_costs_only_the_cause() {
+    let project = good_shop();
+    project.commit(SHOP, "class Shop {}");
+    project.write(SHOP, &shop("3", "5"));
+    let report = run(explain(&project).args(["--against", "HEAD"])).json();
+    assert_eq!((&report["output"]["value"], &report["cause"]), (&json!("35"), &Value::Null));
+    assert!(report["notes"][0].as_str().unwrap().contains("does not compile"), "{report}");
+}
+
+#[test]
+#[ignore = "needs a JDK and jars"]
+fn a_flaky_test_gets_no_cause() {
+    let (project, outside) = (good_shop(), tempfile::tempdir().unwrap());
+    let mark = outside.path().join("mark");
+    project.write(TEST, &test(&format!("Shop.price(1); assertFalse(!new java.io.File({mark:?}).delete() && new java.io.File({mark:?}).createNewFile());")));
+    project.write(SHOP, &shop("3", "5"));
+    let report = run(explain(&project).args(["--against", "HEAD"])).json();
+    assert_eq!((&report["cause"], &report["candidates"][0]["line"]), (&Value::Null, &json!(3)));
+    assert!(report["notes"].to_string().contains("flaky"), "{report}");
+}
+
+#[test]
+#[ignore = "needs Maven"]
+fn a_build_file_is_undone_through_the_build() {
+    let project = good_shop();
+    let pom = |fee: &str| POM.replace("<argLine>", &format!("\n<argLine>-Dfee={fee} "));
+    project.write(SHOP, &shop("2", "Integer.getInteger(\"fee\")"));
+    project.commit("pom.xml", &pom("5"));
+    project.write(SHOP, &shop("1 + 10", "Integer.getInteger(\"fee\")"));
+    project.write("pom.xml", &pom("6"));
+    let report = run(&mut project.jglean(&[
+        "explain",
+        "--format",
+        "json",
+        "--test",
+        "ShopTest#prices",
+        "--against",
+        "HEAD",
+    ]))
+    .json();
+    let cause = &report["cause"];
+    assert!(cause["path"].as_str().unwrap().ends_with("pom.xml"), "{report}");
+    assert_eq!((&cause["class"], &cause["confirmed"]), (&Value::Null, &json!(true)));
+}
+
+#[test]
+#[ignore = "needs Maven"]
+fn the_failures_of_the_last_build_are_explained_and_its_reports_kept() {
+    let project = good_shop();
+    let more = "} static int runs; @org.junit.Test public void first() { runs++; }
+        @org.junit.Test public void needsToBeAlone() { assertEquals(0, runs); }
+        @org.junit.Test public void small() { assertEquals(7, Shop.price(1));";
+    let ordered =
+        "@org.junit.FixMethodOrder(org.junit.runners.MethodSorters.NAME_ASCENDING) public class";
+    project.write(
+        TEST,
+        &test(&format!("assertEquals(25, Shop.price(10)); {more}"))
+            .replace("public class", ordered),
+    );
+    project.commit("pom.xml", POM);
+    project.write(SHOP, &shop("3", "5"));
+    run(&mut project.jglean(&["explain"])).failed_with("has no test reports");
+    run(Command::new("mvn").args(["--batch-mode", "test"]).current_dir(project.root()));
+    let reports = || {
+        project
+            .files()
+            .into_iter()
+            .filter(|(path, _)| path.to_string_lossy().contains("surefire-reports"))
+            .collect::<Vec<_>>()
+    };
+    let before = reports();
+    let text = run(&mut project.jglean(&["explain", "--against", "HEAD"])).succeeded().stdout;
+    for words in [
+        "1 more with the same cause, at Shop:3",
+        "passes when run without the rest",
+        "2 failed, 1 passed",
+    ] {
+        assert!(text.contains(words), "{text}");
+    }
+    assert!(!before.is_empty() && before == reports());
+}
+
+#[test]
+fn an_input_or_a_source_is_never_overwritten() {
+    let project =
+        crate::support::scratch_copy(&crate::support::fixture("cases/traces/arithmetic-locals"));
+    let explain = |output: &str| {
+        run(jglean().current_dir(&project).args([
+            "explain",
+            "traces/buggy.exec",
+            "--root",
+            "buggy",
+            "-o",
+            output,
+        ]))
+    };
+    explain("./traces/buggy.exec").failed_with("is the trace to explain");
+    explain("buggy/src/main/java/demo/Fence.java").failed_with("is a source file");
+    explain("report.txt").succeeded();
+    explain("report.txt").succeeded();
+}

@@ -67,8 +67,7 @@ fn each_statement_is_a_change_but_braces_stay_together() {
             A.java:3 Statement `a(1)` was `a(3)`
             A.java:4 Statement `b(2)` was `b(4)`
             A.java:5 Statement `if (ok) {` is gone
-            A.java:5 Statement `d();` is gone
-            A.java: class A { void f ( ) { a ( 3 ) ; b ( 4 ) ; if ( ok ) { c ( ) ; } } d ( ) ; }
+            A.java: class A { void f ( ) { a ( 3 ) ; b ( 4 ) ; if ( ok ) { c ( ) ; } d ( ) ; } }
         "#]],
     );
 }

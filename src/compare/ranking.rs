@@ -65,9 +65,6 @@ pub fn rank(alignment: &Alignment, roots: &[SidedNode]) -> Vec<Ranked> {
     if let Some(nodes) = symptom {
         ranker.follow(&Side::BOTH.map(|side| SidedNode { side, node: nodes[side] }));
     }
-    if std::env::var("SHOW").is_ok() {
-        eprintln!("PASS");
-    }
     ranker.follow(roots);
     ranker.note_what_ran();
     ranker.note_what_was_used();
@@ -78,16 +75,6 @@ pub fn rank(alignment: &Alignment, roots: &[SidedNode]) -> Vec<Ranked> {
 
 impl Ranker<'_> {
     fn credit(&mut self, change: ChangeId, evidence: Evidence, step: Option<(Side, StepId)>) {
-        if evidence <= Evidence::Used && std::env::var("SHOW").is_ok() {
-            let c = &self.alignment.edits.changes.all[change];
-            eprintln!(
-                "CREDIT {evidence:?} {:?} {} {} {}",
-                c.kind,
-                change.index(),
-                c.place.span.as_ref().unwrap().path().file_name().unwrap().display(),
-                c.place.line
-            );
-        }
         if self.best[change].is_none_or(|(known, _)| evidence < known.evidence) {
             self.best[change] = Some((Ranked { change, evidence, step }, self.found));
             self.found += 1;
@@ -143,32 +130,6 @@ impl Ranker<'_> {
                 Lead::Node(point, _) if is_novel(alignment, point) => Evidence::Novel,
                 Lead::Node(..) => Evidence::Unclear,
             };
-            if std::env::var("SHOW").is_ok() {
-                let run = alignment.runs[side];
-                let role = if let Lead::Node(p, _) = lead {
-                    let n = run.flow().node(p.node);
-                    let w = run
-                        .trace
-                        .writes(step)
-                        .iter()
-                        .find(|w| w.node == Some(p.node))
-                        .map(|w| format!("{:?}", w.location));
-                    format!("{:?}/{:?}", n.role, w).replace(' ', "")
-                } else {
-                    "jump".into()
-                };
-                let at = if side == Side::Buggy {
-                    Some(step)
-                } else {
-                    alignment.anchor(side, step).map(|it| it.1)
-                };
-                let lw = run.trace.library_writes.binary_search_by_key(&step, |it| it.0).is_ok();
-                eprintln!(
-                    "LEAD {evidence:?} {side:?} {} {} {role} {lw}",
-                    at.map_or(0, |it| it.index()),
-                    alignment.partner(side, step).is_some()
-                );
-            }
             self.credit_step((side, step), evidence);
         });
     }

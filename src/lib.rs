@@ -9,6 +9,8 @@ mod changes;
 mod cli;
 mod compare;
 mod config;
+mod dap;
+mod debugger;
 mod experiment;
 mod explain;
 #[cfg(test)]

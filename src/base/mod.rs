@@ -3,6 +3,7 @@
 pub mod bytes;
 pub mod decimal;
 pub mod display;
+pub mod framing;
 pub mod place;
 pub mod progress;
 pub mod text;

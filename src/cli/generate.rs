@@ -16,7 +16,7 @@ use super::record::{BuildArgs, Interruptible};
 use crate::base::display::{counted, printable};
 use crate::base::text::encoding_named;
 use crate::config::ClassGlob;
-use crate::generate::Findings;
+use crate::generate::SearchFindings;
 use crate::ops::generate::{self as ops, ClassOutcome, GenerateRequest, Generated, SearchOptions};
 use crate::randoop::RandoopRun;
 use crate::workspace::Workspace;
@@ -151,7 +151,7 @@ pub fn run(args: GenerateArgs) -> Result<ExitCode> {
         Format::Text => {
             list(&generated, |path, findings| {
                 let tests = counted(findings.methods, "test", "tests");
-                format!("{tests}, {}\n  {}", Findings::coverage([findings]), shown(path))
+                format!("{tests}, {}\n  {}", SearchFindings::coverage([findings]), shown(path))
             })?;
             if generated.written().next().is_some() {
                 console::status(&format!(
@@ -202,7 +202,7 @@ pub fn run_randoop(args: RandoopArgs) -> Result<ExitCode> {
     Ok(status)
 }
 
-fn list(generated: &Generated, describe: impl Fn(&Path, &Findings) -> String) -> Result<()> {
+fn list(generated: &Generated, describe: impl Fn(&Path, &SearchFindings) -> String) -> Result<()> {
     for class in &generated.classes {
         let headline = match &class.outcome {
             ClassOutcome::Written { path, findings } => describe(path, findings),

@@ -3,6 +3,7 @@
 mod align;
 mod check;
 mod console;
+mod debug;
 mod explain;
 mod generate;
 mod literals;
@@ -43,6 +44,7 @@ enum Command {
     Why(why::WhyArgs),
     Steps(steps::StepsArgs),
     Align(align::AlignArgs),
+    Debug(debug::DebugArgs),
     Serve(serve::ServeArgs),
     /// Print a completion script for a shell
     Completions {
@@ -69,6 +71,7 @@ pub fn run() -> ExitCode {
         Command::Why(args) => why::run(args),
         Command::Steps(args) => steps::run(args),
         Command::Align(args) => align::run(args),
+        Command::Debug(args) => debug::run(args),
         Command::Serve(args) => serve::run(args),
         Command::Completions { shell } => completions(shell),
     };

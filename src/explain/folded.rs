@@ -35,7 +35,7 @@ pub struct SliceLine {
 
 pub struct Visit {
     pub place: Place,
-    /// How often the line ran on the way to the output.
+    /// How often the line ran.
     pub times: usize,
     /// What it did the first time that the runs differed, else the last time.
     pub effect: Option<String>,
@@ -80,7 +80,8 @@ impl SliceFolder<'_> {
         lines.truncate(MAX_LINES);
         lines.sort_by_key(|(key, line)| (line.is_output, line.first_step, *key));
         let indexes = lines.iter().enumerate().map(|(index, (key, _))| (*key, index)).collect();
-        let lines = lines.into_iter().map(|(_, line)| self.finish(line)).collect();
+        let mut lines: Vec<_> = lines.into_iter().map(|(_, line)| self.finish(line)).collect();
+        Side::BOTH.into_iter().for_each(|side| self.count_visits(&mut lines, side));
         FoldedSlice { lines, links: self.links(&indexes), omitted }
     }
 
@@ -134,22 +135,6 @@ impl SliceFolder<'_> {
             node: None,
         };
         let visit = line.sides[side].get_or_insert_with(|| fresh(run, step));
-        // A step that resumes its line after a call is no new visit.
-        let resumes = || {
-            let on_line =
-                |&&earlier: &&StepId| run.trace.step(earlier).site == run.trace.step(step).site;
-            run.around(step)
-                .0
-                .iter()
-                .rev()
-                .take(16)
-                .take_while(on_line)
-                .any(|&earlier| earlier == visit.step)
-        };
-        if step > visit.step {
-            visit.times += usize::from(!resumes());
-            visit.step = step;
-        }
         let Some(node) =
             node.filter(|&node| !line.differs && has_effect(run.flow().node(node).role))
         else {
@@ -166,6 +151,18 @@ impl SliceFolder<'_> {
             line.differs = true;
         }
         line
+    }
+
+    /// All visits count. The slices of two runs hold different turns of a loop that both made.
+    fn count_visits(&self, lines: &mut [SliceLine], side: Side) {
+        let run = self.run(side);
+        let visits: Vec<_> =
+            lines.iter_mut().filter_map(|line| line.sides[side].as_mut()).collect();
+        let statements: Vec<_> =
+            visits.iter().map(|it| run.statement_of(run.trace.step(it.step).site)).collect();
+        for (visit, steps) in visits.into_iter().zip(run.visits_to(&statements)) {
+            visit.times = steps.len();
+        }
     }
 
     fn finish(&self, mut line: SliceLine) -> SliceLine {

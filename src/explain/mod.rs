@@ -14,6 +14,7 @@ mod values;
 mod why;
 mod wording;
 
+pub use difference::spelled;
 pub use explanation::{Explanation, FlowsIn, Output};
 pub use failure::ReportedFailure;
 pub use folded::{FoldedSlice, SliceLine, Visit};

@@ -11,7 +11,7 @@ use crate::java::LiteralValue;
 
 #[derive(Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Findings {
+pub struct SearchFindings {
     /// Of the tests, or of the helpers for Randoop.
     #[serde(skip)]
     pub source: String,
@@ -66,7 +66,7 @@ impl StoppedMethod {
     }
 }
 
-impl Findings {
+impl SearchFindings {
     /// Such as "57 of 60 branches (95%)". It rounds down, so that 100% means all.
     pub fn coverage<'a>(all: impl IntoIterator<Item = &'a Self>) -> String {
         match all

@@ -22,8 +22,8 @@ use crate::agent::jars::cached_jar;
 use crate::base::progress::Progress;
 use crate::java::LiteralValue;
 use crate::jvm::{ClassFile, ClassPath};
-use crate::project::{Jdk, temporary_folder};
-pub use findings::Findings;
+use crate::project::Jdk;
+pub use findings::SearchFindings;
 pub use guards::Hazard;
 use link::{JvmEnd, JvmMessage};
 use makers::MakerIndex;
@@ -67,7 +67,7 @@ struct ClassJob<'a> {
     /// What every stage is told. See `Job.java`.
     rows: String,
     draft: Vec<u8>,
-    findings: Findings,
+    findings: SearchFindings,
 }
 
 impl<'a> Generator<'a> {
@@ -93,7 +93,12 @@ impl<'a> Generator<'a> {
     }
 
     /// The tests of a class, as a class of the simple name `name`. `values` come best first.
-    pub fn tests(&self, class: &str, name: &str, values: &[LiteralValue]) -> Result<Findings> {
+    pub fn tests(
+        &self,
+        class: &str,
+        name: &str,
+        values: &[LiteralValue],
+    ) -> Result<SearchFindings> {
         let mut job = self.job(class, name, values)?;
         // The JVM keeps other classes out of the packages of a signed or sealed jar.
         let sees_package = job.classpath.provider(class).is_some_and(|home| home.is_dir());
@@ -112,7 +117,7 @@ impl<'a> Generator<'a> {
         class: &str,
         name: &str,
         values: &[LiteralValue],
-    ) -> Result<Findings> {
+    ) -> Result<SearchFindings> {
         let mut job = self.job(class, name, values)?;
         job.rows += "\nseesPackage\tfalse";
         self.run(&mut job, "randoop", "UTF-8")?;
@@ -133,7 +138,7 @@ impl<'a> Generator<'a> {
             subject,
             rows,
             draft: Vec::new(),
-            findings: Findings::default(),
+            findings: SearchFindings::default(),
         })
     }
 
@@ -141,7 +146,9 @@ impl<'a> Generator<'a> {
     fn run(&self, job: &mut ClassJob<'_>, stage: &str, encoding: &str) -> Result<()> {
         let (mut hung, mut last_call) = (Vec::new(), u32::MAX);
         for _ in 0..MAX_STARTS {
-            let scratch = temporary_folder()?;
+            // Each stage's folder has a name of another length, so no test comes to depend on it.
+            let scratch = tempfile::Builder::new().prefix(&format!("jglean-{stage}-")).tempdir();
+            let scratch = scratch.context("cannot make a temporary folder")?;
             let mut rows = format!("{}\nstage\t{stage}\nlastCall\t{last_call}", job.rows);
             rows.extend(hung.iter().map(|call| format!("\nhung\t{call}")));
             let mut command = self.command(scratch.path(), encoding);

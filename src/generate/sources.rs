@@ -13,6 +13,7 @@ pub const RUNTIME: &[JavaSource] = &[
     source!("runtime", "Startup"),
     source!("runtime", "Coverage"),
     source!("runtime", "Faults"),
+    source!("runtime", "Fixtures"),
     source!("runtime", "Guard"),
     source!("runtime", "Pipe"),
     source!("runtime", "Site"),

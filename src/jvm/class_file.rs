@@ -39,6 +39,8 @@ pub struct FieldInfo {
     pub descriptor: String,
     pub is_static: bool,
     pub is_public: bool,
+    /// The pool index of its value, if the compiler knows that.
+    pub constant: Option<u16>,
 }
 
 pub struct MethodInfo {
@@ -72,10 +74,11 @@ impl ClassFile {
         let interfaces = reader.table(ByteReader::u16)?.into_iter();
         let interfaces = interfaces.filter_map(|it| Some(pool.class(it)?.to_owned())).collect();
         let fields = reader.table(|reader| {
-            let MethodInfo { name, descriptor, is_static, is_public, .. } = member(reader, &pool)?;
-            Ok(FieldInfo { name, descriptor, is_static, is_public })
+            let (MethodInfo { name, descriptor, is_static, is_public, .. }, constant) =
+                member(reader, &pool)?;
+            Ok(FieldInfo { name, descriptor, is_static, is_public, constant })
         })?;
-        let methods = reader.table(|reader| member(reader, &pool))?;
+        let methods = reader.table(|reader| Ok(member(reader, &pool)?.0))?;
         let mut source_file = None;
         for (name, mut body, _) in attributes(&mut reader)? {
             match pool.utf8(name) {
@@ -122,24 +125,27 @@ impl MethodInfo {
 }
 
 /// Fields and methods are laid out alike.
-fn member(reader: &mut ByteReader<'_>, pool: &ConstantPool) -> Parsed<MethodInfo> {
+/// A method, or a field with the pool index of its constant value.
+fn member(reader: &mut ByteReader<'_>, pool: &ConstantPool) -> Parsed<(MethodInfo, Option<u16>)> {
     let flags = reader.u16()?;
     let [is_static, is_public, is_private, is_bridge] =
         [STATIC, PUBLIC, PRIVATE, BRIDGE].map(|it| flags & it != 0);
     let (name, descriptor) = (pool.utf8(reader.u16()?), pool.utf8(reader.u16()?));
     let (name, descriptor) =
         name.zip(descriptor).ok_or_else(|| reader.damage("a nameless member"))?;
-    let code = attributes(reader)?.into_iter().find(|(name, ..)| pool.utf8(*name) == Some("Code"));
-    let code = code.map(|(.., range)| range);
-    Ok(MethodInfo {
-        name: name.into(),
-        descriptor: descriptor.into(),
-        is_static,
-        is_public,
-        is_private,
-        is_bridge,
-        code,
-    })
+    let (mut code, mut constant) = (None, None);
+    for (name, mut body, range) in attributes(reader)? {
+        match pool.utf8(name) {
+            Some("Code") => code = Some(range),
+            Some("ConstantValue") => constant = Some(body.u16()?),
+            _ => {}
+        }
+    }
+    let (name, descriptor) = (name.into(), descriptor.into());
+    Ok((
+        MethodInfo { name, descriptor, is_static, is_public, is_private, is_bridge, code },
+        constant,
+    ))
 }
 
 pub(super) fn attributes<'a>(reader: &mut ByteReader<'a>) -> Parsed<Vec<Attribute<'a>>> {

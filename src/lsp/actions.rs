@@ -45,15 +45,18 @@ pub fn lenses(state: &ServerState, file: &OpenFile, uri: &Url) -> Vec<CodeLens> 
         };
         Some(lens(&class.name_range, export_class(title, uri, &class)))
     });
-    let tests = runnable_tests(state, file).into_iter();
+    let tests = runnable_tests(state, file).into_iter().flat_map(|test| {
+        let replay = state.editor.wants_lens("replay").then(|| replay(uri, &test));
+        [explain(uri, &test)]
+            .into_iter()
+            .chain(replay)
+            .map(move |command| lens(&test.name_range, command))
+    });
     let testable =
         testable_classes(state, file).into_iter().filter(|_| state.editor.wants_lens("generate"));
     let testable = testable
         .map(|class| lens(&class.name_range, generate("Generate tests".into(), uri, &class)));
-    classes
-        .chain(testable)
-        .chain(tests.map(|test| lens(&test.name_range, explain(uri, &test))))
-        .collect()
+    classes.chain(testable).chain(tests).collect()
 }
 
 pub fn code_actions(
@@ -80,7 +83,11 @@ pub fn code_actions(
     let is_wanted = |action: &CodeAction| {
         only.is_none_or(|bases| bases.iter().any(|base| is_under(base, action)))
     };
-    actions.into_iter().filter(is_wanted).map(Into::into).collect()
+    let offer = |action: CodeAction| match state.editor.takes_action_literals() {
+        true => Some(action.into()),
+        false => action.command.map(Into::into),
+    };
+    actions.into_iter().filter(is_wanted).filter_map(offer).collect()
 }
 
 /// Kinds are dotted paths, and the empty one holds all.
@@ -211,6 +218,15 @@ fn export_class(title: String, uri: &Url, class: &ClassInFile) -> Command {
 fn explain(uri: &Url, test: &TestMethod) -> Command {
     let argument = json!({"test": test.name.to_string(), "uri": uri, "explain": true});
     command("Explain this test".into(), commands::RECORD, argument)
+}
+
+/// The client carries this out, by starting `jglean debug`.
+fn replay(uri: &Url, test: &TestMethod) -> Command {
+    command(
+        "Replay this test".into(),
+        "jglean.replayTest",
+        json!({"test": test.name.to_string(), "uri": uri}),
+    )
 }
 
 fn command(title: String, name: &str, argument: Value) -> Command {

@@ -7,6 +7,7 @@ use tower_lsp::lsp_types::{
     Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Location, Range, Url,
 };
 
+use super::build_errors::BuildError;
 use super::convert;
 use super::drift::Drift;
 use super::state::ServerState;
@@ -26,6 +27,12 @@ pub type ByFile = BTreeMap<PathBuf, Vec<Diagnostic>>;
 
 pub fn all(state: &ServerState) -> ByFile {
     let mut all = faults(state);
+    let errors = state.build_errors.borrow().clone();
+    for BuildError { path, line, message } in errors {
+        let Ok(text) = state.workspace.text_of(&path) else { continue };
+        let range = convert::range(&text, &text.line_range(line.saturating_sub(1)));
+        all.entry(path).or_default().push(diagnostic(range, DiagnosticSeverity::ERROR, &message));
+    }
     for analysis in state.traces.shown() {
         let mut marker =
             Marker { workspace: &state.workspace, analysis: &analysis, drifts: BTreeMap::new() };

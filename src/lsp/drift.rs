@@ -29,6 +29,10 @@ impl Drift {
         Self(lines)
     }
 
+    pub fn old_lines(&self) -> u32 {
+        self.0.len() as u32
+    }
+
     pub fn now(&self, old_line: u32) -> Option<u32> {
         *self.0.get(old_line as usize)?
     }

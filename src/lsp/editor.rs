@@ -39,12 +39,16 @@ impl Editor {
     }
 
     fn can(&self, pointer: &str) -> bool {
-        self.capability(pointer).is_some_and(|value| value != false)
+        self.capability(pointer).is_some_and(|value| value != false && !value.is_null())
     }
 
     /// Whether the client asked for this lens, which needs some code of its own.
     pub fn wants_lens(&self, name: &str) -> bool {
         self.can(&format!("/experimental/jgleanLenses/{name}"))
+    }
+
+    pub fn takes_action_literals(&self) -> bool {
+        self.can("/textDocument/codeAction/codeActionLiteralSupport")
     }
 
     pub fn reads_markdown(&self) -> bool {

@@ -3,15 +3,16 @@
 //! Written by hand because tower-lsp's codec has no size limit and ends the session at the first
 //! bad byte. Here a fault costs one message, and reading goes on at the next header.
 
-use std::io::{self, BufRead, Read, Write};
+use std::io::{self, BufRead, Read};
 
 use serde::Deserialize;
 use serde_json::Value;
 use tower_lsp::jsonrpc::{Error, ErrorCode, Id, Request, Response};
 use tower_lsp::lsp_types::TextDocumentIdentifier;
 
+use crate::base::framing::read_length;
+
 pub const MAX_MESSAGE_MIB: u64 = 128;
-const MAX_HEADER_BYTES: u64 = 8 << 10;
 
 #[derive(Debug)]
 pub enum Message {
@@ -47,31 +48,6 @@ pub fn read(input: &mut impl BufRead) -> io::Result<Option<Message>> {
     let mut body = Vec::new();
     input.take(length).read_to_end(&mut body)?;
     Ok((body.len() as u64 == length).then(|| decode(&body)))
-}
-
-pub fn write(output: &mut impl Write, body: &str) -> io::Result<()> {
-    write!(output, "Content-Length: {}\r\n\r\n{body}", body.len())?;
-    output.flush()
-}
-
-/// Reads up to a body. What precedes a header on its line is the rest of a mismeasured body.
-fn read_length(input: &mut impl BufRead) -> io::Result<Option<u64>> {
-    let mut length = None;
-    loop {
-        let mut line = Vec::new();
-        if input.take(MAX_HEADER_BYTES).read_until(b'\n', &mut line)? == 0 {
-            return Ok(None);
-        }
-        let line = String::from_utf8_lossy(&line).to_ascii_lowercase();
-        if let Some((_, value)) = line.rsplit_once("content-length:") {
-            length = value.trim().parse().ok();
-        } else if line.trim().is_empty() {
-            if length.is_some() {
-                return Ok(length);
-            }
-            tracing::warn!("skipped a message without a valid Content-Length");
-        }
-    }
 }
 
 /// Streams over one JSON object. It ends where the object does, as the stated length may be a lie.

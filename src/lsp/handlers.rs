@@ -70,6 +70,10 @@ impl LanguageServer for Handlers {
     }
 
     async fn did_save(&self, params: DidSaveTextDocumentParams) {
+        let saved = convert::path(&params.text_document.uri);
+        self.state
+            .build_errors
+            .send_modify(|all| all.retain(|it| Some(&it.path) != saved.as_ref()));
         self.file_changed(&params.text_document.uri);
     }
 

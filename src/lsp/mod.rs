@@ -4,6 +4,7 @@
 
 mod actions;
 mod background;
+mod build_errors;
 mod commands;
 mod convert;
 mod diagnostics;

@@ -33,12 +33,13 @@ pub struct Settings {
 
 impl Settings {
     /// Takes new settings. After a mistake the old ones stay, but for `trusted`: otherwise an
-    /// untrusted folder could earn trust by misspelling a setting.
+    /// untrusted folder could earn trust by misspelling a setting. `trusted` holds until it is sent again.
     pub fn update(&mut self, section: &Value) -> serde_json::Result<()> {
-        self.trusted = section["trusted"].as_bool();
+        self.trusted = section["trusted"].as_bool().or(self.trusted);
         // Lua cannot tell an empty object from an empty array.
         let is_empty = section.is_null() || section.as_array().is_some_and(Vec::is_empty);
-        *self = if is_empty { Self::default() } else { Self::deserialize(section)? };
+        let new = if is_empty { Self::default() } else { Self::deserialize(section)? };
+        *self = Self { trusted: self.trusted, ..new };
         Ok(())
     }
 

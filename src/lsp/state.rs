@@ -9,11 +9,13 @@ use tokio::sync::{Mutex, Notify, watch};
 use tower_lsp::Client;
 use tower_lsp::lsp_types::{MessageType, Url};
 
+use super::build_errors::{self, BuildError};
 use super::convert;
 use super::editor::Editor;
 use super::jobs::{Jobs, Turns};
 use super::lifetime::Departure;
 use super::settings::Settings;
+use crate::base::progress::Progress;
 use crate::base::text::encoding_named;
 use crate::ops::store::TraceStore;
 use crate::workspace::{OpenFile, Workspace};
@@ -21,10 +23,12 @@ use crate::workspace::{OpenFile, Workspace};
 pub struct ServerState {
     pub editor: Editor,
     pub jobs: Jobs,
-    pub builds: Turns,
+    builds: Turns,
     pub workspace: Workspace,
     pub open_paths: DashSet<PathBuf>,
     pub traces: TraceStore,
+    /// Those of the latest build. Each stays until its file is saved or another build starts.
+    pub build_errors: watch::Sender<Vec<BuildError>>,
     pub stale: Stale,
     /// Whether the first scan is over.
     pub has_scanned: watch::Sender<bool>,
@@ -50,6 +54,7 @@ impl ServerState {
             workspace: Workspace::new(None),
             open_paths: DashSet::new(),
             traces: TraceStore::default(),
+            build_errors: watch::Sender::default(),
             stale: Stale::default(),
             has_scanned: watch::Sender::default(),
             counting: Arc::default(),
@@ -74,6 +79,29 @@ impl ServerState {
             let message = format!("jglean ignores its settings: {mistake}");
             self.editor.tell(MessageType::WARNING, &message).await;
         }
+    }
+
+    /// Runs work that builds the project under `root`, and shows its compile errors at their lines.
+    pub fn build<T>(
+        &self,
+        root: &Path,
+        progress: &dyn Progress,
+        work: impl FnOnce() -> anyhow::Result<T>,
+    ) -> anyhow::Result<T> {
+        let _turn = self.builds.wait(progress)?;
+        let outcome = work();
+        let errors = outcome
+            .as_ref()
+            .err()
+            .map(|error| build_errors::find(&format!("{error:#}"), root))
+            .unwrap_or_default();
+        let summary = build_errors::summary(&errors);
+        self.build_errors.send_replace(errors);
+        self.stale.diagnostics.notify_one();
+        outcome.map_err(|error| {
+            tracing::warn!("{error:#}");
+            summary.map_or(error, anyhow::Error::msg)
+        })
     }
 
     /// The version of a buffer that a request is about, if taken before the handler's first await.

@@ -19,7 +19,8 @@ use tokio::time::timeout;
 use tower::Service;
 use tower_lsp::jsonrpc::{Error, ErrorCode, Request, Response};
 use tower_lsp::lsp_types::{
-    DidChangeTextDocumentParams, DidCloseTextDocumentParams, DidOpenTextDocumentParams, MessageType,
+    ClientCapabilities, DidChangeTextDocumentParams, DidCloseTextDocumentParams,
+    DidOpenTextDocumentParams, MessageType,
 };
 use tower_lsp::{ClientSocket, LanguageServer, LspService};
 
@@ -88,6 +89,12 @@ impl<S: LanguageServer> MessageLoop<S> {
             call = Request::build("shutdown").id(id.clone()).finish();
             self.is_shut_down = true;
         }
+        if let ("initialize", Some(id), Some(params)) = (call.method(), &id, call.params()) {
+            call = Request::build("initialize")
+                .id(id.clone())
+                .params(with_known_capabilities(params.clone()))
+                .finish();
+        }
         if let Err(cause) = check_edit(&call) {
             return tracing::warn!("ignored a malformed {}: {cause}", call.method());
         }
@@ -123,6 +130,20 @@ impl<S: LanguageServer> MessageLoop<S> {
             self.dispatch(Request::build("textDocument/didClose").params(params).finish());
         }
     }
+}
+
+/// The protocol lets a client name kinds of its own, but lsp-types refuses some. Such a feature is left out.
+fn with_known_capabilities(mut params: Value) -> Value {
+    for (group, features) in
+        params.get_mut("capabilities").and_then(Value::as_object_mut).into_iter().flatten()
+    {
+        if let Some(features) = features.as_object_mut() {
+            features.retain(|name, feature| {
+                ClientCapabilities::deserialize(json!({group: {name: feature}})).is_ok()
+            });
+        }
+    }
+    params
 }
 
 /// tower-lsp drops a malformed notification without a word, and a lost edit deserves one.
@@ -180,7 +201,7 @@ fn write_stdout(departure: Departure) -> (Outbox, oneshot::Receiver<()>) {
     thread::spawn(move || {
         let mut stdout = BufWriter::new(io::stdout());
         while let Some(body) = bodies.blocking_recv()
-            && frames::write(&mut stdout, &body).is_ok()
+            && crate::base::framing::write(&mut stdout, &body).is_ok()
         {}
         departure.announce();
         _ = done.send(());

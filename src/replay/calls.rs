@@ -56,6 +56,9 @@ impl<'p> Replay<'p> {
         let is_constructor = frame.plan.callees.get(&callee)?.member.name == "<init>";
         if let (true, Some(Observed::Reference(number))) = (is_constructor, seen) {
             self.shadow.heap.bind(call.receiver().object()?, number);
+            if call.is_entered && frame.plan.probes[frame.at] != Probe::This {
+                self.shadow.journal.new_objects.push(call.receiver().object()?);
+            }
         }
         let val = seen.map_or(JvmValue::Unknown, |seen| self.shadow.heap.observed(seen));
         let node = match call.returned {

@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 
 use crate::jvm::type_name;
 use crate::trace::{
-    Access, Call, CallId, Edge, EdgeKind, Flow, LocalScope, Location, NodeId, ObjectId, Role, Site,
-    SiteId, Step, StepId, Symbol, Symbols, Thread, ThreadId, Trace, Value,
+    Access, Call, CallId, CollectionEdit, Edge, EdgeKind, Flow, LocalScope, Location, NodeId,
+    ObjectId, Role, Site, SiteId, Step, StepId, Symbol, Symbols, Thread, ThreadId, Trace, Value,
 };
 
 /// A few gigabytes of memory.
@@ -29,6 +29,7 @@ pub struct Label {
 pub struct Journal {
     pub symbols: Symbols,
     pub flow: Flow,
+    pub new_objects: Vec<ObjectId>,
     pub scopes: FxHashMap<[Symbol; 3], Vec<LocalScope>>,
     /// The step, the control and the latest guard that new nodes get.
     pub step: StepId,
@@ -41,6 +42,7 @@ pub struct Journal {
     calls: IndexVec<CallId, Call>,
     accesses: Vec<Access>,
     library_writes: Vec<(StepId, ObjectId)>,
+    collection_edits: Vec<(StepId, ObjectId, CollectionEdit)>,
     threads: IndexVec<ThreadId, ThreadLog>,
     thread: ThreadId,
     work: usize,
@@ -64,6 +66,8 @@ impl Default for Journal {
             calls,
             accesses,
             library_writes,
+            collection_edits: Vec::new(),
+            new_objects: Vec::new(),
             threads,
             thread,
             work: 0,
@@ -213,6 +217,10 @@ impl Journal {
         }
     }
 
+    pub fn edited(&mut self, collection: ObjectId, edit: CollectionEdit) {
+        self.collection_edits.push((self.step, collection, edit));
+    }
+
     /// Counts work that a small file could otherwise ask for without end.
     pub fn charge(&mut self, work: usize) {
         self.work = self.work.saturating_add(work);
@@ -236,6 +244,8 @@ impl Journal {
             calls,
             accesses,
             mut library_writes,
+            collection_edits,
+            new_objects,
             threads,
             ..
         } = self;
@@ -255,6 +265,8 @@ impl Journal {
             accesses,
             scopes,
             library_writes,
+            collection_edits,
+            new_objects,
             flow,
             ..Trace::default()
         }

@@ -6,8 +6,8 @@ use anyhow::{Context, Result};
 use rustc_hash::FxHashMap;
 
 use super::journal::Journal;
-use crate::jvm::{ClassFile, Code, Member, MethodInfo};
-use crate::trace::{ClassShape, FieldShape, Symbol};
+use crate::jvm::{ClassFile, Code, Constant, Member, MethodInfo};
+use crate::trace::{ClassShape, FieldShape, Symbol, Value};
 
 /// Deeper than any real hierarchy, and an end to a circular one.
 const MAX_ANCESTORS: usize = 50;
@@ -80,6 +80,14 @@ impl<'r> TracedClasses<'r> {
                     name: label.name,
                     type_name: label.type_name,
                     is_static: field.is_static,
+                    constant: label.typed(match field.constant.map(|it| class.pool.constant(it)) {
+                        Some(Constant::Int(number)) => Value::Int(number.into()),
+                        Some(Constant::Long(number)) => Value::Int(number),
+                        Some(Constant::Float(number)) => Value::Float(number),
+                        Some(Constant::Double(number)) => Value::Double(number),
+                        Some(Constant::String(text)) => Value::Text(journal.symbols.intern(text)),
+                        _ => Value::Unknown,
+                    }),
                 }
             });
             let fields = fields.collect();

@@ -1,5 +1,6 @@
 //! One run of one test, whatever recorded it: its steps, objects and dependences.
 
+mod collections;
 mod distance;
 mod flow;
 mod groups;
@@ -21,6 +22,7 @@ use rustc_hash::FxHashMap;
 
 use crate::project::TestName;
 
+pub use collections::{CollectionEdit, CollectionItem, ListPosition};
 pub use distance::Distances;
 pub use flow::{Assertion, Crash, Edge, EdgeKind, Flow, NodeId, Role, Throw};
 pub use groups::CallTree;
@@ -28,7 +30,7 @@ pub use objects::{ClassShape, FieldShape, Object, ObjectId, ObjectKind};
 pub use run::Run;
 pub use slice::Slice;
 pub use sources::{SourceStamp, Sources, key_of};
-pub use state::{Binding, State};
+pub use state::{Binding, State, VariableKey};
 pub use value::{Symbol, Symbols, Value};
 pub use verdict::{Failure, StackFrame, Verdict};
 pub use visit::StatementKey;
@@ -60,6 +62,10 @@ pub struct Trace {
     pub scopes: FxHashMap<[Symbol; 3], Vec<LocalScope>>,
     /// Where library code may have changed an object, in the order of the steps.
     pub library_writes: Vec<(StepId, ObjectId)>,
+    /// What library calls did to collections, in the order of the replay.
+    pub collection_edits: Vec<(StepId, ObjectId, CollectionEdit)>,
+    /// The objects of traced classes that traced code made with `new`. No library filled their fields.
+    pub new_objects: Vec<ObjectId>,
     pub flow: Flow,
     /// The source files as they were when the test was recorded.
     pub stamps: Vec<SourceStamp>,

@@ -47,4 +47,6 @@ pub struct FieldShape {
     pub name: Symbol,
     pub type_name: Symbol,
     pub is_static: bool,
+    /// Of a compile-time constant, which no code reads or writes.
+    pub constant: Value,
 }

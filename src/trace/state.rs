@@ -2,10 +2,15 @@
 //!
 //! A value that the trace cannot vouch for is [`Value::Unknown`], never a guess.
 
-use rustc_hash::FxHashMap;
+use std::sync::OnceLock;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::collections::Collections;
+use super::known::{Known, Primitive};
 
 use super::{
-    Access, CallId, FieldShape, Location, NodeId, ObjectId, Run, StepId, Symbol, Trace, Value,
+    Access, CallId, FieldShape, Location, NodeId, ObjectId, Role, Run, StepId, Symbol, Trace, Value,
 };
 
 /// Deeper than any real hierarchy, and an end to a circular one.
@@ -19,11 +24,12 @@ pub struct Binding {
     pub value: Value,
     /// The node that gave it this value, if traced code did.
     pub node: Option<NodeId>,
+    pub key: Option<VariableKey>,
 }
 
 /// Tells one variable of a run from all others.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum VariableKey {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum VariableKey {
     Local(CallId, Symbol),
     Field(ObjectId, Option<Symbol>, Symbol),
     Static(Option<Symbol>, Symbol),
@@ -40,6 +46,9 @@ pub struct History {
     /// Not those of locals, which only traced code can write.
     reads: FxHashMap<VariableKey, Vec<AccessAt>>,
     library_writes: FxHashMap<ObjectId, Vec<StepId>>,
+    /// The objects and arrays that traced code made, and so saw empty.
+    made_here: FxHashSet<ObjectId>,
+    collections: OnceLock<Collections>,
 }
 
 impl History {
@@ -60,6 +69,12 @@ impl History {
         for &(step, object) in &trace.library_writes {
             history.library_writes.entry(object).or_default().push(step);
         }
+        let arrays =
+            trace.flow.nodes().iter().filter(|it| matches!(it.role, Role::NewArray { .. }));
+        history.made_here = arrays
+            .filter_map(|it| it.value.object())
+            .chain(trace.new_objects.iter().copied())
+            .collect();
         history
     }
 }
@@ -89,7 +104,7 @@ impl Run {
     }
 }
 
-impl State<'_> {
+impl<'r> State<'r> {
     /// The step that each method on the stack is at, innermost first.
     pub fn stack(&self) -> impl Iterator<Item = StepId> {
         self.run.stack(self.now)
@@ -116,7 +131,12 @@ impl State<'_> {
         let parameter = after
             .first()
             .filter(|&&at| matches!(self.access(at).location, Location::Parameter { .. }));
-        self.binding(name, type_name, before.last().or(parameter).copied())
+        self.binding(
+            VariableKey::Local(call, name),
+            name,
+            type_name,
+            before.last().or(parameter).copied(),
+        )
     }
 
     /// The fields that traced classes declare for an object, those of superclasses first.
@@ -124,7 +144,16 @@ impl State<'_> {
         let fields = self.declared_fields(self.run.trace.objects[object].class, false);
         let bind = |(class, field): (Symbol, &FieldShape)| {
             let key = VariableKey::Field(object, Some(class), field.name);
-            self.binding(field.name, field.type_name, self.witness(key, Some(object)))
+            let bound =
+                self.binding(key, field.name, field.type_name, self.witness(key, Some(object)));
+            let is_unset = bound.value == Value::Unknown
+                && self.is_unwritten(key, object)
+                && (self.history.made_here.contains(&object) || self.is_being_built(object));
+            if is_unset {
+                Binding { value: default_of(&self.run.trace.symbols[field.type_name]), ..bound }
+            } else {
+                bound
+            }
         };
         fields.into_iter().map(bind).collect()
     }
@@ -133,16 +162,58 @@ impl State<'_> {
     pub fn statics(&self, class: Symbol) -> Vec<Binding> {
         let bind = |(class, field): (Symbol, &FieldShape)| {
             let key = VariableKey::Static(Some(class), field.name);
-            self.binding(field.name, field.type_name, self.witness(key, None))
+            let bound = self.binding(key, field.name, field.type_name, self.witness(key, None));
+            if bound.value == Value::Unknown {
+                Binding { value: field.constant, ..bound }
+            } else {
+                bound
+            }
         };
         self.declared_fields(Some(class), true).into_iter().map(bind).collect()
     }
 
     /// `None` if the trace does not show what the element held.
     pub fn element(&self, array: ObjectId, index: u32) -> Option<Binding> {
-        let witness = self.witness(VariableKey::Element(array, index), Some(array))?;
+        let key = VariableKey::Element(array, index);
+        let Some(witness) = self.witness(key, Some(array)) else {
+            let is_fresh = self.history.made_here.contains(&array) && self.is_unwritten(key, array);
+            let class = self.run.trace.objects[array].class.filter(|_| is_fresh)?;
+            // The rows of `new int[2][3]` come into being with it.
+            let element =
+                self.run.trace.symbols[class].strip_suffix("[]").filter(|it| !it.ends_with(']'))?;
+            return Some(Binding {
+                value: default_of(element),
+                ..self.binding(key, class, class, None)
+            });
+        };
         let Access { name, type_name, .. } = *self.access(witness);
-        Some(self.binding(name, type_name, Some(witness)))
+        Some(self.binding(key, name, type_name, Some(witness)))
+    }
+
+    pub fn collections(&self) -> &'r Collections {
+        self.history.collections.get_or_init(|| Collections::new(&self.run.trace))
+    }
+
+    pub fn last_write(&self, key: VariableKey) -> Option<Binding> {
+        let &write = self.split(self.history.writes.get(&key)).0.last()?;
+        Some(self.binding(key, self.access(write).name, self.access(write).type_name, Some(write)))
+    }
+
+    /// The steps that write a variable, from this one on.
+    pub fn later_writes(&self, key: VariableKey) -> impl Iterator<Item = StepId> + use<'r> {
+        self.split(self.history.writes.get(&key)).1.iter().map(|it| it.0)
+    }
+
+    fn is_unwritten(&self, key: VariableKey, owner: ObjectId) -> bool {
+        let by_library = self.history.library_writes.get(&owner).and_then(|it| it.first());
+        self.last_write(key).is_none() && by_library.is_none_or(|&step| step >= self.now)
+    }
+
+    /// A framework that made an object may set its fields once the constructor has returned.
+    fn is_being_built(&self, object: ObjectId) -> bool {
+        let builds =
+            |frame| self.this(frame) == Some(object) && self.run.method_of(frame) == "<init>";
+        self.now < self.run.trace.steps.next_idx() && self.stack().any(builds)
     }
 
     fn declared_fields(&self, class: Option<Symbol>, statics: bool) -> Vec<(Symbol, &FieldShape)> {
@@ -194,9 +265,26 @@ impl State<'_> {
         &self.run.trace.accesses[index as usize]
     }
 
-    fn binding(&self, name: Symbol, type_name: Symbol, witness: Option<AccessAt>) -> Binding {
+    fn binding(
+        &self,
+        key: VariableKey,
+        name: Symbol,
+        type_name: Symbol,
+        witness: Option<AccessAt>,
+    ) -> Binding {
         let access = witness.map(|witness| self.access(witness));
         let value = access.map_or(Value::Unknown, |it| it.typed_value(&self.run.trace.symbols));
-        Binding { name, type_name, value, node: access.and_then(|access| access.node) }
+        Binding {
+            name,
+            type_name,
+            value,
+            node: access.and_then(|access| access.node),
+            key: Some(key),
+        }
     }
+}
+
+/// What a field or an element holds before its first assignment.
+fn default_of(type_name: &str) -> Value {
+    Known::default_of(Primitive::named(type_name)).to_value()
 }

@@ -13,7 +13,18 @@ import time
 from pathlib import Path
 from statistics import mean
 
-from score_generated import AGENT, Json, coverage, jar, joined, killed, lay_out, measure, run, summary
+from score_generated import (
+    AGENT,
+    Json,
+    coverage,
+    jar,
+    joined,
+    killed,
+    lay_out,
+    measure,
+    run,
+    summary,
+)
 
 
 def measure_evosuite(options: argparse.Namespace, target: Json) -> dict[str, float]:

@@ -166,6 +166,22 @@ fn harmful_and_endless_calls_cost_only_themselves() {
 }
 
 #[test]
+#[ignore = "needs a JDK"]
+fn code_that_reads_a_file_gets_one() {
+    let root = shop();
+    let source = r#"public class Notes { public static boolean isDone(java.nio.file.Path file) throws Exception {
+        return java.nio.file.Files.readAllLines(file).get(0).equals("done") ? true : false; } }"#;
+    write(root.path(), "src/main/java/Notes.java", source);
+    assert_eq!(report(&mut generate(root.path(), "Notes"), "junit4")["coveredBranches"], 2);
+    compile_and_run(
+        root.path(),
+        "JDK17",
+        "junit4",
+        "org.junit.runner.JUnitCore NotesGeneratedTest",
+    );
+}
+
+#[test]
 #[ignore = "needs Maven"]
 fn a_maven_module_gets_tests_that_its_build_runs() {
     let root = tempfile::tempdir().unwrap();

@@ -43,6 +43,10 @@ pub fn range(start: (u32, u32), end: (u32, u32)) -> Value {
     })
 }
 
+fn action_literals() -> Value {
+    json!({"codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}}})
+}
+
 impl Editor {
     /// An editor with the optional features that VS Code has.
     pub fn at(root: &Path) -> Self {
@@ -55,14 +59,16 @@ impl Editor {
                     "codeLens": {"refreshSupport": true},
                     "inlayHint": {"refreshSupport": true},
                 },
-                "textDocument": {"hover": {"contentFormat": ["markdown"]}},
+                "textDocument": {"hover": {"contentFormat": ["markdown"]}, "codeAction": action_literals()},
             },
         }))
     }
 
-    /// An editor with none of them.
+    /// An editor with none of them, but for code actions that have a kind.
     pub fn plain(root: &Path) -> Self {
-        Self::with(json!({"rootUri": uri(root), "capabilities": {}}))
+        Self::with(
+            json!({"rootUri": uri(root), "capabilities": {"textDocument": {"codeAction": action_literals()}}}),
+        )
     }
 
     pub fn with(initialize: Value) -> Self {

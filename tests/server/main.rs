@@ -2,6 +2,7 @@
 
 mod client;
 mod curation;
+mod editing;
 mod faults;
 mod generating;
 mod literals;

@@ -34,7 +34,7 @@ return {
       attach(find_root(buffer))
     end
   end,
-  capabilities = { experimental = { jgleanLenses = { generate = true } } },
+  capabilities = { experimental = { jgleanLenses = { generate = true, replay = true } } },
   handlers = {
     ['textDocument/inlayHint'] = hints.on_hints,
     ['workspace/inlayHint/refresh'] = hints.on_refresh,
@@ -44,6 +44,10 @@ return {
     ['jglean.recordTest'] = function(command, context)
       local client = assert(vim.lsp.get_client_by_id(context.client_id))
       require('jglean.traces').record_test(client, command.arguments[1])
+    end,
+    ['jglean.replayTest'] = function(command, context)
+      local client = assert(vim.lsp.get_client_by_id(context.client_id))
+      require('jglean.debug').replay_test(client, command.arguments[1])
     end,
   },
 }

@@ -1,5 +1,6 @@
 -- nvim --clean --headless -l editors/nvim/test/run.lua
 -- JGLEAN names the binary. JUNIT_CLASSPATH holds JUnit 4 and Hamcrest, for the test that records.
+-- NVIM_DAP may name a clone of nvim-dap, which no package registry serves.
 
 local plugin = vim.fs.dirname(vim.fs.dirname(vim.fs.abspath(arg[0])))
 local sample = vim.fn.tempname() .. ' a+b'
@@ -165,6 +166,8 @@ test('explains a test from two traces', function()
   wait_for('FenceTest.java:10:21 input: width = 7', quickfix)
   wait_for('Fence.java:5:', quickfix)
   wait_for('[16]', diagnostics)
+  -- Hints are drawn only on the lines that show.
+  vim.cmd.cclose()
   wait_for('metres = 56', drawn_hints)
 end)
 
@@ -206,6 +209,28 @@ test('shares inlay hints with a slower server', function()
   vim.fn.deletebufline('%', '$')
 end)
 
+test('shows the story, why a value came about, and a diff', function()
+  wait_for('story: half = 28', quickfix)
+  wait_for('suspect: ', quickfix)
+  vim.fn.cursor(15, 13)
+  vim.cmd('Jglean why')
+  wait_for('metres = 56', said)
+  vim.cmd('Jglean diff 1')
+  wait_for('true 56', function()
+    return ('%s %s'):format(vim.wo.diff, vim.fn.getline(1))
+  end)
+  vim.cmd.tabclose()
+end)
+
+test('asks for the fixed sources of a trace that was loaded with the buggy ones', function()
+  vim.ui.input = function(_, answer)
+    answer('../fixed')
+  end
+  vim.fn.setqflist({}, 'f')
+  vim.cmd('Jglean explain 1 ../traces/fixed.exec')
+  wait_for('half is 28 here, but 11', quickfix)
+end)
+
 test('opens the report', function()
   local page = ''
   vim.ui.open = function(path)
@@ -237,6 +262,44 @@ test('records and explains the test under the cursor', function()
     wait_for('FenceTest.java:12:21 input: depth = 4', quickfix)
     wait_for('[16]', diagnostics)
   end
+end)
+
+test('replays a test through nvim-dap, or says that it is missing', function()
+  vim.cmd('Jglean debug')
+  wait_for('needs the plugin nvim-dap', said)
+  if not vim.env.NVIM_DAP then
+    return io.stdout:write('*** NOT RUN: the walk in nvim-dap. Set NVIM_DAP to its folder. ***\n')
+  end
+  vim.opt.runtimepath:append(vim.env.NVIM_DAP)
+  local dap = require('dap')
+  local function stop()
+    local frame = dap.session() and dap.session().current_frame
+    local locals = frame and frame.scopes and frame.scopes[1].variables or {}
+    local values = vim.iter(locals):map(function(it)
+      return it.name .. '=' .. it.value
+    end)
+    return ('%s:%d %s.'):format(vim.fn.expand('%:t'), vim.fn.line('.'), values:join(' '))
+  end
+  vim.cmd('Jglean debug')
+  wait_for('FenceTest.java:16 width=7', function()
+    return (stop():gsub('this=%S+ ', ''))
+  end)
+  dap.repl.execute('why metres')
+  wait_for('Fence.java:6 width=7 depth=4 half=28.', stop)
+  dap.step_back()
+  wait_for('Fence.java:5 width=7 depth=4.', stop)
+  dap.step_back()
+  wait_for('FenceTest.java:15', stop)
+  dap.terminate()
+  wait_for('nil', function()
+    return tostring(dap.session())
+  end)
+end)
+
+test('generates tests, and opens them', function()
+  open('src/main/java/demo/Fence.java')
+  vim.cmd('Jglean generate')
+  wait_for('FenceGeneratedTest.java', vim.fn.bufname)
 end)
 
 test('cancels a recording', function()

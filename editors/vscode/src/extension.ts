@@ -6,7 +6,10 @@ import { BINARY_SETTING } from "./binary";
 import { generate, generateFor } from "./generate";
 import { Literals } from "./literals";
 import { attempt } from "./messages";
-import type { ArgumentOf } from "./protocol";
+import { askRevision } from "./prompts";
+import type { ArgumentOf, Output } from "./protocol";
+import { goToOrigin, registerReplay, replayTest } from "./replay";
+import { Report, VALUE_SCHEME, type PlaceInTrace } from "./report";
 import { Server } from "./server";
 import { Traces } from "./traces";
 
@@ -31,13 +34,21 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     },
   });
   const literals: Literals = new Literals(server);
-  const traces: Traces = new Traces(server);
+  const report = new Report(server);
+  const traces: Traces = new Traces(server, report);
   running = server;
   context.subscriptions.push(
     server.log,
     vscode.window.registerTreeDataProvider("jglean.literals", literals.tree),
     vscode.window.registerTreeDataProvider("jglean.traces", traces.tree),
-    ...registerCommands(server, literals, traces),
+    ...registerCommands(server, literals, traces, report),
+    ...registerReplay(context.extensionPath),
+    vscode.commands.registerCommand("jglean.replayTest", (test: ArgumentOf<"recordTest">) =>
+      attempt(() => replayTest(test)),
+    ),
+    vscode.workspace.registerTextDocumentContentProvider(VALUE_SCHEME, {
+      provideTextDocumentContent: (uri) => uri.query,
+    }),
     ...watchLiterals(server, literals),
     server.onDidStart(() => traces.refresh()),
     vscode.workspace.onDidGrantWorkspaceTrust(() => server.sendSettings()),
@@ -58,13 +69,26 @@ export async function deactivate(): Promise<void> {
 }
 
 /** The ids have `ui` in them because the language client registers the server's own commands. */
-function registerCommands(server: Server, literals: Literals, traces: Traces): vscode.Disposable[] {
+function registerCommands(
+  server: Server,
+  literals: Literals,
+  traces: Traces,
+  report: Report,
+): vscode.Disposable[] {
   const commands: Record<string, (target: unknown) => unknown> = {
     exportClass: (target) => literals.exportClass(target),
     exportWorkspace: () => literals.export({}),
     generateTests: (target) => generateFor(server, target),
-    recordTest: () => traces.recordAtCursor(false),
-    recordTestAgainst: () => traces.recordAtCursor(true),
+    recordTest: () => traces.recordAtCursor("none"),
+    recordTestAgainst: () => traces.recordAtCursor("revision"),
+    bisectTest: () => traces.recordAtCursor("bisect"),
+    explainFailures: () => traces.explainFailures({}),
+    explainFailuresAgainst: async () => traces.explainFailures({ against: await askRevision() }),
+    why: () => traces.why(),
+    replay: (target) => traces.replay(target),
+    goToOrigin,
+    openPlace: (place) => report.open(place as PlaceInTrace),
+    compareValues: (output) => report.compare(output as Output),
     loadTrace: (target) => traces.load(target),
     explainTrace: (target) => traces.explain(target),
     showReport: (target) => traces.showReport(target),

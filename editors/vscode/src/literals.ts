@@ -40,7 +40,15 @@ export class Literals {
   async export(selection: ArgumentOf<"exportLiterals">): Promise<ResultOf<"exportLiterals">> {
     const written = await this.server.execute("exportLiterals", selection);
     const beside = { viewColumn: vscode.ViewColumn.Two, preserveFocus: true };
-    await vscode.window.showTextDocument(vscode.Uri.file(written.path), beside);
+    const { document } = await vscode.window.showTextDocument(
+      vscode.Uri.file(written.path),
+      beside,
+    );
+    // The user has agreed to lose these edits, and saving them would undo the export.
+    if (document.isDirty) {
+      await vscode.window.showTextDocument(document, beside.viewColumn);
+      await vscode.commands.executeCommand("workbench.action.files.revert");
+    }
     return written;
   }
 

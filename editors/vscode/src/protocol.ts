@@ -17,15 +17,35 @@ export interface Literal extends Place {
   origin: string;
 }
 
+export interface Output extends Place {
+  kind: string;
+  value: string | null;
+  expected?: string | null;
+  message: string;
+}
+
+export interface Remark extends Place {
+  message: string;
+}
+
 export interface Explanation {
-  output: (Place & { kind: string; value: string | null; expected?: string | null }) | null;
+  output: Output | null;
   inputs: (Place & { name: string | null; value: string; flowsIn: string })[];
-  cause: (Place & { class: string }) | null;
+  story: Remark[];
+  suspects: (Place & { reason: string })[];
+  cause: (Remark & { confirmed?: boolean; changes?: Remark[]; commit?: string | null }) | null;
+  notes: string[];
+}
+
+export interface Comparison {
+  against?: string;
+  bisect?: boolean;
 }
 
 export interface Trace {
   id: number;
   path: string | null;
+  root: string;
   steps: number;
   test: string | null;
   passed: boolean | null;
@@ -47,7 +67,13 @@ interface Commands {
   unloadTrace: [{ id: number }, null];
   analyzeTrace: [{ id: number; fixedId?: number }, Explanation];
   renderReport: [{ id: number }, string];
-  recordTest: [{ test: string; against?: string }, Trace];
+  recordTest: [{ test: string; uri?: string } & Comparison, Trace];
+  explainFailures: [Comparison, { tests: Trace[] }];
+  locate: [{ id: number; path: string; line: number }, { path: string; line: number }];
+  why: [
+    { id: number; uri: string; line: number; name: string },
+    { message: string; story: Remark[] },
+  ];
 }
 
 export type CommandName = keyof Commands;

@@ -22,12 +22,24 @@ const DOCUMENTS = [
   { scheme: "file", pattern: "**/jglean.toml" },
 ];
 
-const SETTINGS = ["policy", "output", "encoding", "classpath", "build", "buildArgs", "javacArgs", "timeout", "maxSteps"];
+const SETTINGS = [
+  "policy",
+  "output",
+  "encoding",
+  "classpath",
+  "build",
+  "buildArgs",
+  "javacArgs",
+  "timeout",
+  "maxSteps",
+  "confirm",
+  "budget",
+];
 
 /** Asks the server for the lenses whose commands this client carries out. */
 const LENSES: StaticFeature = {
   fillClientCapabilities(capabilities) {
-    capabilities.experimental = { jgleanLenses: { generate: true } };
+    capabilities.experimental = { jgleanLenses: { generate: true, replay: true } };
   },
   getState: () => ({ kind: "static" }),
   initialize: () => undefined,
@@ -38,6 +50,8 @@ export class Server {
   readonly log = vscode.window.createOutputChannel("jglean");
   private readonly started = new vscode.EventEmitter<void>();
   readonly onDidStart = this.started.event;
+  /** The long commands under way, by their arguments. */
+  private readonly underWay = new Map<string, Promise<unknown>>();
   private client = Promise.resolve<LanguageClient | undefined>(undefined);
 
   constructor(
@@ -82,7 +96,21 @@ export class Server {
   }
 
   /** For long work. The server's own progress goes to the status bar, which cannot cancel. */
-  async executeWithProgress<Name extends CommandName>(
+  executeWithProgress<Name extends CommandName>(
+    title: string,
+    name: Name,
+    argument: ArgumentOf<Name>,
+  ): Promise<ResultOf<Name>> {
+    // A second click on a lens joins the first.
+    const key = JSON.stringify([name, argument]);
+    const work =
+      this.underWay.get(key) ??
+      this.showingProgress(title, name, argument).finally(() => this.underWay.delete(key));
+    this.underWay.set(key, work);
+    return work as Promise<ResultOf<Name>>;
+  }
+
+  private async showingProgress<Name extends CommandName>(
     title: string,
     name: Name,
     argument: ArgumentOf<Name>,
@@ -101,6 +129,8 @@ export class Server {
           params,
           cancellation,
         )) as ResultOf<Name>;
+      } catch (error) {
+        throw client.isRunning() ? error : new Error("The server stopped, and so did this run.");
       } finally {
         listener.dispose();
       }
@@ -141,7 +171,7 @@ function paramsOf(name: CommandName, argument: object): ExecuteCommandParams {
   return { command: `jglean.${name}`, arguments: [argument] };
 }
 
-function settings(): object {
+export function settings(): Record<string, unknown> {
   const section = vscode.workspace.getConfiguration("jglean");
   const values = SETTINGS.map((key): [string, unknown] => [key, section.get(key)]);
   return { ...Object.fromEntries(values), trusted: vscode.workspace.isTrusted };

@@ -15,7 +15,7 @@ export class TraceRow extends Row {
     // A new id makes VS Code forget that the row had nothing to expand.
     this.id = `${this.contextValue}/${trace.id}`;
     if (explanation) {
-      this.holding(() => findings(explanation), vscode.TreeItemCollapsibleState.Expanded);
+      this.holding(() => findings(explanation, trace.id), vscode.TreeItemCollapsibleState.Expanded);
     }
   }
 }
@@ -41,23 +41,61 @@ function iconOf({ passed }: Trace): [icon: string, color?: string] {
   return passed ? ["pass", "testing.iconPassed"] : ["error", "testing.iconFailed"];
 }
 
-function findings({ inputs, output, cause }: Explanation): Row[] {
-  const rows = inputs.map((input) => {
-    const label = input.name ? `${input.name} = ${input.value}` : input.value;
-    const role = input.flowsIn === "fixed" ? "input of the fixed run only" : "input";
-    return new Row(label, `${role}, ${lineOf(input)}`, "arrow-right").at(input);
-  });
+function findings(
+  { inputs, output, cause, story, suspects, notes }: Explanation,
+  id: number,
+): Row[] {
+  const row = (label: string, place: Place, icon: string, role?: string): Row =>
+    new Row(label, [role, whereIs(place)].filter(Boolean).join(", "), icon).at(place, id);
+  const rows: Row[] = [];
   if (output) {
-    const expected = output.expected == null ? "" : `, expected ${output.expected}`;
-    const role = output.kind === "crash" ? "crash" : "output";
-    rows.push(new Row(output.value ?? "unknown", role + expected, "target").at(output));
+    rows.push(
+      row(output.message, output, "target", output.kind === "assertion" ? "output" : output.kind),
+    );
+  }
+  if (output?.expected != null && output.value !== null && output.expected !== output.value) {
+    const compare = new Row("Compare expected and actual", "", "diff");
+    compare.command = { command: "jglean.ui.compareValues", title: "Compare", arguments: [output] };
+    rows.push(compare);
   }
   if (cause) {
-    rows.push(new Row(cause.class, `cause, ${lineOf(cause)}`, "bug").at(cause));
+    const role = cause.confirmed ? "confirmed cause" : "candidate cause";
+    rows.push(
+      row(
+        cause.message,
+        cause,
+        "bug",
+        cause.commit ? `${role}, from ${cause.commit.slice(0, 7)}` : role,
+      ),
+    );
+    const others = cause.changes?.slice(1) ?? [];
+    rows.push(...others.map((change) => row(change.message, change, "bug", "undone with it")));
   }
-  return rows;
+  for (const input of inputs) {
+    const label = input.name ? `${input.name} = ${input.value}` : input.value;
+    rows.push(
+      row(
+        label,
+        input,
+        "arrow-right",
+        input.flowsIn === "fixed" ? "input of the fixed run only" : "input",
+      ),
+    );
+  }
+  const groups: [string, string, Row[]][] = [
+    ["Story", "list-ordered", story.map((line) => row(line.message, line, "debug-stackframe-dot"))],
+    ["Suspects", "search", suspects.map((suspect) => row(suspect.reason, suspect, "question"))],
+    ["Notes", "info", notes.map((note) => new Row(note, "", "note"))],
+  ];
+  const filled = groups.filter(([, , members]) => members.length > 0);
+  return [
+    ...rows,
+    ...filled.map(([title, icon, members]) =>
+      new Row(title, String(members.length), icon).holding(() => members),
+    ),
+  ];
 }
 
-function lineOf({ line }: Place): string {
-  return `line ${line ?? "unknown"}`;
+export function whereIs({ path, line }: Place): string {
+  return `${path ? `${basename(path)}:` : "line "}${line ?? "unknown"}`;
 }

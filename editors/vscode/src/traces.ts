@@ -2,17 +2,22 @@
 
 import * as vscode from "vscode";
 
+import { withoutIcons } from "./messages";
 import { askRevision, browse, choose, readyToRun, traceChoice } from "./prompts";
-import type { ArgumentOf, Trace } from "./protocol";
+import type { ArgumentOf, Comparison, Trace } from "./protocol";
+import { replayTest, replayTrace } from "./replay";
+import type { Report } from "./report";
 import type { Server } from "./server";
-import { testOf, TraceRow } from "./traceRows";
+import { testOf, TraceRow, whereIs } from "./traceRows";
 import { Tree } from "./tree";
 
 export class Traces {
   readonly tree = new Tree(async () => (await this.loaded()).map((trace) => new TraceRow(trace)));
-  private report?: { panel: vscode.WebviewPanel; traceId: number };
 
-  constructor(private readonly server: Server) {}
+  constructor(
+    private readonly server: Server,
+    private readonly report: Report,
+  ) {}
 
   /** In these commands `target` is what a menu was opened on. The palette gives none. */
   async load(target: unknown): Promise<void> {
@@ -32,9 +37,52 @@ export class Traces {
     await this.present(buggy);
   }
 
-  async recordAtCursor(asksRevision: boolean): Promise<void> {
+  async recordAtCursor(comparison: "none" | "revision" | "bisect"): Promise<void> {
     const test = await testAtCursor();
-    await this.record({ ...test, against: asksRevision ? await askRevision() : undefined });
+    const against = comparison === "revision" ? await askRevision() : undefined;
+    await this.record({ ...test, against, bisect: comparison === "bisect" || undefined });
+  }
+
+  async explainFailures(comparison: Comparison): Promise<void> {
+    await readyToRun();
+    const { tests } = await this.server.executeWithProgress(
+      "Explaining the failures",
+      "explainFailures",
+      comparison,
+    );
+    await vscode.commands.executeCommand("jglean.traces.focus");
+    await (tests[0] ? this.present(tests[0]) : this.refresh());
+  }
+
+  async replay(target: unknown): Promise<void> {
+    if (
+      target instanceof TraceRow ||
+      (target instanceof vscode.Uri && !target.path.endsWith(".java"))
+    ) {
+      await replayTrace(await this.chooseBuggy(target));
+    } else {
+      await replayTest(await testAtCursor());
+    }
+  }
+
+  /** Tells the story of the variable at the cursor. */
+  async why(): Promise<void> {
+    const editor = vscode.window.activeTextEditor;
+    const word = editor?.document.getWordRangeAtPosition(editor.selection.active);
+    if (!editor || !word) {
+      throw new Error("Put the cursor on a variable first.");
+    }
+    const explained = (await this.loaded()).filter((trace) => trace.explanation);
+    const { id } = await chooseAmong(explained, undefined, "In which run?");
+    const name = editor.document.getText(editor.selection.isEmpty ? word : editor.selection);
+    const question = { id, uri: editor.document.uri.toString(), line: word.start.line + 1, name };
+    const { message, story } = await this.server.execute("why", question);
+    const lines = story.map((value) => ({
+      label: withoutIcons(value.message),
+      description: whereIs(value),
+      value,
+    }));
+    await this.report.open({ ...(await choose(message, lines)), traceId: id });
   }
 
   async record(test: ArgumentOf<"recordTest">): Promise<Trace> {
@@ -52,15 +100,14 @@ export class Traces {
   async unload(target: unknown): Promise<void> {
     const { id } = await chooseAmong(await this.loaded(), target, "Unload");
     await this.server.execute("unloadTrace", { id });
-    if (this.report?.traceId === id) {
-      this.report.panel.dispose();
-    }
     await this.refresh();
   }
 
   async refresh(): Promise<void> {
     this.tree.refresh();
-    const hasExplanation = (await this.loaded()).some((trace) => trace.explanation);
+    const loaded = await this.loaded();
+    this.report.closeUnless(loaded.map(({ id }) => id));
+    const hasExplanation = loaded.some((trace) => trace.explanation);
     await vscode.commands.executeCommand("setContext", "jglean.hasExplanation", hasExplanation);
   }
 
@@ -98,26 +145,20 @@ export class Traces {
       ...(await this.loaded()).filter(({ id }) => id !== buggy.id).map(traceChoice),
       { label: "$(file) Another file...", value: "file" },
     ]);
-    if (chosen === "file") {
-      const path = await browse(title, "file");
-      return this.loadFile(path, await browse("The sources of the fixed program", "folder"));
+    if (chosen === "none") {
+      return undefined;
     }
-    return chosen === "none" ? undefined : chosen;
+    // Read against the buggy sources, it would give a wrong cause.
+    if (chosen !== "file" && (chosen.root !== buggy.root || !chosen.path)) {
+      return chosen;
+    }
+    const path = (chosen !== "file" && chosen.path) || (await browse(title, "file"));
+    return this.loadFile(path, await browse("The sources of the fixed program", "folder"));
   }
 
   private async present(trace: Trace): Promise<void> {
+    await this.report.show(trace.id, testOf(trace));
     await this.refresh();
-    const html = await this.server.execute("renderReport", { id: trace.id });
-    this.report?.panel.dispose();
-    const panel = vscode.window.createWebviewPanel(
-      "jglean.report",
-      testOf(trace),
-      { viewColumn: vscode.ViewColumn.Two, preserveFocus: true },
-      { localResourceRoots: [], enableFindWidget: true },
-    );
-    panel.webview.html = html;
-    panel.onDidDispose(() => (this.report = undefined));
-    this.report = { panel, traceId: trace.id };
   }
 }
 

@@ -4,14 +4,17 @@ import * as vscode from "vscode";
 
 import { withoutIcons } from "./messages";
 import type { Place } from "./protocol";
+import { OPEN_PLACE, type PlaceInTrace } from "./report";
 
 type Children = () => Row[] | Promise<Row[]>;
 
 export class Row extends vscode.TreeItem {
   children?: Children;
+  private readonly text: string;
 
   constructor(label: string, description: string, icon: string, color?: string) {
     super(withoutIcons(label));
+    this.text = label;
     this.description = withoutIcons(description);
     this.iconPath = new vscode.ThemeIcon(icon, color ? new vscode.ThemeColor(color) : undefined);
   }
@@ -23,13 +26,11 @@ export class Row extends vscode.TreeItem {
   }
 
   /** Makes a click go to the source. */
-  at({ path, line, column }: Place): this {
+  at({ path, line, column }: Place, traceId?: number): this {
     if (path && line) {
-      const start = new vscode.Position(line - 1, (column ?? 1) - 1);
-      const selection = new vscode.Range(start, start);
-      const target = [vscode.Uri.file(path), { selection }];
-      this.command = { command: "vscode.open", title: "Go to Source", arguments: target };
-      this.tooltip = `${vscode.workspace.asRelativePath(path)}:${line}`;
+      const place: PlaceInTrace = { traceId, path, line, column };
+      this.command = { command: OPEN_PLACE, title: "Go to Source", arguments: [place] };
+      this.tooltip = `${this.text}\n${vscode.workspace.asRelativePath(path)}:${line}`;
     }
     return this;
   }

@@ -76,7 +76,7 @@ describe("in a trusted folder", () => {
     await code.pick("Another file...");
     await code.browse("The trace of the fixed", join(code.sample, "traces", "fixed.exec"));
     await code.browse("The sources of the fixed", join(code.sample, "fixed") + "/");
-    for (const text of ["width = 7", "depth = 4", "expected 22", "cause, line 5"]) {
+    for (const text of ["width = 7", "depth = 4", "expected 22", "cause, Fence.java:5"]) {
       await code.row(text).waitFor();
     }
     await code.report().getByText("measuresPerimeter").first().waitFor();
@@ -84,16 +84,84 @@ describe("in a trusted folder", () => {
     await code.find(".view-line", /metres\s=\s56/).waitFor();
   });
 
-  it("clears the marks on unloading", async () => {
+  it("opens a place of the report beside it, on the line where that is now", async () => {
+    await code.open("Fence.java");
+    await code.page.keyboard.insertText("\n\n");
+    await code.open("FenceTest.java");
+    await code.report().locator(".box.cause a").click();
+    await code.find(".statusbar-item", "Ln 7, Col 1").waitFor();
+    await code.row("width = 7").click();
+    await code.find(".statusbar-item", "Ln 10, Col 21").waitFor();
+    await code.row("cause, Fence.java:5").click();
+    await code.find(".statusbar-item", "Ln 7, Col 9").waitFor();
+    assert.ok(await code.report().isVisible());
+    await code.command("File: Revert File");
+    await code.open("FenceTest.java");
+  });
+
+  it("fits the report into a narrow pane, in each kind of theme", async () => {
+    const page = code.report();
+    await code.page.setViewportSize({ width: 1100, height: 860 });
+    for (const [theme, scheme] of [
+      ["Default High Contrast Light", "light"],
+      ["Default Dark Modern", "dark"],
+    ]) {
+      code.configure({ "workbench.colorTheme": theme });
+      await eventually(async () =>
+        assert.equal(
+          await page.evaluate((it) => globalThis.getComputedStyle(it).colorScheme),
+          scheme,
+        ),
+      );
+      await page.locator(scheme === "light" ? "header" : ".flow").scrollIntoViewIfNeeded();
+      await code.screenshot(`narrow ${scheme}`);
+    }
+    assert.ok(
+      await page.evaluate((it) => it.clientWidth < 450 && it.scrollWidth <= it.clientWidth),
+    );
+    await code.page.setViewportSize({ width: 1720, height: 860 });
+  });
+
+  it("shows the story, the suspects and a diff", async () => {
+    await code.row("Story").click();
+    await code.row("half = 28").waitFor();
+    await code.row("Suspects").waitFor();
+    await code.row("Compare expected and actual").click();
+    await code.find(".monaco-diff-editor .modified .view-line", "56").waitFor();
+    await code.screenshot("diff");
+    await code.open("FenceTest.java");
+  });
+
+  it("clears the marks and closes the report on unloading", async () => {
     await code.command("jglean: Unload a Trace");
     await code.pick("buggy.exec");
     await code.row("buggy.exec").waitFor({ state: "hidden" });
     await code.page.locator(".squiggly-error").first().waitFor({ state: "hidden" });
+    await code.find(".tab", "FenceTest#").waitFor({ state: "hidden" });
+  });
+
+  it("replays a test from its lens, steps back, and goes to where a value came from", async () => {
+    const variable = (text) => code.find(".debug-variables .monaco-list-row", text);
+    await code.find(".codelens-decoration a", /Replay\sthis\stest/).click();
+    await code.find(".debug-call-stack .monaco-list-row", /measuresPerimeter.*16:1/).waitFor();
+    await variable(/metres\s*=\s*56/).waitFor();
+    await code.screenshot("replay at the failure");
+    await variable(/metres/).click({ button: "right" });
+    await code.menuItem("Where Did This Value Come From?");
+    await variable(/half\s*=\s*28/).waitFor();
+    await code.page.locator(".debug-toolbar .codicon-debug-step-back").click();
+    await code.find(".debug-call-stack .monaco-list-row", /Fence\.length.*5:1/).waitFor();
+    await variable(/half/).waitFor({ state: "hidden" });
+    await variable(/width\s*=\s*7/).waitFor();
+    await code.screenshot("replay one step back");
+    await code.command("Debug: Stop");
+    await code.page.locator(".debug-toolbar").waitFor({ state: "hidden" });
+    await code.command("jglean: Focus on Traces View");
   });
 
   it("records and explains a test from its lens", async () => {
     await code.open("FenceTest.java");
-    await code.find(".codelens-decoration a", /Explain\sthis\stest/).click();
+    await code.find(".codelens-decoration a", /Explain\sthis\stest/).dblclick();
     await code.row("recorded").waitFor();
     await code.row("width = 7").waitFor();
     await code.report().getByText("measuresPerimeter").first().waitFor();
@@ -108,7 +176,37 @@ describe("in a trusted folder", () => {
     const progress = code.find(".notification-list-item", "Running the test");
     await progress.getByRole("button", { name: "Cancel" }).click();
     await progress.waitFor({ state: "hidden" });
+    await code.find(".statusbar-item", "jglean: cancelled").waitFor();
     assert.equal(await code.row("Slow#waits").count(), 0);
+  });
+
+  it("says so when a restart ends a recording", async () => {
+    await code.command("jglean: Explain This Test");
+    await code.find(".notification-list-item", "Running the test").waitFor();
+    await code.command("jglean: Restart the Server");
+    await code.find(".notification-list-item", "The server stopped, and so did this run").waitFor();
+  });
+
+  it("asks for the fixed sources of a trace that was loaded with the buggy ones", async () => {
+    for (const name of ["buggy", "fixed"]) {
+      await code.command("jglean: Load a Trace...");
+      await code.browse("Load a trace", join(code.sample, "traces", `${name}.exec`));
+      await code.row(`${name}.exec`).waitFor();
+    }
+    await code.command("jglean: Explain a Test from Its Traces...");
+    await code.pick("buggy.exec");
+    await code.find(".quick-input-title", "The trace of the fixed").waitFor();
+    await code.pick("fixed.exec");
+    await code.browse("The sources of the fixed", join(code.sample, "fixed") + "/");
+    await code.report().getByText("width + depth").first().waitFor();
+  });
+
+  it("generates tests from a class's lens", async () => {
+    await code.command("View: Close All Editors");
+    await code.open("Fence.java");
+    await code.find(".codelens-decoration a", /Generate\stests/).click();
+    await code.find(".tab", "FenceGeneratedTest.java").waitFor();
+    await code.find(".notification-list-item", "pin today's behaviour").waitFor();
     await code.open("FenceTest.java");
   });
 

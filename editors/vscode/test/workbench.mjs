@@ -65,7 +65,7 @@ export class Workbench {
 
   async start({ trusted }) {
     const data = join(this.home, "data");
-    write(join(data, "User", "settings.json"), JSON.stringify(QUIET_SETTINGS));
+    this.configure({});
     const codeServer = process.env.CODE_SERVER ?? program("code-server");
     // Extensions activate only under the Node.js that comes with code-server.
     const PATH = dirname(codeServer) + delimiter + process.env.PATH;
@@ -120,6 +120,19 @@ export class Workbench {
     this.page.setDefaultTimeout(PATIENCE_MS);
     await this.page.goto(`${address}/?folder=${encodeURIComponent(this.project)}`);
     await this.page.locator(".explorer-item").first().waitFor();
+  }
+
+  configure(settings) {
+    const all = { ...QUIET_SETTINGS, ...settings };
+    write(join(this.home, "data", "User", "settings.json"), JSON.stringify(all));
+  }
+
+  /** Chooses from the open context menu, which ignores clicks for a moment. */
+  async menuItem(title) {
+    const item = this.page.getByRole("menuitem", { name: title });
+    await item.hover();
+    await sleep(300);
+    await item.click();
   }
 
   async stop() {

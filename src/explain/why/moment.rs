@@ -47,6 +47,7 @@ impl<'r> Moment<'r> {
             type_name: access.type_name,
             value: access.typed_value(&trace.symbols),
             node: access.node,
+            key: None,
         };
         let touched = self
             .steps
@@ -109,6 +110,7 @@ impl<'r> Moment<'r> {
             type_name: class,
             value: trace.objects[it].value,
             node: None,
+            key: None,
         });
         this.or_else(|| self.variables().into_iter().find(|it| self.name_of(it) == name))
     }

@@ -73,7 +73,6 @@ async fn run(call: &CommandCall<'_>, argument: Generate) -> Result<Generated> {
             .collect::<anyhow::Result<Vec<_>>>()?;
         ensure!(path.is_some() || !classes.is_empty(), "pass `uri` or `classes`");
         let root = state.folder_for(path.as_deref());
-        let _turn = state.builds.wait(progress)?;
         let output = output.map(|it| root.join(it));
         let request = GenerateRequest {
             build: settings.build_options(),
@@ -84,7 +83,9 @@ async fn run(call: &CommandCall<'_>, argument: Generate) -> Result<Generated> {
             path,
             classes,
         };
-        ops::generate_tests(&state.workspace, &request, output.as_deref(), progress)
+        state.build(&request.root, progress, || {
+            ops::generate_tests(&state.workspace, &request, output.as_deref(), progress)
+        })
     })
     .await
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{Context, anyhow, bail, ensure};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
@@ -119,12 +119,26 @@ async fn write(
 ) -> Result<std::result::Result<(Exported, String), WouldOverwrite>> {
     call.run("Exporting literals", move |state, progress| {
         let mut listing = listing(state, what, progress)?;
+        if let Some(reason) = listing.left_out.first().filter(|_| listing.records.is_empty()) {
+            bail!("there is nothing to export but {reason}");
+        }
+        if !force && path.exists() && has_unsaved_edits(state, &path) {
+            return Ok(Err(WouldOverwrite(path)));
+        }
         match ops::export(&mut listing, ExportFormat::Randoop, &path, force) {
             Ok(exported) => Ok(Ok((exported, listing.summary()))),
             Err(error) => error.downcast().map(Err),
         }
     })
     .await
+}
+
+fn has_unsaved_edits(state: &ServerState, path: &Path) -> bool {
+    let saved = text::read(path, None).map(|it| it.text).unwrap_or_default();
+    state
+        .workspace
+        .open_file(path)
+        .is_some_and(|buffer| !buffer.text().as_str().lines().eq(saved.lines()))
 }
 
 /// Scans first: that waits out a scan under way, and sees changes that no event told of.
@@ -164,9 +178,11 @@ pub async fn curate(
             value.with_context(|| format!("`{literal}` is not TYPE:VALUE, as in int:42"))?;
         let path = state.workspace.config_path(&uri.0);
         let saved = if path.exists() { text::read(&path, None)?.text } else { String::new() };
-        let buffer = state.workspace.open_file(&path);
-        let is_saved = buffer.is_none_or(|buffer| buffer.text().as_str().lines().eq(saved.lines()));
-        ensure!(is_saved, "{} has unsaved changes; save it first", path.display());
+        ensure!(
+            !has_unsaved_edits(state, &path),
+            "{} has unsaved changes; save it first",
+            path.display()
+        );
         let new = change(&saved, &class, &value)
             .with_context(|| format!("cannot change {}", path.display()))?;
         text::save(&path, new.as_bytes())?;

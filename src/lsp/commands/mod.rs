@@ -35,6 +35,7 @@ const LIST_TRACES: &str = "jglean.listTraces";
 const UNLOAD: &str = "jglean.unloadTrace";
 const ANALYZE: &str = "jglean.analyzeTrace";
 const REPORT: &str = "jglean.renderReport";
+const LOCATE: &str = "jglean.locate";
 pub const RECORD: &str = "jglean.recordTest";
 const EXPLAIN_FAILURES: &str = "jglean.explainFailures";
 pub const WHY: &str = "jglean.why";
@@ -43,7 +44,7 @@ pub const GENERATE: &str = "jglean.generateTests";
 #[rustfmt::skip]
 pub const NAMES: &[&str] = &[
     LIST_CLASSES, LIST_LITERALS, EXPORT, DROP, RESTORE, GENERATE,
-    LOAD, LIST_TRACES, UNLOAD, ANALYZE, REPORT, RECORD, EXPLAIN_FAILURES, WHY,
+    LOAD, LIST_TRACES, UNLOAD, ANALYZE, REPORT, LOCATE, RECORD, EXPLAIN_FAILURES, WHY,
 ];
 
 pub async fn execute(state: &Arc<ServerState>, params: ExecuteCommandParams) -> Result<Value> {
@@ -61,6 +62,7 @@ pub async fn execute(state: &Arc<ServerState>, params: ExecuteCommandParams) -> 
         UNLOAD => traces::unload(call, argument(&params)?),
         ANALYZE => traces::analyze(call, argument(&params)?).await,
         REPORT => traces::report(call, argument(&params)?).await,
+        LOCATE => traces::locate(call, argument(&params)?).await,
         RECORD => record::record(call, argument(&params)?).await,
         EXPLAIN_FAILURES => record::explain_failures(call, argument(&params)?).await,
         WHY => why::answer(call, argument(&params)?).await,

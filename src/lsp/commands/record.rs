@@ -14,7 +14,7 @@ use tower_lsp::lsp_types::MessageType;
 use super::traces::{add, describe, redraw};
 use super::{CommandCall, FileUri, classpath_from};
 use crate::explain::Explanation;
-use crate::lsp::convert::plain;
+use crate::lsp::convert::{plain, with_settings};
 use crate::lsp::errors::failed;
 use crate::lsp::state::ServerState;
 use crate::ops::explain::{DEFAULT_BUDGET, ExplainRequest};
@@ -91,10 +91,11 @@ type Recorded = (Vec<(Arc<Loaded>, Explanation)>, Vec<String>);
 async fn run(call: &CommandCall<'_>, title: &str, argument: RecordOptions) -> Result<Recorded> {
     let request = request(call.state, argument)?;
     let work = call.run(title, move |state, progress| {
-        let _turn = state.builds.wait(progress)?;
         let mut tests = Vec::new();
-        let overview = request.explain_each(progress, &mut |runs, explanation| {
-            tests.push((Arc::new(Loaded::new(runs, None)), explanation));
+        let overview = state.build(&request.tests.root, progress, || {
+            request.explain_each(progress, &mut |runs, explanation| {
+                tests.push((Arc::new(Loaded::new(runs, None)), explanation));
+            })
         })?;
         Ok((tests, overview.notes))
     });
@@ -158,7 +159,7 @@ fn show(state: &ServerState, loaded: &Arc<Loaded>, explanation: Explanation) -> 
 
 async fn announce(state: &ServerState, notes: &[String], summary: Option<String>) {
     for note in notes {
-        state.editor.tell(MessageType::WARNING, &format!("jglean: {note}")).await;
+        state.editor.tell(MessageType::WARNING, &format!("jglean: {}", with_settings(note))).await;
     }
     if let Some(summary) = summary {
         state.editor.tell(MessageType::INFO, &summary).await;

@@ -10,6 +10,7 @@ use tower_lsp::lsp_types::MessageType;
 
 use super::{CommandCall, NoKeys};
 use crate::lsp::convert::plain;
+use crate::lsp::drift::Drift;
 use crate::lsp::errors::failed;
 use crate::lsp::state::ServerState;
 use crate::ops::explain::Runs;
@@ -22,6 +23,14 @@ use crate::project::TestName;
 pub struct Load {
     path: PathBuf,
     root: Option<PathBuf>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Locate {
+    id: TraceId,
+    path: PathBuf,
+    line: u32,
 }
 
 #[derive(Deserialize)]
@@ -54,7 +63,39 @@ pub async fn load(call: &CommandCall<'_>, Load { path, root }: Load) -> Result<V
         Ok(Loaded::new(Runs::of(traces::load(&path, &root, progress)?, None), Some(path)))
     });
     let loaded = Arc::new(loaded.await?);
+    // The file may have changed, so it is the older copy that goes.
+    let source = |it: &Loaded| {
+        (
+            it.path.as_ref().and_then(|it| dunce::canonicalize(it).ok()),
+            it.runs.buggy.sources.tree().root().to_owned(),
+        )
+    };
+    for (id, _) in call.state.traces.all().iter().filter(|(_, old)| source(old) == source(&loaded))
+    {
+        call.state.traces.remove(*id);
+        redraw(call.state);
+    }
     Ok(describe(call.state, add(call.state, &loaded), &loaded))
+}
+
+/// Where a line of an analysed file is now. One that was changed gives the place where it stood.
+pub async fn locate(call: &CommandCall<'_>, Locate { id, path, line }: Locate) -> Result<Value> {
+    call.run_quietly(move |state, _| {
+        let analysis = state.traces.analysis_of(id);
+        let file =
+            state.traces.get(id)?.runs.buggy.sources.all().into_iter().find(|it| it.path() == path);
+        let path = analysis.map_or(path.clone(), |it| it.path_of(&path));
+        let drift = file
+            .zip(state.workspace.text_of(&path).ok())
+            .map(|(old, new)| Drift::between(old.text(), &new));
+        let moved = drift.and_then(|drift| {
+            (0..line.min(drift.old_lines()))
+                .rev()
+                .find_map(|above| Some(drift.now(above)?.saturating_add(line - above)))
+        });
+        Ok(json!({"path": path.to_string_lossy(), "line": moved.unwrap_or(line)}))
+    })
+    .await
 }
 
 pub async fn list(call: &CommandCall<'_>, _: NoKeys) -> Result<Value> {
@@ -121,6 +162,7 @@ pub fn describe(state: &ServerState, id: TraceId, loaded: &Loaded) -> Value {
     let mut description = json!(loaded.summary());
     description["id"] = id.into();
     description["path"] = json!(loaded.path.as_ref().map(|path| path.to_string_lossy()));
+    description["root"] = loaded.runs.buggy.sources.tree().root().to_string_lossy().into();
     if let Some(analysis) = state.traces.analysis_of(id) {
         description["explanation"] = json!(analysis.explanation);
     }

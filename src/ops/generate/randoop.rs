@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use super::subjects::{self, SubjectClass, class_path};
 use super::{ClassOutcome, ClassResult, GenerateRequest, Generated, search_each};
 use crate::base::progress::Progress;
-use crate::generate::{Findings, Hazard};
+use crate::generate::{Hazard, SearchFindings};
 use crate::project::temporary_folder;
 use crate::randoop::{HELPER_CLASSES, HELPER_SOURCES, RandoopKit};
 use crate::workspace::Workspace;
@@ -61,7 +61,7 @@ fn helper_name(class: &SubjectClass) -> String {
     format!("{}{SUFFIX}", class.simple_name())
 }
 
-fn add(kit: &mut RandoopKit, class: &SubjectClass, findings: Findings) -> ClassOutcome {
+fn add(kit: &mut RandoopKit, class: &SubjectClass, findings: SearchFindings) -> ClassOutcome {
     kit.add_class(&class.name, &findings.values, &findings.signatures);
     let source =
         Path::new(HELPER_SOURCES).join(class_path(&class.neighbour(&helper_name(class)), "java"));

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::subjects::SubjectClass;
 use crate::base::display::counted;
-use crate::generate::{Findings, Hazard};
+use crate::generate::{Hazard, SearchFindings};
 
 const MAX_LISTED: usize = 8;
 
@@ -32,12 +32,12 @@ pub enum ClassOutcome {
     Written {
         path: PathBuf,
         #[serde(flatten)]
-        findings: Findings,
+        findings: SearchFindings,
     },
     /// The search found nothing to test.
     Empty {
         #[serde(flatten)]
-        findings: Findings,
+        findings: SearchFindings,
     },
     /// Someone changed the file that the tests would replace.
     Kept {
@@ -55,7 +55,7 @@ impl ClassResult {
         Self { class: class.name.clone(), outcome }
     }
 
-    pub fn findings(&self) -> Option<&Findings> {
+    pub fn findings(&self) -> Option<&SearchFindings> {
         match &self.outcome {
             ClassOutcome::Written { findings, .. } | ClassOutcome::Empty { findings } => {
                 Some(findings)
@@ -102,7 +102,7 @@ impl ClassResult {
 }
 
 impl Generated {
-    pub fn written(&self) -> impl Iterator<Item = (&PathBuf, &Findings)> + Clone {
+    pub fn written(&self) -> impl Iterator<Item = (&PathBuf, &SearchFindings)> + Clone {
         self.classes.iter().filter_map(|class| match &class.outcome {
             ClassOutcome::Written { path, findings } => Some((path, findings)),
             _ => None,
@@ -136,7 +136,7 @@ impl Generated {
 
     pub fn coverage(&self) -> String {
         let all = self.classes.iter().filter_map(ClassResult::findings);
-        Findings::coverage(all)
+        SearchFindings::coverage(all)
     }
 }
 

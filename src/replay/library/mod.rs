@@ -8,6 +8,7 @@ mod call;
 mod collections;
 mod collectors;
 mod contents;
+mod edits;
 mod functions;
 mod general;
 mod mocks;
@@ -49,6 +50,7 @@ pub struct ShadowState<'p> {
     pub journal: Journal,
     /// The lambdas and method references made so far, by the name and descriptor that they call.
     functions: FxHashMap<(&'p str, &'p str), Vec<ShadowValue>>,
+    followed: edits::Followed,
     /// The streams that are running.
     pipelines: BTreeMap<usize, Pipeline>,
     mocks: Mocks<'p>,
@@ -106,6 +108,7 @@ impl<'p> ShadowState<'p> {
             heap: ShadowHeap::default(),
             journal: Journal::default(),
             functions: FxHashMap::default(),
+            followed: edits::Followed::default(),
             pipelines: BTreeMap::new(),
             mocks: Mocks::default(),
         }
@@ -146,6 +149,7 @@ impl<'p> ShadowState<'p> {
     /// Does what must happen before a call runs, as it may call back or wake another thread.
     pub fn prepare(&mut self, call: &mut PendingCall<'p>) {
         self.call_through_function(call);
+        self.log_rearranging(call);
         self.feed_continuation(call);
         self.hand_over_early(call);
         self.start_pipeline(call);
@@ -163,6 +167,7 @@ impl<'p> ShadowState<'p> {
             self.journal.flow.changes.extend(passed.map(|passed| (passed, receiver)));
         }
         self.journal.edge_kind = outer;
+        self.log_edits(call, result);
         node
     }
 

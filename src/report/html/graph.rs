@@ -1,17 +1,17 @@
 //! The flow from inputs to output as a picture: one box for each line, in the order of the run,
 //! and an arc for each dependence.
 
-use super::{code_of, escape, short_location, shorten};
+use super::{code_of, escape, linked, short_location};
 use crate::base::display::abbreviate;
 use crate::compare::Side;
 use crate::explain::{Explanation, FoldedSlice, SliceLine};
 
-const ROW: usize = 34;
-const BOX_HEIGHT: usize = 26;
-const BOX_WIDTH: usize = 760;
+/// The height of a box with its gap, as in style.css.
+const ROW: usize = 50;
 /// Room left of the boxes for the arcs.
-const MARGIN: usize = 150;
+const MARGIN: usize = 64;
 
+/// Only the arcs are drawn. The boxes are text, which fits any width.
 pub fn picture(explanation: &Explanation) -> String {
     let slice = &explanation.slice;
     if slice.lines.len() < 2 {
@@ -20,13 +20,13 @@ pub fn picture(explanation: &Explanation) -> String {
     let is_faulty = downstream_of_cause(slice);
     let middle = |index: usize| index * ROW + ROW / 2;
     let arcs = slice.links.iter().map(|&(from, to)| {
-        let reach = MARGIN as isize - (20.0 + 38.0 * (from.abs_diff(to) as f64 - 0.8).sqrt()).min(190.0) as isize;
+        let reach = MARGIN as isize - (16.0 + 18.0 * (from.abs_diff(to) as f64 - 0.8).sqrt()).min(80.0) as isize;
         let class = if is_faulty[from] { "faulty" } else { "plain" };
         let (start, end) = (middle(from) + 4, middle(to) - 4);
         let tip = MARGIN - 7;
         format!("<g class=\"arc {class}\"><path d=\"M{MARGIN} {start}C{reach} {start} {reach} {end} {tip} {end}\"/><path class=tip d=\"M{MARGIN} {end}l-7 -3.5v7z\"/></g>\n")
     });
-    let boxes = slice.lines.iter().enumerate().filter_map(|(index, line)| {
+    let boxes = slice.lines.iter().filter_map(|line| {
         let visit = line.sides[Side::Buggy].as_ref().or(line.sides[Side::Fixed].as_ref())?;
         let holds_an_input = explanation.inputs.iter().any(|input| {
             let spans = input.place.span.as_ref().zip(visit.place.span.as_ref());
@@ -41,20 +41,14 @@ pub fn picture(explanation: &Explanation) -> String {
         };
         let output = explanation.output.as_ref().filter(|_| line.is_output).and_then(|output| output.value.as_deref());
         let effect = output.map(|value| format!("output {}", abbreviate(value))).or(visit.effect.clone()).unwrap_or_default();
-        let (top, baseline) = (middle(index) - BOX_HEIGHT / 2, middle(index) + 4);
-        let text = |class: &str, x: usize, text: &str| format!("<text class={class} x={} y={baseline}>{}</text>", MARGIN + x, escape(text));
-        Some(format!(
-            "<g class=\"box {class}\"><rect x={MARGIN} y={top} width={BOX_WIDTH} height={BOX_HEIGHT} rx=5 />{}{}{}</g>\n",
-            text("where", 10, &shorten(&short_location(&visit.place), 22)),
-            text("code", 180, &code_of(&visit.place, 50)),
-            text("effect", BOX_WIDTH - 10, &shorten(&effect, 24)),
-        ))
+        let [location, effect, code] = [short_location(&visit.place), effect, code_of(&visit.place, 160)].map(|it| escape(&it));
+        let content = format!("<span class=where>{location}</span><span class=effect>{effect}</span><code>{code}</code>");
+        Some(format!("<li class=\"box {class}\">{}\n", linked(&visit.place, &content)))
     });
     format!(
         "<p class=hint><mark class=input>input</mark> <mark class=lost>only in the fixed run</mark> <mark class=cause>cause</mark> \
          <mark class=output>output</mark> An arrow leads from a line to one that depends on it; red ones come from the cause.</p>\n\
-         <div class=scroll><svg role=img aria-label=\"The flow from the inputs to the output\" viewBox=\"0 0 {} {}\">\n{}{}</svg></div>\n",
-        MARGIN + BOX_WIDTH + 2,
+         <div class=flow><svg role=img aria-label=\"The flow from the inputs to the output\" width={MARGIN} height={}>\n{}</svg><ol>\n{}</ol></div>\n",
         slice.lines.len() * ROW,
         arcs.collect::<String>(),
         boxes.collect::<String>()

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{escape, shorten};
+use super::{escape, link, shorten};
 use crate::base::place::{Place, Span, TextFile};
 use crate::explain::FlowsIn;
 use crate::report::marks::{Mark, Meaning};
@@ -31,7 +31,7 @@ pub fn marked(file: &TextFile, marks: &[Mark], method: Option<&Place>) -> String
             .collect();
         format!(
             "{gap}<tr><th>{line}<td><code>{}</code><td>{labels}\n",
-            marked_line(file, line, marks)
+            link(&file.path, line, &marked_line(file, line, marks))
         )
     });
     frame(&file_name(file), &rows.collect::<String>())
@@ -45,7 +45,7 @@ pub fn around(title: &str, span: &Span, class: &str) -> String {
         let class = if line == focus { class } else { "plain" };
         format!(
             "<tr class={class}><th>{line}<td><code>{}</code>\n",
-            escape(&shorten(span.file.line(line), MAX_LINE_BYTES))
+            link(span.path(), line, &escape(&shorten(span.file.line(line), MAX_LINE_BYTES)))
         )
     });
     frame(&format!("{title}: {}", file_name(&span.file)), &rows.collect::<String>())

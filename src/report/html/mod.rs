@@ -3,6 +3,8 @@
 mod graph;
 mod listing;
 
+use std::path::Path;
+
 use super::failures::{Failures, in_brief, shared_fault};
 use super::marks::{self, code_of, shorten};
 use super::story::{with_values, with_visit};
@@ -95,6 +97,15 @@ fn escape(text: &str) -> String {
     html_escape::encode_quoted_attribute(&printable(text)).into_owned()
 }
 
+/// Markup that an editor can turn into a link. In a browser it is plain text.
+fn link(path: &Path, line: u32, markup: &str) -> String {
+    format!("<a data-path=\"{}\" data-line={line}>{markup}</a>", escape(&path.to_string_lossy()))
+}
+
+fn linked(place: &Place, markup: &str) -> String {
+    place.span.as_ref().map_or(markup.into(), |span| link(span.path(), place.line, markup))
+}
+
 fn section(title: &str, body: String) -> String {
     if body.is_empty() { body } else { format!("<section><h2>{title}</h2>\n{body}</section>\n") }
 }
@@ -112,7 +123,9 @@ fn cause(cause: &Cause) -> String {
 
 fn other_changes(explanation: &Explanation) -> Option<String> {
     let (heading, changes) = super::cause::others(explanation)?;
-    let items = changes.iter().map(|it| format!("<li>{}\n", escape(&super::cause::listed(it))));
+    let items = changes
+        .iter()
+        .map(|it| format!("<li>{}\n", linked(&it.place, &escape(&super::cause::listed(it)))));
     Some(section(&capitalised(heading), format!("<ol>{}</ol>\n", items.collect::<String>())))
 }
 
@@ -166,8 +179,8 @@ fn cell(visit: Option<&Visit>) -> String {
         .map_or(String::new(), |effect| format!("<span class=effect>{}</span>", escape(effect)));
     format!(
         "<td><span class=where>{}</span>{times}{effect}<code>{}</code>",
-        escape(&short_location(place)),
-        escape(&code_of(place, 160))
+        linked(place, &escape(&short_location(place))),
+        linked(place, &escape(&code_of(place, 160)))
     )
 }
 
@@ -210,7 +223,7 @@ fn failure(failure: &ReportedFailure) -> String {
 /// Places with their code, each with a remark.
 fn table<'e>(rows: impl Iterator<Item = (&'e Place, String)>) -> String {
     let rows = rows.map(|(place, remark)| {
-        let (location, code) = (escape(&marks::file_location(place)), escape(&code_of(place, 160)));
+        let [location, code] = [marks::file_location(place), code_of(place, 160)].map(|it| linked(place, &escape(&it)));
         format!("<tr><td><span class=where>{location}</span><code>{code}</code><td class=remark>{}</td>\n", escape(&remark))
     });
     let rows: String = rows.collect();

@@ -38,6 +38,14 @@ local function check_jdk()
   end
 end
 
+local function check_dap()
+  if pcall(require, 'dap') then
+    vim.health.ok('nvim-dap is there for :Jglean debug')
+  else
+    vim.health.warn('No nvim-dap, so :Jglean debug is off', 'Install mfussenegger/nvim-dap')
+  end
+end
+
 function M.check()
   vim.health.start('jglean')
   if vim.fn.has('nvim-0.11') == 0 then
@@ -46,6 +54,7 @@ function M.check()
   check_binary()
   check_clients()
   check_jdk()
+  check_dap()
 end
 
 return M

@@ -72,6 +72,7 @@ function M.cancel(client)
   for id, request in pairs(client.requests) do
     if request.type == 'pending' and request.method == 'workspace/executeCommand' then
       client:cancel_request(id)
+      M.notify('cancelled')
     end
   end
 end

@@ -104,7 +104,8 @@ public final class Guard {
 
     /** Stops harm, on any thread and at any time. */
     public static void refuse(int why) {
-        if ((isArmed || REASONS[why] == Reason.EXIT) && Thread.currentThread() != halting) { stop(REASONS[why]); }
+        boolean isAllowed = Thread.currentThread() == halting || REASONS[why] == Reason.FILE && Fixtures.isWriting();
+        if ((isArmed || REASONS[why] == Reason.EXIT) && !isAllowed) { stop(REASONS[why]); }
     }
 
     public static void openWithMode(int mode) {
@@ -132,10 +133,13 @@ public final class Guard {
         }
     }
 
-    /** A file that is missing is missing everywhere. One that exists belongs to this machine. */
+    /** A file that is missing is missing everywhere. One that exists belongs to this machine, unless the test made it. */
     public static void read(Object file) {
         boolean isName = file instanceof String || file instanceof File || file instanceof Path;
-        if (isName && isInCall() && (file.toString().isEmpty() || new File(file.toString()).exists())) { stop(Reason.READ); }
+        if (isName && isInCall()) {
+            File named = new File(file.toString());
+            if (file.toString().isEmpty() || named.exists() && !Fixtures.owns(named)) { stop(Reason.READ); }
+        }
     }
 
     public static void seed() { hasSeed = true; }

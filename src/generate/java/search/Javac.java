@@ -30,6 +30,8 @@ import jglean.runtime.Pipe;
 final class Javac {
     private final JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
     private final List<String> options = new ArrayList<>(Arrays.asList("-proc:none", "-implicit:none", "-nowarn", "-g:lines,source", "-Xmaxerrs", "10000", "-sourcepath", ""));
+    /** The options for each language level at which the class must compile. */
+    private final List<List<String>> levels = new ArrayList<>();
     private final Map<String, byte[]> classes = new HashMap<>();
     private final JavaFileManager files;
 
@@ -42,7 +44,12 @@ final class Javac {
         int own = SourceVersion.latest().ordinal();
         // Each JDK compiles for only so many earlier releases.
         String level = Integer.toString(Math.max(job.level(), own >= 20 ? 8 : own >= 12 ? 7 : 6));
-        if (job.level() < own) { options.addAll(own > 8 ? Arrays.asList("--release", level) : Arrays.asList("-source", level, "-target", level)); }
+        // Java 8 infers other types, and a build may well compile the tests of older classes with it.
+        for (String each : Integer.parseInt(level) < 8 ? Arrays.asList("8", level) : Collections.singletonList(level)) {
+            List<String> flags = new ArrayList<>(options);
+            if (Integer.parseInt(each) < own) { flags.addAll(own > 8 ? Arrays.asList("--release", each) : Arrays.asList("-source", each, "-target", each)); }
+            levels.add(flags);
+        }
         files = new ForwardingJavaFileManager<JavaFileManager>(compiler.getStandardFileManager(null, Locale.ROOT, null)) {
             @Override
             public JavaFileObject getJavaFileForOutput(Location location, String name, JavaFileObject.Kind kind, FileObject sibling) {
@@ -69,7 +76,9 @@ final class Javac {
             };
             DiagnosticCollector<JavaFileObject> diagnostics = new DiagnosticCollector<>();
             classes.clear();
-            if (compiler.getTask(new StringWriter(), files, diagnostics, options, null, Collections.singleton(source)).call()) { return new HashMap<>(classes); }
+            if (levels.stream().allMatch(it -> compiler.getTask(new StringWriter(), files, diagnostics, it, null, Collections.singleton(source)).call())) {
+                return new HashMap<>(classes);
+            }
             mend(drafted, text, diagnostics.getDiagnostics());
         }
     }

@@ -94,6 +94,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import jglean.runtime.Fixtures;
 
 /**
  * How a person makes the JDK's objects. Only these members of the JDK are called: its signatures
@@ -194,6 +195,7 @@ final class JdkSamples {
         add(PrintWriter.class, "new(Writer)");
         add(PrintStream.class, "new(OutputStream)");
         add(File.class, "new(String)", FILES);
+        addFrom(File.class, Fixtures.class, Fixtures.METHOD + "(String)");
         addFrom(Path.class, File.class, "toPath()");
         add(URI.class, "create(String)", URLS);
         addFrom(URL.class, URI.class, "toURL()");

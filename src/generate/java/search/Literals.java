@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.Collectors;
+import jglean.runtime.Fixtures;
 
 /** Draws, nudges and simplifies numbers, characters and strings. */
 final class Literals {
@@ -53,7 +54,7 @@ final class Literals {
 
     /** Remembers what a call returned. What one method prints, another often parses. */
     void learn(Object result) {
-        if (result instanceof String && ((String) result).length() <= MAX_LENGTH && learned.size() < MAX_LEARNED && known.add(result)) { learned.add(result); }
+        if (result instanceof String && ((String) result).length() <= MAX_LENGTH && learned.size() < MAX_LEARNED && !Fixtures.isNamedIn((String) result) && known.add(result)) { learned.add(result); }
     }
 
     private Object fromDictionary(Class<?> type, Object otherwise) {

@@ -3,6 +3,7 @@ package jglean.search;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.List;
+import jglean.runtime.Fixtures;
 
 /** An expression: an operation and the expressions for its inputs. It never changes. */
 final class Node {
@@ -46,7 +47,7 @@ final class Node {
             case SAME: case ARRAY: case CONSTANT: return CALL_COST / 2;
             case CALL: case STEP: // An array from a constant may be shared with the project's other tests.
                 boolean mayBeShared = operation.hasReceiver() && inputs[0].is(Operation.Kind.CONSTANT) && type().raw.isArray();
-                return Modifier.isPublic(operation.member.getModifiers()) && !mayBeShared ? CALL_COST : 4 * CALL_COST;
+                return Modifier.isPublic(operation.member.getModifiers()) && !mayBeShared && operation.member.getDeclaringClass() != Fixtures.class ? CALL_COST : 4 * CALL_COST;
             default: return 2 * CALL_COST;
         }
     }

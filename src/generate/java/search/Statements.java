@@ -18,6 +18,7 @@ import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
+import jglean.runtime.Fixtures;
 
 /**
  * Writes an expression tree as statements. The plain form is what a person would write. The explicit
@@ -208,7 +209,7 @@ final class Statements {
             return "new " + spelling.name(member.getDeclaringClass()) + generics + "(" + String.join(", ", arguments) + ")";
         }
         String receiver = node.operation.hasReceiver() ? arguments.remove(0) : spelling.name(member.getDeclaringClass());
-        String call = receiver + "." + member.getName() + "(" + String.join(", ", arguments) + ")";
+        String call = (member.getDeclaringClass() == Fixtures.class ? "" : receiver + ".") + member.getName() + "(" + String.join(", ", arguments) + ")";
         return node.is(Operation.Kind.CALL) ? narrowed(call, node.operation) : call;
     }
 

@@ -15,6 +15,7 @@ import java.util.Random;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import jglean.runtime.Coverage;
+import jglean.runtime.Fixtures;
 
 /** Puts one operand of a comparison where the other one seems to have come from. */
 final class Steering {
@@ -104,7 +105,7 @@ final class Steering {
             int offset = builder.chance(60) ? 0 : builder.chance(50) ? 1 : -1;
             if (node.is(Operation.Kind.ARRAY)) { return resize(node, from.longValue(), to.longValue() + offset, guesses); }
             value = node.value instanceof String ? inText((String) node.value, from.longValue(), to.longValue() + offset, guesses) : inNumber(node.value, from, to, offset, guesses);
-        } else if (wanted instanceof String && node.value instanceof String && ((String) wanted).length() <= MAX_LENGTH) {
+        } else if (wanted instanceof String && node.value instanceof String && ((String) wanted).length() <= MAX_LENGTH && !Fixtures.isNamedIn((String) wanted)) {
             value = inText((String) node.value, seen instanceof String ? (String) seen : "", (String) wanted, guesses);
         }
         return value == null || value.equals(node.value) ? null : Node.literal(value);

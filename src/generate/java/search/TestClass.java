@@ -20,6 +20,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
+import jglean.runtime.Fixtures;
 
 /** The source of a generated class. It passes from the search to the check through jglean. */
 final class TestClass implements Serializable {
@@ -110,6 +111,10 @@ final class TestClass implements Serializable {
                 for (String line : statement.text.split("\n")) { text.add("        " + line, method, statement); }
             }
             text.add("    }", method, null);
+        }
+        if (text.source.indexOf(Fixtures.METHOD + "(") >= 0) {
+            text.add("", null, null);
+            for (String line : Fixtures.SOURCE) { text.add("    " + line, null, null); }
         }
         text.add("}", null, null);
         return text;

@@ -1,0 +1,61 @@
+// Replaying a test in the debugger, through `jglean debug`.
+
+import * as vscode from "vscode";
+
+import { findBinary } from "./binary";
+import { withoutLinks } from "./messages";
+import { readyToRun } from "./prompts";
+import type { Trace } from "./protocol";
+import { settings } from "./server";
+
+const TYPE = "jglean";
+const LAUNCH_SETTINGS = ["classpath", "build", "buildArgs", "javacArgs", "timeout", "maxSteps"];
+
+/** What the menu of a variable passes. */
+interface VariableTarget {
+  container: { variablesReference?: number };
+  variable: { name: string };
+}
+
+export function registerReplay(extensionPath: string): vscode.Disposable[] {
+  return [
+    vscode.debug.registerDebugAdapterDescriptorFactory(TYPE, {
+      createDebugAdapterDescriptor: () =>
+        new vscode.DebugAdapterExecutable(findBinary(extensionPath), ["debug"]),
+    }),
+    vscode.debug.registerDebugConfigurationProvider(TYPE, {
+      async resolveDebugConfiguration(folder, configuration) {
+        await readyToRun();
+        const shared = Object.entries(settings()).filter(([key]) => LAUNCH_SETTINGS.includes(key));
+        return { root: folder?.uri.fsPath, ...Object.fromEntries(shared), ...configuration };
+      },
+    }),
+  ];
+}
+
+export async function replayTest({ test, uri }: { test: string; uri?: string }): Promise<void> {
+  const file = uri === undefined ? undefined : vscode.Uri.parse(uri);
+  await start(test.replace(/^[^#]*\./, ""), file, { test, file: file?.fsPath });
+}
+
+/** A recording that was not saved is made again. */
+export async function replayTrace({ path, root, test }: Trace): Promise<void> {
+  const what = path ? { trace: path } : { test };
+  await start(path ?? test ?? "", vscode.Uri.file(root), { ...what, root });
+}
+
+async function start(title: string, near: vscode.Uri | undefined, keys: object): Promise<void> {
+  const folder = near && vscode.workspace.getWorkspaceFolder(near);
+  const configuration = { type: TYPE, request: "launch", name: `Replay ${title}`, ...keys };
+  await vscode.debug.startDebugging(folder, configuration);
+}
+
+export async function goToOrigin(target: unknown): Promise<void> {
+  const { container, variable } = target as VariableTarget;
+  const question = { variablesReference: container.variablesReference, name: variable.name };
+  try {
+    await vscode.debug.activeDebugSession?.customRequest("why", question);
+  } catch (error) {
+    throw new Error(withoutLinks((error as Error).message), { cause: error });
+  }
+}

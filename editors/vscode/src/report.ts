@@ -1,0 +1,89 @@
+// The report's pane, and the way from a finding to its source.
+
+import * as vscode from "vscode";
+
+import type { Output, Place } from "./protocol";
+import type { Server } from "./server";
+
+export const OPEN_PLACE = "jglean.ui.openPlace";
+export const VALUE_SCHEME = "jglean-value";
+
+/** The server escapes all other text, so only its own links look like this. */
+const LINK = /<a data-path="([^"]*)" data-line=(\d+)/g;
+const ENTITIES: Record<string, string> = {
+  "&amp;": "&",
+  "&lt;": "<",
+  "&gt;": ">",
+  "&quot;": '"',
+  "&#x27;": "'",
+};
+
+export interface PlaceInTrace extends Place {
+  /** With this, the line is as the trace has it, and may have moved since. */
+  traceId?: number;
+}
+
+export class Report {
+  private shown?: { panel: vscode.WebviewPanel; traceId: number };
+
+  constructor(private readonly server: Server) {}
+
+  async show(traceId: number, title: string): Promise<void> {
+    const html = await this.server.execute("renderReport", { id: traceId });
+    const panel = this.shown?.panel ?? this.newPanel();
+    panel.title = title;
+    panel.webview.html = html.replace(LINK, (_, escaped: string, line: string) => {
+      const path = escaped.replace(/&[#\w]+;/g, (entity) => ENTITIES[entity] ?? entity);
+      const place: PlaceInTrace = { traceId, path, line: Number(line) };
+      return `<a href="command:${OPEN_PLACE}?${encodeURIComponent(JSON.stringify([place]))}"`;
+    });
+    panel.reveal(undefined, true);
+    this.shown = { panel, traceId };
+  }
+
+  closeUnless(loadedIds: number[]): void {
+    if (this.shown && !loadedIds.includes(this.shown.traceId)) {
+      this.shown.panel.dispose();
+    }
+  }
+
+  /** Opens the source beside the report, never over it. */
+  async open({ traceId, path, line, column }: PlaceInTrace): Promise<void> {
+    if (!path || !line) {
+      return;
+    }
+    const now = traceId
+      ? await this.server.execute("locate", { id: traceId, path, line })
+      : { path, line };
+    const start = new vscode.Position(now.line - 1, (column ?? 1) - 1);
+    await vscode.window.showTextDocument(vscode.Uri.file(now.path), {
+      selection: new vscode.Range(start, start),
+      viewColumn: this.sourceColumn(),
+    });
+  }
+
+  async compare({ expected, value }: Output): Promise<void> {
+    const side = (path: string, text?: string | null): vscode.Uri =>
+      vscode.Uri.from({ scheme: VALUE_SCHEME, path, query: text ?? "" });
+    const sides = [side("/expected", expected), side("/actual", value)];
+    await vscode.commands.executeCommand("vscode.diff", ...sides, "Expected ↔ Actual", {
+      viewColumn: this.sourceColumn(),
+    });
+  }
+
+  private sourceColumn(): vscode.ViewColumn {
+    const { One, Two } = vscode.ViewColumn;
+    return this.shown?.panel.viewColumn === One ? Two : One;
+  }
+
+  private newPanel(): vscode.WebviewPanel {
+    const panel = vscode.window.createWebviewPanel(
+      "jglean.report",
+      "jglean",
+      { viewColumn: vscode.ViewColumn.Two, preserveFocus: true },
+      { localResourceRoots: [], enableFindWidget: true, enableCommandUris: [OPEN_PLACE] },
+    );
+    panel.onDidDispose(() => (this.shown = undefined));
+    return panel;
+  }
+}

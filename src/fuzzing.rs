@@ -12,7 +12,7 @@ use crate::base::text::{self, Text};
 use crate::java::{Document, Source};
 use crate::literals::{self, Curation, FileFacts, Project, Request};
 use crate::project::SourceTree;
-use crate::recording::Recording;
+use crate::recording::{MAGIC, Recording};
 use crate::replay::replay;
 use crate::trace::Run;
 use crate::{explain, microbat, ops, randoop, report};
@@ -41,27 +41,33 @@ pub fn literals_file(bytes: &[u8]) {
 pub fn microbat(bytes: &[u8], root: &Path) {
     let trace = microbat::read(Cursor::new(bytes), bytes.len() as u64, &Unwatched);
     if let Ok(run) = trace.and_then(|trace| trace.into_run(SourceTree::open(root)?, &Unwatched)) {
-        explain(&run);
+        explain(&run, Some(&run));
     }
 }
 
 /// As [`microbat()`], for a recording whose body is not yet compressed: its checksum would stop
-/// nearly every mutation.
+/// nearly every mutation. A second recording after it is taken for the fixed run.
 pub fn recording(bytes: &[u8], root: &Path) {
-    const HEADER: usize = 10;
-    let Some((header, body)) = bytes.split_at_checked(HEADER) else { return };
-    let mut file = ZlibEncoder::new(header.to_vec(), Compression::none());
-    let file = file.write_all(body).and_then(|()| file.finish()).expect("a Vec takes any write");
-    let trace = Recording::parse(&file).and_then(|recording| replay(&recording, &Unwatched));
-    if let (Ok(trace), Ok(tree)) = (trace, SourceTree::open(root)) {
-        explain(&Run::with_sources_in(trace, tree));
+    let second = memchr::memmem::rfind(bytes, MAGIC).filter(|&at| at > 0);
+    let (buggy, fixed) = bytes.split_at(second.unwrap_or(bytes.len()));
+    if let Some(buggy) = replayed(buggy, root) {
+        explain(&buggy, replayed(fixed, root).as_ref());
     }
 }
 
-fn explain(run: &Run) {
+fn replayed(bytes: &[u8], root: &Path) -> Option<Run> {
+    const HEADER: usize = 10;
+    let (header, body) = bytes.split_at_checked(HEADER)?;
+    let mut file = ZlibEncoder::new(header.to_vec(), Compression::none());
+    let file = file.write_all(body).and_then(|()| file.finish()).expect("a Vec takes any write");
+    let trace = Recording::parse(&file).and_then(|recording| replay(&recording, &Unwatched));
+    Some(Run::with_sources_in(trace.ok()?, SourceTree::open(root).ok()?))
+}
+
+fn explain(run: &Run, fixed: Option<&Run>) {
     let _ = report::steps_text(&run.trace, &Default::default(), &mut sink());
     ops::literals::traced(&run.trace);
-    if let Ok(explanation) = explain::explain(run, Some(run), None, &Unwatched) {
+    if let Ok(explanation) = explain::explain(run, fixed, None, &Unwatched) {
         report::html(&explanation);
         report::terminal_list(&report::Failures::new(vec![explanation], Vec::new()));
     }

@@ -27,6 +27,8 @@ pub struct Capture {
     /// The key of each source file that was compiled into a class, and where that class lay.
     origins: FxHashMap<String, PathBuf>,
     untraced: Vec<String>,
+    /// The classes whose loader cannot see the probes.
+    pub isolated: Vec<String>,
     /// A class with the key of its source, and whether it at least has line numbers.
     without_names: Vec<(String, String, bool)>,
 }
@@ -46,6 +48,7 @@ impl Capture {
         bytes: &[u8],
         location: &Path,
         targets: &[TestTarget],
+        is_abridged: bool,
     ) -> Option<Vec<u8>> {
         let name = class.name.replace('/', ".");
         // Mocks, proxies and the compiler's switch tables have no source to point at.
@@ -61,7 +64,8 @@ impl Capture {
                 .flat_map(|it| &it.declared);
             declared.any(|(owner, count)| *owner == name && Some(*count) == parameters())
         };
-        let Some(done) = instrument(class, bytes, self.initialisers.len(), &is_test) else {
+        let Some(done) = instrument(class, bytes, self.initialisers.len(), is_abridged, &is_test)
+        else {
             self.untraced.push(name);
             return None;
         };
@@ -130,6 +134,10 @@ impl Capture {
             self.untraced.iter().collect(),
             "too large or too old to trace, so summarised as a library",
         );
-        debug.into_iter().chain(untraced).collect()
+        let isolated = about(
+            self.isolated.iter().collect(),
+            "its class loader hides the recorder, so it is summarised as a library",
+        );
+        debug.into_iter().chain(untraced).chain(isolated).collect()
     }
 }

@@ -18,6 +18,10 @@ pub type JavaSource = (&'static str, &'static str);
 
 const AGENT: &[JavaSource] = &[
     ("Agent", include_str!("java/Agent.java")),
+    ("Abridger", include_str!("java/Abridger.java")),
+    ("Numbers", include_str!("java/Numbers.java")),
+    ("Strand", include_str!("java/Strand.java")),
+    ("Threads", include_str!("java/Threads.java")),
     ("Assertions", include_str!("java/Assertions.java")),
     ("Catalog", include_str!("java/Catalog.java")),
     ("Hooks", include_str!("java/Hooks.java")),

@@ -13,6 +13,7 @@ pub mod jars;
 mod jvm;
 mod launcher;
 mod outcome;
+mod retry;
 pub mod rewriter;
 mod runner;
 mod session;
@@ -39,6 +40,15 @@ pub struct Options {
     pub max_steps: u64,
     /// Without probes, a run gives only verdicts.
     pub trace: bool,
+    /// Set to leave out the bulk of long loops and recursions, but for the last turns of one.
+    pub abridged: Option<Option<LastTurns>>,
+}
+
+/// The turn at which a gap is to end.
+#[derive(Clone, Copy, Debug)]
+pub struct LastTurns {
+    gap: usize,
+    turn: usize,
 }
 
 impl Default for Options {
@@ -49,6 +59,7 @@ impl Default for Options {
             timeout: Duration::from_secs(60),
             max_steps: 5_000_000,
             trace: true,
+            abridged: None,
         }
     }
 }

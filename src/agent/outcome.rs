@@ -25,6 +25,7 @@ pub struct EndedJvm {
     /// Why a test that had not finished did not.
     interruption: String,
     was_stopped: bool,
+    ending: Ending,
     pieces: OnceCell<Pieces>,
     stamps: OnceCell<Vec<SourceStamp>>,
 }
@@ -38,6 +39,8 @@ pub struct Outcome {
     /// The episodes that the verdict rests on.
     episodes: Vec<usize>,
     earlier_rows: usize,
+    /// What further runs of the test have shown.
+    pub(super) notes: Vec<String>,
 }
 
 impl EndedJvm {
@@ -61,6 +64,7 @@ impl EndedJvm {
             root: root.into(),
             interruption,
             was_stopped,
+            ending,
             pieces: OnceCell::new(),
             stamps: OnceCell::new(),
         })
@@ -133,6 +137,7 @@ impl EndedJvm {
             jvm: self.clone(),
             episodes,
             earlier_rows,
+            notes: Vec::new(),
         }))
     }
 
@@ -186,6 +191,11 @@ impl Outcome {
         self.jvm.capture.jvm.as_ref()
     }
 
+    /// Why it did not finish, if it did not.
+    pub(super) fn interruption(&self) -> Option<Ending> {
+        matches!(self.verdict, Verdict::CutShort(_)).then_some(self.jvm.ending)
+    }
+
     pub fn recording(&self) -> Result<Recording> {
         let EndedJvm { capture, root, pieces, stamps, .. } = &*self.jvm;
         if pieces.get().is_none() {
@@ -203,7 +213,7 @@ impl Outcome {
             test: self.target.name.clone(),
             verdict: self.verdict.clone(),
             earlier_rows: self.earlier_rows,
-            notes: capture.caveats(sources),
+            notes: [self.notes.clone(), capture.caveats(sources)].concat(),
             sources: sources.clone(),
             classes: capture.classes.clone(),
             events: pieces.get().map(cut).unwrap_or_default(),

@@ -119,8 +119,26 @@ impl Runner {
         Ok(())
     }
 
-    /// A test that has to be stopped takes its JVM with it, and the tests after it get another.
+    /// The same classes, run in another way.
+    pub(super) fn variant(&self, jvm: Option<Jvm>, options: Options) -> Result<Self> {
+        let (root, jdk, project_jars) =
+            (self.root.clone(), self.jdk.clone(), self.project_jars.clone());
+        Ok(Self { root, options, jvm, jdk, project_jars, scratch: temporary_folder()? })
+    }
+
+    /// A test that is too long to record whole, or that recording may have failed, runs again.
     pub fn run(&self, targets: &[TestTarget], progress: &dyn Progress) -> Result<Outcomes> {
+        let mut outcomes = self.run_once(targets, progress)?;
+        if self.options.trace {
+            let settled =
+                outcomes.ran.into_iter().map(|it| super::retry::settle(self, it, progress));
+            outcomes.ran = settled.collect::<Result<_>>()?;
+        }
+        Ok(outcomes)
+    }
+
+    /// A test that has to be stopped takes its JVM with it, and the tests after it get another.
+    pub fn run_once(&self, targets: &[TestTarget], progress: &dyn Progress) -> Result<Outcomes> {
         let (mut outcomes, mut pending, mut reach) =
             (Outcomes::default(), targets.to_vec(), Reach::Usual);
         while let Some(first) = pending.first() {
@@ -246,7 +264,7 @@ impl Runner {
     /// Runs without probes are trials, which their caller announces.
     fn announce(&self, verb: &str, targets: &[TestTarget], progress: &dyn Progress) {
         match targets {
-            _ if !self.options.trace => {}
+            _ if !self.options.trace || self.options.abridged.is_some() => {}
             [only] => progress.stage(&format!("{verb} {}", only.name), None),
             _ => progress.stage(&format!("{verb} {} tests", targets.len()), None),
         }

@@ -31,6 +31,7 @@ const LAST_EVENTS: u8 = 4;
 const NOTICE: u8 = 5;
 const WANTED: u8 = 6;
 const JVM: u8 = 7;
+const ISOLATED: u8 = 8;
 
 pub struct Session {
     gate: Gate,
@@ -74,6 +75,12 @@ impl Session {
     pub fn open(agent: &Path, scratch: &Path, options: &Options, describe: bool) -> Result<Self> {
         let (gate, mut file) = (Gate::open()?, NamedTempFile::new_in(scratch)?);
         let (max_steps, hooked) = (options.max_steps, hooks::hooked_classes());
+        let (gap, turn) = options.abridged.flatten().map_or((0, 0), |it| (it.gap, it.turn));
+        writeln!(
+            file,
+            "abridged={}\nplannedGap={gap}\nplannedTurn={turn}",
+            options.abridged.is_some()
+        )?;
         writeln!(
             file,
             "{}maxSteps={max_steps}\ndescribe={describe}\nhooked={hooked}",
@@ -128,21 +135,36 @@ impl Server<'_> {
 
     fn converse(&self, mut stream: &TcpStream, capture: &mut Capture) -> Result<()> {
         let mut input = BufReader::new(stream);
-        let (mut latest_news, mut news) = (Instant::now(), 0);
+        let (mut latest_news, mut news, mut is_told) = (Instant::now(), 0, false);
         loop {
             // The agent speaks several times a second, so the time is looked at often enough. One
             // that has gone silent has hung too.
             stream.set_read_timeout((news > 0).then_some(self.interest.options.timeout))?;
             let received = receive(&mut input);
             let now = capture.runners.len() + capture.episodes.notices.len();
-            if news > 0 && now == news && latest_news.elapsed() >= self.interest.options.timeout {
-                let _ = self.stopped.set(Ending::TimedOut);
-            } else if now != news {
+            if now != news {
                 (latest_news, news) = (Instant::now(), now);
             }
-            let (kind, body) = received?;
-            let reply = self.answer(kind, body, capture)?.unwrap_or_default();
+            let is_late = news > 0 && latest_news.elapsed() >= self.interest.options.timeout;
+            let (kind, body) = received.inspect_err(|_| self.stop_if(is_late, Ending::TimedOut))?;
+            let mut reply = self.answer(kind, body, capture)?.unwrap_or_default();
+            // With no reply, a test that is about to end cannot report a verdict for a part of a trace.
+            if kind == LAST_EVENTS {
+                self.stop_if(true, if is_told { Ending::TimedOut } else { Ending::Capped });
+                return Ok(());
+            }
+            // An agent that is told so says where its threads stand, in its last events.
+            if is_late && kind == EVENTS {
+                self.stop_if(is_told, Ending::TimedOut);
+                (reply, is_told) = (vec![1], true);
+            }
             stream.write_all(&[&(reply.len() as u32).to_be_bytes()[..], &reply].concat())?;
+        }
+    }
+
+    fn stop_if(&self, is_over: bool, ending: Ending) {
+        if is_over {
+            let _ = self.stopped.set(ending);
         }
     }
 
@@ -162,13 +184,10 @@ impl Server<'_> {
                     |it: &TestTarget| test.is(it) || it.with_class && test.is_in_class_of(it);
                 return Ok(yes(targets.iter().any(wants)));
             }
+            ISOLATED => capture.isolated.push(String::from_utf8_lossy(&body).replace('/', ".")),
             NOTICE => capture.episodes.add_notice(reader)?,
             JVM => capture.jvm = Jvm::read(reader, self.jvm_option)?,
-            EVENTS => capture.events.extend(body),
-            LAST_EVENTS => {
-                capture.events.extend(body);
-                let _ = self.stopped.set(Ending::Capped);
-            }
+            EVENTS | LAST_EVENTS => capture.events.extend(body),
             _ => return Err(reader.damage("an unknown message")),
         }
         Ok(None)
@@ -179,7 +198,9 @@ impl Server<'_> {
         let class =
             ClassFile::parse(bytes).inspect_err(|damage| capture.note_unreadable(damage)).ok()?;
         capture.note_class(&class, location, targets);
-        options.trace.then(|| capture.trace_class(&class, bytes, location, targets))?
+        options.trace.then(|| {
+            capture.trace_class(&class, bytes, location, targets, options.abridged.is_some())
+        })?
     }
 
     /// Whether classes from this `file:` URL are traced.

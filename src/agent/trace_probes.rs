@@ -1,7 +1,10 @@
 //! The probes that record a trace. They call `java/Probes.java`.
 
+use std::collections::BTreeMap;
+
 use super::rewriter::{Assembler, Probes, Rewritten, rewrite};
 use crate::jvm::{ClassFile, Code, InvokeKind, MethodDescriptor, MethodInfo, Op, Sort};
+use crate::recording::loops::{CAUGHT_SLOT, Loops, ResumePoint, steps_per_turn};
 use crate::recording::probes::{self, Probe};
 
 const RUNTIME: &str = "jglean/Probes";
@@ -19,6 +22,7 @@ pub fn instrument(
     class: &ClassFile,
     original: &[u8],
     first_method: usize,
+    is_abridged: bool,
     is_test: &dyn Fn(&MethodInfo) -> bool,
 ) -> Option<Instrumented> {
     let (mut has_lines, mut has_names, mut has_locals) = (false, false, false);
@@ -28,7 +32,9 @@ pub fn instrument(
         has_locals |= !method.is_static;
         let (number, is_test) = (first_method + index, is_test(method));
         let after = probes::after_each(class, method, code)?;
-        Some(Box::new(TraceProbes { class, method, code, number, is_test, after }))
+        let points = is_abridged.then(|| Loops::of(code).resume_points(method, code));
+        let resume_points = points.unwrap_or_default();
+        Some(Box::new(TraceProbes { class, method, code, number, is_test, after, resume_points }))
     })?;
     let (lacks_lines, lacks_names) = (has_locals && !has_lines, has_locals && !has_names);
     Some(Instrumented { class, lacks_lines, lacks_names })
@@ -42,6 +48,7 @@ struct TraceProbes<'a> {
     number: usize,
     is_test: bool,
     after: Vec<Probe>,
+    resume_points: BTreeMap<usize, ResumePoint>,
 }
 
 impl Probes for TraceProbes<'_> {
@@ -60,6 +67,9 @@ impl Probes for TraceProbes<'_> {
     }
 
     fn before(&mut self, out: &mut Assembler<'_>, index: usize) -> Option<()> {
+        if let Some(point) = self.resume_points.get(&index) {
+            offer_locals(out, index, point);
+        }
         match &self.code.instructions[index].op {
             Op::Return(_) => {
                 if self.is_test {
@@ -71,14 +81,17 @@ impl Probes for TraceProbes<'_> {
             &Op::Invoke(how, callee) if self.shows_operands(how, callee) => {
                 self.show_operands(out, how, callee)?
             }
-            op if probes::closes_loop(index, op) => out.call(RUNTIME, "done", "()V"),
+            op if probes::closes_loop(index, op) => {
+                out.push(steps_per_turn(self.code, index));
+                out.call(RUNTIME, "turn", "(I)V");
+            }
             _ => {}
         }
         Some(())
     }
 
     fn after(&mut self, out: &mut Assembler<'_>, index: usize) {
-        if let Op::Invoke(how @ InvokeKind::Virtual, callee) = self.code.instructions[index].op
+        if let Op::Invoke(how, callee) = self.code.instructions[index].op
             && self.shows_operands(how, callee)
         {
             out.call(RUNTIME, "checked", "()V");
@@ -135,8 +148,25 @@ impl TraceProbes<'_> {
                 out.call(RUNTIME, "operand", "(Ljava/lang/Object;I)V");
             }
         }
-        arguments.iter().for_each(|&(sort, slot)| out.load(sort, slot));
+        out.unspill(&arguments);
         Some(())
+    }
+}
+
+fn offer_locals(out: &mut Assembler<'_>, index: usize, point: &ResumePoint) {
+    for number in [index, point.loop_end.unwrap_or(0), point.locals.len()] {
+        out.push(number);
+    }
+    out.call(RUNTIME, "arrive", "(III)V");
+    for &(slot, sort) in &point.locals {
+        if slot == CAUGHT_SLOT {
+            out.duplicate(sort)
+        } else {
+            out.load(sort, slot)
+        }
+        out.push(slot.into());
+        let descriptors = ["(II)V", "(JI)V", "(FI)V", "(DI)V", "(Ljava/lang/Object;I)V"];
+        out.call(RUNTIME, "local", descriptors[sort as usize]);
     }
 }
 
@@ -189,8 +219,11 @@ mod tests {
             let path = folder.join(format!("{}.class", class.name));
             if class.name != "module-info" && !path.exists() {
                 fs::create_dir_all(path.parent().unwrap()).unwrap();
-                fs::write(path, instrument(&class, &bytes, 0, &|_| false).unwrap().class.bytes)
-                    .unwrap();
+                fs::write(
+                    path,
+                    instrument(&class, &bytes, 0, true, &|_| false).unwrap().class.bytes,
+                )
+                .unwrap();
                 names.push(class.name.replace('/', "."));
             }
         }

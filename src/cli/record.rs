@@ -52,7 +52,7 @@ pub struct RunArgs {
           value_parser = clap::value_parser!(u64).range(1..))]
     timeout: u64,
 
-    /// Stop recording after about this many steps
+    /// Record about this many steps at most; a longer test is recorded abridged
     #[arg(long, value_name = "COUNT", default_value_t = Options::default().max_steps,
           value_parser = clap::value_parser!(u64).range(1..1 << 32))]
     max_steps: u64,

@@ -25,7 +25,7 @@ pub fn roots(alignment: &Alignment, step: StepId, nodes: &[Vec<NodeId>; 2]) -> V
         let earlier =
             run.around(step).0.iter().copied().rev().take_while(|&it| start(it) == start(step));
         for own in std::iter::once(step).chain(earlier.take(100)) {
-            let read = run.trace.reads(own).iter().filter_map(|it| it.node);
+            let read = run.trace.reads(own).filter_map(|it| it.node);
             let returning = run
                 .trace
                 .previous_in_thread(own)
@@ -50,7 +50,7 @@ pub enum Lead {
 /// Visits what `starts` depend on, nearest first, without passing a node that the runs share.
 pub fn walk(alignment: &Alignment, starts: &[SidedNode], mut visit: impl FnMut(Lead)) {
     let mut seen: [IndexVec<NodeId, _>; 2] =
-        alignment.runs.map(|run| index_vec![false; run.flow().nodes().len()]);
+        alignment.runs.map(|run| index_vec![false; run.flow().node_count()]);
     let mut explained = alignment.runs.map(|run| index_vec![false; run.trace.steps.len()]);
     let mut queue: VecDeque<SidedNode> = starts.iter().copied().collect();
     while let Some(point @ SidedNode { side, node }) = queue.pop_front() {

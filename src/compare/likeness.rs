@@ -46,17 +46,15 @@ impl Alignment<'_> {
         let Some(partner) = self.partner(side, step) else { return false };
         let (own, other) = (&self.runs[side].trace, &self.runs[side.other()].trace);
         // What a line reads after writing it, as `i` in a `for`, says nothing about earlier lines.
-        let is_from_before = |read: &&Access| {
+        let is_from_before = |read: &Access| {
             !read.location.is_element()
                 && !own
                     .writes(step)
-                    .iter()
                     .any(|write| write.name == read.name && write.value == read.value)
         };
-        own.reads(step).iter().filter(is_from_before).take(50).any(|read| {
+        own.reads(step).filter(is_from_before).take(50).any(|read| {
             let namesakes = other
                 .reads(partner)
-                .iter()
                 .filter(|twin| other.symbols[twin.name] == own.symbols[read.name]);
             let mut verdicts =
                 namesakes.map(|twin| self.are_equal(side, read.value, twin.value)).peekable();

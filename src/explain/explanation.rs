@@ -53,6 +53,7 @@ pub struct Explanation {
 pub enum OutputKind {
     Assertion,
     Crash,
+    Hang,
 }
 
 #[derive(Clone, Serialize)]

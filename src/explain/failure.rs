@@ -40,9 +40,7 @@ impl ReportedFailure {
 
 /// The frames in traced classes, innermost first.
 pub fn own_frames<'f>(run: &Run, failure: &'f Failure) -> impl Iterator<Item = &'f StackFrame> {
-    let is_traced =
-        |class| run.trace.symbols.find(class).is_some_and(|it| run.trace.classes.contains_key(&it));
-    failure.stack.iter().filter(move |frame| frame.line > 0 && is_traced(&frame.class))
+    run.trace.own_frames(&failure.stack)
 }
 
 fn place_of(run: &Run, StackFrame { class, line, .. }: &StackFrame) -> Place {

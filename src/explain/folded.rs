@@ -180,7 +180,7 @@ impl SliceFolder<'_> {
         for (side, slice) in Side::BOTH.into_iter().zip(self.slices) {
             let flow = self.run(side).flow();
             // For each node, the set of lines from which its value came last.
-            let mut origins = oxc_index::index_vec![0u64; flow.nodes().len()];
+            let mut origins = oxc_index::index_vec![0u64; flow.node_count()];
             for node in slice.nodes() {
                 let is_decision = |&control: &NodeId| flow.node(control).role == Role::Branch;
                 let earlier =

@@ -4,6 +4,7 @@ mod difference;
 mod explanation;
 mod failure;
 mod folded;
+mod hang;
 mod inputs;
 mod outputs;
 mod story;
@@ -105,11 +106,10 @@ pub fn explain_against(
     explanation.notes.extend(inputs::untraced(run, &slices[0]));
     progress.proceed()?;
     let ending = (focus.step, Some(focus.output.message.clone()));
-    explanation.story = story::tell(run, &focus.story_roots(run), ending);
-    progress.proceed()?;
-    if focus.output.failed {
-        explanation.suspects = suspects::rank(run, &focus);
-    }
+    (explanation.story, explanation.suspects) = rayon::join(
+        || story::tell(run, &focus.story_roots(run), ending),
+        || if focus.output.failed { suspects::rank(run, &focus) } else { Vec::new() },
+    );
     progress.proceed()?;
     let builder = folded::SliceFolder {
         run,

@@ -2,6 +2,7 @@
 
 use super::difference::{MAX_WHOLE, diff, shortened};
 use super::explanation::{Output, OutputKind};
+use super::hang::{self, Hang};
 use super::wording;
 use crate::compare::{Alignment, Side};
 use crate::frameworks::Relation;
@@ -53,6 +54,9 @@ impl<'a> Outputs<'a> {
 
     /// The first failure, else the last assertion.
     pub fn focus(&self) -> Option<Focus> {
+        if let Some(hang) = hang::find(self.run) {
+            return Some(self.on_hang(hang));
+        }
         let (mut focus, flow) = (self.first_failure_or_last_check()?, self.run.flow());
         let failed = flow.assertions.iter().filter(|assertion| assertion.failed).count();
         let failures = failed + flow.further_crashes.len() + usize::from(flow.crash.is_some());
@@ -118,8 +122,8 @@ impl<'a> Outputs<'a> {
     fn row_of(&self, step: StepId) -> Option<String> {
         let trace = &self.run.trace;
         let call = trace.step(self.run.stack(step).last()?).call;
-        let is_own = |write: &&Access| matches!(write.location, Location::Parameter { call: Some(it), .. } if it == call);
-        let parameters = trace.writes(self.run.calls.first_step(call)?).iter().filter(is_own);
+        let is_own = |write: &Access| matches!(write.location, Location::Parameter { call: Some(it), .. } if it == call);
+        let parameters = trace.writes(self.run.calls.first_step(call)?).filter(is_own);
         let cells: Vec<String> = parameters
             .filter(|it| it.value.object().is_none())
             .filter_map(|write| {
@@ -169,17 +173,29 @@ impl<'a> Outputs<'a> {
         Focus { output: self.of_assertion(index), roots, step: self.in_test(assertion.step) }
     }
 
+    /// The assertion that the fixed run came to after a step that this one never got past.
+    fn next_in_fixed(&self, step: StepId) -> Option<&'a Assertion> {
+        let alignment = self.alignment?;
+        let (_, partner) = alignment.anchor(Side::Buggy, step)?;
+        alignment.runs[Side::Fixed].flow().assertions.iter().find(|it| it.step >= partner)
+    }
+
+    fn on_hang(&self, Hang { step, roots, message }: Hang) -> Focus {
+        let step = self.in_test(step);
+        let next = self.next_in_fixed(step);
+        let output = Output {
+            fixed_value: next.and_then(|next| next.actual.clone()),
+            row: self.row_of(step),
+            ..Output::new(OutputKind::Hang, self.run.place_of(step), message)
+        };
+        Focus { output, roots: [roots, Vec::from_iter(next.map(|it| it.node))], step }
+    }
+
     fn on_crash(&self, crash: &Crash) -> Focus {
         let thrown_at = self.run.flow().node(crash.node).step;
         let step = self.in_test(thrown_at);
-        let mut roots = [vec![crash.node], Vec::new()];
-        let next = self.alignment.and_then(|alignment| {
-            let (_, partner) = alignment.anchor(Side::Buggy, step)?;
-            let fixed = alignment.runs[Side::Fixed];
-            let next = fixed.flow().assertions.iter().find(|assertion| assertion.step >= partner);
-            roots[Side::Fixed].extend(next.map(|next| next.node));
-            next
-        });
+        let next = self.next_in_fixed(step);
+        let roots = [vec![crash.node], Vec::from_iter(next.map(|it| it.node))];
         // A helper of the test's may throw its own failures.
         let is_own_check = step == thrown_at
             && crash.exception.as_deref().is_some_and(|it| {

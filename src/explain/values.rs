@@ -40,9 +40,8 @@ pub fn by_line(run: &Run) -> Vec<LineValues> {
         let resumes =
             trace.previous_in_thread(id).is_some_and(|it| trace.step(it).call != step.call)
                 && !run.around(id).0.is_empty();
-        let reads = trace.reads(id).iter().filter(|_| !resumes).map(|read| (read, false));
-        for (access, is_written) in reads.chain(trace.writes(id).iter().map(|write| (write, true)))
-        {
+        let reads = trace.reads(id).filter(|_| !resumes).map(|read| (read, false));
+        for (access, is_written) in reads.chain(trace.writes(id).map(|write| (write, true))) {
             let name = match (access.location, is_written) {
                 (Location::Returned, true) => None,
                 (Location::Returned | Location::Element { .. }, _)
@@ -53,8 +52,8 @@ pub fn by_line(run: &Run) -> Vec<LineValues> {
             };
             if access.value != Value::Unknown {
                 let seen = seen.entry((step.site, name, is_written)).or_default();
-                seen.first.extend((seen.count < KEPT).then_some(*access));
-                (seen.last, seen.count) = (Some(*access), seen.count + 1);
+                seen.first.extend((seen.count < KEPT).then_some(access));
+                (seen.last, seen.count) = (Some(access), seen.count + 1);
             }
         }
     }

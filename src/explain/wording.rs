@@ -160,7 +160,7 @@ pub fn failure(failure: &Failure) -> String {
 /// Before Java 15 the JVM does not say what was null.
 fn null_variable(run: &Run, crash: &Crash) -> Option<String> {
     let node = run.flow().node(crash.node);
-    let reads = run.trace.reads(node.step).iter().filter(|_| node.value == Value::Null);
+    let reads = run.trace.reads(node.step).filter(|_| node.value == Value::Null);
     let read =
         reads.rev().find(|read| run.flow().operands(crash.node).any(|it| read.node == Some(it)))?;
     let verb = if read.location == Location::Returned { "() returned" } else { " is" };

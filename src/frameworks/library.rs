@@ -158,3 +158,29 @@ pub fn reads_outside(class: &str, method: &str) -> bool {
         _ => class.starts_with("java/time/") && method == "now",
     }
 }
+
+/// Whether a call changes nothing, and gives the same for the same arguments while nothing changes.
+/// `receiver` is the qualified class of the object that it is called on.
+pub fn is_pure(owner: &str, name: &str, receiver: &str) -> bool {
+    const VALUES: &[&str] =
+        &["String", "Character", "Integer", "Long", "Double", "Boolean", "Math"];
+    const QUERIES: &[&str] = &[
+        "size",
+        "isEmpty",
+        "get",
+        "peek",
+        "contains",
+        "containsKey",
+        "length",
+        "charAt",
+        "indexOf",
+        "hasNext",
+    ];
+    let is_value = owner.strip_prefix("java/lang/").is_some_and(|it| VALUES.contains(&it))
+        || owner.starts_with("java/math/");
+    let is_container = receiver
+        .strip_prefix("java.util.")
+        .is_some_and(|it| !it.contains('.') && !it.contains("Weak") && !it.contains("Scanner"))
+        || receiver == "java.lang.StringBuilder";
+    is_value && !matches!(name, "random" | "getChars") || is_container && QUERIES.contains(&name)
+}

@@ -3,6 +3,7 @@
 mod assertions;
 pub mod chains;
 pub mod library;
+pub mod limits;
 pub mod messages;
 pub mod mocks;
 pub mod testing;

@@ -6,6 +6,7 @@ mod code;
 mod control_flow;
 mod descriptor;
 mod instruction;
+mod locals;
 mod pool;
 
 pub use class_file::{ClassFile, MethodInfo};
@@ -14,4 +15,5 @@ pub use code::Code;
 pub use control_flow::ControlFlowGraph;
 pub use descriptor::{MethodDescriptor, Sort, type_name};
 pub use instruction::{Arithmetic, Comparison, Instruction, InvokeKind, Op, Shuffle};
+pub use locals::FrameTable;
 pub use pool::{Constant, ConstantPool, Dynamic, Member, MethodHandle};

@@ -71,6 +71,12 @@ impl Editor {
         self.client.show_message(kind, plain(message)).await;
     }
 
+    /// Tells the user without waiting for that to be sent.
+    pub fn mention(&self, message: String) {
+        let client = self.client.clone();
+        tokio::spawn(async move { client.show_message(MessageType::INFO, plain(&message)).await });
+    }
+
     /// Whether the user chose `action`; `None` if this editor cannot ask.
     pub async fn confirm(&self, question: &str, action: &str) -> Option<bool> {
         if !self.can("/window/showMessage") {

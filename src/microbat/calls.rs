@@ -34,7 +34,7 @@ fn continues(trace: &Trace, before: StepId, step: StepId) -> bool {
     let is_own_result = |name: &str| {
         name.split_once('#').is_some_and(|(class, _)| class == &trace.symbols[old.class])
     };
-    let mut writes = trace.writes(before).iter();
+    let mut writes = trace.writes(before);
     let returned = writes.any(|write| {
         write.location == Location::Returned && is_own_result(&trace.symbols[write.name])
     });
@@ -45,7 +45,7 @@ fn continues(trace: &Trace, before: StepId, step: StepId) -> bool {
 /// Microbat makes the last step of a constructor or a set-up method the parent of whatever JUnit
 /// runs next.
 fn is_next_fixture(trace: &Trace, parent: StepId, step: StepId) -> bool {
-    let is_closing_brace = trace.reads(parent).is_empty() && trace.writes(parent).is_empty();
+    let is_closing_brace = trace.reads(parent).chain(trace.writes(parent)).next().is_none();
     let ends_a_method =
         is_closing_brace || &trace.symbols[trace.site_of(parent).method] == "<init>";
     let callee = trace.site_of(step);

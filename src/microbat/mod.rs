@@ -140,9 +140,9 @@ impl<R: Read + Seek> ExecReader<'_, R> {
             let list = self.stream.list(list).filter(fits);
             let wrong = || self.stream.damage("the rows of values do not match the steps");
             // Rows can be shared by reference, but no real file has more values than bytes.
-            let most = self.read.trace.accesses.len() + length;
+            let most = self.read.trace.accesses.count() + length;
             for &row in list.ok_or_else(wrong)? {
-                let (first, writer) = (self.read.trace.accesses.len(), writer(rows.len()));
+                let (first, writer) = (self.read.trace.accesses.count(), writer(rows.len()));
                 let row = self.stream.list(row).filter(|row| first + row.len() <= most);
                 for &value in row.ok_or_else(wrong)? {
                     let (access, identity) = values::access(
@@ -153,7 +153,7 @@ impl<R: Read + Seek> ExecReader<'_, R> {
                     )?;
                     self.read.add_access(access, identity);
                 }
-                rows.push(first as u32..self.read.trace.accesses.len() as u32);
+                rows.push(first as u32..self.read.trace.accesses.count() as u32);
             }
         }
         Ok(rows)

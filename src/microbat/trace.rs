@@ -66,7 +66,7 @@ impl MicrobatTrace {
         {
             let scopes = trace.scopes.entry(trace.sites[step.site].method_key()).or_default();
             for index in step.reads.clone().chain(step.writes.clone()) {
-                let Access { location, name, type_name, .. } = trace.accesses[index as usize];
+                let Access { location, name, type_name, .. } = trace.accesses.get(index);
                 if location == Location::Local && scopes.iter().all(|scope| scope.name != name) {
                     scopes.push(LocalScope { name, type_name, instructions: 0..1 });
                 }

@@ -16,6 +16,9 @@ use crate::project::{SourceFile, TestName};
 
 pub type TraceId = u32;
 
+/// Past this, the traces that were loaded first are let go.
+pub const MAX_BYTES: usize = 2 << 30;
+
 pub struct Loaded {
     pub runs: Runs,
     /// `None` for a test that was recorded here and not saved.
@@ -33,6 +36,10 @@ pub struct TraceSummary {
 impl Loaded {
     pub fn new(runs: Runs, path: Option<PathBuf>) -> Self {
         Self { received: traced(&runs.buggy.trace), runs, path }
+    }
+
+    fn bytes(&self) -> usize {
+        self.runs.fixed.iter().chain([&self.runs.buggy]).map(|run| run.trace.bytes()).sum()
     }
 
     pub fn summary(&self) -> TraceSummary {
@@ -100,6 +107,19 @@ impl TraceStore {
         stored.last_id = id;
         stored.loaded.insert(id, loaded);
         id
+    }
+
+    /// Unloads the oldest traces until the rest fit, and returns them. The newest always stays.
+    pub fn shrink_to(&self, max_bytes: usize) -> Vec<Arc<Loaded>> {
+        let (mut all, mut dropped) = (self.all(), Vec::new());
+        while all.len() > 1
+            && all.values().map(|it| it.bytes()).sum::<usize>() > max_bytes
+            && let Some((id, oldest)) = all.pop_first()
+        {
+            self.remove(id);
+            dropped.push(oldest);
+        }
+        dropped
     }
 
     pub fn get(&self, id: TraceId) -> Result<Arc<Loaded>> {
@@ -188,5 +208,22 @@ impl TraceStore {
     /// What methods were called with, in all loaded traces.
     pub fn received(&self) -> Vec<Traced> {
         self.all().values().flat_map(|loaded| loaded.received.clone()).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixture::run;
+
+    #[test]
+    fn the_oldest_traces_make_room_but_never_the_newest() {
+        let store = TraceStore::default();
+        let load = || Arc::new(Loaded::new(Runs::of(run("", "assertEquals(1, 1);"), None), None));
+        let ids = [(); 3].map(|()| store.add(load()));
+        assert_eq!(store.shrink_to(load().bytes() * 2).len(), 1);
+        assert_eq!(store.all().into_keys().collect::<Vec<_>>(), ids[1..]);
+        store.shrink_to(0);
+        assert_eq!(store.all().into_keys().collect::<Vec<_>>(), ids[2..]);
     }
 }

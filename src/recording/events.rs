@@ -2,7 +2,7 @@
 
 use crate::base::bytes::{ByteReader, Parsed};
 use crate::jvm::Sort;
-use crate::trace::ObjectKind;
+use crate::trace::{Activity, ObjectKind, StackFrame, ThreadStop};
 
 /// Objects are numbered from 1 in the order of their [`Event::Object`]. Null is 0.
 pub type ObjectNumber = usize;
@@ -36,6 +36,25 @@ pub enum Event {
     Mark(usize),
     /// The waiting call was a soft assertion that failed, with this message.
     Collected(String),
+    /// The loop that starts at this instruction goes on unrecorded. Gaps are numbered from 1.
+    Gap {
+        number: usize,
+        head: usize,
+    },
+    /// The gap ends, having come to the loop's head so often.
+    GapEnd(usize),
+    /// The method goes on at this instruction, once so many locals have been reported.
+    Resumed {
+        instruction: usize,
+        locals: usize,
+    },
+    /// The next value is that of the local in this slot.
+    Local(usize),
+    /// From now on, calls of this method may go unrecorded.
+    Omitted(usize),
+    /// The steps are used up.
+    Full,
+    Stopped(Box<ThreadStop>),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -116,8 +135,34 @@ impl<'a> Events<'a> {
             17 => Event::Printed(self.reader.count()?, self.reader.text()?),
             127 => Event::Mark(self.reader.count()?),
             18 => Event::Collected(self.reader.text()?),
+            19 => Event::Gap { number: self.reader.count()?, head: self.reader.count()? },
+            20 => Event::GapEnd(self.reader.unsigned()? as usize),
+            21 => {
+                Event::Resumed { instruction: self.reader.count()?, locals: self.reader.count()? }
+            }
+            22 => Event::Local(self.reader.count()?),
+            23 => Event::Omitted(self.reader.count()?),
+            24 => Event::Full,
+            25 => Event::Stopped(Box::new(self.stop()?)),
             _ => return Err(self.reader.damage(format!("unknown event {tag}"))),
         }))
+    }
+
+    fn stop(&mut self) -> Parsed<ThreadStop> {
+        let activities = [Activity::Running, Activity::Sleeping, Activity::Waiting];
+        let frame = |reader: &mut ByteReader<'_>| {
+            Ok(StackFrame {
+                class: reader.text()?,
+                method: reader.text()?,
+                line: reader.count()? as u32,
+            })
+        };
+        Ok(ThreadStop {
+            name: self.reader.text()?,
+            activity: activities[self.number_below(activities.len(), "state of a thread")?],
+            lock_owner: Some(self.reader.text()?).filter(|it| !it.is_empty()),
+            stack: self.reader.list(frame)?,
+        })
     }
 
     fn new_type(&mut self) -> Parsed<Event> {

@@ -15,8 +15,11 @@ use crate::trace::{Failure, SourceStamp, Verdict};
 pub const MAGIC: &[u8] = b"\x89JGLEAN\n";
 const VERSION: u16 = 2;
 const HEADER: usize = MAGIC.len() + size_of::<u16>();
-/// Twice what the runtime will write.
 pub const MAX_BYTES: u64 = 512 << 20;
+/// A loop packs a thousandfold, but within the default limit of steps not to more than this.
+const MAX_DENSE_BYTES: u64 = 32 << 20;
+/// A larger trace must not unpack to more than this many times its size.
+const MAX_RATIO: u64 = 40;
 
 /// Everything that a run of a test leaves behind.
 pub struct Recording {
@@ -118,12 +121,14 @@ impl Recording {
 fn unpack(packed: &[u8]) -> Result<Vec<u8>> {
     let mut decoder = ZlibDecoder::new(packed);
     let mut body = Vec::new();
-    let outcome = decoder.by_ref().take(MAX_BYTES + 1).read_to_end(&mut body);
+    let limit = (packed.len() as u64 * MAX_RATIO).clamp(MAX_DENSE_BYTES, MAX_BYTES);
+    let outcome = decoder.by_ref().take(limit + 1).read_to_end(&mut body);
     let offset = HEADER as u64 + decoder.total_in();
     match outcome {
-        Ok(length) if length as u64 > MAX_BYTES => {
-            bail!("the trace unpacks to more than the limit of {} MiB", MAX_BYTES >> 20)
-        }
+        Ok(length) if length as u64 > limit => bail!(
+            "the trace unpacks to more than the limit of {} MiB for a file of its size; record it with a lower --max-steps",
+            limit >> 20
+        ),
         Ok(_) => Ok(body),
         Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
             bail!("the file is cut off at offset {offset}")

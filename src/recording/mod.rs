@@ -3,6 +3,7 @@
 pub mod events;
 pub mod failure;
 mod format;
+pub mod loops;
 pub mod probes;
 
 pub use format::{MAGIC, MAX_BYTES, Recording};

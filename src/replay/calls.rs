@@ -9,6 +9,7 @@ use super::journal::Provenance;
 use super::library::{Callback, PendingCall};
 use super::plan::MethodPlan;
 use super::value::{JvmValue, ShadowValue};
+use crate::frameworks::library::is_pure;
 use crate::jvm::{InvokeKind, Op};
 use crate::recording::events::Observed;
 use crate::recording::probes::Probe;
@@ -41,7 +42,9 @@ impl<'p> Replay<'p> {
         if how == InvokeKind::Dynamic {
             call.site = plan.class.pool.dynamic(at).map(|site| (&plan.class.pool, site));
         }
+        let work = self.shadow.journal.work();
         self.shadow.prepare(&mut call);
+        self.shadow.limit_bulk(&call, JvmValue::Unknown, self.shadow.journal.work() - work);
         frame.call = Some(Box::new(call));
         Some(())
     }
@@ -61,6 +64,7 @@ impl<'p> Replay<'p> {
             }
         }
         let val = seen.map_or(JvmValue::Unknown, |seen| self.shadow.heap.observed(seen));
+        let work = self.shadow.journal.work();
         let node = match call.returned {
             Some((label, returned)) => {
                 if !is_constructor && seen.is_some() {
@@ -73,6 +77,11 @@ impl<'p> Replay<'p> {
                 returned.node
             }
             None => {
+                let receiver =
+                    self.shadow.heap.class_name(call.receiver().val, &self.shadow.journal.symbols);
+                if !is_pure(call.member.owner, call.member.name, receiver) {
+                    self.last_impure_call = Some(frame.step);
+                }
                 call.via.extend(self.literals(frame));
                 match self.check_assertion(EndedCall {
                     frame,
@@ -97,6 +106,7 @@ impl<'p> Replay<'p> {
                 }
             }
         };
+        self.shadow.limit_bulk(&call, val, self.shadow.journal.work() - work);
         self.shadow.close(&call);
         frame.passing = frame.passing.filter(|_| !call.threw());
         match frame.plan.probes[frame.at] {
@@ -216,7 +226,7 @@ impl<'p> Replay<'p> {
         let Some(mut frame) = self.take_frame_of(method) else { return };
         frame.focus(&mut self.shadow.journal);
         let result = match frame.op() {
-            _ if frame.is_lost => ShadowValue::default(),
+            _ if frame.is_lost => ShadowValue::unknown(frame.gap.as_ref().and_then(|it| it.node)),
             Op::Return(None) if frame.plan.method.is_constructor() => {
                 frame.locals.first().copied().unwrap_or_default()
             }

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::assertions::AssertStatement;
+use super::gaps::OpenGap;
 use super::journal::{Journal, Provenance};
 use super::library::{PendingCall, StageCall};
 use super::plan::MethodPlan;
@@ -32,6 +33,7 @@ pub struct ShadowFrame<'p> {
     pub asserting: Option<Box<AssertStatement>>,
     /// Set when the events stop fitting the code, which a stack overflow inside a probe can cause.
     pub is_lost: bool,
+    pub gap: Option<Box<OpenGap>>,
     pub id: CallId,
     /// The latest step, and its site for as long as it goes on.
     pub step: StepId,
@@ -76,6 +78,7 @@ impl<'p> ShadowFrame<'p> {
             guards_before_try: 0,
             asserting: None,
             is_lost: false,
+            gap: None,
             id,
             step: StepId::new(0),
             site: None,

@@ -5,12 +5,12 @@ use rustc_hash::FxHashMap;
 
 use crate::jvm::type_name;
 use crate::trace::{
-    Access, Call, CallId, CollectionEdit, Edge, EdgeKind, Flow, LocalScope, Location, NodeId,
+    Access, Accesses, Call, CallId, CollectionEdit, Edge, EdgeKind, Flow, LocalScope, Location, NodeId,
     ObjectId, Role, Site, SiteId, Step, StepId, Symbol, Symbols, Thread, ThreadId, Trace, Value,
 };
 
-/// A few gigabytes of memory.
-const MAX_WORK: usize = 400_000_000;
+/// Half of what an edge can name.
+const MAX_NODES: usize = 1 << 28;
 /// The work of a node, a step or an access, where an operand is 1.
 const ENTRY_WORK: usize = 8;
 
@@ -40,12 +40,14 @@ pub struct Journal {
     sites: IndexVec<SiteId, Site>,
     steps: IndexVec<StepId, Step>,
     calls: IndexVec<CallId, Call>,
-    accesses: Vec<Access>,
+    accesses: Accesses,
     library_writes: Vec<(StepId, ObjectId)>,
     collection_edits: Vec<(StepId, ObjectId, CollectionEdit)>,
     threads: IndexVec<ThreadId, ThreadLog>,
     thread: ThreadId,
     work: usize,
+    /// Grows as the events are read.
+    pub max_work: usize,
 }
 
 impl Default for Journal {
@@ -71,6 +73,7 @@ impl Default for Journal {
             threads,
             thread,
             work: 0,
+            max_work: usize::MAX,
         }
     }
 }
@@ -207,6 +210,18 @@ impl Journal {
         self.flow.untraced.extend(node.map(|node| (node, source)));
     }
 
+    pub fn step_count(&self) -> usize {
+        self.steps.len()
+    }
+
+    pub fn latest_site(&self) -> Option<SiteId> {
+        self.steps.last().map(|step| step.site)
+    }
+
+    pub fn work(&self) -> usize {
+        self.work
+    }
+
     pub fn call_of(&self, step: StepId) -> CallId {
         self.steps[step].call
     }
@@ -227,7 +242,7 @@ impl Journal {
     }
 
     pub fn is_full(&self) -> bool {
-        self.work > MAX_WORK
+        self.work > self.max_work || self.flow.node_count() > MAX_NODES
     }
 
     pub fn finish(mut self, main_thread: Option<usize>) -> Trace {
@@ -279,9 +294,9 @@ impl Journal {
         for (range, pending) in
             [(&mut step.reads, &mut thread.reads), (&mut step.writes, &mut thread.writes)]
         {
-            let start = self.accesses.len() as u32;
-            self.accesses.append(pending);
-            *range = start..self.accesses.len() as u32;
+            let start = self.accesses.count() as u32;
+            pending.drain(..).for_each(|access| self.accesses.push(access));
+            *range = start..self.accesses.count() as u32;
         }
     }
 }

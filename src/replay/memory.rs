@@ -68,7 +68,7 @@ impl<'p> Replay<'p> {
             return ShadowValue { val, node: self.shadow.journal.node(constant, value, []) };
         }
         let written = self.statics.get(&field.id).filter(|written| still_holds(**written, val));
-        ShadowValue { val, node: written.and_then(|written| written.node) }
+        ShadowValue { val, node: written.map_or(self.latest_gap, |written| written.node) }
     }
 
     fn get_field(
@@ -173,7 +173,9 @@ impl<'p> Replay<'p> {
         let written = written.filter(|written| still_holds(*written, val));
         let is_explained = written.is_some_and(|written| written.val == val)
             || (val.is_default() && self.shadow.heap.object(owner).kind != ObjectKind::Array);
-        let library = self.shadow.heap.parts(owner).state.filter(|_| !is_explained);
+        let changer =
+            self.shadow.heap.parts(owner).state.or(self.latest_gap.filter(|_| !val.is_default()));
+        let library = changer.filter(|_| !is_explained);
         [written.and_then(|written| written.node), library]
     }
 

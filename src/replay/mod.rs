@@ -10,6 +10,7 @@ mod calls;
 mod exceptions;
 mod execute;
 mod frame;
+mod gaps;
 mod heap;
 mod journal;
 mod library;
@@ -32,7 +33,7 @@ use crate::base::progress::Progress;
 use crate::project::TestName;
 use crate::recording::Recording;
 use crate::recording::events::{Event, Events, Observed};
-use crate::trace::{Symbol, Trace, Verdict};
+use crate::trace::{Gap, StepId, Symbol, ThreadStop, Trace};
 use assertions::Assertions;
 use exceptions::Exceptions;
 use frame::ShadowFrame;
@@ -43,11 +44,17 @@ use program::TracedClasses;
 use rows::Rows;
 use value::{JvmValue, ShadowValue};
 
-const PROGRESS_BYTES: usize = 1 << 16;
-/// What counts towards the journal's limit, roughly in proportion to memory.
+/// How much work goes by between two looks at whether the user has cancelled.
+const PROGRESS_WORK: usize = 1 << 18;
+/// No recorder writes events that cost more than this to replay, but a damaged file can.
+const FREE_WORK: usize = 100_000_000;
+const WORK_PER_BYTE: usize = 400;
+/// Work is counted roughly in proportion to memory.
 const SLOT_WORK: usize = 4;
 const OBJECT_WORK: usize = 24;
 const USUAL_SLOTS: usize = 16;
+
+const TOO_COSTLY: &str = "the trace takes more memory to replay than its size allows; record it with a lower --max-steps";
 
 struct Replay<'p> {
     test: &'p TestName,
@@ -64,6 +71,11 @@ struct Replay<'p> {
     rows: Rows,
     /// The first method whose events stopped fitting its code.
     lost_in: Option<String>,
+    gaps: Vec<Gap>,
+    /// Stands for the latest turns that were left out.
+    latest_gap: Provenance,
+    stops: Vec<ThreadStop>,
+    last_impure_call: Option<StepId>,
 }
 
 #[derive(Default)]
@@ -78,10 +90,15 @@ pub fn replay(recording: &Recording, progress: &dyn Progress) -> Result<Trace> {
     let mut machine = Replay::new(&program, &recording.test);
     machine.rows = Rows::after(recording.earlier_rows);
     let mut events = Events::new(ByteReader::new(&recording.events));
-    let mut reported = 0;
+    let (mut reported, mut reported_work) = (0, 0);
     progress.stage("Replaying the trace", Some(recording.events.len() as u64));
-    while !machine.shadow.journal.is_full() {
-        let offset = events.offset();
+    loop {
+        let (offset, work) = (events.offset(), machine.shadow.journal.work());
+        machine.shadow.journal.max_work = FREE_WORK + WORK_PER_BYTE * offset;
+        if machine.shadow.journal.is_full() {
+            machine.omit_rest();
+            return Ok(machine.finish(recording, Some(TOO_COSTLY)));
+        }
         let stray = || Damage { offset, cause: "an event of no known thread or method".into() };
         let handled = events.next().and_then(|event| {
             event.map(|event| machine.handle(event).ok_or_else(stray)).transpose()
@@ -89,13 +106,13 @@ pub fn replay(recording: &Recording, progress: &dyn Progress) -> Result<Trace> {
         if handled.context("the events are damaged")?.is_none() {
             break;
         }
-        if offset - reported >= PROGRESS_BYTES {
+        if work - reported_work >= PROGRESS_WORK {
             progress.advance((offset - reported) as u64);
             progress.proceed()?;
-            reported = offset;
+            (reported, reported_work) = (offset, work);
         }
     }
-    Ok(machine.finish(recording))
+    Ok(machine.finish(recording, None))
 }
 
 impl<'p> Replay<'p> {
@@ -113,6 +130,10 @@ impl<'p> Replay<'p> {
             exceptions: Exceptions::default(),
             rows: Rows::default(),
             lost_in: None,
+            gaps: Vec::new(),
+            latest_gap: None,
+            stops: Vec::new(),
+            last_impure_call: None,
         }
     }
 
@@ -155,6 +176,16 @@ impl<'p> Replay<'p> {
             Event::Value(observed) => self.observe(observed),
             Event::Mark(_) => return None,
             Event::Done => self.resume(None),
+            // These fit no frame that was lost before its gap began.
+            Event::Gap { number, head } => _ = self.begin_gap(number, head),
+            Event::GapEnd(turns) => _ = self.end_gap(turns),
+            Event::Resumed { instruction, locals } => {
+                _ = self.resume_after_gap(instruction, locals)
+            }
+            Event::Local(slot) => _ = self.expect_local(slot),
+            Event::Omitted(method) => self.omit_calls(method)?,
+            Event::Full => self.omit_rest(),
+            Event::Stopped(stop) => self.stops.push(*stop),
             Event::Exit(method) => self.exit(method),
             Event::Thrown { method, exception, handler } => {
                 let exception = heap.observed(Observed::Reference(exception)).object()?;
@@ -169,7 +200,7 @@ impl<'p> Replay<'p> {
         if let Some((_, parameters)) = &mut self.thread().entering {
             parameters.push(val);
             self.enter_when_ready();
-        } else {
+        } else if self.take_local(val).is_none() {
             self.resume(Some(observed));
         }
     }
@@ -228,19 +259,36 @@ impl<'p> Replay<'p> {
         Some(plan)
     }
 
-    fn finish(mut self, recording: &Recording) -> Trace {
-        let mut verdict = recording.verdict.clone();
-        if self.shadow.journal.is_full() {
-            verdict =
-                Verdict::CutShort("the trace is over the limit of what can be replayed".into());
-        }
+    /// The verdict stays the framework's, even if the replay gave up for this reason.
+    fn finish(mut self, recording: &Recording, gave_up: Option<&str>) -> Trace {
+        let verdict = recording.verdict.clone();
         self.settle_failure(&verdict);
+        let open = self.open_calls();
         let mut notes = recording.notes.clone();
+        notes.extend(gave_up.map(String::from));
         notes.extend(self.lost_in.map(|method| format!("part of {method} could not be replayed")));
+        if self.shadow.bulk.has_collapsed {
+            notes.push("large collections were copied or searched so often that they are followed as a whole, not element by element".into());
+        }
         let test = Some(recording.test.clone());
         let ShadowState { program, heap, mut journal, .. } = self.shadow;
         let (objects, classes) = (heap.into_objects(), program.shapes(&mut journal));
         let stamps = recording.sources.clone();
-        Trace { test, verdict, notes, stamps, objects, classes, ..journal.finish(self.main_thread) }
+        let (gaps, stops, last_impure_call) = (self.gaps, self.stops, self.last_impure_call);
+        let mut trace = Trace {
+            test,
+            verdict,
+            notes,
+            stamps,
+            objects,
+            classes,
+            gaps,
+            open,
+            stops,
+            last_impure_call,
+            ..journal.finish(self.main_thread)
+        };
+        trace.notes.extend(trace.note_on_gaps());
+        trace
     }
 }

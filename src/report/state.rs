@@ -51,7 +51,7 @@ fn declaration(trace: &Trace, variable: Binding) -> String {
 
 /// Each node of the dependence graph, with its edges.
 pub fn flow_text(trace: &Trace, out: &mut impl Write) -> io::Result<()> {
-    for (id, node) in trace.flow.nodes().iter_enumerated() {
+    for (id, node) in trace.flow.nodes() {
         let role = match node.role {
             Role::Constant { .. } | Role::Written { .. } => "constant".into(),
             Role::NewArray { .. } => "new array".into(),

@@ -31,7 +31,7 @@ impl StepFilter {
         let sites: Vec<bool> =
             trace.sites.indices().map(|site| self.has_site(trace, site)).collect();
         let has_variable = |step, name: &str| {
-            let mut accesses = trace.reads(step).iter().chain(trace.writes(step));
+            let mut accesses = trace.reads(step).chain(trace.writes(step));
             accesses.any(|it| {
                 trace.symbols[it.name]
                     .strip_prefix(name)
@@ -128,13 +128,10 @@ pub fn steps_json(trace: &Trace, filter: &StepFilter, out: &mut impl Write) -> i
 
 fn step_json<'t>(trace: &'t Trace, step: StepId) -> StepJson<'t> {
     let (site, symbols) = (trace.site_of(step), &trace.symbols);
-    let accesses = |all: &[Access]| {
-        let json = |access: &Access| AccessJson {
-            name: &symbols[access.name],
-            r#type: &symbols[access.type_name],
-            value: access.value.show(symbols),
-        };
-        all.iter().map(json).collect()
+    let json = |access: Access| AccessJson {
+        name: &symbols[access.name],
+        r#type: &symbols[access.type_name],
+        value: access.value.show(symbols),
     };
     let order = |step: StepId| trace.position_in_thread(step) + 1;
     StepJson {
@@ -146,8 +143,8 @@ fn step_json<'t>(trace: &'t Trace, step: StepId) -> StepJson<'t> {
         ),
         line: site.line,
         invocation_parent: trace.caller_of(step).map(order),
-        reads: accesses(trace.reads(step)),
-        writes: accesses(trace.writes(step)),
+        reads: trace.reads(step).map(json).collect(),
+        writes: trace.writes(step).map(json).collect(),
     }
 }
 
@@ -216,8 +213,8 @@ pub(super) fn location(trace: &Trace, step: StepId) -> String {
     .into_owned()
 }
 
-fn listed(trace: &Trace, verb: &str, accesses: &[Access]) -> String {
-    let shown = accesses.iter().map(|access| {
+fn listed(trace: &Trace, verb: &str, accesses: impl Iterator<Item = Access>) -> String {
+    let shown = accesses.map(|access| {
         let name = match (access.location, &trace.symbols[access.name]) {
             (Location::Returned, method) if verb == "reads" && access.node.is_some() => {
                 &format!("{method}()")

@@ -20,7 +20,7 @@ impl Distances {
     }
 
     fn over(flow: &Flow, roots: &[NodeId], follows: impl Fn(Edge) -> bool) -> Self {
-        let mut distances = index_vec![UNREACHED; flow.nodes().len()];
+        let mut distances = index_vec![UNREACHED; flow.node_count()];
         roots.iter().for_each(|&root| distances[root] = 0);
         for id in distances.indices().rev() {
             if distances[id] == UNREACHED {
@@ -63,6 +63,10 @@ fn length(flow: &Flow, from: NodeId, edge: Edge) -> u16 {
 impl Flow {
     /// Whether a node only hands on a value, as `this.size = size` and `return size` do.
     pub fn is_copy(&self, id: NodeId) -> bool {
+        self.copies.get_or_init(|| self.nodes().map(|(id, _)| self.hands_on(id)).collect())[id]
+    }
+
+    fn hands_on(&self, id: NodeId) -> bool {
         let node = self.node(id);
         let is_value = |edge: &Edge| matches!(edge.kind(), EdgeKind::Data | EdgeKind::Library);
         let mut operands = self.edges(id).filter(is_value);

@@ -1,7 +1,10 @@
 //! The dependence graph of a run. `docs/traces.md` states which dependences belong in it.
 
+use std::sync::OnceLock;
+
 use oxc_index::{IndexVec, define_nonmax_u32_index_type};
 
+use super::packed::Pool;
 use super::{ObjectId, StepId, Symbol, Value};
 use crate::frameworks::Relation;
 
@@ -12,7 +15,11 @@ define_nonmax_u32_index_type! {
 
 #[derive(Default)]
 pub struct Flow {
-    nodes: IndexVec<NodeId, FlowNode>,
+    nodes: IndexVec<NodeId, PackedNode>,
+    roles: Pool<Role>,
+    values: Pool<Value>,
+    /// Which nodes only hand on a value. Worked out when the flow is complete and first asked.
+    pub(super) copies: OnceLock<IndexVec<NodeId, bool>>,
     edges: Vec<Edge>,
     /// In the order they ran.
     pub assertions: Vec<Assertion>,
@@ -36,6 +43,13 @@ pub struct FlowNode {
     pub value: Value,
     /// The decision that made this node run: a branch in its method, else whatever made the call run.
     pub control: Option<NodeId>,
+}
+
+struct PackedNode {
+    step: StepId,
+    role: u32,
+    value: u32,
+    control: Option<NodeId>,
     edges_end: u32,
 }
 
@@ -186,7 +200,14 @@ impl Flow {
         control: Option<NodeId>,
     ) -> NodeId {
         self.edges.extend(edges);
-        self.nodes.push(FlowNode { step, role, value, control, edges_end: self.edges.len() as u32 })
+        let (role, value) = (self.roles.add(role), self.values.pack(value));
+        self.nodes.push(PackedNode {
+            step,
+            role,
+            value,
+            control,
+            edges_end: self.edges.len() as u32,
+        })
     }
 
     /// Gives the newest node one more dependence.
@@ -212,18 +233,30 @@ impl Flow {
         self.edges.len()
     }
 
-    pub fn nodes(&self) -> &IndexVec<NodeId, FlowNode> {
-        &self.nodes
+    pub fn node_count(&self) -> usize {
+        self.nodes.len()
     }
 
-    pub fn node(&self, id: NodeId) -> &FlowNode {
-        &self.nodes[id]
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.nodes.raw[..]) + size_of_val(&self.edges[..]) + self.values.bytes()
+    }
+
+    /// In the order they arose.
+    pub fn nodes(&self) -> impl DoubleEndedIterator<Item = (NodeId, FlowNode)> + Clone {
+        (0..self.nodes.len()).map(NodeId::new).map(|id| (id, self.node(id)))
+    }
+
+    #[inline]
+    pub fn node(&self, id: NodeId) -> FlowNode {
+        let PackedNode { step, role, value, control, .. } = self.nodes[id];
+        FlowNode { step, role: self.roles.get(role), value: self.values.unpack(value), control }
     }
 
     /// Every dependence of a node, its control last.
+    #[inline]
     pub fn edges(&self, id: NodeId) -> impl Iterator<Item = Edge> {
-        let start = if id == 0 { 0 } else { self.node(id - 1).edges_end };
-        let FlowNode { edges_end, control, .. } = *self.node(id);
+        let start = if id == 0 { 0 } else { self.nodes[id - 1].edges_end };
+        let PackedNode { edges_end, control, .. } = self.nodes[id];
         let control = control.map(|control| Edge::new(EdgeKind::Control, control));
         self.edges[start as usize..edges_end as usize].iter().copied().chain(control)
     }

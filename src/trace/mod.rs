@@ -3,13 +3,16 @@
 mod collections;
 mod distance;
 mod flow;
+mod gaps;
 mod groups;
 pub mod known;
 mod objects;
+mod packed;
 mod run;
 mod slice;
 mod sources;
 mod state;
+mod stuck;
 mod value;
 mod verdict;
 mod verify;
@@ -25,12 +28,15 @@ use crate::project::TestName;
 pub use collections::{CollectionEdit, CollectionItem, ListPosition};
 pub use distance::Distances;
 pub use flow::{Assertion, Crash, Edge, EdgeKind, Flow, NodeId, Role, Throw};
+pub use gaps::{Activity, Gap, Omitted, OpenCall, ThreadStop};
 pub use groups::CallTree;
 pub use objects::{ClassShape, FieldShape, Object, ObjectId, ObjectKind};
+pub use packed::Accesses;
 pub use run::Run;
 pub use slice::Slice;
 pub use sources::{SourceStamp, Sources, key_of};
 pub use state::{Binding, State, VariableKey};
+pub use stuck::StuckLoop;
 pub use value::{Symbol, Symbols, Value};
 pub use verdict::{Failure, StackFrame, Verdict};
 pub use visit::StatementKey;
@@ -54,7 +60,7 @@ pub struct Trace {
     /// Microbat does not order threads, so in its traces one thread's steps follow another's.
     pub steps: IndexVec<StepId, Step>,
     pub calls: IndexVec<CallId, Call>,
-    pub accesses: Vec<Access>,
+    pub accesses: Accesses,
     pub objects: IndexVec<ObjectId, Object>,
     /// The traced classes, by their binary names.
     pub classes: FxHashMap<Symbol, ClassShape>,
@@ -67,6 +73,13 @@ pub struct Trace {
     /// The objects of traced classes that traced code made with `new`. No library filled their fields.
     pub new_objects: Vec<ObjectId>,
     pub flow: Flow,
+    /// What an abridged recording leaves out, in order.
+    pub gaps: Vec<Gap>,
+    pub open: Vec<OpenCall>,
+    /// Empty unless jglean stopped the test because its time was up.
+    pub stops: Vec<ThreadStop>,
+    /// The last step whose library call may have changed something, or read what others change.
+    pub last_impure_call: Option<StepId>,
     /// The source files as they were when the test was recorded.
     pub stamps: Vec<SourceStamp>,
     /// What a reader should know about the recording, such as a method left untraced.
@@ -166,6 +179,14 @@ impl Trace {
         &self.steps[id]
     }
 
+    /// Roughly the memory that it takes.
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.steps.raw[..])
+            + size_of_val(&self.objects.raw[..])
+            + self.accesses.bytes()
+            + self.flow.bytes()
+    }
+
     pub fn site_of(&self, step: StepId) -> &Site {
         &self.sites[self.step(step).site]
     }
@@ -179,14 +200,12 @@ impl Trace {
         self.calls[self.step(step).call].thread
     }
 
-    pub fn reads(&self, step: StepId) -> &[Access] {
-        let Range { start, end } = self.step(step).reads;
-        &self.accesses[start as usize..end as usize]
+    pub fn reads(&self, step: StepId) -> impl DoubleEndedIterator<Item = Access> + Clone {
+        self.accesses.range(self.step(step).reads.clone())
     }
 
-    pub fn writes(&self, step: StepId) -> &[Access] {
-        let Range { start, end } = self.step(step).writes;
-        &self.accesses[start as usize..end as usize]
+    pub fn writes(&self, step: StepId) -> impl DoubleEndedIterator<Item = Access> + Clone {
+        self.accesses.range(self.step(step).writes.clone())
     }
 
     pub fn main_thread(&self) -> Option<ThreadId> {

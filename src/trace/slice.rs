@@ -9,7 +9,7 @@ pub struct Slice(IndexVec<NodeId, bool>);
 impl Slice {
     /// Follows the edges that [`Flow::dependences`] gives.
     pub fn new(flow: &Flow, roots: &[NodeId]) -> Self {
-        let mut members = index_vec![false; flow.nodes().len()];
+        let mut members = index_vec![false; flow.node_count()];
         for &root in roots {
             members[root] = true;
         }

@@ -55,8 +55,7 @@ impl History {
     fn new(trace: &Trace) -> Self {
         let mut history = Self::default();
         for (id, step) in trace.steps.iter_enumerated() {
-            let key =
-                |index: u32| Some((key_of(&trace.accesses[index as usize], step.call)?, index));
+            let key = |index: u32| Some((key_of(&trace.accesses.get(index), step.call)?, index));
             for (key, index) in step.writes.clone().filter_map(key) {
                 history.writes.entry(key).or_default().push((id, index));
             }
@@ -186,7 +185,7 @@ impl<'r> State<'r> {
                 ..self.binding(key, class, class, None)
             });
         };
-        let Access { name, type_name, .. } = *self.access(witness);
+        let Access { name, type_name, .. } = self.access(witness);
         Some(self.binding(key, name, type_name, Some(witness)))
     }
 
@@ -261,8 +260,8 @@ impl<'r> State<'r> {
         all.split_at(all.partition_point(|&(step, _)| step < self.now))
     }
 
-    fn access(&self, (_, index): AccessAt) -> &Access {
-        &self.run.trace.accesses[index as usize]
+    fn access(&self, (_, index): AccessAt) -> Access {
+        self.run.trace.accesses.get(index)
     }
 
     fn binding(

@@ -25,8 +25,8 @@ pub fn contradiction(file: &SourceFile, trace: &Trace, step: StepId) -> Option<S
     {
         return Some(format!("line {line} ran in {method}, but is in another method now"));
     }
-    let mut locals = trace.writes(step).iter().filter(|write| write.location == Location::Local);
-    locals.find_map(|write| wrong_local(file, trace, line, write))
+    let mut locals = trace.writes(step).filter(|write| write.location == Location::Local);
+    locals.find_map(|write| wrong_local(file, trace, line, &write))
 }
 
 fn wrong_local(file: &SourceFile, trace: &Trace, line: u32, write: &Access) -> Option<String> {

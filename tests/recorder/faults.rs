@@ -115,9 +115,9 @@ fn system_exit() {
 
 #[test]
 #[ignore = "needs a JDK and jars"]
-fn step_cap() {
+fn an_endless_loop_is_stopped() {
     Project::with_test("while (true) before++;")
-        .assert_partial(&["--max-steps", "999"], "cap of 999");
+        .assert_partial(&["--max-steps", "999"], "endless loop");
 }
 
 #[test]

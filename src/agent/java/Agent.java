@@ -37,6 +37,9 @@ public final class Agent implements ClassFileTransformer {
                         Integer.parseInt(options.getProperty("port")),
                         options.getProperty("agentSecret"),
                         options.getProperty("serverSecret"));
+        Log.isAbridged = Boolean.parseBoolean(options.getProperty("abridged"));
+        Abridger.plannedGap = Integer.parseInt(options.getProperty("plannedGap"));
+        Abridger.plannedTurn = Long.parseLong(options.getProperty("plannedTurn"));
         Log.open(link, Long.parseLong(options.getProperty("maxSteps")));
         Reporter.open(link, Boolean.parseBoolean(options.getProperty("describe")));
         instrumentation.addTransformer(new Agent(link, options.getProperty("hooked")));
@@ -53,10 +56,18 @@ public final class Agent implements ClassFileTransformer {
         CodeSource source = domain == null ? null : domain.getCodeSource();
         URL location = source == null ? null : source.getLocation();
         if (location != null && isTraced(location.toString())) {
-            return link.instrument(location.toString(), bytes);
+            return instrument(loader, name, location.toString(), bytes);
         }
         String folder = loader == ClassLoader.getSystemClassLoader() ? null : folderOf(name);
-        return folder != null && isTraced(folder) ? link.instrument(folder, bytes) : null;
+        return folder != null && isTraced(folder) ? instrument(loader, name, folder, bytes) : null;
+    }
+
+    private byte[] instrument(ClassLoader loader, String name, String location, byte[] bytes) {
+        if (!seesProbes(loader)) {
+            link.isolated(String.valueOf(name));
+            return null;
+        }
+        return link.instrument(location, bytes);
     }
 
     /** A loader that rewrites classes, as PowerMock's does, may not say where it found them. */
@@ -70,6 +81,18 @@ public final class Agent implements ClassFileTransformer {
             folder = folder.substring(0, folder.lastIndexOf('/'));
         }
         return folder + "/";
+    }
+
+    /** A loader that delegates only {@code java.*}, as those of OSGi do, could not link them. */
+    private static boolean seesProbes(ClassLoader loader) {
+        boolean wasPaused = Probes.pause(true);
+        try {
+            return Class.forName(Probes.class.getName(), false, loader) == Probes.class;
+        } catch (ClassNotFoundException | LinkageError | RuntimeException hidden) {
+            return false;
+        } finally {
+            Probes.pause(wasPaused);
+        }
     }
 
     private boolean isTraced(String location) {

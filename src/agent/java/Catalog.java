@@ -2,7 +2,6 @@ package jglean;
 
 import java.lang.reflect.Array;
 import java.util.Collection;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -27,9 +26,10 @@ final class Catalog {
 
     static final int MAX_TEXT = 1000;
 
-    private static final Map<Object, Integer> OBJECTS = new IdentityHashMap<>();
-    /** The number of each type in the high bits, and its kind in the low byte. */
-    private static final Map<Class<?>, Integer> TYPES = new IdentityHashMap<>();
+    private static final Numbers OBJECTS = new Numbers();
+
+    /** The number of each type plus one in the high bits, and its kind in the low byte. */
+    private static final Numbers TYPES = new Numbers();
 
     private static int objects;
     private static int types;
@@ -40,15 +40,15 @@ final class Catalog {
         if (object == null) {
             return 0;
         }
-        Integer known = OBJECTS.get(object);
-        if (known != null) {
+        int known = OBJECTS.get(object);
+        if (known != 0) {
             return known;
         }
         int type = type(object);
         int kind = type & 0xFF;
         int key = kind == ENTRY ? keyOf((Map.Entry<?, ?>) object) : 0;
         Log.begin(Log.OBJECT);
-        Log.unsigned(type >>> 8);
+        Log.unsigned((type >>> 8) - 1);
         describe(object, kind, key);
         Log.commit();
         OBJECTS.put(object, ++objects);
@@ -65,8 +65,8 @@ final class Catalog {
     }
 
     private static int type(Object object) {
-        Integer known = TYPES.get(object.getClass());
-        if (known != null) {
+        int known = TYPES.get(object.getClass());
+        if (known != 0) {
             return known;
         }
         int kind = kind(object);
@@ -74,7 +74,7 @@ final class Catalog {
         Log.unsigned(kind);
         Log.text(object.getClass().getTypeName());
         Log.commit();
-        int type = types++ << 8 | kind;
+        int type = ++types << 8 | kind;
         TYPES.put(object.getClass(), type);
         return type;
     }

@@ -22,6 +22,7 @@ final class Link {
     private static final int NOTICE = 5;
     private static final int WANTED = 6;
     private static final int JVM = 7;
+    private static final int ISOLATED = 8;
     private static final int PROOF_MILLISECONDS = 30_000;
     private static final int ABANDONED = 137;
 
@@ -77,13 +78,54 @@ final class Link {
         return reply.length == 0 ? null : reply;
     }
 
-    void send(byte[] events, boolean capped) {
-        ask(capped ? LAST_EVENTS : EVENTS, events);
+    /** Returns whether the test's time is up. */
+    boolean send(byte[] events, boolean areLast) {
+        return ask(areLast ? LAST_EVENTS : EVENTS, events).length > 0;
     }
 
-    private synchronized byte[] ask(int kind, byte[] request) {
-        // An interrupted virtual thread would close the socket.
-        boolean interrupted = Thread.interrupted();
+    void isolated(String className) {
+        ask(ISOLATED, className.getBytes(StandardCharsets.UTF_8));
+    }
+
+    /** An interrupt of a virtual thread would close the socket, so another thread talks for it. */
+    private byte[] ask(int kind, byte[] request) {
+        if (!Thread.currentThread().getClass().getName().equals("java.lang.VirtualThread")) {
+            return exchange(kind, request);
+        }
+        Errand errand = new Errand(kind, request);
+        Thread helper = new Thread(Log.group, errand, "jglean link");
+        helper.start();
+        boolean wasInterrupted = false;
+        while (errand.reply == null) {
+            try {
+                helper.join();
+            } catch (InterruptedException byTheTest) {
+                wasInterrupted = true;
+            }
+        }
+        if (wasInterrupted) {
+            Thread.currentThread().interrupt();
+        }
+        return errand.reply;
+    }
+
+    private final class Errand implements Runnable {
+        private final int kind;
+        private final byte[] request;
+        volatile byte[] reply;
+
+        Errand(int kind, byte[] request) {
+            this.kind = kind;
+            this.request = request;
+        }
+
+        @Override
+        public void run() {
+            reply = exchange(kind, request);
+        }
+    }
+
+    private synchronized byte[] exchange(int kind, byte[] request) {
         try {
             out.writeByte(kind);
             out.writeInt(request.length);
@@ -95,10 +137,6 @@ final class Link {
         } catch (IOException broken) {
             Runtime.getRuntime().halt(ABANDONED);
             throw new IllegalStateException(broken);
-        } finally {
-            if (interrupted) {
-                Thread.currentThread().interrupt();
-            }
         }
     }
 }

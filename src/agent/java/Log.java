@@ -25,6 +25,13 @@ final class Log implements Runnable {
     static final int OPERAND = 16;
     static final int PRINTED = 17;
     static final int COLLECTED = 18;
+    static final int GAP = 19;
+    static final int GAP_END = 20;
+    static final int RESUMED = 21;
+    static final int LOCAL = 22;
+    static final int OMITTED = 23;
+    static final int FULL = 24;
+    static final int STOPPED = 25;
 
     /** Where a notice stands among the events. It never reaches a trace file. */
     static final int MARK = 127;
@@ -32,16 +39,24 @@ final class Log implements Runnable {
     static final Object LOCK = new Object();
 
     private static final long FLUSH_MILLISECONDS = 50;
-    private static final long MAX_BYTES = 1L << 28;
+
+    /** So many characters of a text count as one step, so that one limit bounds the file too. */
+    private static final int CHARACTERS_PER_STEP = 16;
+
+    /** Whether the test goes on when the steps are used up, and {@link Abridger} spares them. */
+    static boolean isAbridged;
+
+    /** The top group, where tests that count their threads do not look. */
+    static ThreadGroup group;
 
     private static Link link;
     private static byte[] buffer = new byte[1 << 16];
     private static int committed;
     private static int position;
-    private static long bytesSent;
     private static long maxSteps;
     private static long stepsLeft;
     private static boolean capped;
+    private static boolean isOver;
 
     private final boolean repeats;
 
@@ -53,8 +68,7 @@ final class Log implements Runnable {
         link = to;
         maxSteps = steps;
         renew();
-        // In the top group, where tests that count their threads do not look.
-        ThreadGroup group = Thread.currentThread().getThreadGroup().getParent();
+        group = Thread.currentThread().getThreadGroup().getParent();
         Thread flusher = new Thread(group, new Log(true), "jglean");
         flusher.setDaemon(true);
         flusher.start();
@@ -79,23 +93,39 @@ final class Log implements Runnable {
         byte[] events;
         boolean last;
         synchronized (LOCK) {
-            last = capped;
+            last = isStopping();
             events = Arrays.copyOf(buffer, committed);
-            bytesSent += committed;
             committed = 0;
         }
-        link.send(events, last);
+        if (link.send(events, last) && !isOver) {
+            isOver = true;
+            Threads.log();
+            flush();
+        }
+    }
+
+    /** Whether jglean is about to end this JVM. */
+    static boolean isStopping() {
+        return isOver || capped && !isAbridged;
+    }
+
+    static long stepsLeft() {
+        return stepsLeft;
     }
 
     /** Gives the next test a cap of its own. */
     static void renew() {
         stepsLeft = maxSteps;
-        bytesSent = 0;
+        capped &= !isAbridged;
     }
 
-    /** Counts one step, and says whether it is still within the cap. */
-    static boolean admit() {
-        capped |= stepsLeft-- <= 0 || bytesSent + committed > MAX_BYTES;
+    /** Counts steps, and says whether they are still within the cap. */
+    static boolean admit(int steps) {
+        if (!capped && (stepsLeft -= steps) < 0) {
+            begin(FULL);
+            commit();
+            capped = true;
+        }
         return !capped;
     }
 
@@ -124,6 +154,7 @@ final class Log implements Runnable {
     }
 
     static void text(String text) {
+        stepsLeft -= text.length() / CHARACTERS_PER_STEP;
         unsigned(text.length());
         for (int i = 0; i < text.length(); i++) {
             unsigned(text.charAt(i));

@@ -1,47 +1,81 @@
 package jglean;
 
-import java.util.Arrays;
+import java.lang.ref.WeakReference;
 import java.util.Collection;
 
 /** What instrumented code calls. No probe changes what the program computes. */
 public final class Probes {
-    private static final ThreadLocal<Strand> STRANDS = new ThreadLocal<>();
-
-    private static Strand latest;
     private static int strands;
-    private static Throwable lastThrown;
-
-    /** What is known of one thread. */
-    private static final class Strand {
-        final Thread thread = Thread.currentThread();
-        int id = -1;
-        /** Set while a probe runs code that may itself hold probes. */
-        boolean paused;
-        /** The operands of the latest assertion that have yet to be printed, by position. */
-        final Object[] unprinted = new Object[4];
-
-        /** What the latest collector of soft assertions holds, and how much of that is logged. */
-        Collection<?> failures;
-
-        int failuresLogged;
-    }
+    private static WeakReference<Throwable> lastThrown = new WeakReference<>(null);
 
     private Probes() {}
 
     public static void enter(int method) {
+        Abridger abridger = abridger();
+        if (abridger != null) {
+            abridger.enter(method);
+        }
         event(Log.ENTER, method);
     }
 
     public static void exit(int method) {
-        event(Log.EXIT, method);
+        Abridger abridger = abridger();
+        if (abridger == null || abridger.leave(method)) {
+            event(Log.EXIT, method);
+        }
+        if (abridger != null) {
+            abridger.left();
+        }
     }
 
     public static void done() {
-        synchronized (Log.LOCK) {
-            if (admit()) {
-                Log.begin(Log.DONE);
-                Log.commit();
-            }
+        completed(1);
+    }
+
+    /** Before a jump that may go back, over about so many steps. */
+    public static void turn(int steps) {
+        Abridger abridger = abridger();
+        if (abridger != null && !Strand.current().muted) {
+            abridger.turn();
+        }
+        completed(steps);
+    }
+
+    /** Where an abridged recording can go on after a gap. So many locals follow. */
+    public static void arrive(int instruction, int loopEnd, int locals) {
+        Abridger abridger = abridger();
+        if (abridger != null) {
+            abridger.arrive(instruction, loopEnd, locals);
+        }
+    }
+
+    public static void local(int value, int slot) {
+        if (announces(slot)) {
+            value(value);
+        }
+    }
+
+    public static void local(long value, int slot) {
+        if (announces(slot)) {
+            value(value);
+        }
+    }
+
+    public static void local(float value, int slot) {
+        if (announces(slot)) {
+            value(value);
+        }
+    }
+
+    public static void local(double value, int slot) {
+        if (announces(slot)) {
+            value(value);
+        }
+    }
+
+    public static void local(Object value, int slot) {
+        if (announces(slot)) {
+            value(value);
         }
     }
 
@@ -62,29 +96,34 @@ public final class Probes {
     }
 
     public static void value(Object value) {
-        synchronized (Log.LOCK) {
-            if (admit()) {
-                int id = identify(value);
-                Log.begin(Log.REFERENCE);
-                Log.unsigned(id);
-                Log.commit();
-            }
+        if (!isMuted()) {
+            logReference(value);
         }
     }
 
     public static void caught(Throwable thrown, int method, int handler) {
+        Abridger abridger = abridger();
+        if (abridger != null) {
+            abridger.unwindTo(method);
+        }
         thrown(Log.CAUGHT, thrown, method, handler);
     }
 
     public static void unwound(Throwable thrown, int method) {
-        thrown(Log.UNWOUND, thrown, method, 0);
+        Abridger abridger = abridger();
+        if (abridger == null || abridger.leave(method)) {
+            thrown(Log.UNWOUND, thrown, method, 0);
+        }
+        if (abridger != null) {
+            abridger.left();
+        }
     }
 
     /** Announces an assertion, whose operands follow. */
     public static void asserting() {
-        Strand strand = strand();
-        if (!strand.paused) {
-            Arrays.fill(strand.unprinted, null);
+        Strand strand = Strand.current();
+        if (!strand.isSilent()) {
+            strand.forgetOperands();
         }
     }
 
@@ -93,8 +132,8 @@ public final class Probes {
      * of the project's, which could change what the test does, it waits for {@link #settle}.
      */
     public static void operand(Object value, int position) {
-        Strand strand = strand();
-        if (strand.paused || value == null || Printer.isInCatalog(value)) {
+        Strand strand = Strand.current();
+        if (strand.isSilent() || value == null || Printer.isInCatalog(value)) {
             return;
         }
         String text;
@@ -104,14 +143,14 @@ public final class Probes {
         } finally {
             strand.paused = false;
         }
-        strand.unprinted[position] = text == null ? value : null;
+        strand.holdOperand(position, text == null ? value : null);
         logOperand(Log.OPERAND, position, text);
     }
 
     /** Shows the receiver of the call that comes next: a fluent assertion, or a collector. */
     public static void receiver(Object receiver) {
-        Strand strand = strand();
-        if (strand.paused) {
+        Strand strand = Strand.current();
+        if (strand.isSilent()) {
             return;
         }
         Collection<?> failures = Assertions.failuresOf(receiver);
@@ -129,10 +168,11 @@ public final class Probes {
 
     /** Notes whether the call that has just returned was a soft assertion that failed. */
     public static void checked() {
-        Strand strand = strand();
-        if (strand.paused
-                || strand.failures == null
-                || strand.failures.size() <= strand.failuresLogged) {
+        Strand strand = Strand.current();
+        if (strand.isSilent()) {
+            return;
+        } else if (strand.failures == null || strand.failures.size() <= strand.failuresLogged) {
+            strand.releaseOperands();
             return;
         }
         strand.failuresLogged = strand.failures.size();
@@ -155,18 +195,17 @@ public final class Probes {
 
     /** Prints the latest assertion's operands, now that it has failed or the test is over. */
     public static void settle() {
-        Strand strand = strand();
-        if (strand.paused) {
+        Strand strand = Strand.current();
+        if (strand.isSilent()) {
             return;
         }
         String[] texts;
         strand.paused = true;
         try {
-            texts = Printer.printAll(strand.unprinted);
+            texts = Printer.printAll(strand.takeOperands());
         } finally {
             strand.paused = false;
         }
-        Arrays.fill(strand.unprinted, null);
         for (int position = 0; position < texts.length; position++) {
             logOperand(Log.PRINTED, position, texts[position]);
         }
@@ -184,8 +223,8 @@ public final class Probes {
     }
 
     private static void thrown(int tag, Throwable thrown, int method, int handler) {
-        Strand strand = strand();
-        if (strand.paused) {
+        Strand strand = Strand.current();
+        if (strand.isSilent()) {
             return;
         }
         if (thrown instanceof AssertionError) {
@@ -194,7 +233,7 @@ public final class Probes {
         String message;
         strand.paused = true;
         try {
-            message = thrown == lastThrown ? null : Printer.message(thrown);
+            message = thrown == lastThrown.get() ? null : Printer.message(thrown);
         } finally {
             strand.paused = false;
         }
@@ -209,7 +248,7 @@ public final class Probes {
                 Log.text(message);
                 Log.commit();
             }
-            lastThrown = thrown;
+            lastThrown = new WeakReference<>(thrown);
             Log.begin(tag);
             Log.unsigned(method);
             Log.unsigned(id);
@@ -224,19 +263,60 @@ public final class Probes {
             if (startsTest) {
                 Log.renew();
             }
-            event(Log.MARK, notice);
+            Strand strand = Strand.current();
+            if (startsTest && strand.abridger != null) {
+                strand.abridger.startTest();
+            }
+            if (!Log.isStopping()) {
+                switchTo(strand);
+                Log.begin(Log.MARK);
+                Log.unsigned(notice);
+                Log.commit();
+            }
         }
     }
 
     /** Sets whether this thread's probes are silent, and returns whether they were. */
     static boolean pause(boolean paused) {
-        Strand strand = strand();
+        Strand strand = Strand.current();
         boolean was = strand.paused;
         strand.paused = paused;
         return was;
     }
 
-    private static void event(int tag, long number) {
+    static void event(int tag, long number) {
+        if (!isMuted()) {
+            log(tag, number);
+        }
+    }
+
+    static void event(int tag, long first, long second) {
+        synchronized (Log.LOCK) {
+            if (admit()) {
+                Log.begin(tag);
+                Log.unsigned(first);
+                Log.unsigned(second);
+                Log.commit();
+            }
+        }
+    }
+
+    private static void completed(int steps) {
+        if (!isMuted()) {
+            logCompleted(steps);
+        }
+    }
+
+    private static void logCompleted(int steps) {
+        synchronized (Log.LOCK) {
+            if (admit(steps)) {
+                Log.begin(Log.DONE);
+                Log.commit();
+            }
+        }
+    }
+
+    private static void log(int tag, long number) {
         synchronized (Log.LOCK) {
             if (admit()) {
                 Log.begin(tag);
@@ -246,8 +326,42 @@ public final class Probes {
         }
     }
 
+    private static void logReference(Object value) {
+        synchronized (Log.LOCK) {
+            if (admit()) {
+                int id = identify(value);
+                Log.begin(Log.REFERENCE);
+                Log.unsigned(id);
+                Log.commit();
+            }
+        }
+    }
+
+    /** Muted code takes no lock, and so runs at nearly its own speed. */
+    private static boolean isMuted() {
+        return Abridger.IS_ON && Strand.current().muted;
+    }
+
+    /** Null unless the recording is abridged, and this probe is the program's own. */
+    private static Abridger abridger() {
+        if (!Abridger.IS_ON) {
+            return null;
+        }
+        Strand strand = Strand.current();
+        return strand.paused ? null : strand.abridger;
+    }
+
+    private static boolean announces(int slot) {
+        Abridger abridger = abridger();
+        if (abridger == null || !abridger.takesLocal()) {
+            return false;
+        }
+        event(Log.LOCAL, slot);
+        return true;
+    }
+
     private static int identify(Object value) {
-        Strand strand = latest;
+        Strand strand = Strand.latest;
         strand.paused = true;
         try {
             return Catalog.id(value);
@@ -256,33 +370,34 @@ public final class Probes {
         }
     }
 
-    /** Whether this thread may write an event now. Notes a change of thread. */
     private static boolean admit() {
-        boolean same = latest != null && latest.thread == Thread.currentThread();
-        Strand strand = same ? latest : strand();
-        if (strand.paused || !Log.admit()) {
+        return admit(1);
+    }
+
+    /** Whether this thread may write an event now, which stands for so many steps. */
+    private static boolean admit(int steps) {
+        Strand strand = Strand.current();
+        if (strand.isSilent() || !Log.admit(steps)) {
             return false;
         }
+        strand.steps += steps;
+        if (strand != Strand.latest) {
+            switchTo(strand);
+        }
+        return true;
+    }
+
+    private static void switchTo(Strand strand) {
         if (strand.id < 0) {
             Log.begin(Log.NEW_THREAD);
             Log.text(strand.thread.getName());
             Log.commit();
             strand.id = strands++;
-        } else if (!same) {
+        } else if (strand != Strand.latest) {
             Log.begin(Log.THREAD);
             Log.unsigned(strand.id);
             Log.commit();
         }
-        latest = strand;
-        return true;
-    }
-
-    private static Strand strand() {
-        Strand strand = STRANDS.get();
-        if (strand == null) {
-            strand = new Strand();
-            STRANDS.set(strand);
-        }
-        return strand;
+        Strand.latest = strand;
     }
 }

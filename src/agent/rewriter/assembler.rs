@@ -121,6 +121,17 @@ impl Assembler<'_> {
         Some(spilled)
     }
 
+    /// Pushes spilled values again. Their locals are cleared, or they would keep objects alive.
+    pub fn unspill(&mut self, spilled: &[(Sort, u16)]) {
+        for &(sort, slot) in spilled {
+            self.load(sort, slot);
+            if sort == Sort::Reference {
+                self.code.push(ACONST_NULL);
+                self.local(ISTORE + sort as u8, slot);
+            }
+        }
+    }
+
     fn local(&mut self, opcode: u8, slot: u16) {
         if let Ok(slot) = u8::try_from(slot) {
             self.code.extend([opcode, slot]);

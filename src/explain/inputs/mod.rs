@@ -39,12 +39,12 @@ pub fn find(
     let mut inputs = BTreeMap::new();
     for (side, slice) in Side::BOTH.into_iter().zip(slices) {
         let own = alignment.map_or(run, |alignment| alignment.runs[side]);
-        // After a crash the fixed run goes on to values that the buggy run never came to.
+        // After a crash or a hang the fixed run goes on to values that the buggy run never came to.
         let was_reached = |&node: &NodeId| {
             let partner =
                 |alignment: &Alignment| alignment.partner(side, own.flow().node(node).step);
             side == Side::Buggy
-                || kind != OutputKind::Crash
+                || kind == OutputKind::Assertion
                 || alignment.and_then(partner).is_some()
         };
         for mut input in in_run(own, slice.nodes().filter(was_reached), test_class) {

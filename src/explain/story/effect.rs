@@ -13,10 +13,22 @@ const MAX_MESSAGE_CHARS: usize = 100;
 /// Where the statement touched many variables, those that `distances` reach are named.
 pub fn describe(run: &Run, step: StepId, distances: &Distances) -> String {
     let (trace, visit) = (&run.trace, run.visit(step));
+    if let Some((step, turns)) =
+        visit.iter().find_map(|&it| Some((it, trace.turns_left_out_at(it)?)))
+    {
+        let values: Vec<_> =
+            trace.writes(step).take(MAX_READS).map(|it| binding(run, it)).collect();
+        let end = if values.is_empty() {
+            String::new()
+        } else {
+            format!(", and end with {}", values.join(", "))
+        };
+        return format!("{turns} turns are left out{end}");
+    }
     let is_shown =
-        |it: &&Access| it.value != Value::Unknown && is_written_name(&trace.symbols[it.name]);
-    let chosen = |all: Vec<&Access>, limit: usize| {
-        let mut all: Vec<(usize, &Access)> = all.into_iter().enumerate().collect();
+        |it: &Access| it.value != Value::Unknown && is_written_name(&trace.symbols[it.name]);
+    let chosen = |all: Vec<Access>, limit: usize| {
+        let mut all: Vec<(usize, Access)> = all.into_iter().enumerate().collect();
         all.sort_by_key(|(_, it)| it.node.and_then(|node| distances.of(node)).unwrap_or(u16::MAX));
         let mut shown: Vec<(usize, String)> = Vec::new();
         for (position, access) in all {
@@ -57,7 +69,7 @@ pub fn describe(run: &Run, step: StepId, distances: &Distances) -> String {
         read.location == Location::Returned
             && stores.clone().chain(returned).any(|it| it.value == read.value)
     };
-    let is_telling = |read: &&Access| match read.value {
+    let is_telling = |read: &Access| match read.value {
         Value::Object(..) => false,
         // Neither does an enum constant under its own name, or the message that was just told.
         Value::Text(text) => {
@@ -105,7 +117,7 @@ pub fn spell(run: &Run, type_name: Symbol, value: Value) -> String {
     }
 }
 
-fn binding(run: &Run, access: &Access) -> String {
+pub fn binding(run: &Run, access: Access) -> String {
     let value = spell(run, access.type_name, access.typed_value(&run.trace.symbols));
     let call = if access.location == Location::Returned { "()" } else { "" };
     format!("{}{call} = {value}", run.trace.symbols[access.name].trim_start_matches("val$"))
@@ -122,11 +134,7 @@ fn is_written_name(name: &str) -> bool {
 }
 
 /// The variable whose object a library call changed.
-fn changed<'r>(
-    run: &Run,
-    visit: &[StepId],
-    mut reads: impl Iterator<Item = &'r Access>,
-) -> Option<String> {
+fn changed(run: &Run, visit: &[StepId], mut reads: impl Iterator<Item = Access>) -> Option<String> {
     let nodes = visit.iter().flat_map(|&step| run.nodes_of(step));
     let writes = &run.trace.library_writes;
     let written = |&step: &StepId| {

@@ -11,7 +11,7 @@ use crate::trace::{
     Distances, Edge, EdgeKind, NodeId, Role, Run, SiteId, StatementKey, StepId, Value,
 };
 
-pub use effect::{describe, spell};
+pub use effect::{binding, describe, spell};
 
 const MAX_LINES: usize = 12;
 /// The test is shown anyway, so its lines count as this much farther away.
@@ -96,7 +96,7 @@ fn nearest_by_statement(run: &Run, distances: &Distances) -> Vec<(u16, NodeId)> 
 /// Not the copies, nor the inputs, nor what only makes an empty object.
 fn telling_nodes(run: &Run, distances: &Distances) -> Vec<(NodeId, u16)> {
     let flow = run.flow();
-    let mut blank = oxc_index::index_vec![false; flow.nodes().len()];
+    let mut blank = oxc_index::index_vec![false; flow.node_count()];
     let is_telling = |&(id, _): &(NodeId, u16)| {
         let node = flow.node(id);
         let is_value = |edge: &Edge| matches!(edge.kind(), EdgeKind::Data | EdgeKind::Library);

@@ -133,13 +133,13 @@ impl<'r> Findings<'r> {
     fn weigh_slice(&mut self, output: &[NodeId], roots: &[NodeId], awaits_an_event: bool) {
         let flow = self.run.flow();
         let (slice, output) = (Slice::new(flow, output), FxHashSet::from_iter(output));
-        let mut is_data = index_vec![false; flow.nodes().len()];
+        let mut is_data = index_vec![false; flow.node_count()];
         roots.iter().for_each(|&root| is_data[root] = true);
         let carries_a_value = |edge: &Edge| match edge.kind() {
             EdgeKind::SkippedWrite => flow.node(edge.target()).role != Role::Branch,
             kind => matches!(kind, EdgeKind::Data | EdgeKind::Library),
         };
-        for (id, node) in flow.nodes().iter_enumerated().rev() {
+        for (id, node) in flow.nodes().rev() {
             let distance = self.distances.of(id);
             if is_data[id] {
                 flow.edges(id).filter(carries_a_value).for_each(|it| is_data[it.target()] = true);
@@ -174,8 +174,8 @@ impl<'r> Findings<'r> {
         let Some(last) = self.steps().rfind(|&it| self.is_main(it)) else { return };
         let caller = (0..last.index()).map(StepId::new).rfind(is_test);
         let last_statement = caller.map_or(StepId::new(0), |it| run.visit(it)[0])..=self.end;
-        let mut is_input = index_vec![false; flow.nodes().len()];
-        for (id, node) in flow.nodes().iter_enumerated() {
+        let mut is_input = index_vec![false; flow.node_count()];
+        for (id, node) in flow.nodes() {
             let is_operand = |it: &Edge| {
                 matches!(it.kind(), EdgeKind::Data | EdgeKind::Library | EdgeKind::Index)
             };

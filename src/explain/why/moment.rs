@@ -42,18 +42,15 @@ impl<'r> Moment<'r> {
     /// Nearer scopes come first.
     fn variables(&self) -> Vec<Binding> {
         let (trace, state) = (&self.run.trace, self.state);
-        let bind = |access: &Access| Binding {
+        let bind = |access: Access| Binding {
             name: access.name,
             type_name: access.type_name,
             value: access.typed_value(&trace.symbols),
             node: access.node,
             key: None,
         };
-        let touched = self
-            .steps
-            .iter()
-            .rev()
-            .flat_map(|&it| trace.writes(it).iter().rev().chain(trace.reads(it)));
+        let touched =
+            self.steps.iter().rev().flat_map(|&it| trace.writes(it).rev().chain(trace.reads(it)));
         let mut all: Vec<Binding> =
             touched.clone().filter(|it| it.location == Location::Local).map(bind).collect();
         all.extend(state.locals(self.last));
@@ -83,7 +80,7 @@ impl<'r> Moment<'r> {
         let Some(node) = variable.node else {
             // Microbat's accesses name no node, so it is the latest store of that name and value.
             let is_inferred = self.run.trace.classes.is_empty();
-            let mut nodes = flow.nodes().iter_enumerated().rev().take_while(|_| is_inferred);
+            let mut nodes = flow.nodes().rev().take_while(|_| is_inferred);
             let store = (Role::Stored(variable.name), variable.value);
             return nodes
                 .find(|(_, it)| it.step < self.now && (it.role, it.value) == store)
@@ -194,7 +191,7 @@ impl<'r> Moment<'r> {
         }
         let is_past = |node| flow.node(node).step < self.now;
         // A branch that has since skipped a write is why the variable still has its value.
-        for node in flow.nodes().indices().filter(|&it| is_past(it)) {
+        for node in flow.nodes().map(|it| it.0).filter(|&it| is_past(it)) {
             if flow
                 .edges(node)
                 .any(|it| it.kind() == EdgeKind::SkippedWrite && roots.contains(&it.target()))

@@ -14,7 +14,7 @@ use crate::lsp::drift::Drift;
 use crate::lsp::errors::failed;
 use crate::lsp::state::ServerState;
 use crate::ops::explain::Runs;
-use crate::ops::store::{Analysis, Loaded, TraceId};
+use crate::ops::store::{Analysis, Loaded, MAX_BYTES, TraceId};
 use crate::ops::traces;
 use crate::project::TestName;
 
@@ -150,7 +150,16 @@ fn test_name(text: &str) -> Result<TestName> {
 pub fn add(state: &ServerState, loaded: &Arc<Loaded>) -> TraceId {
     // The values in a trace count towards the lenses.
     state.stale.lenses.notify_one();
-    state.traces.add(loaded.clone())
+    let id = state.traces.add(loaded.clone());
+    for dropped in state.traces.shrink_to(MAX_BYTES) {
+        let name = dropped.summary().test.unwrap_or_else(|| "an unnamed test".into());
+        let limit = MAX_BYTES >> 30;
+        state.editor.mention(format!(
+            "Unloaded the trace of {name}, to keep all traces within {limit} GiB."
+        ));
+        redraw(state);
+    }
+    id
 }
 
 pub fn redraw(state: &ServerState) {

@@ -57,7 +57,7 @@ impl Interpreter<'_> {
     }
 
     fn access(&self, index: u32) -> Recorded {
-        (self.trace.accesses[index as usize], self.trace.identities[index as usize])
+        (self.trace.accesses.get(index), self.trace.identities[index as usize])
     }
 
     fn bare_read(

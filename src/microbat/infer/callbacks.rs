@@ -65,7 +65,7 @@ impl Interpreter<'_> {
         let Some(step) = self.calls.first_step(call) else { return false };
         let is_of_another_method =
             |name: &str| name.contains('.') && name.contains(':') && !name.contains("<init>");
-        let mut reads = self.trace.reads(step).iter();
+        let mut reads = self.trace.reads(step);
         let is_misnamed = self.text(self.trace.site_of(step).method) == "<init>"
             && reads.any(|read| {
                 read.location == Location::Returned || is_of_another_method(self.text(read.name))
@@ -82,7 +82,7 @@ impl Interpreter<'_> {
                 .caller_of(step)
                 .is_some_and(|caller| self.trace.step(caller).site == self.trace.step(step).site);
             is_on_callers_line
-                && self.trace.reads(step).iter().any(|read| read.location == Location::Returned)
+                && self.trace.reads(step).any(|read| read.location == Location::Returned)
         })
     }
 
@@ -134,8 +134,8 @@ impl Interpreter<'_> {
                     .steps(call)
                     .iter()
                     .flat_map(|&step| self.trace.step(step).reads.clone());
-                let this = reads
-                    .find(|&read| self.text(self.trace.accesses[read as usize].name) == "this");
+                let this =
+                    reads.find(|&read| self.text(self.trace.accesses.get(read).name) == "this");
                 let Some(identity) =
                     this.and_then(|read| self.trace.identities[read as usize].object)
                 else {

@@ -119,7 +119,7 @@ impl<'t> StepCursor<'t> {
     }
 
     /// The writes of this statement that are still to come.
-    pub fn writes(&self) -> impl Iterator<Item = &'t Access> {
+    pub fn writes(&self) -> impl Iterator<Item = Access> {
         self.ahead().flat_map(|step| self.trace.writes(step))
     }
 
@@ -128,9 +128,8 @@ impl<'t> StepCursor<'t> {
         range: std::ops::Range<u32>,
         wanted: impl Fn(&Access, &Identity) -> bool,
     ) -> Option<Recorded> {
-        let mut accesses = range.map(|index| {
-            (self.trace.accesses[index as usize], self.trace.identities[index as usize])
-        });
+        let mut accesses = range
+            .map(|index| (self.trace.accesses.get(index), self.trace.identities[index as usize]));
         accesses.find(|(access, identity)| wanted(access, identity))
     }
 }

@@ -105,7 +105,6 @@ impl Interpreter<'_> {
                     |name| name == method.locals[exception].name || self.text(name).contains(':');
                 self.trace
                     .writes(step)
-                    .iter()
                     .any(|write| write.location == Location::Local && is_it(write.name))
             }
             _ => false,

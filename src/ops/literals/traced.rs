@@ -13,20 +13,17 @@ pub fn traced(trace: &Trace) -> Vec<Traced> {
         (Vec::new(), FxHashSet::default(), FxHashSet::default());
     for step in trace.threads.iter().flat_map(|thread| thread.steps.iter().copied()) {
         let call = trace.step(step).call;
-        let locals = trace.writes(step).iter().filter(|write| write.location == Location::Local);
+        let locals = trace.writes(step).filter(|write| write.location == Location::Local);
         assigned.extend(locals.map(|write| (call, write.name)));
 
         // Arguments are writes of the step before the callee's, but Microbat shows a string only
         // where the callee reads it.
         let callee = trace.step_into(step);
-        let passed = trace
-            .writes(step)
-            .iter()
-            .filter(|it| matches!(it.location, Location::Parameter { .. }));
+        let passed =
+            trace.writes(step).filter(|it| matches!(it.location, Location::Parameter { .. }));
         let passed = passed.filter_map(|write| Some((write, callee?)));
         let read = trace
             .reads(step)
-            .iter()
             .filter(|it| it.location == Location::Local && !assigned.contains(&(call, it.name)));
         for (access, at) in passed.chain(read.map(|read| (read, step))) {
             let Some(kind) = Type::named(&trace.symbols[access.type_name]) else { continue };

@@ -4,6 +4,7 @@
 //! values that come out again are matched against it. Whatever has no model falls to `general`.
 
 mod arrays;
+mod bulk;
 mod call;
 mod collections;
 mod collectors;
@@ -54,6 +55,7 @@ pub struct ShadowState<'p> {
     /// The streams that are running.
     pipelines: BTreeMap<usize, Pipeline>,
     mocks: Mocks<'p>,
+    pub bulk: bulk::BulkWork,
 }
 
 #[derive(Clone, Default)]
@@ -111,6 +113,7 @@ impl<'p> ShadowState<'p> {
             followed: edits::Followed::default(),
             pipelines: BTreeMap::new(),
             mocks: Mocks::default(),
+            bulk: Default::default(),
         }
     }
 

@@ -148,7 +148,7 @@ impl<'a> Declared<'a> {
     /// The top-level class that a name written in this one is, or lies within.
     pub fn resolve(self, name: &str) -> Option<Self> {
         let first = name.split('.').next()?;
-        if self.class.members.signatures.iter().any(|own| simple_name(&own.class) == first) {
+        if self.class.members.has_class(first) {
             return Some(self);
         }
         let (file, class) = self.project.resolve(self.file, name)?;
@@ -160,7 +160,7 @@ impl<'a> Declared<'a> {
         let mut found = vec![self];
         let mut next = 0;
         while let Some(&class) = found.get(next).filter(|_| found.len() < MAX_SUPERTYPES) {
-            let names = class.class.members.signatures.iter().flat_map(|own| &own.supertypes);
+            let names = class.class.members.supertypes.iter();
             for supertype in names.filter_map(|name| class.resolve(name)) {
                 if found.iter().all(|known| known.class.name != supertype.class.name) {
                     found.push(supertype);

@@ -15,6 +15,10 @@ pub struct Members {
     pub signatures: Vec<ParameterTypes>,
     /// Sorted by name.
     pub constants: Vec<NamedConstant>,
+    /// The simple names of the signatures' classes, sorted.
+    names: Vec<Box<str>>,
+    /// What those classes extend and implement, as written, each once.
+    pub supertypes: Vec<Box<str>>,
 }
 
 /// What the methods and constructors of one class take, the private ones aside.
@@ -64,7 +68,18 @@ impl Members {
         };
         members.read(tokens, body, class.name.clone());
         members.constants.sort_by(|a, b| a.name.cmp(&b.name));
+        let names = members.signatures.iter().filter_map(|it| it.class.rsplit(['.', '$']).next());
+        members.names = names.map(Box::from).collect();
+        members.names.sort_unstable();
+        let mut seen = rustc_hash::FxHashSet::default();
+        let supertypes = members.signatures.iter().flat_map(|it| &it.supertypes);
+        members.supertypes = supertypes.filter(|&it| seen.insert(it)).cloned().collect();
         members
+    }
+
+    /// Whether the class or one of its member classes has this simple name.
+    pub fn has_class(&self, name: &str) -> bool {
+        self.names.binary_search_by(|it| (**it).cmp(name)).is_ok()
     }
 
     /// The types that any method of the class or its member classes could use.

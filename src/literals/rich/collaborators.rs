@@ -94,9 +94,10 @@ impl<'a> Collaborators<'a> {
     ) -> Vec<SharedValues> {
         let mut shares = Vec::new();
         let members = class.class.members.signatures.get(1..).unwrap_or_default();
+        let most = (MAX_DELEGATED / members.len().max(1)).max(MAX_SHARED);
+        let best: Vec<_> = best_of_each_type(pool.entries(), most).cloned().collect();
         for member in members {
-            let most = (MAX_DELEGATED / members.len()).max(MAX_SHARED);
-            shares.push(SharedValues::new(&member.class, pool.entries(), member.direct, most));
+            shares.push(SharedValues::new(&member.class, &best, member.direct, most));
         }
         let compared = compared(class, folded, pool);
         let wrappers = (self.wrappers.iter()).map(|wrapper| {

@@ -23,6 +23,11 @@ const TEST: &str = "src/test/java/MainTest.java";
 
 /// Runs the statements of `test`, which start on line 2 of their file, against the classes in `main`.
 pub fn run(main: &str, test: &str) -> Run {
+    run_with(main, test, Options::default().max_steps)
+}
+
+/// The same under a limit of steps, which is no part of the recording's name.
+pub fn run_with(main: &str, test: &str, max_steps: u64) -> Run {
     let test = format!(
         "import static org.junit.Assert.*; public class MainTest {{ @org.junit.Test public void \
          test() throws Exception {{\n{test}\n}} }}\n"
@@ -31,7 +36,7 @@ pub fn run(main: &str, test: &str) -> Run {
     let name = format!("{:016x}.jgt", xxh3_64([&*files[0].1, &files[1].1].concat().as_bytes()));
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases/recordings").join(name);
     if env::var_os("UPDATE_EXPECT").is_some() && !path.exists() {
-        fs::write(&path, record_now(&files).to_bytes().unwrap()).unwrap();
+        fs::write(&path, record_now(&files, max_steps).to_bytes().unwrap()).unwrap();
     }
     let bytes = fs::read(&path).expect("a new program needs one run with UPDATE_EXPECT=1");
     let trace = replay(&Recording::parse(&bytes).unwrap(), &Unwatched).unwrap();
@@ -45,7 +50,7 @@ pub fn step_at(run: &Run, class: &str, line: u32) -> StepId {
     run.trace.steps.indices().find(is_there).expect("the line ran")
 }
 
-fn record_now(files: &[(String, String)]) -> Recording {
+fn record_now(files: &[(String, String)], max_steps: u64) -> Recording {
     let root = temporary_folder().unwrap();
     for (path, text) in files {
         let path = root.path().join(path);
@@ -53,8 +58,10 @@ fn record_now(files: &[(String, String)]) -> Recording {
         fs::write(path, text).unwrap();
     }
     let classpath = Some(env::var_os("JUNIT_CLASSPATH").expect("JUNIT_CLASSPATH names JUnit 4"));
-    let (tests, options) =
-        (vec!["MainTest#test".parse().unwrap()], Options { classpath, ..Options::default() });
+    let (tests, options) = (
+        vec!["MainTest#test".parse().unwrap()],
+        Options { classpath, max_steps, ..Options::default() },
+    );
     record(&TestRequest { root: root.path().into(), near: None, tests, options }, &Unwatched)
         .unwrap()
 }

@@ -2,7 +2,7 @@ use expect_test::{Expect, expect};
 
 use super::{Question, explain, why};
 use crate::base::progress::Unwatched;
-use crate::fixture::run;
+use crate::fixture::{run, run_with};
 use crate::report::answer_text;
 use crate::trace::Run;
 
@@ -184,4 +184,92 @@ fn why_says_what_can_be_asked_instead() {
         cannot follow cart.owner: Cart@2 has no recorded field owner; there are prices, count, member
         cannot follow total.é[: total is 12, which has no parts in this trace
         no code of Other.java ran in this trace"#]].assert_eq(&answers.join("\n"));
+}
+
+const LOOPS: &str = "class Loops {
+    static long count(int turns, long sum) {
+        for (int i = 0; i < turns; i++) {
+            sum += 2;
+        }
+        return sum;
+    }
+    static int find(int[] sorted, int key) {
+        int low = 0, high = sorted.length;
+        while (low < high) {
+            int middle = (low + high) / 2;
+            if (sorted[middle] < key) low = middle;
+            else high = middle;
+        }
+        return low;
+    }
+    static int last(int size) {
+        int[] cells = new int[size];
+        for (int i = 0; i <= size; i++) {
+            cells[i] = i;
+        }
+        return cells[size - 1];
+    }
+}";
+
+/// The story, the inputs and the notes of a test that passes a small limit.
+fn check_abridged(test: &str, expected: Expect) {
+    let explanation = explain(&run_with(LOOPS, test, 5000), None, None, &Unwatched).unwrap();
+    let story = explanation
+        .story
+        .iter()
+        .map(|it| format!("{}:{} {}", it.place.class, it.place.line, it.message));
+    let lines =
+        story.chain(explanation.inputs.iter().map(|it| it.message())).chain(explanation.notes);
+    expected.assert_eq(&(lines.collect::<Vec<_>>().join("\n") + "\n"));
+}
+
+#[test]
+fn a_value_is_followed_across_the_turns_that_are_left_out() {
+    check_abridged(
+        "assertEquals(0, Loops.count(100_000, 7));",
+        expect![[r#"
+        Loops:4 sum = 161 (sum was 159)
+        Loops:3 99923 turns are left out, and end with sum = 200007
+        MainTest:2 expected 0 but was 200007
+        input 100000
+        input 7
+        the test takes more than 5000 steps (--max-steps), so its recording is abridged
+        left out of the recording: 99923 turns of the loop at Loops:3
+    "#]],
+    );
+}
+
+#[test]
+fn a_long_loop_that_throws_keeps_its_last_turn() {
+    check_abridged(
+        "Loops.last(100_000);",
+        expect![[r#"
+        Loops:18 cells = int[100000]@2 (size = 100000)
+        Loops:19 i = 100000 (i was 99999)
+        Loops:20 throws ArrayIndexOutOfBoundsException: Index 100000 out of bounds for length 100000 (i = 100000)
+        MainTest:2 crashed with ArrayIndexOutOfBoundsException (Index 100000 out of bounds for length 100000) at Loops:20
+        input 100000
+        the test takes more than 5000 steps (--max-steps), so its recording is abridged
+        left out of the recording: 99946 turns of the loop at Loops:19
+    "#]],
+    );
+}
+
+#[test]
+fn an_endless_loop_names_the_values_that_stand_still() {
+    check_abridged(
+        "assertEquals(2, Loops.find(new int[] {1, 3, 5, 7}, 5));",
+        expect![[r#"
+        Loops:9 low = 0; high = 4
+        Loops:11 middle = 1 (low = 1, high = 2)
+        Loops:10 goes on (low = 1, high = 2)
+        Loops:12 is true; low = 1 (middle = 1, sorted[1] = 3, key = 5)
+        MainTest:2 did not return: it is in an endless loop at Loops:10, where every turn has low = 1, middle = 1, high = 2, sorted[1] = 3, key = 5
+        input [1, 3, 5, 7]
+        input 5
+        the trace ends before the test does: it was stopped in an endless loop
+        the test takes more than 5000 steps (--max-steps), so its recording is abridged
+        left out of the recording: the further turns of the loop at Loops:10
+    "#]],
+    );
 }

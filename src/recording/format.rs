@@ -136,3 +136,16 @@ fn unpack(packed: &[u8]) -> Result<Vec<u8>> {
         Err(error) => bail!("the file is damaged at or before offset {offset}: {error}"),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_small_file_that_unpacks_to_a_huge_one_is_refused() {
+        let mut packed = ZlibEncoder::new(Vec::new(), Compression::fast());
+        packed.write_all(&vec![7; MAX_DENSE_BYTES as usize + 1]).unwrap();
+        let error = unpack(&packed.finish().unwrap()).unwrap_err();
+        assert!(error.to_string().contains("limit of 32 MiB"), "{error}");
+    }
+}

@@ -183,3 +183,15 @@ fn a_branch_that_skipped_a_write_is_a_potential_dependence() {
         "#]],
     );
 }
+
+#[test]
+fn copies_in_a_loop_cost_in_proportion_to_the_turns() {
+    let test = "java.util.List<Integer> all = new java.util.ArrayList<>();
+for (int i = 0; i < 3000; i++) {
+    all.add(i);
+    all.hashCode();
+}";
+    let trace = run("", test).trace;
+    assert!(trace.notes.iter().any(|note| note.contains("followed as a whole")));
+    assert!(trace.flow.edge_count() < 1_500_000, "every element of every copy is 4.5 million");
+}

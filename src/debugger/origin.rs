@@ -37,7 +37,7 @@ impl Debugger {
     fn store_of(&self, variable: &Variable, now: StepId) -> Option<NodeId> {
         let trace = &self.run.trace;
         let role = Role::Stored(trace.symbols.find(&variable.name).filter(|_| self.is_microbat())?);
-        let mut nodes = trace.flow.nodes().iter_enumerated();
+        let mut nodes = trace.flow.nodes();
         nodes
             .rfind(|(_, it)| it.step < now && it.role == role && it.value == variable.value)
             .map(|it| it.0)

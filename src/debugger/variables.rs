@@ -68,12 +68,12 @@ impl Debugger {
         let trace = &self.run.trace;
         let earlier = self.run.around(step).0.iter().rev().take(MAX_SEARCHED_STEPS);
         let done = Some(&step).filter(|_| step < now).into_iter().chain(earlier);
-        let accesses = done.flat_map(|&it| trace.writes(it).iter().rev().chain(trace.reads(it)));
+        let accesses = done.flat_map(|&it| trace.writes(it).rev().chain(trace.reads(it)));
         // What the line reads before it has written anything is what the variable holds now.
-        let is_written = |read: &&Access| {
-            trace.writes(step).iter().any(|it| it.name == read.name && it.value == read.value)
+        let is_written = |read: &Access| {
+            trace.writes(step).any(|it| it.name == read.name && it.value == read.value)
         };
-        let ahead = trace.reads(step).iter().filter(|it| !is_written(it));
+        let ahead = trace.reads(step).filter(|it| !is_written(it));
         let mut seen = FxHashSet::default();
         let locals = accesses
             .chain(ahead)
@@ -86,10 +86,10 @@ impl Debugger {
     /// Microbat stores no heap, but it does store the fields and elements that each line reads.
     pub fn read_by_line(&self, frame: FrameAt) -> Vec<Variable> {
         let trace = &self.run.trace;
-        let is_shown = |it: &&Access| {
+        let is_shown = |it: &Access| {
             self.is_microbat() && !matches!(it.location, Location::Local | Location::Returned)
         };
-        trace.reads(frame.step).iter().filter(is_shown).map(|it| self.accessed(it)).collect()
+        trace.reads(frame.step).filter(is_shown).map(|it| self.accessed(it)).collect()
     }
 
     pub fn statics(&self, class: Symbol, now: StepId) -> Vec<Variable> {
@@ -117,8 +117,8 @@ impl Debugger {
         }
     }
 
-    fn accessed(&self, access: &Access) -> Variable {
-        let Access { name, type_name, node, .. } = *access;
+    fn accessed(&self, access: Access) -> Variable {
+        let Access { name, type_name, node, .. } = access;
         self.bound(Binding {
             name,
             type_name,

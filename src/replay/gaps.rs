@@ -80,6 +80,9 @@ impl<'p> Replay<'p> {
                 _ => {}
             }
         }
+        if writes_heap {
+            self.shadow.journal.lose_collections();
+        }
         self.shadow.stand_in_for_code(read, writes_heap)
     }
 

@@ -5,8 +5,9 @@ use rustc_hash::FxHashMap;
 
 use crate::jvm::type_name;
 use crate::trace::{
-    Access, Accesses, Call, CallId, CollectionEdit, Edge, EdgeKind, Flow, LocalScope, Location, NodeId,
-    ObjectId, Role, Site, SiteId, Step, StepId, Symbol, Symbols, Thread, ThreadId, Trace, Value,
+    Access, Accesses, Call, CallId, CollectionEdit, Edge, EdgeKind, Flow, LocalScope, Location,
+    NodeId, ObjectId, Role, Site, SiteId, Step, StepId, Symbol, Symbols, Thread, ThreadId, Trace,
+    Value,
 };
 
 /// Half of what an edge can name.
@@ -45,6 +46,8 @@ pub struct Journal {
     collection_edits: Vec<(StepId, ObjectId, CollectionEdit)>,
     threads: IndexVec<ThreadId, ThreadLog>,
     thread: ThreadId,
+    /// How many of the collections' edits came before the latest gap.
+    edits_lost: usize,
     work: usize,
     /// Grows as the events are read.
     pub max_work: usize,
@@ -72,6 +75,7 @@ impl Default for Journal {
             new_objects: Vec::new(),
             threads,
             thread,
+            edits_lost: 0,
             work: 0,
             max_work: usize::MAX,
         }
@@ -234,6 +238,15 @@ impl Journal {
 
     pub fn edited(&mut self, collection: ObjectId, edit: CollectionEdit) {
         self.collection_edits.push((self.step, collection, edit));
+    }
+
+    /// Code that was not recorded may have changed any collection made so far.
+    pub fn lose_collections(&mut self) {
+        let recent = self.collection_edits[self.edits_lost..].iter();
+        let made = recent.filter(|it| matches!(it.2, CollectionEdit::Made));
+        let lost: Vec<_> = made.map(|it| (self.step, it.1, CollectionEdit::Lost)).collect();
+        self.collection_edits.extend(lost);
+        self.edits_lost = self.collection_edits.len();
     }
 
     /// Counts work that a small file could otherwise ask for without end.

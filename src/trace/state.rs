@@ -69,7 +69,7 @@ impl History {
             history.library_writes.entry(object).or_default().push(step);
         }
         let arrays =
-            trace.flow.nodes().iter().filter(|it| matches!(it.role, Role::NewArray { .. }));
+            trace.flow.nodes().map(|it| it.1).filter(|it| matches!(it.role, Role::NewArray { .. }));
         history.made_here = arrays
             .filter_map(|it| it.value.object())
             .chain(trace.new_objects.iter().copied())

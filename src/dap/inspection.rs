@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::base::display::printable;
 use crate::debugger::{Debugger, Evaluated, FrameAt, UNKNOWN, Variable, Watch};
-use crate::trace::{ObjectId, ObjectKind, StepId, ThreadId};
+use crate::trace::{ObjectId, ObjectKind, StepId, ThreadId, Verdict};
 
 /// For a client that asks for all elements at once.
 const MAX_PAGE: usize = 10_000;
@@ -333,9 +333,12 @@ impl Inspection {
 
     pub fn exception(&self) -> Result<Value> {
         let message = self.exception.as_deref().context("no exception is thrown at this stop")?;
+        let failure = match &self.debugger.run.trace.verdict {
+            Verdict::Failed(failure) if !failure.exception.is_empty() => &failure.exception,
+            _ => "the test failed",
+        };
         let is_class = |it: &(&str, &str)| it.0.contains('.') && !it.0.contains(' ');
-        let (class, rest) =
-            message.split_once(": ").filter(is_class).unwrap_or(("failure", message));
+        let (class, rest) = message.split_once(": ").filter(is_class).unwrap_or((failure, message));
         Ok(json!({"exceptionId": class, "description": rest, "breakMode": "always"}))
     }
 }

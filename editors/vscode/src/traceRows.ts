@@ -60,14 +60,8 @@ function findings(
   }
   if (cause) {
     const role = cause.confirmed ? "confirmed cause" : "candidate cause";
-    rows.push(
-      row(
-        cause.message,
-        cause,
-        "bug",
-        cause.commit ? `${role}, from ${cause.commit.slice(0, 7)}` : role,
-      ),
-    );
+    const commit = cause.commit ? `, from ${cause.commit.slice(0, 7)}` : "";
+    rows.push(new Row(`${role}, ${whereIs(cause)}${commit}`, cause.message, "bug").at(cause, id));
     const others = cause.changes?.slice(1) ?? [];
     rows.push(...others.map((change) => row(change.message, change, "bug", "undone with it")));
   }

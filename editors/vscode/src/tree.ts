@@ -14,7 +14,7 @@ export class Row extends vscode.TreeItem {
 
   constructor(label: string, description: string, icon: string, color?: string) {
     super(withoutIcons(label));
-    this.text = label;
+    this.text = `${label}\n${description}`;
     this.description = withoutIcons(description);
     this.iconPath = new vscode.ThemeIcon(icon, color ? new vscode.ThemeColor(color) : undefined);
   }

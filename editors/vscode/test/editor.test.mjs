@@ -103,10 +103,13 @@ describe("in a trusted folder", () => {
     const page = code.report();
     await code.page.setViewportSize({ width: 1100, height: 860 });
     for (const [theme, scheme] of [
-      ["Default High Contrast Light", "light"],
-      ["Default Dark Modern", "dark"],
+      ["Light High Contrast", "light"],
+      ["Dark Modern", "dark"],
     ]) {
-      code.configure({ "workbench.colorTheme": theme });
+      await code.command("Preferences: Color Theme");
+      await code.find(".quick-input-list .monaco-list-row", "Dark Modern").waitFor();
+      await code.page.locator(".quick-input-box input").fill(theme);
+      await code.pick(theme);
       await eventually(async () =>
         assert.equal(
           await page.evaluate((it) => globalThis.getComputedStyle(it).colorScheme),

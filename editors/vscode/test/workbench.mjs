@@ -65,7 +65,7 @@ export class Workbench {
 
   async start({ trusted }) {
     const data = join(this.home, "data");
-    this.configure({});
+    write(join(data, "User", "settings.json"), JSON.stringify(QUIET_SETTINGS));
     const codeServer = process.env.CODE_SERVER ?? program("code-server");
     // Extensions activate only under the Node.js that comes with code-server.
     const PATH = dirname(codeServer) + delimiter + process.env.PATH;
@@ -120,11 +120,6 @@ export class Workbench {
     this.page.setDefaultTimeout(PATIENCE_MS);
     await this.page.goto(`${address}/?folder=${encodeURIComponent(this.project)}`);
     await this.page.locator(".explorer-item").first().waitFor();
-  }
-
-  configure(settings) {
-    const all = { ...QUIET_SETTINGS, ...settings };
-    write(join(this.home, "data", "User", "settings.json"), JSON.stringify(all));
   }
 
   /** Chooses from the open context menu, which ignores clicks for a moment. */

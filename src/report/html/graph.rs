@@ -47,7 +47,7 @@ pub fn picture(explanation: &Explanation) -> String {
     });
     format!(
         "<p class=hint><mark class=input>input</mark> <mark class=lost>only in the fixed run</mark> <mark class=cause>cause</mark> \
-         <mark class=output>output</mark> An arrow leads from a line to one that depends on it; red ones come from the cause.</p>\n\
+         <mark class=output>output</mark><br>An arrow leads from a line to one that depends on it; red ones come from the cause.</p>\n\
          <div class=flow><svg role=img aria-label=\"The flow from the inputs to the output\" width={MARGIN} height={}>\n{}</svg><ol>\n{}</ol></div>\n",
         slice.lines.len() * ROW,
         arcs.collect::<String>(),

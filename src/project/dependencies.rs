@@ -115,20 +115,20 @@ fn run(command: &mut Command, progress: &dyn Progress) -> Result<()> {
     Ok(())
 }
 
+/// The plug-in does not always write well-formed XML, so this looks for two tags that stand
+/// together only in a project's own `build`.
 fn maven_module(folder: &Path, classpath: &str, effective_pom: &str) -> Result<CompiledModule> {
-    let pom =
-        roxmltree::Document::parse(effective_pom).context("cannot read Maven's effective POM")?;
-    let is_build = |it: &roxmltree::Node| {
-        it.has_tag_name("build") && it.parent().is_some_and(|it| it.has_tag_name("project"))
-    };
-    let build = pom.descendants().rfind(is_build).context("Maven's effective POM has no build")?;
-    let path =
-        |name| Some(folder.join(build.children().find(|it| it.has_tag_name(name))?.text()?.trim()));
+    let folders = effective_pom.rsplit("<testSourceDirectory>").find_map(|rest| {
+        let (tests, rest) = rest.split_once("</testSourceDirectory>")?;
+        let (classes, _) = rest.trim_start().strip_prefix("<outputDirectory>")?.split_once('<')?;
+        Some([tests, classes].map(|it| folder.join(&*html_escape::decode_html_entities(it))))
+    });
+    let [tests, classes] = folders.context("Maven names no output folder; pass --classpath")?;
     let dependencies = env::split_paths(classpath.trim()).filter(|it| !it.as_os_str().is_empty());
     Ok(CompiledModule {
         folder: folder.into(),
-        classpath: path("outputDirectory").into_iter().chain(dependencies).collect(),
-        test_sources: path("testSourceDirectory"),
+        classpath: [classes].into_iter().chain(dependencies).collect(),
+        test_sources: Some(tests),
     })
 }
 
@@ -138,11 +138,11 @@ mod tests {
 
     #[test]
     fn the_last_project_of_a_reactor_is_the_one_that_was_asked_for() {
-        let pom = "<projects>
-            <project><build><outputDirectory>/p/core/out</outputDirectory></build></project>
+        let pom = "<?xml version='1.0'?><!-- twice --><?xml version='1.0'?><projects>
+            <project><build><testSourceDirectory>t</testSourceDirectory><outputDirectory>/p/core/out</outputDirectory></build></project>
             <project>
-              <build><outputDirectory>/p/app/out</outputDirectory><testSourceDirectory>checks</testSourceDirectory></build>
-              <profiles><profile><build/></profile></profiles>
+              <build><testSourceDirectory>checks</testSourceDirectory> <outputDirectory>/p/app/out</outputDirectory></build>
+              <profiles><profile><testSourceDirectory>other</testSourceDirectory></profile></profiles>
             </project></projects>";
         let module = maven_module(Path::new("/p/app"), "/p/core/out\n", pom).unwrap();
         assert_eq!(module.classpath, ["/p/app/out", "/p/core/out"].map(PathBuf::from));

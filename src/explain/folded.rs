@@ -59,7 +59,7 @@ impl SliceFolder<'_> {
         let mut lines: FxHashMap<LineKey, SliceLine> = FxHashMap::default();
         for (side, slice) in Side::BOTH.into_iter().zip(self.slices) {
             for node in slice.nodes().filter(|&node| !self.is_argument(side, node)) {
-                self.note(&mut lines, side, self.run(side).flow().node(node).step, Some(node));
+                self.note(&mut lines, side, self.run(side).flow().step_of(node), Some(node));
             }
         }
         self.note(&mut lines, Side::Buggy, self.output, None).is_output = true;
@@ -92,9 +92,8 @@ impl SliceFolder<'_> {
     /// Arguments pass through the calling line unseen, so that the flow runs one way.
     fn is_argument(&self, side: Side, node: NodeId) -> bool {
         let run = self.run(side);
-        let node = run.flow().node(node);
-        matches!(node.role, Role::Stored(_) | Role::Derived)
-            && run.trace.step_into(node.step).is_some()
+        matches!(run.flow().role_of(node), Role::Stored(_) | Role::Derived)
+            && run.trace.step_into(run.flow().step_of(node)).is_some()
     }
 
     fn key(&self, side: Side, step: StepId) -> LineKey {
@@ -135,8 +134,7 @@ impl SliceFolder<'_> {
             node: None,
         };
         let visit = line.sides[side].get_or_insert_with(|| fresh(run, step));
-        let Some(node) =
-            node.filter(|&node| !line.differs && has_effect(run.flow().node(node).role))
+        let Some(node) = node.filter(|&node| !line.differs && has_effect(run.flow().role_of(node)))
         else {
             return line;
         };
@@ -180,20 +178,27 @@ impl SliceFolder<'_> {
         for (side, slice) in Side::BOTH.into_iter().zip(self.slices) {
             let flow = self.run(side).flow();
             // For each node, the set of lines from which its value came last.
-            let mut origins = oxc_index::index_vec![0u64; flow.node_count()];
+            // There are few such sets, so each node has the index of its own.
+            let mut origins = oxc_index::index_vec![0u16; flow.node_count()];
+            let (mut sets, mut known) = (vec![0u64], FxHashMap::from_iter([(0u64, 0u16)]));
             for node in slice.nodes() {
-                let is_decision = |&control: &NodeId| flow.node(control).role == Role::Branch;
+                let is_decision = |&control: &NodeId| flow.role_of(control) == Role::Branch;
                 let earlier =
                     flow.operands(node).chain(flow.node(node).control.filter(is_decision));
-                let sources = earlier.fold(0, |all, earlier| all | origins[earlier]);
-                let line = indexes.get(&self.key(side, flow.node(node).step));
-                origins[node] = match line.filter(|_| !self.is_argument(side, node)) {
+                let sources =
+                    earlier.fold(0, |all, earlier| all | sets[usize::from(origins[earlier])]);
+                let line = indexes.get(&self.key(side, flow.step_of(node)));
+                let set: u64 = match line.filter(|_| !self.is_argument(side, node)) {
                     Some(&line) => {
                         sources_of[line] |= sources;
                         1 << line
                     }
                     None => sources,
                 };
+                // Past the last index, the picture lacks a few arrows.
+                origins[node] = *known.entry(set).or_insert_with(|| {
+                    u16::try_from(sets.len()).inspect(|_| sets.push(set)).unwrap_or(0)
+                });
             }
         }
         let pairs = (0..MAX_LINES).flat_map(|from| (0..MAX_LINES).map(move |to| (from, to)));

@@ -92,24 +92,22 @@ pub fn explain_against(
         notes,
         method: test_call.and_then(|call| method_place(run, call)),
         files: run.sources.all(),
-        values: values::by_line(run),
         ..Explanation::default()
     };
-    let Some(focus) = focus else { return Ok(explanation) };
+    let Some(focus) = focus else {
+        return Ok(Explanation { values: values::by_line(run), ..explanation });
+    };
 
     progress.proceed()?;
     progress.stage("Following the output back", None);
     let runs = std::iter::once(run).chain(fixed);
     let slices: Vec<Slice> =
         runs.zip(&focus.roots).map(|(run, roots)| Slice::new(run.flow(), roots)).collect();
-    explanation.inputs = inputs::find(run, alignment, &slices, focus.output.kind, test_call);
-    explanation.notes.extend(inputs::untraced(run, &slices[0]));
-    progress.proceed()?;
-    let ending = (focus.step, Some(focus.output.message.clone()));
-    (explanation.story, explanation.suspects) = rayon::join(
-        || story::tell(run, &focus.story_roots(run), ending),
-        || if focus.output.failed { suspects::rank(run, &focus) } else { Vec::new() },
+    (explanation.inputs, explanation.values) = rayon::join(
+        || inputs::find(run, alignment, &slices, focus.output.kind, test_call),
+        || values::by_line(run),
     );
+    explanation.notes.extend(inputs::untraced(run, &slices[0]));
     progress.proceed()?;
     let builder = folded::SliceFolder {
         run,
@@ -118,7 +116,13 @@ pub fn explain_against(
         output: focus.step,
         cause: cause_step,
     };
-    Ok(Explanation { slice: builder.fold(), output: Some(focus.output), ..explanation })
+    let ending = (focus.step, Some(focus.output.message.clone()));
+    let fold = || progress.proceed().map(|()| builder.fold());
+    let ((story, slice), suspects) = rayon::join(
+        || (story::tell(run, &focus.story_roots(run), ending), fold()),
+        || if focus.output.failed { suspects::rank(run, &focus) } else { Vec::new() },
+    );
+    Ok(Explanation { story, suspects, slice: slice?, output: Some(focus.output), ..explanation })
 }
 
 fn reported_failure(run: &Run) -> Option<ReportedFailure> {

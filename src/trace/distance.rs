@@ -46,18 +46,18 @@ impl Distances {
 }
 
 /// Where a value came from matters more than why its line ran, and that more than whose field it is.
+#[inline]
 fn length(flow: &Flow, from: NodeId, edge: Edge) -> u16 {
-    let target = flow.node(edge.target());
-    let is_decision = target.role == Role::Branch;
+    let is_decision = || flow.role_of(edge.target()) == Role::Branch;
     let by_kind = match edge.kind() {
         EdgeKind::Data | EdgeKind::Library => 0,
-        EdgeKind::SkippedWrite if !is_decision => return 0,
-        EdgeKind::Control if is_decision => 2,
+        EdgeKind::SkippedWrite if !is_decision() => return 0,
+        EdgeKind::Control if is_decision() => 2,
         EdgeKind::Index | EdgeKind::SkippedWrite => 4,
         EdgeKind::Control | EdgeKind::Guard => 8,
         EdgeKind::Address => 12,
     };
-    by_kind + u16::from(target.step != flow.node(from).step)
+    by_kind + u16::from(flow.step_of(edge.target()) != flow.step_of(from))
 }
 
 impl Flow {
@@ -67,6 +67,9 @@ impl Flow {
     }
 
     fn hands_on(&self, id: NodeId) -> bool {
+        if matches!(self.role_of(id), Role::Constant { .. } | Role::Branch) {
+            return false;
+        }
         let node = self.node(id);
         let is_value = |edge: &Edge| matches!(edge.kind(), EdgeKind::Data | EdgeKind::Library);
         let mut operands = self.edges(id).filter(is_value);

@@ -81,9 +81,12 @@ impl Edge {
         Self((target.index() as u32) << 3 | kind as u32)
     }
 
+    #[inline]
     pub fn kind(self) -> EdgeKind {
         use EdgeKind::*;
-        [Data, Address, Index, Control, Guard, SkippedWrite, Library][self.0 as usize & 7]
+        const KINDS: [EdgeKind; 8] =
+            [Data, Address, Index, Control, Guard, SkippedWrite, Library, Library];
+        KINDS[self.0 as usize & 7]
     }
 
     pub fn target(self) -> NodeId {
@@ -250,6 +253,17 @@ impl Flow {
     pub fn node(&self, id: NodeId) -> FlowNode {
         let PackedNode { step, role, value, control, .. } = self.nodes[id];
         FlowNode { step, role: self.roles.get(role), value: self.values.unpack(value), control }
+    }
+
+    /// These two are quicker than [`Self::node`], for passes over all edges.
+    #[inline]
+    pub fn step_of(&self, id: NodeId) -> StepId {
+        self.nodes[id].step
+    }
+
+    #[inline]
+    pub fn role_of(&self, id: NodeId) -> Role {
+        self.roles.get(self.nodes[id].role)
     }
 
     /// Every dependence of a node, its control last.

@@ -45,12 +45,13 @@ impl Flow {
         self.edges(id).filter(is_operand).map(Edge::target)
     }
 
+    #[inline]
     pub(super) fn carries_inputs(&self, edge: Edge) -> bool {
         match edge.kind() {
             // Otherwise every value that a guard checks would be an input of all that follows.
             EdgeKind::Guard => false,
             // A literal index only says which element is meant.
-            EdgeKind::Index => !matches!(self.node(edge.target()).role, Role::Constant { .. }),
+            EdgeKind::Index => !matches!(self.role_of(edge.target()), Role::Constant { .. }),
             _ => true,
         }
     }

@@ -67,10 +67,10 @@ pub fn tell(run: &Run, roots: &[NodeId], (last, words): Ending) -> Vec<StoryLine
 /// For each statement that computed or decided something, its nearest node. The nearest come first.
 fn nearest_by_statement(run: &Run, distances: &Distances) -> Vec<(u16, NodeId)> {
     let mut by_site: FxHashMap<SiteId, (u16, NodeId)> = FxHashMap::default();
-    for (node, distance) in telling_nodes(run, distances).into_iter().rev() {
-        let site = run.trace.step(run.flow().node(node).step).site;
+    for (node, distance) in telling_nodes(run, distances) {
+        let site = run.trace.step(run.flow().step_of(node)).site;
         let known = by_site.entry(site).or_insert((distance, node));
-        if distance < known.0 {
+        if distance <= known.0 {
             *known = (distance, node);
         }
     }
@@ -94,10 +94,10 @@ fn nearest_by_statement(run: &Run, distances: &Distances) -> Vec<(u16, NodeId)> 
 }
 
 /// Not the copies, nor the inputs, nor what only makes an empty object.
-fn telling_nodes(run: &Run, distances: &Distances) -> Vec<(NodeId, u16)> {
+fn telling_nodes(run: &Run, distances: &Distances) -> impl Iterator<Item = (NodeId, u16)> {
     let flow = run.flow();
     let mut blank = oxc_index::index_vec![false; flow.node_count()];
-    let is_telling = |&(id, _): &(NodeId, u16)| {
+    let is_telling = move |&(id, _): &(NodeId, u16)| {
         let node = flow.node(id);
         let is_value = |edge: &Edge| matches!(edge.kind(), EdgeKind::Data | EdgeKind::Library);
         blank[id] = matches!(node.value, Value::Object(..) | Value::Unknown)
@@ -116,5 +116,5 @@ fn telling_nodes(run: &Run, distances: &Distances) -> Vec<(NodeId, u16)> {
             || run.nodes_of(node.step).iter().any(|&it| flow.change_at(it).is_some());
         !(is_input || flow.is_copy(id) || blank[id] && !changes_an_object())
     };
-    distances.all().filter(is_telling).collect()
+    distances.all().filter(is_telling)
 }

@@ -24,6 +24,17 @@ pub struct Line {
     pub clues: BTreeMap<Clue, f32>,
     distance: Option<u16>,
     has_branched: bool,
+    /// A bit for each clue that was noted, as a line in a loop gets the same ones a million times.
+    noted: u32,
+}
+
+impl Line {
+    fn note(&mut self, clue: Clue) {
+        if self.noted & 1 << clue as u32 == 0 {
+            self.noted |= 1 << clue as u32;
+            self.clues.insert(clue, 1.);
+        }
+    }
 }
 
 pub struct Findings<'r> {
@@ -73,7 +84,7 @@ impl<'r> Findings<'r> {
 
     fn note(&mut self, step: StepId, clue: Clue) {
         if let Some(line) = self.line(step) {
-            line.clues.insert(clue, 1.);
+            line.note(clue);
         }
     }
 
@@ -98,6 +109,7 @@ impl<'r> Findings<'r> {
                         clues: BTreeMap::new(),
                         distance: None,
                         has_branched: false,
+                        noted: 0,
                     });
                     self.lines.len() - 1
                 }));
@@ -115,7 +127,9 @@ impl<'r> Findings<'r> {
             }
         }
         self.lines.iter_mut().take(1).for_each(|line| _ = line.clues.insert(Clue::RanLast, 1.));
-        for step in self.steps().filter(|&it| run.trace.step_into(it).is_some()) {
+        let callers = run.trace.calls.iter().filter_map(|it| it.caller);
+        let end = self.end;
+        for step in callers.filter(|&it| it <= end) {
             self.note(step, Clue::CallsProject);
         }
         for index in (0..self.lines.len()).filter(|_| awaits_an_event) {
@@ -163,7 +177,7 @@ impl<'r> Findings<'r> {
                     is_work && flow.edges(id).any(|it| it.kind() == EdgeKind::Library),
                 ),
             ];
-            line.clues.extend(clues.into_iter().filter(|it| it.1).map(|it| (it.0, 1.)));
+            clues.into_iter().filter(|it| it.1).for_each(|it| line.note(it.0));
         }
     }
 

@@ -8,13 +8,14 @@ use rustc_hash::FxHashSet;
 use super::{Model, PendingCall, ShadowState};
 use crate::replay::journal::Provenance;
 use crate::replay::value::{JvmValue, ShadowValue};
-use crate::trace::ObjectId;
+use crate::trace::{ObjectId, ObjectKind};
 
 /// A call that costs less than this, in the journal's units of work, is no bulk work.
 const MIN_BULK_WORK: usize = 256;
 /// The budget of a run, and what each step adds to it.
 const FREE_WORK: usize = 1_000_000;
 const WORK_PER_STEP: usize = 4;
+const COPIERS: &[&str] = &["<init>", "clone", "copyOf", "copyOfRange", "toArray"];
 /// A collection with fewer elements than this is always followed one by one.
 const MIN_ELEMENTS: usize = 32;
 
@@ -23,25 +24,32 @@ pub struct BulkWork {
     spent: usize,
     /// Whether a collection has been given up.
     pub has_collapsed: bool,
+    /// Those that have been given up, and their copies.
+    whole: FxHashSet<ObjectId>,
 }
 
 impl<'p> ShadowState<'p> {
     /// Accounts for a call that has ended, and that cost so much.
     pub fn limit_bulk(&mut self, call: &PendingCall<'p>, result: JvmValue, work: usize) {
-        if work < MIN_BULK_WORK {
-            return;
-        }
-        self.bulk.spent += work;
-        if self.bulk.spent > FREE_WORK + WORK_PER_STEP * self.journal.step_count() {
-            for val in call.arguments.iter().map(|it| it.val).chain([result]) {
+        let objects = || call.arguments.iter().map(|it| it.val).chain([result]);
+        // Otherwise each copy would carry all elements written since the last collapse.
+        let copies_whole = self.bulk.has_collapsed
+            && COPIERS.contains(&call.member.name)
+            && objects().filter_map(JvmValue::object).any(|id| self.bulk.whole.contains(&id));
+        let is_bulk = work >= MIN_BULK_WORK;
+        self.bulk.spent += if is_bulk { work } else { 0 };
+        if copies_whole
+            || is_bulk && self.bulk.spent > FREE_WORK + WORK_PER_STEP * self.journal.step_count()
+        {
+            for val in objects() {
                 if let Some(id) = self.heap.mutable(val) {
-                    self.collapse(id);
+                    self.collapse(id, copies_whole && val == result);
                 }
             }
         }
     }
 
-    fn collapse(&mut self, view: ObjectId) {
+    fn collapse(&mut self, view: ObjectId, is_copy: bool) {
         let (id, _) = self.collection(view);
         let parts = self.heap.parts(id);
         let size = match &parts.model {
@@ -50,12 +58,14 @@ impl<'p> ShadowState<'p> {
             Model::None => parts.elements.len(),
             _ => 0,
         };
-        if size >= MIN_ELEMENTS {
+        let is_container = self.heap.object(id).kind != ObjectKind::Plain;
+        if size >= MIN_ELEMENTS || is_copy && is_container {
             let contents = self.contents(ShadowValue { val: JvmValue::Object(id), node: None });
             let state = self.journal.merge(contents);
             let parts = self.heap.parts_mut(id);
             (parts.state, parts.model, parts.elements) = (state, Model::None, Default::default());
             self.bulk.has_collapsed = true;
+            self.bulk.whole.insert(id);
         }
     }
 

@@ -38,6 +38,22 @@ WORKLOADS = {
     "stream": (2, "return java.util.stream.IntStream.range(0, n)|.map(i -> i * 3)|.filter(i -> i % 2 == 0)|.sum();"),
 }
 
+# Several seconds of loops, small calls, arrays and a map, all in project code.
+SLOW_TEST = """public class SlowTest {
+    static long next(long n) { return n % 2 == 0 ? n / 2 : 3 * n + 1; }
+    @org.junit.Test public void runs() {
+        java.util.Map<Integer, Integer> counts = new java.util.HashMap<>();
+        int[] lengths = new int[8_000_000];
+        for (int start = 1; start < lengths.length; start++) {
+            for (long n = start; n != 1; n = next(n)) {
+                lengths[start]++;
+            }
+            counts.merge(lengths[start], 1, Integer::sum);
+        }
+        org.junit.Assert.assertEquals(111, lengths[27]);
+    }
+}"""
+
 
 def write(path: Path, text: str) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -72,6 +88,19 @@ def print_growth(name: str, small: list[str], large: list[str]) -> None:
     )
 
 
+def print_slowdown(jglean: str, jars: str, root: Path) -> None:
+    source, classpath = root / "src/test/java/SlowTest.java", f"{root / 'classes'}{os.pathsep}{jars}"
+    write(source, SLOW_TEST)
+    subprocess.run(["javac", "-g", "-cp", jars, "-d", root / "classes", source], check=True)
+    record = [jglean, "record", "--test", "SlowTest#runs", "--root", str(root), "--classpath", classpath]
+    commands = {
+        "unrecorded": ["java", "-cp", classpath, "org.junit.runner.JUnitCore", "SlowTest"],
+        "recorded": [*record, "--timeout", "600", "-o", str(root / "run.jgt")],
+    }
+    for name, cost in medians(commands, ROUNDS).items():
+        print(f"{name}: {cost.seconds:.1f} s, {cost.cpu_seconds:.1f} CPU s")
+
+
 def main(jglean: str, jars: str, *others: str) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
@@ -85,6 +114,7 @@ def main(jglean: str, jars: str, *others: str) -> None:
             print_growth(name, small, large)
         small, large = (exported(jglean, folder / f"export{it}", it) for it in CLASSES)
         print_growth("export", small, large)
+        print_slowdown(jglean, jars, folder / "slow")
 
 
 if __name__ == "__main__":

@@ -22,18 +22,24 @@ WORKLOADS = {
     "loop": (3, "long sum = 7;|for (int i = 0; i < n; i++) {|sum = (sum * 31 + i) % 1000003;|}|return sum;"),
     "copies": (
         4,
-        "int[] all = new int[2000];|for (int i = 0; i < n; i++) {|all = Arrays.copyOf(all, 2000);"
-        "|all[i % 2000] = i;|}|return all[1];",
+        (
+            "int[] all = new int[2000];|for (int i = 0; i < n; i++) {|all = Arrays.copyOf(all, 2000);"
+            "|all[i % 2000] = i;|}|return all[1];"
+        ),
     ),
     "queue": (
         5,
-        "Queue<Integer> all = new PriorityQueue<>();|for (int i = 0; i < n; i++) {|all.add(i * 7919 % n);|}"
-        "|long sum = 0;|while (!all.isEmpty()) {|sum += all.poll();|}|return sum;",
+        (
+            "Queue<Integer> all = new PriorityQueue<>();|for (int i = 0; i < n; i++) {|all.add(i * 7919 % n);|}"
+            "|long sum = 0;|while (!all.isEmpty()) {|sum += all.poll();|}|return sum;"
+        ),
     ),
     "map": (
         3,
-        "Map<Integer, Integer> all = new HashMap<>();|for (int i = 0; i < n; i++) {"
-        "|all.put(i, all.getOrDefault(i / 2, 1) + 1);|}|return all.get(n - 1);",
+        (
+            "Map<Integer, Integer> all = new HashMap<>();|for (int i = 0; i < n; i++) {"
+            "|all.put(i, all.getOrDefault(i / 2, 1) + 1);|}|return all.get(n - 1);"
+        ),
     ),
     "stream": (2, "return java.util.stream.IntStream.range(0, n)|.map(i -> i * 3)|.filter(i -> i % 2 == 0)|.sum();"),
 }

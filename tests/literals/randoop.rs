@@ -82,8 +82,8 @@ fn the_printed_command_works_as_printed() {
 #[ignore = "needs Randoop in RANDOOP_CLASSPATH, and a JDK"]
 fn one_command_runs_randoop_with_what_the_search_found() {
     let project = Project(scratch_copy(&fixture("cases/generate")));
-    let mut command = project.command("randoop --class shop.Tariff -o kit --time-limit 3 --jar");
-    run(command.arg(env::var_os("RANDOOP_CLASSPATH").unwrap()).args(["--", "--output-limit=400"]))
+    let mut command = project.command("randoop --class shop.Tariff -o kit --time-limit 60 --jar");
+    run(command.arg(env::var_os("RANDOOP_CLASSPATH").unwrap()).args(["--", "--attempted-limit=300"]))
         .succeeded();
     assert!(project.read("kit/tests/RegressionTest0.java").contains("TariffRandoopValues."));
 }

@@ -244,12 +244,10 @@ fn edit(code: &[JavaCode; 2], pair: &[ClassMember; 2], kind: ChangeKind, group: 
         Side::BOTH.into_iter().flat_map(|side| group.iter().map(move |it| (side, it)))
     {
         let tokens = code[side].tokens();
-        let statement = statement_start(&code[side], hunk[side].start)..hunk[side].end + 2;
-        let statement = if hunk[side].is_empty() && hunk[side].start == statement.start {
-            0..0
-        } else {
-            statement
-        };
+        // A hunk may hold only the type of a variable, or only its value.
+        let is_open = statement_start(&code[side], hunk[side].end) < hunk[side].end;
+        let statement = statement_start(&code[side], hunk[side].start)
+            ..hunk[side].end + if is_open { 2 } else { 0 };
         declares.extend(variables(tokens, statement).map(|at| code[side].word(at).to_owned()));
         if pair[side].kind == MemberKind::Constants {
             let words = hunk[side].clone().filter(|&at| tokens.kind(at) == TokenKind::Word);
@@ -287,7 +285,13 @@ fn edit(code: &[JavaCode; 2], pair: &[ClassMember; 2], kind: ChangeKind, group: 
         || code[0].tokens().outermost(pair[0].tokens.clone()).any(|at| code[0].word(at) == "final");
     let is_constant =
         pair[0].kind == MemberKind::Field && is_fixed && before.any(|word| word == "=");
-    let kind = if is_constant && kind == ChangeKind::Field { ChangeKind::Constant } else { kind };
+    let is_annotation = pair[0].kind == MemberKind::Field
+        && Side::BOTH.iter().all(|&side| telling[side].end < pair[side].name_token);
+    let kind = match kind {
+        ChangeKind::Field if is_constant => ChangeKind::Constant,
+        ChangeKind::Field if is_annotation => ChangeKind::Header,
+        _ => kind,
+    };
     let extent = |it: &ClassMember| {
         if it.kind == MemberKind::Class { it.tokens.start..it.body } else { it.tokens.clone() }
     };
@@ -308,9 +312,13 @@ fn edit(code: &[JavaCode; 2], pair: &[ClassMember; 2], kind: ChangeKind, group: 
 fn in_context(code: &[JavaCode; 2], hunk: &Hunk) -> Hunk {
     const WORDS: usize = 4;
     let is_inside =
-        |side: Side, at: usize| !matches!(code[side].tokens().text(at), ";" | "{" | "}" | "");
+        |side: Side, at: usize| !matches!(code[side].tokens().text(at), ";" | "{" | "}" | ":" | "");
     let is_shared = |at: [usize; 2]| {
-        is_inside(Side::Buggy, at[0]) && code[0].word(at[0]) == code[1].word(at[1])
+        is_inside(Side::Buggy, at[0])
+            && [hunk[0].start, hunk[0].end]
+                .iter()
+                .any(|&it| code[0].line(it) == code[0].line(at[0]))
+            && code[0].word(at[0]) == code[1].word(at[1])
     };
     let ends_statement = Side::BOTH
         .iter()
@@ -331,8 +339,17 @@ fn statement_start(code: &JavaCode, at: usize) -> usize {
 /// The token to point at for some code, or for a gap where code has gone. It is never a brace.
 fn landmark(code: &JavaCode, member: &ClassMember, range: Range<usize>) -> usize {
     let tokens = code.tokens();
-    let is_code = |&at: &usize| !matches!(tokens.text(at), "{" | "}" | ";" | ")" | ",");
-    let next = Some(range.start).filter(|at| *at < member.tokens.end && is_code(at));
+    let is_code = |&at: &usize| {
+        !matches!(tokens.text(at), "{" | "}" | ";" | ")" | "," | "try" | "else" | "finally" | "do")
+    };
+    let is_in_statement = statement_start(code, range.end) < range.end;
+    let stays = |&at: &usize| !tokens.is(at, b'}') && (at == range.end || !is_in_statement);
+    let mut later = (range.end..member.tokens.end).take_while(stays);
     let earlier = || (member.tokens.start..range.start).rfind(is_code);
-    range.clone().find(is_code).or(next).or_else(earlier).unwrap_or(member.name_token)
+    range
+        .clone()
+        .find(is_code)
+        .or(later.find(is_code))
+        .or_else(earlier)
+        .unwrap_or(member.name_token)
 }

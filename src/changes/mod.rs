@@ -59,11 +59,11 @@ pub struct Changes {
 pub enum ChangeKind {
     /// In the body of a method or an initialiser.
     Statement,
-    /// In a field, or among the constants of an enum.
+    /// In the type or value of a field, or among the constants of an enum.
     Field,
     /// In the value of a field that the compiler may copy to where it is used.
     Constant,
-    /// In the annotations, modifiers or signature of a method or a class, or an import.
+    /// In the annotations, modifiers or signature of a member, or an import.
     Header,
     /// A whole member or Java file.
     Added,
@@ -197,8 +197,10 @@ impl Change {
 
 /// Says what stood in place of some code. Either may be empty.
 fn summary([buggy, fixed]: [&str; 2]) -> String {
-    let brief = |code: &str| {
-        crate::base::display::abbreviate(&code.split_whitespace().collect::<Vec<_>>().join(" "))
+    const MAX_CHARS: usize = 60;
+    let brief = |code: &str| match code.trim().char_indices().nth(MAX_CHARS) {
+        Some((end, _)) => format!("{}…", &code.trim()[..end]),
+        None => code.trim().into(),
     };
     match (buggy.is_empty(), fixed.is_empty()) {
         (_, true) => format!("`{}` is new", brief(buggy)),

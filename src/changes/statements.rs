@@ -157,7 +157,18 @@ pub fn diff(code: &[JavaCode; 2], ranges: Hunk, kind: MemberKind) -> CodeDiff {
     let counts =
         |word: &&str| *word != "final" || matches!(kind, MemberKind::Field | MemberKind::Class);
     let keys = Side::BOTH.map(|side| {
-        let key = |unit: &Range<usize>| words(side, unit.clone()).filter(counts).collect();
+        let (tokens, mut heads) = (code[side].tokens(), FxHashMap::default());
+        // A closing brace goes by the head of its block. Otherwise any would match any other.
+        let key = |unit: &Range<usize>| {
+            let head = heads.remove(&unit.start);
+            if tokens.is(unit.end - 1, b'{') {
+                heads.insert(tokens.closer(unit.end - 1), unit.clone());
+            }
+            words(side, unit.clone())
+                .chain(words(side, head.unwrap_or_default()))
+                .filter(counts)
+                .collect()
+        };
         units[side].iter().map(key).collect::<Vec<Vec<&str>>>()
     });
     let span = |side: Side, indexes: Range<usize>| {
@@ -182,7 +193,11 @@ pub fn diff(code: &[JavaCode; 2], ranges: Hunk, kind: MemberKind) -> CodeDiff {
             let [buggy, fixed] =
                 hunk(old.start + a..old.start + a + 1, new.start + b..new.start + b + 1);
             let fits = code[0].depth(buggy) == code[1].depth(fixed);
-            if fits && score >= EDITED_OVERLAP { score * score } else { 0 }
+            match keys[0][old.start + a].first() {
+                Some(&"}") if starts_alike => 1 + score,
+                _ if fits && score >= EDITED_OVERLAP => score * score,
+                _ => 0,
+            }
         };
         let mut from = [old.start, new.start];
         for [a, b] in pairing::in_order([old.len(), new.len()], likeness) {
@@ -196,6 +211,7 @@ pub fn diff(code: &[JavaCode; 2], ranges: Hunk, kind: MemberKind) -> CodeDiff {
         found.twins.extend(twins(rest.clone()).take(1));
         hunks.extend(whole_statements(code, rest));
     }
+    hunks.retain(|hunk| !is_same(hunk.clone()));
     CodeDiff { groups: balanced(code, hunks), ..found }
 }
 

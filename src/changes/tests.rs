@@ -73,6 +73,14 @@ fn each_statement_is_a_change_but_braces_stay_together() {
 }
 
 #[test]
+fn a_gap_is_shown_in_its_statement_or_at_the_next_but_never_at_a_brace() {
+    let buggy = "class A { void f() {\nif (a) {\ntry {\nb();\n} finally {}\nc();\n}\n} }";
+    let fixed = "class A { void f() { if (a && z) { y(); try { b(); } finally {} c(); x(); } } }";
+    let changes = between(&[("A.java", buggy)], &[("A.java", fixed)]);
+    assert_eq!(Vec::from_iter(changes.all.iter().map(|it| it.place.line)), [2, 4, 6]);
+}
+
+#[test]
 fn an_edit_is_found_in_a_renamed_class_and_in_a_method_that_left_its_class() {
     check(
         &[
@@ -124,9 +132,9 @@ fn declarations_and_their_order_count() {
         expect![[r#"
             A.java:1 Header `import a.Date;` was `import b.Date;`
             A.java:5 Reordered `b` stood elsewhere
-            A.java:4 Field `X, Z` was `X, Y, Z`
+            A.java:4 Field `Z` was `Y, Z`
             A.java:6 Field `static int a = 2` was `static int a = 1`
-            A.java:7 Field `Date d` was `@Key Date d`
+            A.java:7 Header `Date d` was `@Key Date d`
             A.java:8 Header `int side()` was `int sides()`
             A.java: import c . Key ; import b . Date ; enum A { X , Y , Z ; static int a = 1 ; static int b = a ; @ Key Date d ; int sides ( ) { return 4 ; } }
         "#]],

@@ -6,7 +6,7 @@ use oxc_index::IndexVec;
 use rustc_hash::FxHashMap;
 
 use super::Side;
-use crate::changes::{ChangeId, ChangeKind, Changes, FileId};
+use crate::changes::{Change, ChangeId, ChangeKind, Changes, FileId};
 use crate::java::layout::Lines;
 use crate::project::SourceFile;
 use crate::trace::{Run, SiteId, key_of};
@@ -109,9 +109,9 @@ impl<'c> ChangeIndex<'c> {
         let file_id = self.changes.file_at(side, file.path());
         let in_file = file_id.and_then(|it| self.by_file.get(&it)).into_iter().flatten().copied();
         let (mut edits, mut nearby): (Vec<_>, Vec<_>) = in_file.partition(|&id| {
-            self.changes.all[id].lines[side]
-                .iter()
-                .any(|it| deciding.iter().any(|&line| it.contains(line)))
+            let Change { kind, lines, .. } = &self.changes.all[id];
+            *kind != ChangeKind::Header
+                && lines[side].iter().any(|it| deciding.iter().any(|&line| it.contains(line)))
         });
         edits.sort_by_key(|&id| {
             !self.changes.all[id].lines[side].iter().any(|it| it.contains(line))

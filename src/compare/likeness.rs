@@ -70,7 +70,11 @@ impl Alignment<'_> {
             (Value::Null, _) | (_, Value::Null) => Some(own == other),
             (Value::Object(..), _) | (_, Value::Object(..)) => None,
             (Value::Int(own), Value::Int(other)) => Some(own == other),
-            _ => Some(own.show(symbols(side)) == other.show(symbols(side.other()))),
+            _ => {
+                let (own, other) = (own.show(symbols(side))?, other.show(symbols(side.other()))?);
+                let is_same = own == other;
+                (is_same || !without_hashes(&own).eq(without_hashes(&other))).then_some(is_same)
+            }
         }
     }
 
@@ -123,4 +127,13 @@ impl Alignment<'_> {
             (true, _) => None,
         }
     }
+}
+
+/// The parts of a text around the identity hashes in it, as in `Cart@1b6d3586`, which differ in every run.
+fn without_hashes(text: &str) -> impl Iterator<Item = &str> {
+    const SHORTEST_HASH: usize = 6;
+    text.split('@').enumerate().map(|(index, part)| {
+        let rest = part.trim_start_matches(|c| matches!(c, '0'..='9' | 'a'..='f'));
+        if index > 0 && part.len() - rest.len() >= SHORTEST_HASH { rest } else { part }
+    })
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use super::differences::{Lead, earliest_difference, walk};
 use super::{Alignment, Likeness, Side, SidedNode};
 use crate::changes::{Change, ChangeId, ChangeKind};
-use crate::trace::{Role, StepId, Value};
+use crate::trace::{Access, Location, Role, StepId, Value};
 
 /// Why a change may be the cause, the strongest reason first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,7 +21,7 @@ pub enum Evidence {
     Adjacent,
     /// It only passed on a difference: in what it read, or in whether it ran.
     Infected,
-    /// It is in the declaration of a method in which the runs differ.
+    /// It declares a method in which the runs differ.
     Declared,
     /// It is in a resource that the run names.
     Named,
@@ -87,18 +87,23 @@ impl Ranker<'_> {
         let is_whole = |id: &ChangeId| {
             matches!(alignment.edits.changes.all[*id].kind, ChangeKind::Added | ChangeKind::Removed)
         };
-        let mut outermost = None;
+        let (mut helpers, mut has_call) = (Vec::new(), false);
         for step in alignment.runs[side].stack(step).take(MAX_CLIMB) {
             let edits = &alignment.facts(side, step).edits;
-            if !edits.iter().all(is_whole) {
-                let parts = edits.iter().filter(|id| !is_whole(id));
-                return parts.for_each(|&id| self.credit(id, evidence, Some((side, step))));
+            for &id in edits.iter().filter(|id| !is_whole(id)) {
+                has_call = true;
+                self.credit(id, evidence, Some((side, step)));
             }
-            let Some(&whole) = edits.first() else { break };
-            outermost = Some((whole, step));
+            let Some(&whole) = edits.first().filter(|_| !has_call) else { break };
+            helpers.push((whole, step));
         }
-        if let Some((whole, step)) = outermost {
-            self.credit(whole, evidence, Some((side, step)));
+        for (depth, (whole, step)) in helpers.into_iter().rev().enumerate() {
+            let is_entry = depth == 0 && !has_call;
+            self.credit(
+                whole,
+                if is_entry { evidence } else { evidence.max(Evidence::Declared) },
+                Some((side, step)),
+            );
         }
     }
 
@@ -160,7 +165,15 @@ impl Ranker<'_> {
 
     fn note_what_was_used(&mut self) {
         let Alignment { runs, edits, .. } = self.alignment;
-        let is_known = |name: &str| runs.iter().any(|run| run.trace.symbols.find(name).is_some());
+        let lines = runs.iter().flat_map(|run| {
+            let sites = run.trace.sites.iter_enumerated();
+            sites.filter_map(|(id, site)| Some(run.sources.of_site(id)?.line(site.line)))
+        });
+        let words: FxHashSet<&str> =
+            lines.flat_map(|it| it.split(|c: char| !c.is_alphanumeric() && c != '_')).collect();
+        let is_known = |name: &str| {
+            words.contains(name) || runs.iter().any(|run| run.trace.symbols.find(name).is_some())
+        };
         let loaded: FxHashSet<String> = runs
             .iter()
             .flat_map(|run| {
@@ -177,23 +190,29 @@ impl Ranker<'_> {
                 ChangeKind::Resource if !versions.clone().any(|it| it.may_be_read()) => {
                     Evidence::Unseen
                 }
-                ChangeKind::Resource if is_named => Evidence::Named,
+                ChangeKind::Resource if is_named && !change.lines[Side::Fixed].is_empty() => {
+                    Evidence::Named
+                }
                 ChangeKind::Resource | ChangeKind::Build => Evidence::Outside,
                 // The compiler copies a constant, so its class need not load.
                 _ if !versions.any(|it| loaded.contains(&it.key())) => match kind {
                     ChangeKind::Constant | ChangeKind::Header => Evidence::Loaded,
                     _ => Evidence::Unseen,
                 },
-                ChangeKind::Field | ChangeKind::Constant | ChangeKind::Reordered if is_named => {
+                ChangeKind::Header
+                | ChangeKind::Field
+                | ChangeKind::Constant
+                | ChangeKind::Reordered
+                    if is_named =>
+                {
                     Evidence::Used
                 }
                 ChangeKind::Field
                 | ChangeKind::Constant
                 | ChangeKind::Reordered
+                | ChangeKind::Header
                 | ChangeKind::Renamed => Evidence::Nearby,
-                ChangeKind::Header | ChangeKind::Added | ChangeKind::Removed if is_named => {
-                    Evidence::Nearby
-                }
+                ChangeKind::Added | ChangeKind::Removed if is_named => Evidence::Nearby,
                 _ => Evidence::Loaded,
             };
             self.credit(id, evidence, None);
@@ -201,23 +220,30 @@ impl Ranker<'_> {
     }
 }
 
-/// Whether a node made a value that the other run has nowhere nearby. A value that is there under
-/// another name comes from a harmless edit, such as a new temporary variable.
-fn is_novel(alignment: &Alignment, point: SidedNode) -> bool {
+/// Whether a node changed a library's object where the other run did not, or handed on a value that
+/// the other run has nowhere nearby. A new local is no such value: most come from harmless edits.
+fn is_novel(alignment: &Alignment, SidedNode { side, node: id }: SidedNode) -> bool {
     const NEARBY: usize = 10;
-    let node = alignment.runs[point.side].flow().node(point.node);
-    let mut earlier = alignment.runs[point.side].back_from(node.step).take(NEARBY * NEARBY);
-    let Some(partner) = earlier.find_map(|step| alignment.partner(point.side, step)) else {
+    let (run, other) = (alignment.runs[side], alignment.runs[side.other()]);
+    let node = run.flow().node(id);
+    let is_lone = alignment.partner(side, node.step).is_none();
+    if is_lone && run.trace.library_writes.binary_search_by_key(&node.step, |it| it.0).is_ok() {
         return true;
+    }
+    let is_local = |write: Access| {
+        write.node == Some(id)
+            && matches!(write.location, Location::Local | Location::Parameter { .. })
     };
-    let other = alignment.runs[point.side.other()];
+    let is_a_result = matches!(node.role, Role::Stored(_) | Role::StoredElement | Role::Returned);
+    if !is_a_result || run.trace.writes(node.step).take(NEARBY * NEARBY).any(is_local) {
+        return false;
+    }
+    let mut earlier = run.back_from(node.step).take(NEARBY * NEARBY);
+    let Some(partner) = earlier.find_map(|step| alignment.partner(side, step)) else { return true };
     let steps = std::iter::once(&partner).chain(other.around(partner).1.iter().take(NEARBY));
     let mut values = steps
-        .flat_map(|&step| other.nodes_of(step).iter().take(100))
+        .flat_map(|&step| other.nodes_of(step).iter().take(NEARBY * NEARBY))
         .map(|&twin| other.flow().node(twin).value);
-    let is_comparable = !matches!(node.value, Value::Unknown | Value::Object(..));
-    let is_a_result = matches!(node.role, Role::Stored(_) | Role::StoredElement | Role::Returned);
-    is_a_result
-        && is_comparable
-        && !values.any(|value| alignment.are_equal(point.side, node.value, value) == Some(true))
+    !matches!(node.value, Value::Unknown | Value::Object(..))
+        && !values.any(|value| alignment.are_equal(side, node.value, value) == Some(true))
 }

@@ -3,30 +3,31 @@
 use crate::trace::Run;
 
 /// Code that mentions one of these may give another result each time.
-const SOURCES_OF_CHANCE: [&str; 16] = [
+const SOURCES_OF_CHANCE: &[&str] = &[
     "Random",
-    "SecureRandom",
-    "ThreadLocalRandom",
     "random",
-    "randomUUID",
-    "shuffle",
-    "identityHashCode",
-    "currentTimeMillis",
-    "nanoTime",
-    "Instant",
-    "LocalTime",
-    "LocalDateTime",
-    "sleep",
-    "parallelStream",
+    "shuffle(",
+    "identityHashCode(",
+    "currentTimeMillis(",
+    "nanoTime(",
+    "Instant.now(",
+    "Time.now(",
+    "new Date()",
+    "sleep(",
+    "parallel",
     // What one run leaves on disk, the next may find.
-    "File",
-    "Files",
+    "xists(",
+    "createNewFile(",
+    "Files.write",
+    "Files.create",
+    "new FileWriter(",
+    "new FileOutputStream(",
 ];
 
 pub fn may_vary(run: &Run) -> bool {
     let mentions_chance = |(id, site): (_, &crate::trace::Site)| {
         let line = run.sources.of_site(id).map_or("", |file| file.line(site.line));
-        line.split(|c: char| !c.is_alphanumeric()).any(|word| SOURCES_OF_CHANCE.contains(&word))
+        SOURCES_OF_CHANCE.iter().any(|part| line.contains(part))
     };
     let mut ran = oxc_index::index_vec![false; run.trace.sites.len()];
     run.trace.steps.iter().for_each(|step| ran[step.site] = true);

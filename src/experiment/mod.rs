@@ -206,7 +206,7 @@ impl Trials<'_> {
             .filter(|&id| self.bench.can_undo(self.test, &changes.all[id]))
             .collect();
         let hint = hint.filter(|set| set.iter().all(|id| order.contains(id)));
-        let likeliest = hint.cloned().unwrap_or(order.iter().take(1).copied().collect());
+        let likeliest = order.iter().take(1).copied().collect();
         let (limit, start) = (self.timeout, Instant::now());
         if matches!(runs[Side::Buggy].trace.verdict, Verdict::CutShort(_)) {
             self.timeout = limit.min(PATIENCE);

@@ -46,8 +46,10 @@ impl<'a> DeltaSearch<'a> {
         let doubling = std::iter::successors(Some(1), |&it| (it < members.len()).then_some(2 * it));
         let prefixes =
             doubling.map(|count| members.iter().take(count).flatten().copied().collect());
-        let likeliest = self.order.iter().take(1).copied().collect();
-        for set in hint.cloned().into_iter().chain([likeliest]).chain(prefixes) {
+        let likeliest: ChangeSet = self.order.iter().take(1).copied().collect();
+        let mut guesses: Vec<_> = hint.cloned().into_iter().chain([likeliest.clone()]).collect();
+        guesses.sort_by_key(|set| !set.is_superset(&likeliest));
+        for set in guesses.into_iter().chain(prefixes) {
             if self.grow(set, self.order)? {
                 break;
             }

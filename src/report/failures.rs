@@ -21,8 +21,11 @@ impl Failures {
     pub fn new(tests: Vec<Explanation>, notes: Vec<String>) -> Self {
         let mut groups: Vec<Vec<Explanation>> = Vec::new();
         for test in tests {
-            let key = shared_fault(&test);
-            match groups.iter_mut().find(|group| key.is_some() && shared_fault(&group[0]) == key) {
+            // Two changes can stand at one place.
+            let key_of =
+                |it: &Explanation| Some((shared_fault(it)?, it.cause.as_ref().map(|it| it.change)));
+            let key = key_of(&test);
+            match groups.iter_mut().find(|group| key.is_some() && key_of(&group[0]) == key) {
                 Some(group) => group.push(test),
                 None => groups.push(vec![test]),
             }

@@ -59,14 +59,10 @@ pub fn terminal(explanation: &Explanation) -> String {
     Renderer::styled().term_width(140).render(&groups) + "\n" + &account(explanation)
 }
 
-/// What follows the marked test. A confirmed cause makes guesses needless.
+/// What follows the marked test. A cause makes guesses needless.
 fn account(explanation: &Explanation) -> String {
     let diff = explanation.output.as_ref().and_then(|output| output.diff.as_deref());
-    let suspects = if explanation.cause.as_ref().is_some_and(|it| it.confirmed) {
-        &[][..]
-    } else {
-        &explanation.suspects
-    };
+    let suspects = if explanation.cause.is_some() { &[][..] } else { &explanation.suspects };
     // The last line is the output, which has been shown.
     let lines = &explanation.story[..explanation.story.len().saturating_sub(1)];
     diff.map(story::diff).unwrap_or_default()

@@ -1,4 +1,4 @@
-//! Trace files of version 1 keep loading, and damaged ones are refused. None of this needs Java.
+//! Trace files of every version keep loading, and damaged ones are refused. None of this needs Java.
 
 use std::fs;
 use std::io::{Read, Write};
@@ -34,15 +34,16 @@ fn repacked(change: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
 }
 
 #[test]
-fn version_1_is_explained_without_its_classes() {
-    let mut explain = jglean();
-    explain.current_dir(fixture("cases/recorded"));
-    let report =
-        run(explain.args(["explain", "version-1.jgt", "--root", "modern", "--format", "json"]))
-            .json();
-    assert_eq!(report["test"], "shop.StreamsTest#findFirstStopsEarly");
-    assert_eq!(report["output"]["value"], "bun");
-    assert_eq!(input_lines(&report), [41, 42, 44]);
+fn each_version_is_explained_without_its_classes() {
+    for file in ["version-1.jgt", "version-2.jgt"] {
+        let mut explain = jglean();
+        explain.current_dir(fixture("cases/recorded"));
+        let report =
+            run(explain.args(["explain", file, "--root", "modern", "--format", "json"])).json();
+        assert_eq!(report["test"], "shop.StreamsTest#findFirstStopsEarly");
+        assert_eq!(report["output"]["value"], "bun");
+        assert_eq!(input_lines(&report), [41, 42, 44]);
+    }
 }
 
 #[test]

@@ -68,16 +68,6 @@ fn text_reads_like_a_compilers_message() {
         story: how the output came about
           Parcel.java:20  return grams / 10 + surcharge;
                           // returns 45 (grams = 450, surcharge = 0)
-        suspects: places to look, likeliest first
-          Parcel.java:20  return grams / 10 + surcharge;
-                          // the output is computed from it, and it ran last
-                          // returns 45 (grams = 450, surcharge = 0)
-          Parcel.java:9   this.grams = grams;
-                          // the output depends on it
-                          // grams = 450
-          Parcel.java:16  this.shelf = shelf;
-                          // it ran in the class under test
-                          // shelf = 17
     "#]].assert_eq(&text);
 }
 

@@ -87,12 +87,27 @@ public final class Agent implements ClassFileTransformer {
     private static boolean seesProbes(ClassLoader loader) {
         boolean wasPaused = Probes.pause(true);
         try {
+            if (loader.getClass().getName().startsWith("org.powermock.")) {
+                keepOutOfPowerMock(loader);
+            }
             return Class.forName(Probes.class.getName(), false, loader) == Probes.class;
-        } catch (ClassNotFoundException | LinkageError | RuntimeException hidden) {
+        } catch (ReflectiveOperationException | LinkageError | RuntimeException hidden) {
             return false;
         } finally {
             Probes.pause(wasPaused);
         }
+    }
+
+    /** It would load a second copy of the probes, unless told what {@code @PowerMockIgnore} tells it. */
+    private static void keepOutOfPowerMock(ClassLoader loader) throws ReflectiveOperationException {
+        Object settings;
+        try {
+            settings = loader.getClass().getMethod("getConfiguration").invoke(loader);
+        } catch (NoSuchMethodException beforeVersion2) {
+            settings = loader;
+        }
+        Object packages = new String[] {"jglean.*"};
+        settings.getClass().getMethod("addIgnorePackage", String[].class).invoke(settings, packages);
     }
 
     private boolean isTraced(String location) {

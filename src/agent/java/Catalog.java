@@ -110,7 +110,13 @@ final class Catalog {
         } else if (object instanceof Map.Entry && object.getClass().getClassLoader() == null) {
             return ENTRY;
         }
-        return object instanceof AssertionError ? ASSERTION_ERROR : PLAIN;
+        return isFailedAssertion(object) ? ASSERTION_ERROR : PLAIN;
+    }
+
+    /** Those of JUnit 3's own jar are older than {@code AssertionError}. */
+    static boolean isFailedAssertion(Object object) {
+        return object instanceof AssertionError
+                || object instanceof Error && object.getClass().getName().startsWith("junit.framework.");
     }
 
     private static void describe(Object object, int kind, int key) {

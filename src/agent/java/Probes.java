@@ -227,7 +227,7 @@ public final class Probes {
         if (strand.isSilent()) {
             return;
         }
-        if (thrown instanceof AssertionError) {
+        if (Catalog.isFailedAssertion(thrown)) {
             settle();
         }
         String message;

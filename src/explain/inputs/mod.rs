@@ -15,7 +15,7 @@ use super::explanation::{FlowsIn, Input, OutputKind};
 use crate::base::place::Place;
 use crate::compare::{Alignment, Side};
 use crate::project::SourceFile;
-use crate::trace::{CallId, NodeId, Role, Run, Slice};
+use crate::trace::{Access, CallId, NodeId, ObjectKind, Role, Run, Slice};
 
 /// Where the expression of a value starts, and the value if the run showed it.
 struct ValueSite {
@@ -108,13 +108,24 @@ fn in_run(run: &Run, nodes: impl Iterator<Item = NodeId>, test_class: Option<&st
 }
 
 /// The methods that ran traced code, each with the file and the line of a test that called it.
+/// Looking something up in a collection counts too: unlike a search in a text, it chooses an element.
 fn lines_that_call(run: &Run) -> TracedCalls<'_> {
     let calls = run.trace.calls.iter_enumerated().filter_map(|(id, call)| {
         let (caller, first) = (call.caller?, run.calls.first_step(id)?);
         let file = run.file_of(caller).filter(|file| file.is_test)?;
         Some((file.key.as_str(), run.trace.site_of(caller).line, run.method_of(first)))
     });
-    calls.collect()
+    let is_collection = |read: Access| {
+        let kind = read.value.object().map(|id| run.trace.objects[id].kind);
+        matches!(kind, Some(ObjectKind::List | ObjectKind::Set | ObjectKind::Collection))
+    };
+    let lookups = run.flow().assertions.iter().filter_map(|assertion| {
+        let file = run
+            .file_of(assertion.step)
+            .filter(|_| run.trace.reads(assertion.step).any(is_collection))?;
+        Some((file.key.as_str(), run.trace.site_of(assertion.step).line, "contains"))
+    });
+    calls.chain(lookups).collect()
 }
 
 /// Notes on the values in a slice that could not be followed to their origin.

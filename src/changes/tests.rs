@@ -108,7 +108,7 @@ fn an_edit_is_found_in_a_renamed_class_and_in_a_method_that_left_its_class() {
             Cart.java:1 Removed `up()` is gone
             Rounding.java:1 Added the class Rounding is new
             Tariff.java:1 Renamed the class was named Price
-            Tariff.java:2 Statement `return grams > 100 ? heavy :` was `return grams >= 100 ? heavy :`
+            Tariff.java:2 Statement `return grams > 100 ? heavy` was `return grams >= 100 ? heavy`
             Rounding.java:3 Statement `int) Math.floor(exact)` was `int) Math.ceil(exact)`
             Cart.java: class Cart { Price prices ; int up ( double exact ) { return ( int ) Math . ceil ( exact ) ; } }
             Price.java: class Price { int of ( int grams ) { return grams >= 100 ? heavy : light ; } }

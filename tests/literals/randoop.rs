@@ -83,7 +83,9 @@ fn the_printed_command_works_as_printed() {
 fn one_command_runs_randoop_with_what_the_search_found() {
     let project = Project(scratch_copy(&fixture("cases/generate")));
     let mut command = project.command("randoop --class shop.Tariff -o kit --time-limit 60 --jar");
-    run(command.arg(env::var_os("RANDOOP_CLASSPATH").unwrap()).args(["--", "--attempted-limit=300"]))
-        .succeeded();
+    run(command
+        .arg(env::var_os("RANDOOP_CLASSPATH").unwrap())
+        .args(["--", "--attempted-limit=300"]))
+    .succeeded();
     assert!(project.read("kit/tests/RegressionTest0.java").contains("TariffRandoopValues."));
 }

@@ -20,6 +20,9 @@ const LAST_TURNS: usize = 3;
 /// Probes make frames larger, but by far less than this is larger than the JVM's 1 MB.
 const ROOMY_STACK: &str = "-Xss256m";
 
+/// A test that ends in time without probes is given this many times as long with them.
+const SLOWDOWN: u32 = 20;
+
 struct Retry<'a> {
     runner: &'a Runner,
     target: TestTarget,
@@ -119,7 +122,12 @@ impl Retry<'_> {
             Some(_) => ("with a larger stack", options),
             None => (
                 "abridged",
-                Options { abridged: Some(None), max_steps: options.max_steps / 10, ..options },
+                Options {
+                    abridged: Some(None),
+                    max_steps: options.max_steps / 10,
+                    timeout: options.timeout.saturating_mul(SLOWDOWN),
+                    ..options
+                },
             ),
         };
         let again = match self.run(how, roomy.clone(), lighter.clone())? {

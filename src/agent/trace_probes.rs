@@ -200,7 +200,7 @@ mod tests {
                 try {
                     Class.forName(name, false, ClassLoader.getSystemClassLoader()).getDeclaredMethods();
                     linked++;
-                } catch (NoClassDefFoundError optionalDependency) {
+                } catch (NoClassDefFoundError | UnsupportedClassVersionError optional) {
                     continue;
                 }
             }

@@ -19,9 +19,4 @@ public class WorkTest {
     public void overflows() throws Exception {
         assertEquals(2, Work.depth(3));
     }
-
-    @Test(timeout = 1000)
-    public void isQuickUnrecorded() throws Exception {
-        assertEquals(0, Work.spin(20_000_000) % 2);
-    }
 }

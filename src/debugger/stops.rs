@@ -20,12 +20,17 @@ pub enum Stride {
 impl Debugger {
     pub fn is_stop(&self, step: StepId) -> bool {
         let trace = &self.run.trace;
-        // On a line that comes straight after itself, a loop has begun its next turn.
-        let goes_on = |&earlier: &StepId| {
-            trace.step(earlier).site == trace.step(step).site
-                && trace.previous_in_thread(step) != Some(earlier)
-        };
-        !self.run.around(step).0.last().is_some_and(goes_on)
+        let is_on_line = |other: StepId| trace.step(other).site == trace.step(step).site;
+        match *self.run.around(step).0 {
+            [.., earlier] if !is_on_line(earlier) => true,
+            [.., earlier] if trace.previous_in_thread(step) != Some(earlier) => false,
+            // The head of a `for` goes on from its update to its condition.
+            [.., body, update] if !is_on_line(body) => {
+                trace.step(update).instruction <= trace.step(step).instruction
+            }
+            // A call begins, or the next turn of a loop on one line.
+            _ => true,
+        }
     }
 
     /// The stop at which the line of a step began.

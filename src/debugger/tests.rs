@@ -99,6 +99,15 @@ fn expressions_read_the_run_and_never_change_it() {
 }
 
 #[test]
+fn the_head_of_a_loop_is_one_stop_a_turn() {
+    let debugger = Debugger::new(run(CART, SHOPPING));
+    let next = |&it: &StepId| debugger.step(it, Stride::Over, Direction::Forward);
+    let stops = std::iter::successors(debugger.entry(), next);
+    let lines: Vec<_> = stops.map(|it| debugger.run.trace.site_of(it).line).collect();
+    assert_eq!(lines, [2, 3, 4, 3, 4, 3, 4, 3, 5, 6]);
+}
+
+#[test]
 fn an_origin_passes_over_copies() {
     let debugger = Debugger::new(run(CART, SHOPPING));
     let stop = debugger.output(None).unwrap();

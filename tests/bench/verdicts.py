@@ -11,7 +11,7 @@ from collections import Counter
 from pathlib import Path
 from xml.etree import ElementTree
 
-TEST = re.compile(r"@(?:Test|ParameterizedTest)\b[^{};]*?\bvoid (\w+)\(")
+TEST = re.compile(r"(?:@(?:Test|ParameterizedTest)\b[^{};]*?\bvoid |public void (?=test))(\w+)\(")
 
 
 def declared_tests(root: Path) -> list[str]:
@@ -52,6 +52,8 @@ def main() -> None:
     tests = declared_tests(args.root)
     tests = random.Random(1).sample(tests, min(args.count, len(tests)))
     plain = surefire_verdicts(args.root, tests, args.build_arg)
+    if not plain:
+        parser.error("Maven ran none of the tests")
     command = [args.binary, "explain", "--format", "json", "--root", args.root]
     command += [f"--test={name}" for name in plain] + [f"--build-arg={it}" for it in args.build_arg]
     answer = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)

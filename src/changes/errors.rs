@@ -52,6 +52,8 @@ impl CompilerError {
     }
 }
 
+type Guess<'a> = &'a dyn Fn(ChangeId, &Change) -> bool;
+
 /// Where in the buggy version an error lies.
 #[derive(Default)]
 struct ErrorSite {
@@ -100,7 +102,7 @@ impl Changes {
                 && !is_whole(it)
                 && it.names.iter().any(|name| error.words.contains(name))
         };
-        let guesses: [&dyn Fn(ChangeId, &Change) -> bool; 11] = [
+        let guesses: [Guess; 11] = [
             &|id, _| site.undone.contains(&id),
             &|_, it| on_line(it) && !is_whole(it),
             &|_, it| in_member(it) && declares_symbol(it),
@@ -113,7 +115,7 @@ impl Changes {
             &|_, it| in_file(it) && it.shows_outside(),
             &|_, it| in_file(it),
         ];
-        let fitting = |fits: &&dyn Fn(ChangeId, &Change) -> bool| {
+        let fitting = |fits: &Guess| {
             pool.iter().copied().filter(|&id| fits(id, &self.all[id])).collect::<Vec<_>>()
         };
         guesses.iter().map(fitting).find(|found| !found.is_empty()).unwrap_or_default()

@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use super::differences::{Lead, walk};
+use super::differences::Symptoms;
 use super::ranking::{Evidence, Ranked};
-use super::{Alignment, Likeness, Side, SidedNode};
+use super::{Alignment, Side, SidedNode};
 use crate::base::display::abbreviate;
 use crate::base::place::Place;
 use crate::changes::{ChangeId, ChangeKind, ChangeSet};
@@ -61,10 +61,10 @@ pub struct Finding {
     pub note: Option<String>,
 }
 
-/// `ranking` has all changes. `roots` are the nodes of the output in both runs.
+/// `ranking` has all changes.
 pub fn conclude(
     alignment: &Alignment,
-    roots: &[SidedNode],
+    symptoms: &Symptoms,
     ranking: &[Ranked],
     proof: &Proof,
 ) -> Finding {
@@ -95,8 +95,8 @@ pub fn conclude(
         |it: &&&Ranked| within.is_some() || ranking.len() == 1 || it.evidence <= Evidence::Lone;
     let mut cause = match ranking.first().filter(is_likely) {
         _ if matches!(proof, Proof::Refuted(_)) => None,
-        Some(first) => Some(describe(alignment, roots, first)),
-        None => without_sources(alignment, roots),
+        Some(first) => Some(describe(alignment, symptoms, first)),
+        None => without_sources(alignment, symptoms),
     };
     match &mut cause {
         Some(cause) if matches!(proof, Proof::Confirmed(_)) => {
@@ -115,7 +115,7 @@ pub fn conclude(
     Finding { cause, candidates: listed, note }
 }
 
-fn describe(alignment: &Alignment, roots: &[SidedNode], ranked: &Ranked) -> Cause {
+fn describe(alignment: &Alignment, symptoms: &Symptoms, ranked: &Ranked) -> Cause {
     let change = &alignment.edits.changes.all[ranked.change];
     let step = ranked.step.and_then(|(side, step)| match side {
         Side::Buggy => Some(step),
@@ -125,7 +125,7 @@ fn describe(alignment: &Alignment, roots: &[SidedNode], ranked: &Ranked) -> Caus
         alignment.facts(Side::Buggy, step).edits.contains(&ranked.change)
             && change.kind != ChangeKind::Constant
     };
-    let differences = differences(alignment, roots);
+    let differences = &symptoms.differences;
     let step_of =
         |nodes: &[NodeId; 2]| alignment.runs[Side::Buggy].flow().node(nodes[Side::Buggy]).step;
     let has_value = |nodes: &&[NodeId; 2]| {
@@ -169,8 +169,8 @@ fn describe(alignment: &Alignment, roots: &[SidedNode], ranked: &Ranked) -> Caus
 }
 
 /// With no source to compare, the best answer is where the runs first differ.
-fn without_sources(alignment: &Alignment, roots: &[SidedNode]) -> Option<Cause> {
-    let nodes = *differences(alignment, roots).first()?;
+fn without_sources(alignment: &Alignment, symptoms: &Symptoms) -> Option<Cause> {
+    let nodes = *symptoms.differences.first()?;
     let steps = Side::BOTH.map(|side| alignment.step_of(SidedNode { side, node: nodes[side] }));
     let lacks_source =
         Side::BOTH.iter().any(|&side| alignment.runs[side].file_of(steps[side]).is_none());
@@ -186,18 +186,6 @@ fn without_sources(alignment: &Alignment, roots: &[SidedNode]) -> Option<Cause> 
         change: None,
         step: Some(steps[Side::Buggy]),
     })
-}
-
-/// The pairs of nodes on the way to the output that differ, earliest first.
-fn differences(alignment: &Alignment, roots: &[SidedNode]) -> Vec<[NodeId; 2]> {
-    let mut pairs = Vec::new();
-    walk(alignment, roots, |lead| {
-        if let Lead::Node(point, Likeness::Differs(twin)) = lead {
-            pairs.push([[point.node, twin], [twin, point.node]][point.side]);
-        }
-    });
-    pairs.sort_unstable();
-    pairs
 }
 
 fn effect(alignment: &Alignment, nodes: [NodeId; 2], is_here: bool) -> String {

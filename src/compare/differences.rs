@@ -8,15 +8,24 @@ use oxc_index::{IndexSlice, IndexVec, index_vec};
 use super::{Alignment, Likeness, Side, SidedNode};
 use crate::trace::{NodeId, Role, StepId};
 
-/// The nodes of an output, and then all else that its statement was given: the operand that differs
-/// may stand in the place of the expected value.
-pub fn roots(alignment: &Alignment, step: StepId, nodes: &[Vec<NodeId>; 2]) -> Vec<SidedNode> {
+/// The output of two runs, and the differences that lead to it.
+#[derive(Default)]
+pub struct Symptoms {
+    pub roots: Vec<SidedNode>,
+    /// Pairs of nodes, earliest first.
+    pub differences: Vec<[NodeId; 2]>,
+}
+
+/// If nothing that leads to an output's `nodes` differs, all else that its statement was given is
+/// followed: the operand that differs may stand in the place of the expected value.
+pub fn symptoms(alignment: &Alignment, step: StepId, nodes: &[Vec<NodeId>; 2]) -> Symptoms {
     let mut roots: Vec<_> = Side::BOTH
         .iter()
         .flat_map(|&side| nodes[side].iter().map(move |&node| SidedNode { side, node }))
         .collect();
-    if earliest_difference(alignment, &roots).is_some() {
-        return roots;
+    let found = differences(alignment, &roots);
+    if !found.is_empty() {
+        return Symptoms { roots, differences: found };
     }
     let steps = [Some(step), alignment.anchor(Side::Buggy, step).map(|(_, partner)| partner)];
     for (side, step) in Side::BOTH.into_iter().filter_map(|side| Some((side, steps[side]?))) {
@@ -35,7 +44,7 @@ pub fn roots(alignment: &Alignment, step: StepId, nodes: &[Vec<NodeId>; 2]) -> V
             roots.extend(read.chain(returned).map(|node| SidedNode { side, node }));
         }
     }
-    roots
+    Symptoms { differences: differences(alignment, &roots), roots }
 }
 
 /// What the walk comes across.
@@ -117,14 +126,14 @@ fn fork_before(
     [(side, shared), (other, partner)].into_iter().chain(edited.map(|step| (other, step))).collect()
 }
 
-pub fn earliest_difference(alignment: &Alignment, roots: &[SidedNode]) -> Option<[NodeId; 2]> {
-    let mut earliest: Option<[NodeId; 2]> = None;
+/// The pairs of nodes on the way to the output that differ, earliest first.
+fn differences(alignment: &Alignment, roots: &[SidedNode]) -> Vec<[NodeId; 2]> {
+    let mut pairs = Vec::new();
     walk(alignment, roots, |lead| {
         if let Lead::Node(point, Likeness::Differs(twin)) = lead {
-            let pair =
-                if point.side == Side::Buggy { [point.node, twin] } else { [twin, point.node] };
-            earliest = Some(earliest.map_or(pair, |earliest| earliest.min(pair)));
+            pairs.push([[point.node, twin], [twin, point.node]][point.side]);
         }
     });
-    earliest
+    pairs.sort_unstable();
+    pairs
 }

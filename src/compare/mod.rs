@@ -43,10 +43,10 @@ impl<'a> Baseline<'a> {
         alignment: &Alignment,
         output: Option<(StepId, &[Vec<NodeId>; 2])>,
     ) -> Result<Finding> {
-        let roots = output
-            .map(|(step, nodes)| differences::roots(alignment, step, nodes))
+        let symptoms = output
+            .map(|(step, nodes)| differences::symptoms(alignment, step, nodes))
             .unwrap_or_default();
-        let ranking = ranking::rank(alignment, &roots);
+        let ranking = ranking::rank(alignment, &symptoms);
         let proof = match alignment.runs.map(|run| &run.trace.verdict) {
             [Verdict::Failed(_) | Verdict::CutShort(_), Verdict::Failed(_)] => {
                 Proof::Refuted("the test fails in the fixed run too".into())
@@ -57,6 +57,6 @@ impl<'a> Baseline<'a> {
             }
             _ => Proof::Untried,
         };
-        Ok(cause::conclude(alignment, &roots, &ranking, &proof))
+        Ok(cause::conclude(alignment, &symptoms, &ranking, &proof))
     }
 }

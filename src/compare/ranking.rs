@@ -3,7 +3,7 @@
 use oxc_index::{IndexVec, index_vec};
 use rustc_hash::FxHashSet;
 
-use super::differences::{Lead, earliest_difference, walk};
+use super::differences::{Lead, Symptoms, walk};
 use super::{Alignment, Likeness, Side, SidedNode};
 use crate::changes::{Change, ChangeId, ChangeKind};
 use crate::trace::{Access, Location, Role, StepId, Value};
@@ -57,15 +57,17 @@ struct Ranker<'a> {
     found: usize,
 }
 
-/// All changes, likeliest first. `roots` are the nodes of the output in both runs.
-pub fn rank(alignment: &Alignment, roots: &[SidedNode]) -> Vec<Ranked> {
+/// All changes, likeliest first.
+pub fn rank(alignment: &Alignment, symptoms: &Symptoms) -> Vec<Ranked> {
     let changes = &alignment.edits.changes;
     let mut ranker = Ranker { alignment, best: index_vec![None; changes.all.len()], found: 0 };
-    let symptom = earliest_difference(alignment, roots);
-    if let Some(nodes) = symptom {
+    if let Some(nodes) = symptoms.differences.first() {
         ranker.follow(&Side::BOTH.map(|side| SidedNode { side, node: nodes[side] }));
     }
-    ranker.follow(roots);
+    // Where the first walk met every change, a second has little to add.
+    if ranker.best.iter().any(Option::is_none) {
+        ranker.follow(&symptoms.roots);
+    }
     ranker.note_what_ran();
     ranker.note_what_was_used();
     let mut all: Vec<_> = ranker.best.into_iter().flatten().collect();

@@ -58,12 +58,12 @@ impl Good {
         });
         runs.fixed = Some(fixed);
         runs.notes.extend(self.history.as_ref().and_then(doubt));
-        let mut prove = |runs: [&Run; 2], changes: &Changes, order: &[ChangeId]| {
+        let prove = |runs: [&Run; 2], changes: &Changes, order: &[ChangeId]| {
             let Some((laboratory, outcome)) = &mut trials else { return Ok(Proof::Untried) };
             let test = FailingTest { target: &outcome.target, runs, changes, jvm: outcome.jvm() };
             self.remembered(&test, || laboratory.prove(&test, order, progress))
         };
-        let mut explanation = runs.explain_and_prove(test, &mut prove, progress)?;
+        let mut explanation = runs.explain_and_prove(test, prove, progress)?;
         if let (Some(history), Some(settled), Some(cause)) =
             (&self.history, &mut runs.settled, &mut explanation.cause)
         {

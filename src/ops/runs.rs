@@ -47,7 +47,7 @@ impl Runs {
     pub(super) fn explain_and_prove(
         &mut self,
         test: Option<&TestName>,
-        prove: &mut dyn FnMut([&Run; 2], &Changes, &[ChangeId]) -> Result<Proof>,
+        prove: impl FnMut([&Run; 2], &Changes, &[ChangeId]) -> Result<Proof>,
         progress: &dyn Progress,
     ) -> Result<Explanation> {
         let (prove, proof) = (RefCell::new(prove), RefCell::default());

@@ -21,6 +21,9 @@ const MAX_DENSE_BYTES: u64 = 32 << 20;
 /// A larger trace must not unpack to more than this many times its size.
 const MAX_RATIO: u64 = 40;
 
+/// The recorder of version 1 wrote up to 256 MiB of events, however well they packed.
+const MAX_VERSION_1_BYTES: u64 = 288 << 20;
+
 /// Everything that a run of a test leaves behind.
 pub struct Recording {
     pub test: TestName,
@@ -84,7 +87,10 @@ impl Recording {
              this jglean reads; update jglean, or record the test again",
             MAGIC.len()
         );
-        let body = unpack(&file[HEADER..])?;
+        let body = unpack(
+            &file[HEADER..],
+            if version == 1 { MAX_VERSION_1_BYTES } else { MAX_DENSE_BYTES },
+        )?;
         Self::parse_body(&mut ByteReader::new(&body), version)
             .context("the unpacked data is damaged")
     }
@@ -118,10 +124,11 @@ impl Recording {
     }
 }
 
-fn unpack(packed: &[u8]) -> Result<Vec<u8>> {
+/// `allowance` is what a file of any size may unpack to.
+fn unpack(packed: &[u8], allowance: u64) -> Result<Vec<u8>> {
     let mut decoder = ZlibDecoder::new(packed);
     let mut body = Vec::new();
-    let limit = (packed.len() as u64 * MAX_RATIO).clamp(MAX_DENSE_BYTES, MAX_BYTES);
+    let limit = (packed.len() as u64 * MAX_RATIO).clamp(allowance, MAX_BYTES);
     let outcome = decoder.by_ref().take(limit + 1).read_to_end(&mut body);
     let offset = HEADER as u64 + decoder.total_in();
     match outcome {
@@ -145,7 +152,7 @@ mod tests {
     fn a_small_file_that_unpacks_to_a_huge_one_is_refused() {
         let mut packed = ZlibEncoder::new(Vec::new(), Compression::fast());
         packed.write_all(&vec![7; MAX_DENSE_BYTES as usize + 1]).unwrap();
-        let error = unpack(&packed.finish().unwrap()).unwrap_err();
+        let error = unpack(&packed.finish().unwrap(), MAX_DENSE_BYTES).unwrap_err();
         assert!(error.to_string().contains("limit of 32 MiB"), "{error}");
     }
 }

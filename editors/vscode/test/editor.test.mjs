@@ -240,8 +240,13 @@ describe("in an untrusted folder", () => {
   it("uses the bundled server and offers to run nothing", async () => {
     await code.open("FenceTest.java");
     // Under the folder's policy a test class has a count, which comes with any other lens.
-    await code.find(".codelens-decoration", /Export\s5\sliterals/).waitFor();
-    assert.equal(await code.page.locator(".codelens-decoration a").count(), 1);
+    // The lenses are read in one go, since the editor removes them while it refreshes them.
+    const lenses = await eventually(async () => {
+      const shown = await code.page.locator(".codelens-decoration a").allTextContents();
+      assert.match(shown.join(), /Export\s5\sliterals/);
+      return shown;
+    });
+    assert.equal(lenses.length, 1);
     assert.ok(!existsSync(`${script}.ran`));
   });
 });

@@ -38,8 +38,7 @@ impl CompilerError {
                 text = rest;
             }
             let Some(error) = errors.last_mut() else { continue };
-            let words = text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$');
-            let words: Vec<String> = words.filter(|it| !it.is_empty()).map(String::from).collect();
+            let words: Vec<String> = crate::java::words(text).map(String::from).collect();
             match words.first().map(String::as_str) {
                 Some("symbol") => {
                     error.symbol = words.iter().skip(2).find(|it| *it != "class").cloned()

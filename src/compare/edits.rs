@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::Side;
 use crate::changes::{Change, ChangeId, ChangeKind, Changes, FileId};
 use crate::java::layout::Lines;
+use crate::java::words;
 use crate::project::SourceFile;
 use crate::trace::{Run, SiteId, key_of};
 
@@ -120,8 +121,7 @@ impl<'c> ChangeIndex<'c> {
 
         let code = file.document.source().tokens().code();
         let own = statement.and_then(|it| code.get(it.code.clone())).unwrap_or_default();
-        let words = own.split(|c: char| !c.is_alphanumeric() && c != '_');
-        for &id in words.filter_map(|word| self.by_constant.get(word)).flatten() {
+        for &id in words(own).filter_map(|word| self.by_constant.get(word)).flatten() {
             let holder = self.changes.all[id].files[side];
             let is_named = self.changes.files[holder].versions[side]
                 .as_ref()

@@ -171,8 +171,7 @@ impl Ranker<'_> {
             let sites = run.trace.sites.iter_enumerated();
             sites.filter_map(|(id, site)| Some(run.sources.of_site(id)?.line(site.line)))
         });
-        let words: FxHashSet<&str> =
-            lines.flat_map(|it| it.split(|c: char| !c.is_alphanumeric() && c != '_')).collect();
+        let words: FxHashSet<&str> = lines.flat_map(crate::java::words).collect();
         let is_known = |name: &str| {
             words.contains(name) || runs.iter().any(|run| run.trace.symbols.find(name).is_some())
         };

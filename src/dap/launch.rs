@@ -1,6 +1,5 @@
 //! Records the test or reads the trace that `launch` names.
 
-use std::env;
 use std::num::{NonZeroU32, NonZeroU64};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -14,7 +13,7 @@ use crate::debugger::Debugger;
 use crate::ops::record::{self, Options};
 use crate::ops::select::TestRequest;
 use crate::ops::{explain::Runs, traces};
-use crate::project::{BuildOptions, BuildTool};
+use crate::project::{BuildOptions, BuildTool, classpath_from};
 use crate::trace::{Run, StepId};
 
 /// Editors add keys of their own, so unknown ones are no mistake.
@@ -84,12 +83,9 @@ impl LaunchArguments {
             (None, Some(test)) => test.parse().map_err(|mistake: String| anyhow!(mistake))?,
             (None, None) => bail!("give `test`, such as demo.CartTest#adds, or `trace`, a file"),
         };
-        let entries = self.classpath.as_ref().filter(|it| !it.is_empty());
         let defaults = Options::default();
         let options = Options {
-            classpath: entries
-                .map(|it| env::join_paths(env::split_paths(it).map(|it| root.join(it))))
-                .transpose()?,
+            classpath: classpath_from(&root, self.classpath)?,
             build: BuildOptions {
                 tool: self.build,
                 build_args: self.build_args,

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::base::text::Text;
 use crate::java::Tokens;
 use crate::java::syntax::is_constant_name;
+use crate::java::words;
 use crate::project::SourceTree;
 
 /// Those of the `loaded` files that mention one of the names, and the files whose constants are
@@ -30,11 +31,7 @@ pub fn dependents(
             }
         }
     }
-    let mentions = |text: &Text| {
-        text.as_str()
-            .split(|c: char| !c.is_alphanumeric() && c != '_')
-            .any(|word| names.contains(word))
-    };
+    let mentions = |text: &Text| words(text.as_str()).any(|word| names.contains(word));
     let users =
         loaded.iter().filter(|_| !names.is_empty()).filter_map(|it| read(&tree.root().join(it)));
     found.extend(users.filter(|(_, text)| mentions(text)));

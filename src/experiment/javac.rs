@@ -10,6 +10,7 @@ use tempfile::TempDir;
 
 use crate::agent::jars::cached_jar;
 use crate::base::progress::Progress;
+use crate::project::argument_line;
 use crate::project::process::{POLL, Process};
 use crate::project::{Jdk, temporary_folder};
 
@@ -43,11 +44,9 @@ impl WarmJavac {
         arguments: &[String],
         progress: &dyn Progress,
     ) -> Result<Option<String>> {
-        let quoted =
-            |it: &String| format!("\"{}\"\n", it.replace('\\', "\\\\").replace('"', "\\\""));
         fs::write(
             self.folder.path().join("arguments"),
-            arguments.iter().map(quoted).collect::<String>(),
+            arguments.iter().map(|it| argument_line(it)).collect::<String>(),
         )?;
         self.process.tell("")?;
         let result = self.folder.path().join("result");

@@ -15,6 +15,7 @@ pub mod syntax;
 mod tokens;
 mod unicode;
 mod value;
+mod words;
 
 pub use constant::{Expression, Scope, apply, cast, jdk_constant};
 pub use document::Document;
@@ -23,3 +24,4 @@ pub use quoted::unescape;
 pub use source::Source;
 pub use tokens::{Literal, TokenKind, Tokens};
 pub use value::{LiteralValue, Type, Types};
+pub use words::{is_name_part, words};

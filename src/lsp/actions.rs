@@ -13,6 +13,7 @@ use super::hover::word_at;
 use super::state::ServerState;
 use super::{commands, convert, diagnostics};
 use crate::base::display::abbreviate;
+use crate::java::is_name_part;
 use crate::ops::check::check_buffer;
 use crate::ops::literals::{self, ClassInFile};
 use crate::project::{TestMethod, is_java, test_methods};
@@ -171,8 +172,7 @@ fn why(state: &ServerState, buffer: &OpenFile, uri: &Url, offset: usize) -> Opti
         .values_in(&file)
         .find(|it| it.name == variable && it.name != "return" && statement.contains(it.line))?;
     // In `cart.total` the field is that of `cart`. Before `Limits.MAX` stands no variable.
-    let before = text.as_str()[..word.start]
-        .trim_end_matches(|c: char| c.is_alphanumeric() || "_$.".contains(c));
+    let before = text.as_str()[..word.start].trim_end_matches(|c| is_name_part(c) || c == '.');
     let path = &text.as_str()[before.len()..word.end];
     let name = if path.starts_with(char::is_lowercase) { path } else { variable };
     let argument = json!({"id": analysis.id, "uri": uri, "line": line, "name": name, "show": true});

@@ -9,6 +9,7 @@ use super::state::ServerState;
 use super::{convert, hints};
 use crate::base::display::{abbreviate, printable};
 use crate::explain::LineValues;
+use crate::java::is_name_part;
 use crate::literals::ExportedValue;
 use crate::ops::literals::{self, Described};
 use crate::workspace::OpenFile;
@@ -97,9 +98,8 @@ fn of_variable(
 }
 
 pub fn word_at(text: &str, offset: usize) -> Range<usize> {
-    let is_part = |c: char| c.is_alphanumeric() || matches!(c, '_' | '$');
-    let after = text[offset..].trim_start_matches(is_part);
-    text[..offset].trim_end_matches(is_part).len()..text.len() - after.len()
+    let after = text[offset..].trim_start_matches(is_name_part);
+    text[..offset].trim_end_matches(is_name_part).len()..text.len() - after.len()
 }
 
 fn render(blocks: &[Block], is_markdown: bool) -> MarkupContent {

@@ -168,11 +168,10 @@ impl<'a> Compiler<'a> {
             let is_given = |file: &&JavaFile| {
                 file.class != "module-info" && (is_everything || needed.contains(&&*file.path))
             };
-            let given = self
-                .files
-                .iter()
-                .filter(is_given)
-                .map(|file| quoted(self.root, &self.readable(file)));
+            let given =
+                self.files.iter().filter(is_given).map(|file| self.readable(file)).map(|file| {
+                    argument_line(&file.strip_prefix(self.root).unwrap_or(&file).to_string_lossy())
+                });
             let list = self.scratch.join("sources");
             fs::write(&list, given.collect::<String>())?;
             let mut javac = self.jdk.javac();
@@ -256,8 +255,7 @@ fn class_file(classpath: &ClassPath, file: &JavaFile) -> Option<PathBuf> {
     })
 }
 
-/// A line of an argument file.
-fn quoted(root: &Path, file: &Path) -> String {
-    let path = file.strip_prefix(root).unwrap_or(file).to_string_lossy();
-    format!("\"{}\"\n", path.replace('\\', "\\\\").replace('"', "\\\""))
+/// A line of one of javac's argument files.
+pub fn argument_line(argument: &str) -> String {
+    format!("\"{}\"\n", argument.replace('\\', "\\\\").replace('"', "\\\""))
 }

@@ -22,6 +22,7 @@ pub mod test_name;
 mod tree;
 
 use std::env;
+use std::ffi::OsString;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -29,7 +30,7 @@ use anyhow::{Context, Result};
 pub use build::{Build, BuildOptions, BuildTool, Reach};
 pub use cache::{Cache, cache_folder};
 pub use checkout::Checkout;
-pub use compile::{CompileError, Compiler, JavaFile, PREVIEW, javac_flags};
+pub use compile::{CompileError, Compiler, JavaFile, PREVIEW, argument_line, javac_flags};
 pub use discover::{Found, all_files, discover, is_java, java_files};
 pub use git::Repository;
 pub use jdk::Jdk;
@@ -57,4 +58,10 @@ pub fn temporary_folder() -> Result<tempfile::TempDir> {
 /// How many leading parts two paths have in common. More means nearer, as in one module.
 pub fn shared_depth(a: &Path, b: &Path) -> usize {
     a.components().zip(b.components()).take_while(|(a, b)| a == b).count()
+}
+
+/// A class path whose relative entries start at `folder`, not wherever the editor started us.
+pub fn classpath_from(folder: &Path, entries: Option<String>) -> Result<Option<OsString>> {
+    let Some(entries) = entries.filter(|entries| !entries.is_empty()) else { return Ok(None) };
+    Ok(Some(env::join_paths(env::split_paths(&entries).map(|entry| folder.join(entry)))?))
 }

@@ -11,6 +11,8 @@ use walkdir::WalkDir;
 use super::test_name::simple_types;
 use super::{Build, BuildTool, TestName, TestTarget};
 
+use crate::java::is_name_part;
+
 /// A test that a report lists as failed.
 pub struct Reported {
     /// The method may be a display name or a set-up method, or be empty.
@@ -75,12 +77,12 @@ fn surefire_run(report: &Document) -> Option<String> {
 
 /// Reports spell a test as `adds`, `adds()`, `adds[2]`, `adds(int)[2]` or `adds{int}[2]`.
 fn name_of(case: Node, report: &Path) -> TestName {
-    let is_name = |c: char| c.is_alphanumeric() || matches!(c, '_' | '$');
     let stem = report.file_stem().unwrap_or_default().to_string_lossy();
-    let class = case.attribute("classname").filter(|it| it.chars().all(|c| is_name(c) || c == '.'));
+    let class =
+        case.attribute("classname").filter(|it| it.chars().all(|c| is_name_part(c) || c == '.'));
     let class = class.unwrap_or(stem.trim_start_matches("TEST-"));
     let name = case.attribute("name").unwrap_or_default();
-    let (method, rest) = name.split_at(name.find(|c| !is_name(c)).unwrap_or(name.len()));
+    let (method, rest) = name.split_at(name.find(|c| !is_name_part(c)).unwrap_or(name.len()));
     let parameters = rest.strip_prefix(['(', '{']).and_then(|rest| rest.split_once([')', '}']));
     TestName {
         parameters: parameters.map(|(types, _)| simple_types(types)),

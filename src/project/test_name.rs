@@ -4,6 +4,8 @@ use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
+use crate::java::is_name_part;
+
 /// One test, written `demo.CartTest#adds`, `demo.CartTest#adds(int)` or `demo.CartTest#adds[3]`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct TestName {
@@ -60,9 +62,7 @@ impl TestName {
             None => (text, None),
         };
         let (class, method) = text.split_once('#').map_or((text, None), |(a, b)| (a, Some(b)));
-        let is_identifier = |name: &str| {
-            !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '$'))
-        };
+        let is_identifier = |name: &str| !name.is_empty() && name.chars().all(is_name_part);
         let types = parameters.iter().flatten().map(|name| name.trim_end_matches(['[', ']']));
         let is_valid = class.split('.').chain(method).chain(types).all(is_identifier);
         is_valid.then(|| Self { parameters, row, ..Self::new(class, method.unwrap_or_default()) })

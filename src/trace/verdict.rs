@@ -77,8 +77,8 @@ impl Failure {
     /// Reads what `Throwable.toString` printed.
     pub fn from_printed(text: &str) -> Self {
         let (name, message) = text.split_once(": ").unwrap_or((text, ""));
-        let is_class = name.contains('.')
-            && name.chars().all(|c| c.is_alphanumeric() || matches!(c, '.' | '$' | '_'));
+        let is_class =
+            name.contains('.') && name.chars().all(|c| crate::java::is_name_part(c) || c == '.');
         if !is_class {
             return Self::with_message(text);
         }

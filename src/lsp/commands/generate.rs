@@ -8,10 +8,11 @@ use serde_json::{Value, json};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::MessageType;
 
-use super::{CommandCall, FileUri, classpath_from};
+use super::{CommandCall, FileUri};
 use crate::config::ClassGlob;
 use crate::lsp::errors::failed;
 use crate::ops::generate::{self as ops, ClassOutcome, GenerateRequest, Generated, SearchOptions};
+use crate::project::classpath_from;
 
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]

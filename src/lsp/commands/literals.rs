@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp::lsp_types::MessageType;
 
-use super::{CommandCall, FileUri, NoKeys, classpath_from};
+use super::{CommandCall, FileUri, NoKeys};
 use crate::base::progress::Progress;
 use crate::base::text;
 use crate::config::ClassGlob;
@@ -19,6 +19,7 @@ use crate::lsp::state::ServerState;
 use crate::ops::literals::{
     self as ops, ExportFormat, Exported, Listing, Selection, WouldOverwrite,
 };
+use crate::project::classpath_from;
 use crate::{java, randoop};
 
 #[derive(Clone, Deserialize)]

@@ -6,9 +6,7 @@ mod record;
 mod traces;
 mod why;
 
-use std::env;
-use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::de::{DeserializeOwned, Error as _};
@@ -130,10 +128,4 @@ impl<'de> Deserialize<'de> for FileUri {
             .map(Self)
             .ok_or_else(|| D::Error::custom(format!("{uri} is not a file: URI")))
     }
-}
-
-/// A class path whose relative entries start at `folder`, not wherever the editor started us.
-fn classpath_from(folder: &Path, entries: Option<String>) -> anyhow::Result<Option<OsString>> {
-    let Some(entries) = entries.filter(|entries| !entries.is_empty()) else { return Ok(None) };
-    Ok(Some(env::join_paths(env::split_paths(&entries).map(|entry| folder.join(entry)))?))
 }

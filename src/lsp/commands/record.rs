@@ -12,7 +12,7 @@ use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::MessageType;
 
 use super::traces::{add, describe, redraw};
-use super::{CommandCall, FileUri, classpath_from};
+use super::{CommandCall, FileUri};
 use crate::explain::Explanation;
 use crate::lsp::convert::{plain, with_settings};
 use crate::lsp::errors::failed;
@@ -21,7 +21,7 @@ use crate::ops::explain::{DEFAULT_BUDGET, ExplainRequest};
 use crate::ops::record::Options;
 use crate::ops::select::TestRequest;
 use crate::ops::store::{Analysis, Loaded};
-use crate::project::{BuildOptions, BuildTool};
+use crate::project::{BuildOptions, BuildTool, classpath_from};
 use crate::report::Failures;
 
 #[derive(Deserialize)]

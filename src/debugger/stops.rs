@@ -19,18 +19,7 @@ pub enum Stride {
 
 impl Debugger {
     pub fn is_stop(&self, step: StepId) -> bool {
-        let trace = &self.run.trace;
-        let is_on_line = |other: StepId| trace.step(other).site == trace.step(step).site;
-        match *self.run.around(step).0 {
-            [.., earlier] if !is_on_line(earlier) => true,
-            [.., earlier] if trace.previous_in_thread(step) != Some(earlier) => false,
-            // The head of a `for` goes on from its update to its condition.
-            [.., body, update] if !is_on_line(body) => {
-                trace.step(update).instruction <= trace.step(step).instruction
-            }
-            // A call begins, or the next turn of a loop on one line.
-            _ => true,
-        }
+        !self.run.stays_on_line(self.run.around(step).0, step)
     }
 
     /// The stop at which the line of a step began.

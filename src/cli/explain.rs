@@ -13,6 +13,7 @@ use tracing_subscriber::prelude::*;
 use super::console::{self, Bar};
 use super::record::{Interruptible, RunArgs};
 use crate::base::text;
+use crate::explain::Detail;
 use crate::ops::explain::{DEFAULT_BUDGET, ExplainRequest};
 use crate::ops::record::ensure_replaceable;
 use crate::ops::select::TestRequest;
@@ -106,6 +107,7 @@ pub fn run(args: ExplainArgs) -> anyhow::Result<ExitCode> {
         against: args.against,
         bisect: args.bisect,
         budget: (!args.no_confirm).then_some(Duration::from_secs(args.budget)),
+        detail: if args.format == ReportFormat::Html { Detail::Full } else { Detail::Findings },
     };
     let progress = Interruptible::new(if request.records() { Bar::logging() } else { Bar::new() });
     let mut tests = Vec::new();
@@ -120,11 +122,12 @@ pub fn run(args: ExplainArgs) -> anyhow::Result<ExitCode> {
         (ReportFormat::Html, _) => report::html_list(&all),
     };
     if args.format != ReportFormat::Text || args.output.is_some() {
-        all.tests
-            .iter()
-            .flat_map(|it| &it.notes)
-            .chain(&all.notes)
-            .for_each(|note| console::warning(note));
+        for test in &all.tests {
+            let name = test.test.as_ref().filter(|_| overview.is_list);
+            let prefix = name.map(|name| format!("{name}: ")).unwrap_or_default();
+            test.notes.iter().for_each(|note| console::warning(&format!("{prefix}{note}")));
+        }
+        all.notes.iter().for_each(|note| console::warning(note));
     }
     match (&args.output, args.format) {
         (Some(path), ReportFormat::Text) => {

@@ -80,8 +80,8 @@ pub fn walk(alignment: &Alignment, starts: &[SidedNode], mut visit: impl FnMut(L
         );
         let step = alignment.step_of(point);
         let has_parted = matches!(likeness, Likeness::Differs(_))
-            && alignment.runs[side].flow().node(node).role == Role::Branch;
-        if let Some(&next) = alignment.runs[side].around(step).1.first().filter(|_| has_parted) {
+            && alignment.runs[side].flow().role_of(node) == Role::Branch;
+        if has_parted && let Some(&next) = alignment.runs[side].around(step).1.first() {
             visit(Lead::Arm(side, next));
         }
         if alignment.partner(side, step).is_some() {

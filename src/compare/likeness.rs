@@ -20,7 +20,7 @@ pub enum Likeness {
 
 impl Alignment<'_> {
     pub fn step_of(&self, point: SidedNode) -> StepId {
-        self.runs[point.side].flow().node(point.node).step
+        self.runs[point.side].flow().step_of(point.node)
     }
 
     pub fn likeness(&self, point: SidedNode) -> Likeness {
@@ -81,12 +81,15 @@ impl Alignment<'_> {
     /// The node that plays the same part in the partner step.
     fn counterpart(&self, SidedNode { side, node }: SidedNode) -> Option<NodeId> {
         let (own, other) = (self.runs[side], self.runs[side.other()]);
-        let step = own.flow().node(node).step;
-        let role = own.flow().node(node).role;
-        let twin_role = match role {
-            Role::Stored(name) => Role::Stored(other.trace.symbols.find(&own.trace.symbols[name])?),
-            Role::StoredElement | Role::Returned | Role::Branch => role,
-            _ => return None,
+        let (step, role) = (own.flow().step_of(node), own.flow().role_of(node));
+        if !matches!(role, Role::Stored(_) | Role::StoredElement | Role::Returned | Role::Branch) {
+            return None;
+        }
+        let is_twin = |&twin: &NodeId| match (role, other.flow().role_of(twin)) {
+            (Role::Stored(name), Role::Stored(twin)) => {
+                own.trace.symbols[name] == other.trace.symbols[twin]
+            }
+            (role, twin) => role == twin,
         };
         let partner = self.partner(side, step)?;
         // A loop on one line can put any number of nodes in one step.
@@ -96,9 +99,9 @@ impl Alignment<'_> {
         if earlier.len() > MAX_NODES {
             return None;
         }
-        let nth = earlier.iter().filter(|&&earlier| own.flow().node(earlier).role == role).count();
+        let nth = earlier.iter().filter(|&&earlier| own.flow().role_of(earlier) == role).count();
         let twins = other.nodes_of(partner).iter().take(MAX_NODES);
-        twins.copied().filter(|&twin| other.flow().node(twin).role == twin_role).nth(nth)
+        twins.copied().filter(is_twin).nth(nth)
     }
 
     /// An edited condition may be negated or reordered, so where the runs went next tells more

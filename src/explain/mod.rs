@@ -34,6 +34,16 @@ use crate::trace::{CallId, Run, Slice, Verdict};
 
 use outputs::Outputs;
 
+/// How much of an [`Explanation`] is wanted.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Detail {
+    /// What text and JSON show.
+    Findings,
+    /// Also the folded slice and each line's values, for the report and the editors.
+    #[default]
+    Full,
+}
+
 /// `test` names the test method where the trace does not show it.
 pub fn explain(
     run: &Run,
@@ -42,13 +52,14 @@ pub fn explain(
     progress: &dyn Progress,
 ) -> anyhow::Result<Explanation> {
     let baseline = fixed.map(|fixed| Baseline::of(run, fixed, progress)).transpose()?;
-    explain_against(run, baseline.as_ref(), test, progress)
+    explain_against(run, baseline.as_ref(), test, Detail::Full, progress)
 }
 
 pub fn explain_against(
     run: &Run,
     baseline: Option<&Baseline>,
     test: Option<&TestName>,
+    detail: Detail,
     progress: &dyn Progress,
 ) -> anyhow::Result<Explanation> {
     let fixed = baseline.map(|it| it.run);
@@ -94,8 +105,9 @@ pub fn explain_against(
         files: run.sources.all(),
         ..Explanation::default()
     };
+    let values = || if detail == Detail::Full { values::by_line(run) } else { Vec::new() };
     let Some(focus) = focus else {
-        return Ok(Explanation { values: values::by_line(run), ..explanation });
+        return Ok(Explanation { values: values(), ..explanation });
     };
 
     progress.proceed()?;
@@ -103,10 +115,8 @@ pub fn explain_against(
     let runs = std::iter::once(run).chain(fixed);
     let slices: Vec<Slice> =
         runs.zip(&focus.roots).map(|(run, roots)| Slice::new(run.flow(), roots)).collect();
-    (explanation.inputs, explanation.values) = rayon::join(
-        || inputs::find(run, alignment, &slices, focus.output.kind, test_call),
-        || values::by_line(run),
-    );
+    (explanation.inputs, explanation.values) =
+        rayon::join(|| inputs::find(run, alignment, &slices, focus.output.kind, test_call), values);
     explanation.notes.extend(inputs::untraced(run, &slices[0]));
     progress.proceed()?;
     let builder = folded::SliceFolder {
@@ -117,12 +127,13 @@ pub fn explain_against(
         cause: cause_step,
     };
     let ending = (focus.step, Some(focus.output.message.clone()));
-    let fold = || progress.proceed().map(|()| builder.fold());
+    let fold = || progress.proceed().map(|()| (detail == Detail::Full).then(|| builder.fold()));
     let ((story, slice), suspects) = rayon::join(
         || (story::tell(run, &focus.story_roots(run), ending), fold()),
-        || if focus.output.failed { suspects::rank(run, &focus) } else { Vec::new() },
+        || focus.output.failed.then(|| suspects::rank(run, &focus, progress)).transpose(),
     );
-    Ok(Explanation { story, suspects, slice: slice?, output: Some(focus.output), ..explanation })
+    let (suspects, slice) = (suspects?.unwrap_or_default(), slice?.unwrap_or_default());
+    Ok(Explanation { story, suspects, slice, output: Some(focus.output), ..explanation })
 }
 
 fn reported_failure(run: &Run) -> Option<ReportedFailure> {

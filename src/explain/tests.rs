@@ -224,6 +224,13 @@ fn check_abridged(test: &str, expected: Expect) {
 }
 
 #[test]
+fn a_literal_of_a_long_loop_is_an_input_of_its_last_turn() {
+    let test = "int last = 0, other = 0;\nfor (int i = 1; i < 1500; i++) {\nlast = i * 7;\nother = i * 9;\n}\nassertEquals(0, last);";
+    let inputs = explain(&run("", test), None, None, &Unwatched).unwrap().inputs;
+    assert_eq!(Vec::from_iter(inputs.iter().map(|it| &*it.value)), ["1", "1500", "7"]);
+}
+
+#[test]
 fn a_value_is_followed_across_the_turns_that_are_left_out() {
     check_abridged(
         "assertEquals(0, Loops.count(100_000, 7));",

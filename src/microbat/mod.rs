@@ -7,10 +7,9 @@
 mod calls;
 mod infer;
 mod input;
-mod trace;
-
 mod serialization;
 mod table;
+mod trace;
 mod values;
 
 use std::io::{Read, Seek};
@@ -20,6 +19,7 @@ use crate::base::progress::Progress;
 use crate::trace::{CallId, Failure, Site, Step, Thread, Verdict};
 use input::ExecInput;
 use serialization::SerialStream;
+use values::ValueReader;
 
 pub use trace::MicrobatTrace;
 
@@ -141,16 +141,13 @@ impl<R: Read + Seek> ExecReader<'_, R> {
             let wrong = || self.stream.damage("the rows of values do not match the steps");
             // Rows can be shared by reference, but no real file has more values than bytes.
             let most = self.read.trace.accesses.count() + length;
+            let mut values = ValueReader::new(&self.stream);
             for &row in list.ok_or_else(wrong)? {
                 let (first, writer) = (self.read.trace.accesses.count(), writer(rows.len()));
                 let row = self.stream.list(row).filter(|row| first + row.len() <= most);
                 for &value in row.ok_or_else(wrong)? {
-                    let (access, identity) = values::access(
-                        &self.stream,
-                        value,
-                        writer.as_ref(),
-                        &mut self.read.trace.symbols,
-                    )?;
+                    let (access, identity) =
+                        values.access(value, writer.as_ref(), &mut self.read.trace.symbols)?;
                     self.read.add_access(access, identity);
                 }
                 rows.push(first as u32..self.read.trace.accesses.count() as u32);

@@ -142,6 +142,7 @@ impl SerialStream {
         Some(&self.classes[class as usize].simple_name)
     }
 
+    #[inline]
     pub fn field(&self, handle: SerialHandle, field: SerialField) -> Option<SerialHandle> {
         let Item::Object { class, slots } = *self.items.get(handle as usize)? else { return None };
         let position = self.classes[class as usize].positions[field as usize]?;
@@ -157,6 +158,7 @@ impl SerialStream {
     }
 
     /// Reads the head of an item. The slots of an object or a list are left in `open`.
+    #[inline(always)]
     fn item(&mut self, open: &mut Vec<Unfinished>) -> Result<SerialHandle> {
         match self.take::<1>()?[0] {
             NULL => Ok(NOTHING),
@@ -266,6 +268,7 @@ impl SerialStream {
         Ok(self.register(Item::String { start, end }))
     }
 
+    #[inline]
     fn reference(&mut self) -> Result<SerialHandle> {
         let handle = u32::from_be_bytes(self.take()?).wrapping_sub(FIRST_HANDLE);
         if handle as usize >= self.items.len() {

@@ -2,6 +2,8 @@
 
 use std::num::NonZeroU32;
 
+use rustc_hash::FxHashMap;
+
 use super::input::Result;
 use super::serialization::{SerialField, SerialHandle, SerialStream};
 use super::trace::Identity;
@@ -11,25 +13,80 @@ use crate::trace::{Access, Location, Site, Symbol, Symbols, Value};
 /// Longer arrays would cost more to keep, at each access, than their text is worth.
 const MAX_ELEMENTS: usize = 1000;
 
-/// `writer` is the site of the step, if the access is a write.
-pub fn access(
+/// A variable's location, name and type.
+type Variable = (Location, Symbol, Symbol);
+
+/// The fields that decide a [`Variable`].
+const DESCRIPTION: [SerialField; 6] = {
+    use SerialField::*;
+    [Name, Type, RuntimeType, LocationClass, LineNumber, IsStatic]
+};
+
+/// Those fields, the class that holds them, and the class and line of a step that wrote the variable.
+type VariableKey<'a> = ([Option<SerialHandle>; DESCRIPTION.len()], &'a str, Option<(Symbol, u32)>);
+
+/// Reads the values of one stream.
+pub struct ValueReader<'a> {
+    stream: &'a SerialStream,
+    /// A stream shares equal texts, so their handles find a variable again without decoding them.
+    known: FxHashMap<VariableKey<'a>, Variable>,
+}
+
+impl<'a> ValueReader<'a> {
+    pub fn new(stream: &'a SerialStream) -> Self {
+        Self { stream, known: FxHashMap::default() }
+    }
+
+    /// `writer` is the site of the step, if the access is a write.
+    pub fn access(
+        &mut self,
+        value: SerialHandle,
+        writer: Option<&Site>,
+        symbols: &mut Symbols,
+    ) -> Result<(Access, Identity)> {
+        let stream = self.stream;
+        let missing = || stream.damage("a row of values holds something that is no variable");
+        let variable = stream.field(value, SerialField::Variable).ok_or_else(missing)?;
+        let text = |field| stream.text(variable, field).unwrap_or_default();
+        let key = (
+            DESCRIPTION.map(|field| stream.field(variable, field)),
+            stream.class_of(variable).ok_or_else(missing)?,
+            writer.map(|site| (site.class, site.line)),
+        );
+        let describe = || describe(stream, variable, writer, symbols);
+        let (location, name, type_name) = *self.known.entry(key).or_insert_with(describe);
+
+        let printed = stream.text(value, SerialField::StringValue);
+        let recorded =
+            printed.map_or(Value::Unknown, |printed| parse(&printed, type_name, symbols));
+        let mut identity = Identity::default();
+        // Java shares the boxes of small numbers and equal string literals, so those identify nothing.
+        let kind = &symbols[type_name];
+        if recorded != Value::Null && !is_primitive(kind) && kind != "String" {
+            identity.object = leading_hash(&text(SerialField::Alias));
+            identity.elements = elements(stream, value, symbols);
+        }
+        if matches!(location, Location::Field { .. } | Location::Element { .. }) {
+            identity.owner = leading_hash(&text(SerialField::Id));
+        }
+        Ok((Access { location, name, type_name, value: recorded, node: None }, identity))
+    }
+}
+
+fn describe(
     stream: &SerialStream,
-    value: SerialHandle,
+    variable: SerialHandle,
     writer: Option<&Site>,
     symbols: &mut Symbols,
-) -> Result<(Access, Identity)> {
-    let missing = || stream.damage("a row of values holds something that is no variable");
-    let variable = stream.field(value, SerialField::Variable).ok_or_else(missing)?;
+) -> Variable {
     let text = |field| stream.text(variable, field).unwrap_or_default();
-
-    let kind = match stream.class_of(variable).ok_or_else(missing)? {
+    let name = text(SerialField::Name);
+    let location = match stream.class_of(variable).unwrap_or_default() {
         "FieldVar" if stream.field(variable, SerialField::IsStatic) == Some(1) => {
             Location::Static { class: None }
         }
         "FieldVar" => Location::Field { object: None, class: None },
-        "ArrayElementVar" => {
-            Location::Element { array: None, index: index_in(&text(SerialField::Name)) }
-        }
+        "ArrayElementVar" => Location::Element { array: None, index: index_in(&name) },
         "VirtualVar" => Location::Returned,
         // An argument is written by the calling step, but bears the place of the method it is for.
         _ => {
@@ -42,28 +99,13 @@ pub fn access(
         }
     };
     let (declared, runtime) = (text(SerialField::Type), text(SerialField::RuntimeType));
-    let name = text(SerialField::Name);
     // The JVM returns these as ints; only the signature, which is the name, tells them apart.
-    let type_name = match name.rsplit_once(')').filter(|_| kind == Location::Returned) {
+    let type_name = match name.rsplit_once(')').filter(|_| location == Location::Returned) {
         Some((_, "Z")) => "boolean",
         Some((_, "C")) => "char",
         _ => short_name(if runtime.is_empty() { &declared } else { &runtime }),
     };
-    let recorded = match stream.text(value, SerialField::StringValue) {
-        Some(printed) => parse(&printed, type_name, symbols),
-        None => Value::Unknown,
-    };
-    let mut identity = Identity::default();
-    // Java shares the boxes of small numbers and equal string literals, so those identify nothing.
-    if recorded != Value::Null && !is_primitive(type_name) && type_name != "String" {
-        identity.object = leading_hash(&text(SerialField::Alias));
-        identity.elements = elements(stream, value, symbols);
-    }
-    if matches!(kind, Location::Field { .. } | Location::Element { .. }) {
-        identity.owner = leading_hash(&text(SerialField::Id));
-    }
-    let (name, type_name) = (symbols.intern(&name), symbols.intern(type_name));
-    Ok((Access { location: kind, name, type_name, value: recorded, node: None }, identity))
+    (location, symbols.intern(&name), symbols.intern(type_name))
 }
 
 fn short_name(type_name: &str) -> &str {
@@ -86,7 +128,8 @@ fn is_primitive(type_name: &str) -> bool {
 }
 
 /// The typed value, provided that it prints again as it was recorded.
-fn parse(printed: &str, type_name: &str, symbols: &mut Symbols) -> Value {
+fn parse(printed: &str, type_name: Symbol, symbols: &mut Symbols) -> Value {
+    let type_name = &symbols[type_name];
     let typed = match (type_name, printed) {
         (_, "null") => Some(Value::Null),
         ("boolean", "true" | "false") => Some(Value::Bool(printed == "true")),

@@ -15,7 +15,7 @@ use super::{record, traces};
 use crate::agent::Outcome;
 use crate::base::progress::Progress;
 use crate::experiment::Laboratory;
-use crate::explain::Explanation;
+use crate::explain::{Detail, Explanation};
 use crate::project::{Repository, TestName, TestQuery, TestTarget};
 use crate::trace::Run;
 
@@ -37,6 +37,7 @@ pub struct ExplainRequest {
     pub bisect: bool,
     /// How long to try to confirm the cause of each test. `None` for not at all.
     pub budget: Option<Duration>,
+    pub detail: Detail,
 }
 
 /// Where in Git the fixed program is.
@@ -233,6 +234,7 @@ impl ExplainRequest {
         trials: Option<(&mut Laboratory, &Outcome)>,
         progress: &dyn Progress,
     ) -> Result<(Runs, Explanation)> {
+        runs.detail = self.detail;
         if let Some(trace) = self.fixed_trace.as_ref().filter(|_| runs.fixed.is_none()) {
             let root = self.fixed_root.as_ref().unwrap_or(&self.tests.root);
             runs.fixed = Some(traces::load(trace, root, progress)?);

@@ -10,7 +10,7 @@ use crate::base::place::{Span, TextFile};
 use crate::base::progress::Progress;
 use crate::changes::{ChangeId, Changes};
 use crate::compare::{Baseline, Proof};
-use crate::explain::{Explanation, explain_against};
+use crate::explain::{Detail, Explanation, explain_against};
 use crate::project::{Cache, TestName};
 use crate::trace::{Run, Verdict};
 
@@ -20,6 +20,7 @@ pub struct Runs {
     pub fixed: Option<Run>,
     /// What came up while they were made.
     pub notes: Vec<String>,
+    pub(super) detail: Detail,
     /// Set if jglean recorded the fixed run, whose sources may be gone by now.
     pub(super) settled: Option<Settled>,
 }
@@ -34,7 +35,7 @@ pub(super) struct Settled {
 
 impl Runs {
     pub fn of(buggy: Run, fixed: Option<Run>) -> Self {
-        Self { buggy, fixed, notes: Vec::new(), settled: None }
+        Self { buggy, fixed, notes: Vec::new(), detail: Detail::Full, settled: None }
     }
 
     /// Runs nothing.
@@ -74,8 +75,13 @@ impl Runs {
             Some(settled) => Ok(Baseline { run, changes: settled.changes.clone(), prove }),
             None => Baseline::of(&self.buggy, run, progress),
         });
-        let mut explanation =
-            explain_against(&self.buggy, baseline.transpose()?.as_ref(), test, progress)?;
+        let mut explanation = explain_against(
+            &self.buggy,
+            baseline.transpose()?.as_ref(),
+            test,
+            self.detail,
+            progress,
+        )?;
         explanation.notes.extend(self.notes.iter().cloned());
         explanation.thrown_at = thrown_at(&self.buggy);
         if let (Some(settled), Some(cause)) = (&self.settled, &mut explanation.cause) {

@@ -6,7 +6,7 @@ use super::Replay;
 use super::frame::ShadowFrame;
 use super::journal::Provenance;
 use super::value::{JvmValue, ShadowValue};
-use crate::jvm::{Arithmetic, Constant, Op};
+use crate::jvm::{Arithmetic, Constant, Op, Sort};
 use crate::recording::events::Observed;
 use crate::recording::probes::{self, Probe};
 use crate::trace::{Location, Role, Value};
@@ -119,7 +119,12 @@ impl<'p> Replay<'p> {
             Op::Narrow(letter) => right.val.narrow(letter)?,
             _ => return None,
         };
-        frame.stack.push(self.shadow.derive(val, [left.node, right.node]));
+        // An `int` that becomes a `long` is still the same value.
+        let is_same = matches!((op, right.val), (Op::Convert(Sort::Long), JvmValue::Int(_)));
+        frame.stack.push(match is_same {
+            true => ShadowValue { val, ..right },
+            false => self.shadow.derive(val, [left.node, right.node]),
+        });
         Some(())
     }
 
@@ -165,8 +170,7 @@ impl<'p> Replay<'p> {
     }
 
     fn push_constant(&mut self, frame: &mut ShadowFrame<'p>, val: JvmValue) {
-        let literal = frame.plan.literals[frame.at].first();
-        let node = literal.and_then(|&(role, value)| self.shadow.journal.node(role, value, []));
+        let node = frame.plan.literal_node(frame.at, &mut self.shadow.journal);
         frame.stack.push(ShadowValue { val, node });
     }
 

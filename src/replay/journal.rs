@@ -209,6 +209,12 @@ impl Journal {
         Some(self.flow.add(self.step, Role::Derived, Value::Unknown, [edge], None))
     }
 
+    /// A node that depends on nothing, not even on what made its step run.
+    pub fn uncontrolled(&mut self, role: Role, value: Value) -> Provenance {
+        self.charge(ENTRY_WORK);
+        Some(self.flow.add(self.step, role, value, [], None))
+    }
+
     pub fn came_from_outside(&mut self, node: Provenance, source: &str) {
         let source = self.symbols.intern(source);
         self.flow.untraced.extend(node.map(|node| (node, source)));

@@ -63,7 +63,7 @@ fn length(flow: &Flow, from: NodeId, edge: Edge) -> u16 {
 impl Flow {
     /// Whether a node only hands on a value, as `this.size = size` and `return size` do.
     pub fn is_copy(&self, id: NodeId) -> bool {
-        self.copies.get_or_init(|| self.nodes().map(|(id, _)| self.hands_on(id)).collect())[id]
+        self.copies.get_or_init(|| self.ids().map(|id| self.hands_on(id)).collect())[id]
     }
 
     fn hands_on(&self, id: NodeId) -> bool {

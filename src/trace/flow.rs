@@ -245,8 +245,12 @@ impl Flow {
     }
 
     /// In the order they arose.
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = NodeId> + Clone + use<> {
+        (0..self.nodes.len()).map(NodeId::new)
+    }
+
     pub fn nodes(&self) -> impl DoubleEndedIterator<Item = (NodeId, FlowNode)> + Clone {
-        (0..self.nodes.len()).map(NodeId::new).map(|id| (id, self.node(id)))
+        self.ids().map(|id| (id, self.node(id)))
     }
 
     #[inline]

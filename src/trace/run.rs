@@ -26,7 +26,7 @@ pub struct Run {
 
 impl Run {
     pub fn new(trace: Trace, sources: Sources) -> Self {
-        let steps_of_nodes = trace.flow.nodes().map(|(_, node)| node.step.index());
+        let steps_of_nodes = trace.flow.ids().map(|id| trace.flow.step_of(id).index());
         let nodes = Groups::new(trace.steps.len(), steps_of_nodes);
         Self {
             calls: CallTree::new(&trace),

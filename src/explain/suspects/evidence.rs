@@ -6,6 +6,7 @@ use oxc_index::{IndexVec, index_vec};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::clues::Clue;
+use crate::base::progress::{Cancelled, Progress};
 use crate::explain::explanation::OutputKind;
 use crate::explain::outputs::Focus;
 use crate::trace::{Distances, Edge, EdgeKind, NodeId, Role, Run, SiteId, Slice, StepId};
@@ -48,7 +49,7 @@ pub struct Findings<'r> {
 }
 
 impl<'r> Findings<'r> {
-    pub fn gather(run: &'r Run, focus: &Focus) -> Self {
+    pub fn gather(run: &'r Run, focus: &Focus, progress: &dyn Progress) -> Result<Self, Cancelled> {
         let (flow, output) = (run.flow(), &focus.roots[0]);
         let assertion = flow.assertions.iter().find(|it| it.failed && output.contains(&it.node));
         let roots: Vec<NodeId> =
@@ -63,7 +64,9 @@ impl<'r> Findings<'r> {
         let mut evidence = Self { run, lines: Vec::new(), line_of, distances, end };
         evidence.find_lines();
         evidence.weigh_order(awaits_an_event);
+        progress.proceed()?;
         evidence.weigh_slice(output, &roots, awaits_an_event);
+        progress.proceed()?;
         evidence.weigh_inputs();
         if let Some(thrown) =
             flow.crash.as_ref().map(|it| it.node).or(assertion.and_then(|it| it.thrown))
@@ -71,7 +74,7 @@ impl<'r> Findings<'r> {
             evidence.weigh_exception(thrown);
         }
         evidence.weigh_code();
-        evidence
+        Ok(evidence)
     }
 
     fn steps(&self) -> impl DoubleEndedIterator<Item = StepId> + use<> {
@@ -270,6 +273,5 @@ fn has_literal(code: &str) -> bool {
             || matches!(word, "true" | "false")
             || word.starts_with(|it: char| it.is_ascii_digit())
     };
-    code.contains(['"', '\''])
-        || code.split(|it: char| !it.is_alphanumeric() && it != '_').any(is_literal)
+    code.contains(['"', '\'']) || crate::java::words(code).any(is_literal)
 }

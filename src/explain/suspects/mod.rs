@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::outputs::Focus;
 use super::story::describe;
 use crate::base::place::Place;
+use crate::base::progress::{Cancelled, Progress};
 use crate::trace::Run;
 use clues::Clue;
 use evidence::{Findings, Line};
@@ -26,8 +27,8 @@ pub struct Suspect {
     pub message: String,
 }
 
-pub fn rank(run: &Run, focus: &Focus) -> Vec<Suspect> {
-    let evidence = Findings::gather(run, focus);
+pub fn rank(run: &Run, focus: &Focus, progress: &dyn Progress) -> Result<Vec<Suspect>, Cancelled> {
+    let evidence = Findings::gather(run, focus, progress)?;
     let score = |line: &Line| {
         line.clues.iter().map(|(clue, strength)| clue.weight() * strength).sum::<f32>()
     };
@@ -54,7 +55,7 @@ pub fn rank(run: &Run, focus: &Focus) -> Vec<Suspect> {
             message: describe(run, line.step, &evidence.distances),
         })
     });
-    suspects.collect()
+    Ok(suspects.collect())
 }
 
 fn reason(line: &Line) -> String {

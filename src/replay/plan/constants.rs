@@ -2,14 +2,42 @@
 
 use rustc_hash::FxHashMap;
 
+use super::MethodPlan;
 use crate::jvm::{Code, Constant, ConstantPool, Dynamic, Op, Sort};
-use crate::trace::{Role, SiteId, Symbols, Value};
+use crate::replay::journal::{Journal, Provenance};
+use crate::trace::{NodeId, Role, SiteId, Symbols, Value};
 
 /// In the recipe of a concatenation, these stand for an argument and for a further constant.
 const RECIPE_TAGS: [char; 2] = ['\u{1}', '\u{2}'];
 
 /// For a static field or an array the value is unknown until the instruction runs.
 pub type PushedConstant = (Role, Value);
+
+/// An operand that is pushed more often than this gets one node for all its further uses.
+const MAX_OWN_NODES: u16 = 1000;
+
+#[derive(Clone, Copy, Default)]
+pub struct LiteralUse {
+    count: u16,
+    shared: Option<NodeId>,
+}
+
+impl MethodPlan<'_> {
+    /// The node for the literal that an instruction pushes. In a long loop such nodes would be a
+    /// third of the flow. Sharing one loses no dependence, as the operation has the same control.
+    pub fn literal_node(&self, at: usize, journal: &mut Journal) -> Provenance {
+        let &(role, value) = self.literals[at].first()?;
+        let LiteralUse { count, mut shared } = self.literal_uses[at].get();
+        let is_operand = self.code.instructions.get(at + 1).is_some_and(|next| {
+            matches!(next.op, Op::Arithmetic(..) | Op::Compare(_) | Op::If { .. })
+        });
+        if count >= MAX_OWN_NODES && is_operand {
+            shared = shared.or_else(|| journal.uncontrolled(role, value));
+        }
+        self.literal_uses[at].set(LiteralUse { count: count.saturating_add(1), shared });
+        shared.or_else(|| journal.node(role, value, []))
+    }
+}
 
 /// The literals of each instruction. Only a concatenation has more than one.
 pub fn literals(

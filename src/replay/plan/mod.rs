@@ -3,7 +3,7 @@
 mod constants;
 mod effects;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -17,7 +17,7 @@ use crate::jvm::{
 };
 use crate::recording::probes::{self, Probe};
 use crate::trace::{LocalScope, Location, ObjectId, Site, SiteId, Symbol};
-use constants::PushedConstant;
+use constants::{LiteralUse, PushedConstant};
 use effects::Effects;
 
 pub use effects::{AccessPath, Effect};
@@ -45,6 +45,7 @@ pub struct MethodPlan<'p> {
     pub fields: FxHashMap<u16, FieldRef<'p>>,
     pub callees: FxHashMap<u16, CallSite<'p>>,
     effects: Effects,
+    literal_uses: Vec<Cell<LiteralUse>>,
     skipped: RefCell<FxHashMap<Way, Rc<[Effect]>>>,
 }
 
@@ -112,6 +113,7 @@ impl<'p> MethodPlan<'p> {
             fields: FxHashMap::default(),
             callees: FxHashMap::default(),
             effects,
+            literal_uses: vec![Cell::default(); code.instructions.len()],
             skipped: RefCell::default(),
             code,
         };

@@ -144,7 +144,7 @@ fn why_follows_locals_fields_and_elements() {
           Main.java:9   int sum = 0;
                         // sum = 0
           Main.java:10  for (int i = 1; i < count; i++)
-                        // goes on; i = 1 (count = 2), visit 1 of 3
+                        // goes on; i = 1 (count = 2), visit 1 of 2
           Main.java:11  sum += prices[i];
                         // sum = 12 (sum was 0, i = 1, prices[1] = 12)
         inputs: the values in test code that reach it
@@ -251,14 +251,14 @@ fn a_long_loop_that_throws_keeps_its_last_turn() {
     check_abridged(
         "Loops.last(100_000);",
         expect![[r#"
-        Loops:18 cells = int[100000]@2 (size = 100000)
-        Loops:19 i = 100000 (i was 99999)
-        Loops:20 throws ArrayIndexOutOfBoundsException: Index 100000 out of bounds for length 100000 (i = 100000)
-        MainTest:2 crashed with ArrayIndexOutOfBoundsException (Index 100000 out of bounds for length 100000) at Loops:20
-        input 100000
-        the test takes more than 5000 steps (--max-steps), so its recording is abridged
-        left out of the recording: 99946 turns of the loop at Loops:19
-    "#]],
+            Loops:18 cells = int[100000]@2 (size = 100000)
+            Loops:19 goes on; i = 100000 (i was 99999, size = 100000)
+            Loops:20 throws ArrayIndexOutOfBoundsException: Index 100000 out of bounds for length 100000 (i = 100000)
+            MainTest:2 crashed with ArrayIndexOutOfBoundsException (Index 100000 out of bounds for length 100000) at Loops:20
+            input 100000
+            the test takes more than 5000 steps (--max-steps), so its recording is abridged
+            left out of the recording: 99946 turns of the loop at Loops:19
+        "#]],
     );
 }
 

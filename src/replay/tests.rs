@@ -148,9 +148,8 @@ fn a_result_depends_on_its_operands_and_on_its_branch() {
             #12 Main.fee:4 constant 2  Control #11
             #13 Main.fee:4 derived 130  Data #9  Data #12  Control #11
             #14 Main.fee:4 return 130  Data #13  Control #11
-            #15 MainTest.test:2 derived 130  Data #14  Control #6
-            #16 MainTest.test:2 derived ?  Data #7  Control #6
-            #17 MainTest.test:2 derived 130  Data #15  Control #6
+            #15 MainTest.test:2 derived ?  Data #7  Control #6
+            #16 MainTest.test:2 derived 130  Data #14  Control #6
         "#]],
     );
 }
@@ -177,9 +176,8 @@ fn a_branch_that_skipped_a_write_is_a_potential_dependence() {
             #12 MainTest.test:3 branch false  Data #8  Data #11  Control #6
             #13 MainTest.test:3 derived ?  SkippedWrite #12  SkippedWrite #10  Control #6
             #14 MainTest.test:4 constant 9  Control #6
-            #15 MainTest.test:4 derived 0  Data #13  Control #6
-            #16 MainTest.test:4 derived ?  Data #14  Control #6
-            #17 MainTest.test:4 derived 0  Data #15  Control #6
+            #15 MainTest.test:4 derived ?  Data #14  Control #6
+            #16 MainTest.test:4 derived 0  Data #13  Control #6
         "#]],
     );
 }

@@ -62,7 +62,7 @@ final class Abridger {
         }
     }
 
-    private final Strand strand;
+    private final ThreadState state;
     private final BitSet omitted = new BitSet();
 
     /** The frame at depth 0 stands for the untraced code below all others. */
@@ -80,8 +80,8 @@ final class Abridger {
     private int gap;
     private int localsDue;
 
-    Abridger(Strand strand) {
-        this.strand = strand;
+    Abridger(ThreadState state) {
+        this.state = state;
     }
 
     void startTest() {
@@ -97,10 +97,10 @@ final class Abridger {
         }
         Frame frame = frames[++depth];
         frame.method = method;
-        if (strand.muted) {
+        if (state.muted) {
             return;
         }
-        frame.stepsAtEntry = strand.steps;
+        frame.stepsAtEntry = state.steps;
         frame.loop = null;
         frame.callbacks = 0;
         if (method >= outermost.length) {
@@ -122,16 +122,16 @@ final class Abridger {
     boolean leave(int method) {
         unwindTo(method);
         if (depth == 0 || frames[depth].method != method) {
-            return !strand.muted;
+            return !state.muted;
         }
-        boolean isRecorded = !strand.muted || depth == mutedDepth && mutedLoop != null;
+        boolean isRecorded = !state.muted || depth == mutedDepth && mutedLoop != null;
         pop();
         return isRecorded;
     }
 
     /** Call after that event. */
     void left() {
-        frames[depth].stepsAfterCallbacks = strand.steps;
+        frames[depth].stepsAfterCallbacks = state.steps;
     }
 
     /** Drops the frames that never reported their end, as that of a failed {@code super()}. */
@@ -160,7 +160,7 @@ final class Abridger {
 
     /** At the head of a loop, whose last instruction is {@code end}, or else after one. */
     void arrive(int instruction, int end, int locals) {
-        if (!strand.muted) {
+        if (!state.muted) {
             track(instruction, end);
         } else if (depth == mutedDepth && mutedLoop != null) {
             Loop loop = mutedLoop;
@@ -171,7 +171,7 @@ final class Abridger {
                 Probes.event(Log.RESUMED, instruction, locals);
                 localsDue = locals;
                 loop.turns = 0;
-                loop.stepsAtStart = strand.steps;
+                loop.stepsAtStart = state.steps;
                 track(instruction, end);
             }
         }
@@ -188,23 +188,23 @@ final class Abridger {
         }
         if (end > 0) {
             if (frame.loop == null || frame.loop.head != instruction) {
-                frame.loop = new Loop(instruction, end, frame.loop, strand.steps);
+                frame.loop = new Loop(instruction, end, frame.loop, state.steps);
             }
             frame.loop.turns++;
         }
     }
 
     private boolean isOneCallbackTooMany(Frame caller) {
-        if (caller.callbacks == 0 || caller.stepsAfterCallbacks != strand.steps) {
+        if (caller.callbacks == 0 || caller.stepsAfterCallbacks != state.steps) {
             caller.callbacks = 0;
-            caller.stepsBeforeCallbacks = strand.steps;
+            caller.stepsBeforeCallbacks = state.steps;
         }
         caller.callbacks = Math.min(caller.callbacks + 1, MIN_CALLBACKS);
         return caller.callbacks == MIN_CALLBACKS && isSpent(caller.stepsBeforeCallbacks);
     }
 
     private boolean isSpent(long stepsAtStart) {
-        return strand.steps - stepsAtStart > Log.stepsLeft() / SHARE;
+        return state.steps - stepsAtStart > Log.stepsLeft() / SHARE;
     }
 
     private void pop() {
@@ -212,20 +212,20 @@ final class Abridger {
         if (method < outermost.length && outermost[method] == depth) {
             outermost[method] = 0;
         }
-        if (strand.muted && depth == mutedDepth) {
+        if (state.muted && depth == mutedDepth) {
             unmute();
         }
         depth--;
     }
 
     private void mute(Loop loop) {
-        strand.muted = true;
+        state.muted = true;
         mutedDepth = depth;
         mutedLoop = loop;
     }
 
     private void unmute() {
-        strand.muted = false;
+        state.muted = false;
         if (mutedLoop != null) {
             Probes.event(Log.GAP_END, mutedLoop.turns);
         }

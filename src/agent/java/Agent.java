@@ -83,7 +83,7 @@ public final class Agent implements ClassFileTransformer {
         return folder + "/";
     }
 
-    /** A loader that delegates only {@code java.*}, as those of OSGi do, could not link them. */
+    /** A loader that delegates only {@code java.*}, as those of OSGi do, cannot link the probes. */
     private static boolean seesProbes(ClassLoader loader) {
         boolean wasPaused = Probes.pause(true);
         try {
@@ -98,7 +98,7 @@ public final class Agent implements ClassFileTransformer {
         }
     }
 
-    /** It would load a second copy of the probes, unless told what {@code @PowerMockIgnore} tells it. */
+    /** Makes PowerMock's loader ignore our package, or it would load a second copy of the probes. */
     private static void keepOutOfPowerMock(ClassLoader loader) throws ReflectiveOperationException {
         Object settings;
         try {

@@ -7,7 +7,7 @@ import org.junit.runner.JUnitCore;
 import org.junit.runner.Request;
 import org.junit.runner.manipulation.Filter;
 
-/** Runs JUnit 3 or 4 tests. Each argument is a class, perhaps with a {@code #} before each method. */
+/** Runs JUnit 3 or 4 tests. Each argument is {@code Class} or {@code Class#method#method}. */
 public final class JUnit4Launcher extends Filter {
     private final List<String> methods;
 

@@ -29,7 +29,7 @@ final class Link {
     private final DataInputStream in;
     private final DataOutputStream out;
 
-    /** Each side shows a secret. Nothing is sent or loaded before the other side has. */
+    /** Each side proves itself with a secret, before any class or event is exchanged. */
     Link(int port, String agentSecret, String serverSecret) throws IOException {
         Socket socket = new Socket(Proxy.NO_PROXY);
         socket.connect(
@@ -92,11 +92,11 @@ final class Link {
         if (!Thread.currentThread().getClass().getName().equals("java.lang.VirtualThread")) {
             return exchange(kind, request);
         }
-        Errand errand = new Errand(kind, request);
-        Thread helper = new Thread(Log.group, errand, "jglean link");
+        Exchange exchange = new Exchange(kind, request);
+        Thread helper = new Thread(Log.group, exchange, "jglean link");
         helper.start();
         boolean wasInterrupted = false;
-        while (errand.reply == null) {
+        while (exchange.reply == null) {
             try {
                 helper.join();
             } catch (InterruptedException byTheTest) {
@@ -106,15 +106,15 @@ final class Link {
         if (wasInterrupted) {
             Thread.currentThread().interrupt();
         }
-        return errand.reply;
+        return exchange.reply;
     }
 
-    private final class Errand implements Runnable {
+    private final class Exchange implements Runnable {
         private final int kind;
         private final byte[] request;
         volatile byte[] reply;
 
-        Errand(int kind, byte[] request) {
+        Exchange(int kind, byte[] request) {
             this.kind = kind;
             this.request = request;
         }

@@ -33,7 +33,7 @@ final class Log implements Runnable {
     static final int FULL = 24;
     static final int STOPPED = 25;
 
-    /** Where a notice stands among the events. It never reaches a trace file. */
+    /** Marks where a test began or ended, by the number of its notice. No trace file holds one. */
     static final int MARK = 127;
 
     static final Object LOCK = new Object();
@@ -43,10 +43,10 @@ final class Log implements Runnable {
     /** So many characters of a text count as one step, so that one limit bounds the file too. */
     private static final int CHARACTERS_PER_STEP = 16;
 
-    /** Whether the test goes on when the steps are used up, and {@link Abridger} spares them. */
+    /** Whether {@link Abridger} leaves out long loops. The test then also runs on past the cap. */
     static boolean isAbridged;
 
-    /** The top group, where tests that count their threads do not look. */
+    /** The group of our threads: the top one, so that tests that count threads do not see them. */
     static ThreadGroup group;
 
     private static Link link;

@@ -14,15 +14,15 @@ final class Printer {
     /** How much of two long texts is kept before the place where they differ. */
     private static final int CONTEXT = 1000;
 
-    /** Once the budget is spent, only values up to this size are printed ahead of need. */
+    /** Once the budget is spent, only values up to this size are printed before an assertion. */
     private static final int SMALL = 16;
 
-    /** The characters that may still be printed ahead of need. A race here does no harm. */
+    /** The characters left for operands of assertions that may yet pass. A race does no harm. */
     private static int budget = 2_000_000;
 
     private Printer() {}
 
-    /** Whether this is a value of the JDK's whose text says all about it. */
+    /** Whether this is an immutable value of the JDK, which its text describes in full. */
     static boolean isImmutable(Object object) {
         if (object instanceof String || object instanceof Class) {
             return true;
@@ -40,9 +40,9 @@ final class Printer {
     }
 
     /** Whether the event that introduces this object holds its whole text. */
-    static boolean isInCatalog(Object value) {
+    static boolean isInObjectTable(Object value) {
         if (value instanceof String) {
-            return ((String) value).length() <= Catalog.MAX_TEXT;
+            return ((String) value).length() <= ObjectTable.MAX_TEXT;
         }
         return value instanceof Enum
                 || value instanceof Integer
@@ -54,7 +54,7 @@ final class Printer {
     /** Returns null if printing would run project code, or cost much in an assertion in a loop. */
     static String printIfHarmless(Object value) {
         try {
-            int limit = budget > 0 || isInCatalog(value) ? MAX_TEXT : SMALL;
+            int limit = budget > 0 || isInObjectTable(value) ? MAX_TEXT : SMALL;
             String text = isPlain(value, MAX_DEPTH, limit) ? print(value) : null;
             budget = Math.max(0, budget - (text == null ? 0 : text.length()));
             return text == null || text.length() > MAX_TEXT ? null : text;
@@ -131,7 +131,7 @@ final class Printer {
     /** Whether the JDK alone prints this value, and no part of it is larger than the limit. */
     private static boolean isPlain(Object value, int depth, int limit) {
         if (value instanceof String) {
-            return ((String) value).length() <= Math.max(limit, Catalog.MAX_TEXT);
+            return ((String) value).length() <= Math.max(limit, ObjectTable.MAX_TEXT);
         } else if (value == null || value instanceof Enum || isImmutable(value)) {
             return true;
         } else if (depth == 0) {

@@ -5,7 +5,7 @@ import java.util.Collection;
 
 /** What instrumented code calls. No probe changes what the program computes. */
 public final class Probes {
-    private static int strands;
+    private static int threads;
     private static WeakReference<Throwable> lastThrown = new WeakReference<>(null);
 
     private Probes() {}
@@ -32,16 +32,16 @@ public final class Probes {
         completed(1);
     }
 
-    /** Before a jump that may go back, over about so many steps. */
+    /** Runs before a jump that may go back. {@code steps} estimates one turn of that loop. */
     public static void turn(int steps) {
         Abridger abridger = abridger();
-        if (abridger != null && !Strand.current().muted) {
+        if (abridger != null && !ThreadState.current().muted) {
             abridger.turn();
         }
         completed(steps);
     }
 
-    /** Where an abridged recording can go on after a gap. So many locals follow. */
+    /** Marks where recording can resume after a gap. {@code locals} calls of {@code local} follow. */
     public static void arrive(int instruction, int loopEnd, int locals) {
         Abridger abridger = abridger();
         if (abridger != null) {
@@ -121,46 +121,46 @@ public final class Probes {
 
     /** Announces an assertion, whose operands follow. */
     public static void asserting() {
-        Strand strand = Strand.current();
-        if (!strand.isSilent()) {
-            strand.forgetOperands();
+        ThreadState state = ThreadState.current();
+        if (!state.isSilent()) {
+            state.forgetOperands();
         }
     }
 
     /**
-     * Prints an operand of the assertion that comes next. If that takes long, or a {@code toString}
-     * of the project's, which could change what the test does, it waits for {@link #settle}.
+     * Prints an operand of the assertion that comes next. Printing is put off until {@link #settle}
+     * if it is slow, or needs a {@code toString} of the project, which could change the test's result.
      */
     public static void operand(Object value, int position) {
-        Strand strand = Strand.current();
-        if (strand.isSilent() || value == null || Printer.isInCatalog(value)) {
+        ThreadState state = ThreadState.current();
+        if (state.isSilent() || value == null || Printer.isInObjectTable(value)) {
             return;
         }
         String text;
-        strand.paused = true;
+        state.paused = true;
         try {
             text = Printer.printIfHarmless(value);
         } finally {
-            strand.paused = false;
+            state.paused = false;
         }
-        strand.holdOperand(position, text == null ? value : null);
+        state.holdOperand(position, text == null ? value : null);
         logOperand(Log.OPERAND, position, text);
     }
 
     /** Shows the receiver of the call that comes next: a fluent assertion, or a collector. */
     public static void receiver(Object receiver) {
-        Strand strand = Strand.current();
-        if (strand.isSilent()) {
+        ThreadState state = ThreadState.current();
+        if (state.isSilent()) {
             return;
         }
         Collection<?> failures = Assertions.failuresOf(receiver);
         if (failures != null) {
-            strand.failures = failures;
-            strand.failuresLogged = failures.size();
+            state.failures = failures;
+            state.failuresLogged = failures.size();
         }
         Object subject = Assertions.subjectOf(receiver);
-        // The catalog may never see a part that the library has extracted.
-        if (subject != null && Printer.isInCatalog(subject)) {
+        // The object table may never see a part that the library has extracted.
+        if (subject != null && Printer.isInObjectTable(subject)) {
             logOperand(Log.OPERAND, 0, Printer.printIfHarmless(subject));
         }
         operand(subject, 0);
@@ -168,21 +168,21 @@ public final class Probes {
 
     /** Notes whether the call that has just returned was a soft assertion that failed. */
     public static void checked() {
-        Strand strand = Strand.current();
-        if (strand.isSilent()) {
+        ThreadState state = ThreadState.current();
+        if (state.isSilent()) {
             return;
-        } else if (strand.failures == null || strand.failures.size() <= strand.failuresLogged) {
-            strand.releaseOperands();
+        } else if (state.failures == null || state.failures.size() <= state.failuresLogged) {
+            state.releaseOperands();
             return;
         }
-        strand.failuresLogged = strand.failures.size();
+        state.failuresLogged = state.failures.size();
         settle();
         String message;
-        strand.paused = true;
+        state.paused = true;
         try {
-            message = Assertions.latestMessage(strand.failures);
+            message = Assertions.latestMessage(state.failures);
         } finally {
-            strand.paused = false;
+            state.paused = false;
         }
         synchronized (Log.LOCK) {
             if (admit()) {
@@ -195,16 +195,16 @@ public final class Probes {
 
     /** Prints the latest assertion's operands, now that it has failed or the test is over. */
     public static void settle() {
-        Strand strand = Strand.current();
-        if (strand.isSilent()) {
+        ThreadState state = ThreadState.current();
+        if (state.isSilent()) {
             return;
         }
         String[] texts;
-        strand.paused = true;
+        state.paused = true;
         try {
-            texts = Printer.printAll(strand.takeOperands());
+            texts = Printer.printAll(state.takeOperands());
         } finally {
-            strand.paused = false;
+            state.paused = false;
         }
         for (int position = 0; position < texts.length; position++) {
             logOperand(Log.PRINTED, position, texts[position]);
@@ -223,19 +223,19 @@ public final class Probes {
     }
 
     private static void thrown(int tag, Throwable thrown, int method, int handler) {
-        Strand strand = Strand.current();
-        if (strand.isSilent()) {
+        ThreadState state = ThreadState.current();
+        if (state.isSilent()) {
             return;
         }
-        if (Catalog.isFailedAssertion(thrown)) {
+        if (ObjectTable.isFailedAssertion(thrown)) {
             settle();
         }
         String message;
-        strand.paused = true;
+        state.paused = true;
         try {
             message = thrown == lastThrown.get() ? null : Printer.message(thrown);
         } finally {
-            strand.paused = false;
+            state.paused = false;
         }
         synchronized (Log.LOCK) {
             if (!admit()) {
@@ -263,12 +263,12 @@ public final class Probes {
             if (startsTest) {
                 Log.renew();
             }
-            Strand strand = Strand.current();
-            if (startsTest && strand.abridger != null) {
-                strand.abridger.startTest();
+            ThreadState state = ThreadState.current();
+            if (startsTest && state.abridger != null) {
+                state.abridger.startTest();
             }
             if (!Log.isStopping()) {
-                switchTo(strand);
+                switchTo(state);
                 Log.begin(Log.MARK);
                 Log.unsigned(notice);
                 Log.commit();
@@ -278,9 +278,9 @@ public final class Probes {
 
     /** Sets whether this thread's probes are silent, and returns whether they were. */
     static boolean pause(boolean paused) {
-        Strand strand = Strand.current();
-        boolean was = strand.paused;
-        strand.paused = paused;
+        ThreadState state = ThreadState.current();
+        boolean was = state.paused;
+        state.paused = paused;
         return was;
     }
 
@@ -339,16 +339,16 @@ public final class Probes {
 
     /** Muted code takes no lock, and so runs at nearly its own speed. */
     private static boolean isMuted() {
-        return Abridger.IS_ON && Strand.current().muted;
+        return Abridger.IS_ON && ThreadState.current().muted;
     }
 
-    /** Null unless the recording is abridged, and this probe is the program's own. */
+    /** Null if the recording is not abridged, or if one of our probes is running this code. */
     private static Abridger abridger() {
         if (!Abridger.IS_ON) {
             return null;
         }
-        Strand strand = Strand.current();
-        return strand.paused ? null : strand.abridger;
+        ThreadState state = ThreadState.current();
+        return state.paused ? null : state.abridger;
     }
 
     private static boolean announces(int slot) {
@@ -361,12 +361,12 @@ public final class Probes {
     }
 
     private static int identify(Object value) {
-        Strand strand = Strand.latest;
-        strand.paused = true;
+        ThreadState state = ThreadState.latest;
+        state.paused = true;
         try {
-            return Catalog.id(value);
+            return ObjectTable.id(value);
         } finally {
-            strand.paused = false;
+            state.paused = false;
         }
     }
 
@@ -374,30 +374,30 @@ public final class Probes {
         return admit(1);
     }
 
-    /** Whether this thread may write an event now, which stands for so many steps. */
+    /** Whether this thread may write an event now. If so, counts {@code steps} against the cap. */
     private static boolean admit(int steps) {
-        Strand strand = Strand.current();
-        if (strand.isSilent() || !Log.admit(steps)) {
+        ThreadState state = ThreadState.current();
+        if (state.isSilent() || !Log.admit(steps)) {
             return false;
         }
-        strand.steps += steps;
-        if (strand != Strand.latest) {
-            switchTo(strand);
+        state.steps += steps;
+        if (state != ThreadState.latest) {
+            switchTo(state);
         }
         return true;
     }
 
-    private static void switchTo(Strand strand) {
-        if (strand.id < 0) {
+    private static void switchTo(ThreadState state) {
+        if (state.id < 0) {
             Log.begin(Log.NEW_THREAD);
-            Log.text(strand.thread.getName());
+            Log.text(state.thread.getName());
             Log.commit();
-            strand.id = strands++;
-        } else if (strand != Strand.latest) {
+            state.id = threads++;
+        } else if (state != ThreadState.latest) {
             Log.begin(Log.THREAD);
-            Log.unsigned(strand.id);
+            Log.unsigned(state.id);
             Log.commit();
         }
-        Strand.latest = strand;
+        ThreadState.latest = state;
     }
 }

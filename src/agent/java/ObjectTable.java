@@ -6,8 +6,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Numbers objects from 1, and describes each when it is first seen. Callers hold the lock. */
-final class Catalog {
+/**
+ * Numbers objects from 1, and describes each when it is first seen. Callers hold {@link Log#LOCK}.
+ */
+final class ObjectTable {
     private static final int PLAIN = 0;
     private static final int TEXT = 1;
     private static final int ENUM = 2;
@@ -34,7 +36,7 @@ final class Catalog {
     private static int objects;
     private static int types;
 
-    private Catalog() {}
+    private ObjectTable() {}
 
     static int id(Object object) {
         if (object == null) {
@@ -113,7 +115,7 @@ final class Catalog {
         return isFailedAssertion(object) ? ASSERTION_ERROR : PLAIN;
     }
 
-    /** Those of JUnit 3's own jar are older than {@code AssertionError}. */
+    /** In JUnit 3's own jar, failures extend {@code Error} and not {@code AssertionError}. */
     static boolean isFailedAssertion(Object object) {
         return object instanceof AssertionError
                 || object instanceof Error && object.getClass().getName().startsWith("junit.framework.");

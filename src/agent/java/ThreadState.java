@@ -5,12 +5,12 @@ import java.util.Arrays;
 import java.util.Collection;
 
 /** What is known of one thread. */
-final class Strand {
+final class ThreadState {
     private static final int MAX_OPERANDS = 4;
-    private static final ThreadLocal<Strand> STRANDS = new ThreadLocal<>();
+    private static final ThreadLocal<ThreadState> STATES = new ThreadLocal<>();
 
     /** The thread that wrote the latest event. Others read it without the lock, as a cache. */
-    static Strand latest;
+    static ThreadState latest;
 
     final Thread thread = Thread.currentThread();
     final Abridger abridger = Abridger.IS_ON ? new Abridger(this) : null;
@@ -35,17 +35,17 @@ final class Strand {
 
     private boolean isHeldWeakly;
 
-    static Strand current() {
-        Strand strand = latest;
-        if (strand != null && strand.thread == Thread.currentThread()) {
-            return strand;
+    static ThreadState current() {
+        ThreadState state = latest;
+        if (state != null && state.thread == Thread.currentThread()) {
+            return state;
         }
-        strand = STRANDS.get();
-        if (strand == null) {
-            strand = new Strand();
-            STRANDS.set(strand);
+        state = STATES.get();
+        if (state == null) {
+            state = new ThreadState();
+            STATES.set(state);
         }
-        return strand;
+        return state;
     }
 
     boolean isSilent() {

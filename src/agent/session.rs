@@ -54,7 +54,7 @@ pub struct RunResult {
     pub captures: Vec<Capture>,
 }
 
-/// What to make of the classes and the tests that the JVMs come across.
+/// Says which classes to trace and which tests to run.
 pub struct Interest<'a> {
     pub root: &'a Path,
     pub targets: &'a [TestTarget],
@@ -114,7 +114,7 @@ impl Session {
             let ending = watch();
             process.kill();
             let captures = connections.into_iter().map(|(stream, thread)| {
-                // Any JVM that is still there halts on this.
+                // A JVM that is still running halts when its connection closes.
                 let _ = stream.shutdown(Shutdown::Both);
                 thread.join().unwrap_or_default()
             });
@@ -135,28 +135,28 @@ impl Server<'_> {
 
     fn converse(&self, mut stream: &TcpStream, capture: &mut Capture) -> Result<()> {
         let mut input = BufReader::new(stream);
-        let (mut latest_news, mut news, mut is_told) = (Instant::now(), 0, false);
+        let (mut last_progress, mut reports, mut was_warned) = (Instant::now(), 0, false);
         loop {
-            // The agent speaks several times a second, so the time is looked at often enough. One
-            // that has gone silent has hung too.
-            stream.set_read_timeout((news > 0).then_some(self.interest.options.timeout))?;
+            // The time limit starts anew whenever the JVM reports on a test. The agent sends events
+            // several times a second, so a read that times out also means that the JVM hangs.
+            stream.set_read_timeout((reports > 0).then_some(self.interest.options.timeout))?;
             let received = receive(&mut input);
             let now = capture.runners.len() + capture.episodes.notices.len();
-            if now != news {
-                (latest_news, news) = (Instant::now(), now);
+            if now != reports {
+                (last_progress, reports) = (Instant::now(), now);
             }
-            let is_late = news > 0 && latest_news.elapsed() >= self.interest.options.timeout;
+            let is_late = reports > 0 && last_progress.elapsed() >= self.interest.options.timeout;
             let (kind, body) = received.inspect_err(|_| self.stop_if(is_late, Ending::TimedOut))?;
             let mut reply = self.answer(kind, body, capture)?.unwrap_or_default();
-            // With no reply, a test that is about to end cannot report a verdict for a part of a trace.
+            // The agent gets no reply, so the test cannot go on to a verdict that its trace lacks.
             if kind == LAST_EVENTS {
-                self.stop_if(true, if is_told { Ending::TimedOut } else { Ending::Capped });
+                self.stop_if(true, if was_warned { Ending::TimedOut } else { Ending::Capped });
                 return Ok(());
             }
-            // An agent that is told so says where its threads stand, in its last events.
+            // Tell the agent that time is up. It answers with its threads' stacks as its last events.
             if is_late && kind == EVENTS {
-                self.stop_if(is_told, Ending::TimedOut);
-                (reply, is_told) = (vec![1], true);
+                self.stop_if(was_warned, Ending::TimedOut);
+                (reply, was_warned) = (vec![1], true);
             }
             stream.write_all(&[&(reply.len() as u32).to_be_bytes()[..], &reply].concat())?;
         }

@@ -31,7 +31,7 @@ pub fn counted(count: usize, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })
 }
 
-/// A commit's hash, as long as people quote it.
+/// A commit's hash, shortened for messages.
 pub fn short_hash(commit: &str) -> &str {
     commit.get(..10).unwrap_or(commit)
 }

@@ -1,4 +1,4 @@
-//! How long work reports on itself and learns that it should stop.
+//! Progress reports and cancellation for long-running work.
 
 /// Implemented by each front: a bar on the terminal, `$/progress` in an editor.
 pub trait Progress: Sync {

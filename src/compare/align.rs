@@ -1,7 +1,8 @@
 //! Pairs the steps of two runs, call by call.
 //!
 //! Within two paired calls, steps pair if they are the same line in the same iteration of the same
-//! loops, for the same time. Values play no part. Every pass is a hash lookup, so time is linear.
+//! loops. Repeated visits pair in order. Values play no part. Every pass is a hash lookup, so time
+//! is linear.
 
 use std::hash::BuildHasher;
 use std::sync::Arc;
@@ -75,7 +76,7 @@ impl<'r> Alignment<'r> {
         self.runs[side].back_from(step).find_map(|step| Some((step, self.partner(side, step)?)))
     }
 
-    /// Whether the line of a step has a twin that the other run came to, at any time.
+    /// Whether both versions have the line of a step, and both runs reached it at some time.
     pub fn line_ran_in_both(&self, side: Side, step: StepId) -> bool {
         self.shared_line(side, step).is_some_and(|line| self.edits.ran[line as usize] == [true; 2])
     }

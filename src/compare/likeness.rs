@@ -13,7 +13,7 @@ pub struct SidedNode {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Likeness {
     Same,
-    /// From this node of the other run.
+    /// Holds the other run's node, which has a different value.
     Differs(NodeId),
     Unknown,
 }
@@ -62,7 +62,7 @@ impl Alignment<'_> {
         })
     }
 
-    /// `None` where the values cannot tell.
+    /// `None` if a value is unknown or is an object, or if two texts differ only in identity hashes.
     pub fn are_equal(&self, side: Side, own: Value, other: Value) -> Option<bool> {
         let symbols = |side: Side| &self.runs[side].trace.symbols;
         match (own, other) {
@@ -105,7 +105,7 @@ impl Alignment<'_> {
     }
 
     /// An edited condition may be negated or reordered, so where the runs went next tells more
-    /// than its value does.
+    /// than its value does. `Some(false)` if they parted, and otherwise `None`.
     fn went_the_same_way(
         &self,
         side: Side,

@@ -31,7 +31,7 @@ pub struct Explanation {
     pub cause: Option<Cause>,
     /// Unless the cause is confirmed, the other changes, likeliest first.
     pub candidates: Vec<ChangedPlace>,
-    /// Why the answer is less than it could be.
+    /// What limits the answer, such as a missing source or a trace that was cut short.
     pub notes: Vec<String>,
     /// The class of the exception behind a crash, and the project's line that threw it.
     #[serde(skip)]
@@ -77,7 +77,7 @@ pub struct Output {
 }
 
 impl Output {
-    /// Whether this is the explained output, and the other its entry in the list of all.
+    /// Whether `other` is the entry in [`Explanation::outputs`] for this, the explained output.
     pub fn is_same_as(&self, other: &Self) -> bool {
         (self.place.line, &self.row) == (other.place.line, &other.row)
             && self.message.starts_with(&other.message)
@@ -129,7 +129,7 @@ impl Input {
         format!("input {name}{}{only}", self.spelling())
     }
 
-    /// A string has its quotes, and a constant such as `Locale.ENGLISH` its name.
+    /// The value for a message: a string in quotes, and a constant such as `Locale.ENGLISH` by name.
     fn spelling(&self) -> String {
         let written = self.place.span.as_ref().map_or("", |span| span.text());
         let is_name =

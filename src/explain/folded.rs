@@ -9,7 +9,7 @@ use crate::base::place::Place;
 use crate::compare::{Alignment, Likeness, Side, SidedNode};
 use crate::trace::{NodeId, Role, Run, Slice, StepId};
 
-/// More lines than this are cut down to those that matter most.
+/// More lines than this are cut down to those that matter most. A set of lines must fit a `u64`.
 const MAX_LINES: usize = 60;
 
 #[derive(Default)]
@@ -89,7 +89,8 @@ impl SliceFolder<'_> {
         self.alignment.map_or(self.run, |alignment| alignment.runs[side])
     }
 
-    /// Arguments pass through the calling line unseen, so that the flow runs one way.
+    /// Whether a node only passes an argument. Showing those would link a calling line to its
+    /// callee in both directions.
     fn is_argument(&self, side: Side, node: NodeId) -> bool {
         let run = self.run(side);
         matches!(run.flow().role_of(node), Role::Stored(_) | Role::Derived)
@@ -151,7 +152,8 @@ impl SliceFolder<'_> {
         line
     }
 
-    /// All visits count. The slices of two runs hold different turns of a loop that both made.
+    /// Counts visits outside the slice too. Otherwise a loop that ran equally often in both runs
+    /// could show two different counts.
     fn count_visits(&self, lines: &mut [SliceLine], side: Side) {
         let run = self.run(side);
         let visits: Vec<_> =
@@ -177,8 +179,8 @@ impl SliceFolder<'_> {
         let mut sources_of = [0u64; MAX_LINES];
         for (side, slice) in Side::BOTH.into_iter().zip(self.slices) {
             let flow = self.run(side).flow();
-            // For each node, the set of lines from which its value came last.
-            // There are few such sets, so each node has the index of its own.
+            // For each node, the nearest shown lines that it depends on, as a bit set. Few sets are
+            // distinct, so a node holds only an index into `sets`.
             let mut origins = oxc_index::index_vec![0u16; flow.node_count()];
             let (mut sets, mut known) = (vec![0u64], FxHashMap::from_iter([(0u64, 0u16)]));
             for node in slice.nodes() {
@@ -195,7 +197,7 @@ impl SliceFolder<'_> {
                     }
                     None => sources,
                 };
-                // Past the last index, the picture lacks a few arrows.
+                // If the indexes run out, the empty set is used, and the graph lacks a few links.
                 origins[node] = *known.entry(set).or_insert_with(|| {
                     u16::try_from(sets.len()).inspect(|_| sets.push(set)).unwrap_or(0)
                 });

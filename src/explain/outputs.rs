@@ -43,7 +43,7 @@ pub struct Outputs<'a> {
 }
 
 impl<'a> Outputs<'a> {
-    /// Every assertion that ran, and the crashes of a test's further rows.
+    /// Every assertion that ran, and the crashes after the first of a parameterised test.
     pub fn all(&self) -> Vec<Output> {
         let flow = self.run.flow();
         let assertions = (0..flow.assertions.len()).map(|index| self.of_assertion(index));
@@ -250,8 +250,8 @@ impl<'a> Outputs<'a> {
         Some(Focus { output, roots, step })
     }
 
-    /// No value leads to a step that should not have been reached. The branches of the latest
-    /// statement that called the program do; with two runs, those where the runs went apart.
+    /// Adds roots for a failure that has no wrong value, such as reaching `fail()`: the branches
+    /// under the latest statement that called the program. With two runs, only those where they part.
     fn add_decisions(&self, step: StepId, roots: &mut [Vec<NodeId>; 2]) {
         let run = self.run;
         let (before, _) = run.around(step);

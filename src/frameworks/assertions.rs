@@ -30,7 +30,7 @@ pub enum Relation {
     Unreachable,
     /// A mock was to be called more often than it was.
     Called,
-    /// Any other. Only the library's own message can word it.
+    /// Any other. A failure is reported in the library's own words.
     Other,
 }
 
@@ -100,7 +100,7 @@ impl Operands {
 }
 
 impl AssertionCall<'_> {
-    /// `None` if this is no assertion. Of a fluent one, this is only the start.
+    /// `None` if this is no assertion. For a fluent one, describes only the opening `assertThat`.
     pub fn operands(&self) -> Option<Operands> {
         let library = library(self.owner)?;
         let count = self.arguments;
@@ -131,7 +131,6 @@ impl AssertionCall<'_> {
                 let starts = name == "then" || name.starts_with("assertThat");
                 starts.then(|| place(Relation::Other, count, 0, None))?
             }
-
             "assertThat" | "checkThat" => place(Relation::Other, 2, 0, Some(1)),
             "assertThrows" | "assertThrowsExactly" | "expectThrows" | "checkThrows" => {
                 match library {

@@ -40,9 +40,9 @@ impl Lines {
 /// A simple statement, a field, or the head of a compound statement such as `if (a < b)`.
 pub struct Statement {
     pub lines: Lines,
-    /// In the terms of the syntax tree.
+    /// Byte offsets as the syntax tree counts them.
     pub code: Range<usize>,
-    /// The lines of a switch's labels, which decide with its head.
+    /// For a switch, the lines of its labels, since they are part of its decision.
     pub labels: Vec<u32>,
 }
 

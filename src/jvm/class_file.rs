@@ -55,7 +55,7 @@ pub struct MethodInfo {
     pub code: Option<Range<usize>>,
 }
 
-/// An attribute's name, as a pool index, and a reader of its body.
+/// An attribute's name as a pool index, a reader of its body, and where that body lies.
 type Attribute<'a> = (u16, ByteReader<'a>, Range<usize>);
 
 impl ClassFile {
@@ -124,8 +124,7 @@ impl MethodInfo {
     }
 }
 
-/// Fields and methods are laid out alike.
-/// A method, or a field with the pool index of its constant value.
+/// Reads a method or a field, which are laid out alike, and the pool index of a field's constant.
 fn member(reader: &mut ByteReader<'_>, pool: &ConstantPool) -> Parsed<(MethodInfo, Option<u16>)> {
     let flags = reader.u16()?;
     let [is_static, is_public, is_private, is_bridge] =

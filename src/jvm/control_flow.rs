@@ -32,7 +32,7 @@ impl ControlFlowGraph {
         Some(graph(false)).filter(|graph| graph.returns_from(0)).unwrap_or_else(|| graph(true))
     }
 
-    /// Where a branch stops mattering. The method's end is one past its last instruction.
+    /// Where the arms of a branch meet again. The method's end is one past its last instruction.
     pub fn join(&self, branch: usize) -> Option<usize> {
         self.joins[branch]
     }

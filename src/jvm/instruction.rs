@@ -28,7 +28,7 @@ pub enum Op {
     Convert(Sort),
     /// To `byte`, `char` or `short`, given as its descriptor.
     Narrow(u8),
-    /// Gives -1, 0 or 1, and this where either side is NaN.
+    /// Pushes -1, 0 or 1. Holds the result for when either operand is NaN.
     Compare(i32),
     /// Compares two operands, or one with zero or null.
     If {
@@ -174,7 +174,7 @@ impl Op {
 }
 
 fn sort(index: u8) -> Sort {
-    // Bytes, chars and shorts follow the five, and are ints on the stack.
+    // The array opcodes go on to bytes, chars and shorts, which are ints on the stack.
     Sort::ALL.get(usize::from(index)).copied().unwrap_or(Sort::Int)
 }
 

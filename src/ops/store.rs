@@ -16,13 +16,14 @@ use crate::project::{SourceFile, TestName};
 
 pub type TraceId = u32;
 
-/// Past this, the traces that were loaded first are let go.
+/// Past this, the oldest traces are unloaded.
 pub const MAX_BYTES: usize = 2 << 30;
 
 pub struct Loaded {
     pub runs: Runs,
     /// `None` for a test that was recorded here and not saved.
     pub path: Option<PathBuf>,
+    /// The arguments that methods were called with.
     received: Vec<Traced>,
 }
 

@@ -31,7 +31,7 @@ impl Process {
         Self::spawn(command.stdin(Stdio::null()))
     }
 
-    /// For one that waits for lines from `tell`.
+    /// Starts a process whose standard input is written with [`Self::tell`].
     pub fn start_listening(command: &mut Command) -> Result<Self> {
         Self::spawn(command.stdin(Stdio::piped()))
     }
@@ -53,7 +53,7 @@ impl Process {
         Ok(self.child.try_wait()?)
     }
 
-    /// The end of what it wrote.
+    /// The last [`MAX_OUTPUT`] bytes that it wrote, without terminal escapes.
     pub fn output(&mut self) -> Result<String> {
         let start = self.output.metadata()?.len().saturating_sub(MAX_OUTPUT);
         self.output.seek(SeekFrom::Start(start))?;

@@ -1,4 +1,4 @@
-//! Decodes the events that `java/Log.java` writes. `docs/trace-format.md` lists them.
+//! Decodes the events that `agent/java/Log.java` writes. `docs/trace-format.md` lists them.
 
 use crate::base::bytes::{ByteReader, Parsed};
 use crate::jvm::Sort;
@@ -14,7 +14,7 @@ pub enum Event {
     Thread(usize),
     Enter(usize),
     Exit(usize),
-    /// An exception reached a handler of this method, or else left it.
+    /// An exception reached this handler of the method. With no handler, it left the method.
     Thrown {
         method: usize,
         exception: ObjectNumber,
@@ -32,7 +32,7 @@ pub enum Event {
     Operand(usize, String),
     /// The text of an argument of the latest assertion.
     Printed(usize, String),
-    /// Where the framework's notice of this number stands. Trace files hold none.
+    /// Where a test began or ended, by the number of the agent's notice. Trace files hold none.
     Mark(usize),
     /// The waiting call was a soft assertion that failed, with this message.
     Collected(String),
@@ -41,9 +41,9 @@ pub enum Event {
         number: usize,
         head: usize,
     },
-    /// The gap ends, having come to the loop's head so often.
+    /// The gap ends. Holds how many turns of the loop it left out.
     GapEnd(usize),
-    /// The method goes on at this instruction, once so many locals have been reported.
+    /// Recording resumes at this instruction, after `locals` reports of local variables.
     Resumed {
         instruction: usize,
         locals: usize,
@@ -103,7 +103,7 @@ impl<'a> Events<'a> {
         self.reader.offset()
     }
 
-    /// The numbers of threads, types and objects in an event are known to exist.
+    /// Checks that the threads, types and objects that an event names have been introduced.
     pub fn next(&mut self) -> Parsed<Option<Event>> {
         if self.reader.is_empty() {
             return Ok(None);
@@ -133,7 +133,6 @@ impl<'a> Events<'a> {
             15 => Event::Message(self.object_number()?, self.reader.text()?),
             16 => Event::Operand(self.reader.count()?, self.reader.text()?),
             17 => Event::Printed(self.reader.count()?, self.reader.text()?),
-            127 => Event::Mark(self.reader.count()?),
             18 => Event::Collected(self.reader.text()?),
             19 => Event::Gap { number: self.reader.count()?, head: self.reader.count()? },
             20 => Event::GapEnd(self.reader.unsigned()? as usize),
@@ -144,6 +143,7 @@ impl<'a> Events<'a> {
             23 => Event::Omitted(self.reader.count()?),
             24 => Event::Full,
             25 => Event::Stopped(Box::new(self.stop()?)),
+            127 => Event::Mark(self.reader.count()?),
             _ => return Err(self.reader.damage(format!("unknown event {tag}"))),
         }))
     }

@@ -16,7 +16,8 @@ pub const MAGIC: &[u8] = b"\x89JGLEAN\n";
 const VERSION: u16 = 2;
 const HEADER: usize = MAGIC.len() + size_of::<u16>();
 pub const MAX_BYTES: u64 = 512 << 20;
-/// A loop packs a thousandfold, but within the default limit of steps not to more than this.
+/// Any file may unpack to this size. A loop's events compress a thousandfold, but the default limit
+/// of steps keeps them below it.
 const MAX_DENSE_BYTES: u64 = 32 << 20;
 /// A larger trace must not unpack to more than this many times its size.
 const MAX_RATIO: u64 = 40;

@@ -1,4 +1,4 @@
-//! Where probes go. The instrumenter and the replay must agree on this, so it is part of the
+//! Where probes go. The rewriter and the replay must agree on this, so it is part of the
 //! trace format.
 //!
 //! The replay computes arithmetic and branches itself. Probes report only what it cannot know:
@@ -83,6 +83,7 @@ pub fn shows_operands(class: &ClassFile, how: InvokeKind, callee: Member<'_>) ->
             && chains::link(callee) != ChainLink::Description;
     }
     let is_declared = callee.owner == class.name && class.declares(callee.name);
+    // Only the name is being tested, so any library and two arguments will do.
     let call = AssertionCall {
         owner: "org.testng.Assert",
         method: callee.name,

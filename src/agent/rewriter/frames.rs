@@ -22,7 +22,8 @@ pub struct Frames {
 }
 
 impl Frames {
-    /// `label` maps an old offset to the probes before that instruction, `instruction` past them.
+    /// Both functions map an instruction's old offset to a new one: `label` to the probes before
+    /// it, and `instruction` to the instruction itself.
     pub fn copy(
         &mut self,
         table: &[u8],

@@ -55,7 +55,6 @@ pub fn rewrite<'a>(
         out: Assembler { code: Vec::new(), additions, own_locals, max_locals },
         positions: Vec::new(),
         jumps: Vec::new(),
-
         handlers: Vec::new(),
         frames: Frames::default(),
     };
@@ -93,24 +92,24 @@ impl Rewriter<'_> {
         match op {
             Op::If { target, .. } | Op::Goto(target) => {
                 self.out.code.push(encoded[0]);
-                self.leave_gap(from, *target, encoded.len() - 1);
+                self.reserve_jump(from, *target, encoded.len() - 1);
             }
             // The padding of a switch depends on its offset, so it is written anew.
             Op::Switch { cases, default } => {
                 self.out.code.push(LOOKUPSWITCH);
                 self.out.code.resize((from + 1).next_multiple_of(4), 0);
-                self.leave_gap(from, *default, 4);
+                self.reserve_jump(from, *default, 4);
                 self.out.code.u32(cases.len() as u32);
                 for &(key, target) in cases {
                     self.out.code.u32(key as u32);
-                    self.leave_gap(from, target, 4);
+                    self.reserve_jump(from, target, 4);
                 }
             }
             _ => self.out.code.extend(encoded),
         }
     }
 
-    fn leave_gap(&mut self, from: usize, target: usize, width: usize) {
+    fn reserve_jump(&mut self, from: usize, target: usize, width: usize) {
         let operand = self.out.code.len()..self.out.code.len() + width;
         self.out.code.resize(operand.end, 0);
         self.jumps.push(Jump { from, target, operand });
@@ -119,10 +118,10 @@ impl Rewriter<'_> {
     fn patch_jumps(&mut self) -> Option<()> {
         for Jump { from, target, operand } in self.jumps.drain(..) {
             let distance = self.positions[target].label as i32 - from as i32;
-            let gap = &mut self.out.code[operand];
-            match gap.len() {
-                2 => gap.copy_from_slice(&i16::try_from(distance).ok()?.to_be_bytes()),
-                _ => gap.copy_from_slice(&distance.to_be_bytes()),
+            let bytes = &mut self.out.code[operand];
+            match bytes.len() {
+                2 => bytes.copy_from_slice(&i16::try_from(distance).ok()?.to_be_bytes()),
+                _ => bytes.copy_from_slice(&distance.to_be_bytes()),
             }
         }
         Some(())

@@ -19,7 +19,7 @@ pub trait Probes {
     /// Runs before the method's first instruction.
     fn on_entry(&mut self, out: &mut Assembler<'_>) -> Option<()>;
 
-    /// Runs before the instruction of this index. Jumps to the instruction land on it.
+    /// Runs before the instruction of this index. Jumps to the instruction run it too.
     fn before(&mut self, out: &mut Assembler<'_>, index: usize) -> Option<()>;
 
     /// Runs once the instruction of this index has completed without jumping.
@@ -33,6 +33,7 @@ pub trait Probes {
 
     /// In a constructor, the index of its one call of `super(...)` or `this(...)`.
     fn super_call(&self) -> Option<usize>;
+
     /// Whether the method needs `on_unwind` at all.
     fn watches_unwinding(&self) -> bool {
         true

@@ -65,7 +65,7 @@ impl Text {
         Position { line, column: before.chars().map(|c| columns.width(c)).sum() }
     }
 
-    /// The byte offset of a position. One past the end of its line, or of the text, means that end.
+    /// The byte offset of a position. A position beyond its line or the text is clamped to the end.
     pub fn offset(&self, position: Position, columns: Columns) -> usize {
         let line = self.line_range(position.line);
         let mut column = 0;

@@ -1,6 +1,7 @@
 //! The encoding of strings in class files and in Java serialization.
 //!
-//! Java strings may hold lone surrogates, which the crates for this refuse or count three times.
+//! Written by hand because Java strings may hold lone surrogates, which the crates for this
+//! encoding either refuse or turn into three replacement characters.
 
 use std::borrow::Cow;
 

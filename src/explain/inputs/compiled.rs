@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use tree_sitter::Node;
 
 use super::ValueSite;
-use super::constants::{Folded, Folder};
+use super::constants::{ConstantFolder, Folded};
 use crate::java::layout::Lines;
 use crate::java::syntax::walk;
 use crate::project::SourceFile;
@@ -38,17 +38,15 @@ impl<'r> Locator<'r> {
         Self { run, test_files, symbols: Symbols::default(), statements: FxHashMap::default() }
     }
 
-    pub fn origins(&mut self, id: NodeId, file: &Arc<SourceFile>) -> Vec<ValueSite> {
+    pub fn sites(&mut self, id: NodeId, file: &Arc<SourceFile>) -> Vec<ValueSite> {
         let node = self.run.flow().node(id);
         let line = self.run.trace.site_of(node.step).line;
-        let lines = file
-            .layout
-            .statement_at(line)
-            .map_or(Lines { first: line, last: line }, |statement| statement.lines);
+        let lines =
+            file.layout.statement_at(line).map_or(Lines::single(line), |statement| statement.lines);
         let in_lambda = self.run.method_of(node.step).starts_with("lambda$");
         let rank = self.rank(id, lines);
         let mut folder =
-            Folder { files: &self.test_files, symbols: &mut self.symbols, parts_seen: 0 };
+            ConstantFolder { files: &self.test_files, symbols: &mut self.symbols, parts_seen: 0 };
         let key = (file.key.clone(), lines.first, in_lambda);
         let found = self
             .statements
@@ -67,7 +65,7 @@ impl<'r> Locator<'r> {
         let is_whole = |folded: &Folded| {
             folded.parts.len() == 1 && !matches!(node.value, Value::Unknown | Value::Object(..))
         };
-        let origins = chosen.into_iter().flat_map(|folded| {
+        let sites = chosen.into_iter().flat_map(|folded| {
             let value = folded
                 .value
                 .show(&self.symbols)
@@ -79,10 +77,11 @@ impl<'r> Locator<'r> {
                 value: value.clone(),
             })
         });
-        origins.collect()
+        sites.collect()
     }
 
-    /// The place of a node among its equals in one statement, which the recorder counts by line.
+    /// How many equal constants come before this one in its statement. The replay numbers them
+    /// within a line, so those of the statement's other lines are added.
     fn rank(&self, id: NodeId, lines: Lines) -> usize {
         let (run, node) = (self.run, self.run.flow().node(id));
         let position = |other: NodeId| {
@@ -151,7 +150,7 @@ fn choose<'c>(
         |all: Vec<&'c (String, Folded)>, rank: usize| all.get(rank).map(|(_, folded)| vec![folded]);
     let equal: Vec<_> = constants.iter().filter(is_equal).collect();
     if !equal.is_empty() {
-        // Past the last of them are the compiler's own, such as the 0 and 1 of a comparison.
+        // A rank past the last is a constant that the compiler added, such as a comparison's 0 or 1.
         return nth_of(equal, rank).unwrap_or_default();
     }
     let is_piece = |folded: &&Folded| {
@@ -167,13 +166,13 @@ fn choose<'c>(
     }
     let foreign: Vec<_> =
         constants.iter().filter(|(_, folded)| folded.value == Known::Unknown).collect();
-    // The last is the likeliest: an expected value comes first.
+    // Take the last, since in an assertion the first is usually the expected value.
     let last = foreign.len().saturating_sub(1);
     nth_of(foreign, last).unwrap_or_default()
 }
 
 fn candidates(
-    folder: &mut Folder,
+    folder: &mut ConstantFolder,
     file: &Arc<SourceFile>,
     lines: Lines,
     in_lambda: bool,

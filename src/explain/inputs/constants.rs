@@ -21,14 +21,14 @@ pub struct Folded {
     pub parts: Vec<ValueSite>,
 }
 
-pub struct Folder<'a> {
+pub struct ConstantFolder<'a> {
     /// The test code, in which named constants are looked for.
     pub files: &'a [Arc<SourceFile>],
     pub symbols: &'a mut Symbols,
     pub parts_seen: usize,
 }
 
-impl Folder<'_> {
+impl ConstantFolder<'_> {
     /// `None` if the node is no constant expression.
     pub fn fold(&mut self, file: &Arc<SourceFile>, node: Node, depth: usize) -> Option<Folded> {
         self.parts_seen = if depth == 0 { 0 } else { self.parts_seen + 1 };

@@ -24,6 +24,7 @@ struct ValueSite {
     value: Option<String>,
 }
 
+/// The file and line of a call in test code, and the name of the method that it called.
 type TracedCalls<'r> = FxHashSet<(&'r str, u32, &'r str)>;
 
 /// Sorted by file, line and column.
@@ -66,7 +67,7 @@ pub fn find(
 
 fn in_run(run: &Run, nodes: impl Iterator<Item = NodeId>, test_class: Option<&str>) -> Vec<Input> {
     let mut locator = compiled::Locator::new(run);
-    let (mut origins, mut unplaced, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
+    let (mut sites, mut unplaced, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
     for id in nodes {
         let node = run.flow().node(id);
         let is_value = matches!(
@@ -89,7 +90,7 @@ fn in_run(run: &Run, nodes: impl Iterator<Item = NodeId>, test_class: Option<&st
         match (node.role, file) {
             (Role::Written { class, offset }, _) => {
                 let file = run.sources.of_class(&run.trace.symbols[class]).cloned();
-                origins.extend(file.map(|file| ValueSite { file, offset: offset as usize, value }));
+                sites.extend(file.map(|file| ValueSite { file, offset: offset as usize, value }));
             }
             (Role::Supplied { parameter, invocation }, Some(file)) => {
                 unplaced.extend(supplied::input(
@@ -100,15 +101,15 @@ fn in_run(run: &Run, nodes: impl Iterator<Item = NodeId>, test_class: Option<&st
                     invocation.into(),
                 ));
             }
-            (_, Some(file)) => origins.extend(locator.origins(id, file)),
+            (_, Some(file)) => sites.extend(locator.sites(id, file)),
             (_, None) => unplaced.extend(value.map(|value| without_source(run, id, value))),
         }
     }
-    written::inputs(&origins, &lines_that_call(run)).into_iter().chain(unplaced).collect()
+    written::inputs(&sites, &lines_that_call(run)).into_iter().chain(unplaced).collect()
 }
 
-/// The methods that ran traced code, each with the file and the line of a test that called it.
-/// Looking something up in a collection counts too: unlike a search in a text, it chooses an element.
+/// The calls in test code whose arguments are inputs even inside an assertion: calls of traced
+/// methods, and `contains` on a collection, whose argument chooses an element.
 fn lines_that_call(run: &Run) -> TracedCalls<'_> {
     let calls = run.trace.calls.iter_enumerated().filter_map(|(id, call)| {
         let (caller, first) = (call.caller?, run.calls.first_step(id)?);
@@ -128,11 +129,11 @@ fn lines_that_call(run: &Run) -> TracedCalls<'_> {
     calls.chain(lookups).collect()
 }
 
-/// Notes on the values in a slice that could not be followed to their origin.
+/// A note on the values in a slice that could not be followed to their origin.
 pub fn untraced(run: &Run, slice: &Slice) -> Option<String> {
     const MAX_NAMED: usize = 3;
     let mut sources = Vec::new();
-    // The latest are the nearest to the output. Class initialisers only set the scene.
+    // The latest are the nearest to the output. Those of class initialisers rarely matter.
     let in_slice = run.flow().untraced.iter().rev().filter(|(node, _)| slice.contains(*node));
     for &(node, source) in in_slice {
         let step = run.flow().node(node).step;

@@ -12,9 +12,9 @@ use crate::project::SourceFile;
 
 const MAX_NESTING: usize = 8;
 
-pub fn inputs(origins: &[ValueSite], traced: &TracedCalls) -> Vec<Input> {
+pub fn inputs(sites: &[ValueSite], traced: &TracedCalls) -> Vec<Input> {
     let mut found: Vec<(Input, bool)> =
-        origins.iter().filter_map(|origin| input(origin, traced)).collect();
+        sites.iter().filter_map(|site| input(site, traced)).collect();
     // A table over several lines is an input as a whole only if none of its rows is.
     let spans: Vec<_> = found.iter().filter_map(|(input, _)| input.place.span.clone()).collect();
     found.retain(|(input, is_table)| {
@@ -30,12 +30,12 @@ pub fn inputs(origins: &[ValueSite], traced: &TracedCalls) -> Vec<Input> {
     found.into_iter().map(|(input, _)| input).collect()
 }
 
-/// The input at an origin, and whether it is an array over several lines.
-fn input(origin: &ValueSite, traced: &TracedCalls) -> Option<(Input, bool)> {
-    let (file, document) = (&origin.file, &origin.file.document);
-    let path = path_to(document.root(), origin.offset);
+/// The input at a site, and whether it is an array over several lines.
+fn input(site: &ValueSite, traced: &TracedCalls) -> Option<(Input, bool)> {
+    let (file, document) = (&site.file, &site.file.document);
+    let path = path_to(document.root(), site.offset);
     let is_value =
-        |node: &Node| node.start_byte() == origin.offset && is_plain_value(document, *node);
+        |node: &Node| node.start_byte() == site.offset && is_plain_value(document, *node);
     let mut at = path.iter().position(is_value).unwrap_or(path.len() - 1);
     let is_one_line = |node: Node| Lines::of(document, node.byte_range()).count() == 1;
     let mut value = printed(document, path[at], 0);
@@ -55,7 +55,7 @@ fn input(origin: &ValueSite, traced: &TracedCalls) -> Option<(Input, bool)> {
         return None;
     }
     let is_name = matches!(node.kind(), "identifier" | "field_access");
-    let value = origin
+    let value = site
         .value
         .clone()
         .filter(|_| is_name)
@@ -121,7 +121,7 @@ fn name(document: &Document, node: Node, ancestors: &[Node]) -> Option<String> {
     (target != node).then(|| document.text_of(target).into())
 }
 
-/// Values that flow but that nobody means as inputs: a class, the 0 in the head of a `for`, and
+/// Values in the slice that nobody means as inputs: a class, the 0 in the head of a `for`, and
 /// what `assertTrue` or `assert` compares a result with, which is an expected value.
 fn is_scaffolding(file: &SourceFile, node: Node, ancestors: &[Node], traced: &TracedCalls) -> bool {
     let document = &file.document;

@@ -31,10 +31,10 @@ pub struct StoryLine {
 }
 
 /// The last line of a story, with its message if that is not just what the line did.
-pub type Ending = (StepId, Option<String>);
+pub type LastLine = (StepId, Option<String>);
 
 /// Each statement stands once, with the visit that is nearest to the roots.
-pub fn tell(run: &Run, roots: &[NodeId], (last, words): Ending) -> Vec<StoryLine> {
+pub fn tell(run: &Run, roots: &[NodeId], (last, words): LastLine) -> Vec<StoryLine> {
     let distances = Distances::new(run.flow(), roots);
     let statement = |step| run.statement_of(run.trace.step(step).site);
     let mut nearest = nearest_by_statement(run, &distances);

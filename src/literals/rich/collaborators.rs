@@ -16,16 +16,16 @@ const WRAPPERS: [(&str, &str); 4] = [
     ("StringTokenizer", "java.util.StringTokenizer"),
 ];
 
-/// Of each type, for a class whose own values must not drown.
+/// The most values of each type to give to a class, so that they do not crowd out its own.
 const MAX_SHARED: usize = 100;
-/// Of each type, for a wrapper, or for all member classes together.
+/// The same for a wrapper, which has no values of its own, or for all member classes together.
 const MAX_DELEGATED: usize = 2000;
 
 /// Values for the record of another class.
 pub struct SharedValues {
     pub class: String,
     entries: Vec<ExportedValue>,
-    /// How many of each type the class takes from all givers together.
+    /// How many of each type the class takes from all other classes together.
     most: usize,
 }
 
@@ -39,7 +39,7 @@ impl SharedValues {
         }
     }
 
-    /// The values of all gifts to one class.
+    /// Joins the values that several classes share with one class.
     pub fn merge(shares: Vec<Self>) -> Vec<ExportedValue> {
         let most = shares.iter().map(|share| share.most).max().unwrap_or(0);
         spread(shares.into_iter().flat_map(|share| share.entries).collect(), most, |it| &it.value)
@@ -58,7 +58,7 @@ impl<'a> Collaborators<'a> {
         let Some(own) = class.class.members.signatures.first() else {
             return Self { wrappers: Vec::new(), supertypes: Vec::new(), arguments: Vec::new() };
         };
-        // Where the class takes a type itself, that is the better way in.
+        // Types that the class takes as parameters itself need no other class to reach it.
         let lets_in = |other: Declared<'a>| {
             let signature = other.class.members.signatures.first()?;
             let types = signature.direct.without(own.direct);

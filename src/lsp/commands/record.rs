@@ -86,9 +86,13 @@ pub async fn explain_failures(call: &CommandCall<'_>, argument: RecordOptions) -
     Ok(json!({"tests": tests, "notes": notes}))
 }
 
-type Recorded = (Vec<(Arc<Loaded>, Explanation)>, Vec<String>);
+type RecordedTests = (Vec<(Arc<Loaded>, Explanation)>, Vec<String>);
 
-async fn run(call: &CommandCall<'_>, title: &str, argument: RecordOptions) -> Result<Recorded> {
+async fn run(
+    call: &CommandCall<'_>,
+    title: &str,
+    argument: RecordOptions,
+) -> Result<RecordedTests> {
     let request = request(call.state, argument)?;
     let work = call.run(title, move |state, progress| {
         let mut tests = Vec::new();

@@ -16,8 +16,10 @@ pub struct PendingCall<'p> {
     pub has_receiver: bool,
     /// The receiver first.
     pub arguments: Vec<ShadowValue>,
-    /// What else the call goes by: the function that it is made through, or a recipe's constants.
+    /// Sources besides the arguments: the lambda that it is called through, or the constants of a
+    /// string concatenation.
     pub via: Vec<Provenance>,
+    /// Set for an `invokedynamic`.
     pub site: Option<(&'p ConstantPool, Dynamic<'p>)>,
     pub assertion: Option<Operands>,
     /// Whether the runtime prints its arguments, and their texts by position.
@@ -25,15 +27,16 @@ pub struct PendingCall<'p> {
     pub printed: Vec<(usize, String)>,
     /// The message of the failure that it handed to a collector of soft assertions.
     pub collected: Option<String>,
+    /// How many guards had been passed when the call began.
     pub guards_before: usize,
-    /// Whether the callee turned out to be traced, and then what it gave.
+    /// Whether the callee turned out to be traced, and if so what it returned.
     pub is_entered: bool,
     pub returned: Option<(Label, ShadowValue)>,
     pub callbacks: Vec<Callback<'p>>,
     pub(super) pipeline: Option<usize>,
     /// Whether its effect on the receiver has been applied already.
     pub(super) is_applied: bool,
-    /// The values that the library has at hand to pass to a callback, and all of them as one node.
+    /// The sources of the values that the library could pass to a callback: by value, and as one node.
     pub(super) at_hand: Option<(FxHashMap<Key, Provenance>, Provenance)>,
 }
 

@@ -35,6 +35,7 @@ pub struct Elements {
 #[derive(Clone)]
 pub struct IteratorModel {
     pub source: Option<ObjectId>,
+    /// The elements that it has yet to return.
     pub ahead: Multiset<ShadowValue>,
     pub base: Provenance,
     pub shape: Provenance,
@@ -57,7 +58,7 @@ impl<'p> ShadowState<'p> {
         let receiver = call.receiver();
         match (self.heap.model(receiver.val), self.heap.kind(receiver.val)) {
             _ if !call.has_receiver => self.factory_call(call, result),
-            (Model::Cursor(_), _) => self.cursor_call(call, result),
+            (Model::Iterator(_), _) => self.iterator_call(call, result),
             (Model::Entry(_), _) => self.entry_call(call, result),
             (_, ObjectKind::Entry) if call.is_constructor() => {
                 self.make_entry(receiver.val, call.parameters())
@@ -134,7 +135,7 @@ impl<'p> ShadowState<'p> {
         self.heap.set_model(target, model);
     }
 
-    /// A value as it goes into a collection.
+    /// Adds the node for storing a value in a collection.
     pub(super) fn stored(
         &mut self,
         value: ShadowValue,
@@ -145,6 +146,7 @@ impl<'p> ShadowState<'p> {
         ShadowValue { val: value.val, node }
     }
 
+    /// The key and the value, if this is an entry of a map.
     pub(super) fn halves(&self, entry: ShadowValue) -> Option<(ShadowValue, ShadowValue)> {
         let Model::Entry(entry) = self.heap.model(entry.val) else { return None };
         Some((entry.key, entry.value))
@@ -164,17 +166,12 @@ impl<'p> ShadowState<'p> {
         matches!(self.heap.kind(collection), ObjectKind::Set | ObjectKind::Map)
     }
 
-    pub(super) fn make_cursor(
-        &mut self,
-        iterator: JvmValue,
-        source: Option<ObjectId>,
-        members: Elements,
-    ) {
+    fn make_iterator(&mut self, target: JvmValue, source: Option<ObjectId>, members: Elements) {
         let mut ahead = Multiset::default();
         members.items.into_iter().for_each(|item| ahead.push(self.heap.key(item.val), item));
         let Elements { base, shape, .. } = members;
-        let cursor = IteratorModel { source, ahead, base, shape, latest: ShadowValue::default() };
-        self.heap.set_model(iterator, Model::Cursor(Box::new(cursor)));
+        let iterator = IteratorModel { source, ahead, base, shape, latest: ShadowValue::default() };
+        self.heap.set_model(target, Model::Iterator(Box::new(iterator)));
     }
 
     /// Takes out one element that equals this one.
@@ -309,7 +306,7 @@ impl<'p> ShadowState<'p> {
             "entrySet" => view(MapView::Whole),
             "iterator" | "listIterator" | "descendingIterator" => {
                 let members = self.members(receiver);
-                self.make_cursor(result, receiver.object(), members);
+                self.make_iterator(result, receiver.object(), members);
                 return Some(call.callback_results().collect());
             }
             "toArray" => {
@@ -329,18 +326,18 @@ impl<'p> ShadowState<'p> {
         Some(Vec::new())
     }
 
-    fn cursor_call(&mut self, call: &PendingCall<'p>, result: JvmValue) -> CallSummary {
+    fn iterator_call(&mut self, call: &PendingCall<'p>, result: JvmValue) -> CallSummary {
         let key = self.heap.key(result);
-        let Model::Cursor(cursor) = &mut self.heap.parts_mut(call.receiver().object()?).model
+        let Model::Iterator(iterator) = &mut self.heap.parts_mut(call.receiver().object()?).model
         else {
             return None;
         };
-        let IteratorModel { source, base, shape, latest, .. } = **cursor;
+        let IteratorModel { source, base, shape, latest, .. } = **iterator;
         let own = match (call.member.name, call.parameters()) {
             ("hasNext" | "hasPrevious" | "nextIndex" | "previousIndex", _) => vec![shape],
             ("next" | "previous" | "nextInt" | "nextLong" | "nextDouble", _) => {
-                let claimed = cursor.ahead.claim(key);
-                cursor.latest = ShadowValue { val: result, node: claimed.and_then(|it| it.node) };
+                let claimed = iterator.ahead.claim(key);
+                iterator.latest = ShadowValue { val: result, node: claimed.and_then(|it| it.node) };
                 match claimed {
                     Some(item) => {
                         self.heap.reveal(item.val, result);

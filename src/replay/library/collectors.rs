@@ -10,7 +10,7 @@ use crate::replay::heap::Key;
 use crate::replay::journal::Provenance;
 use crate::replay::value::{JvmValue, ShadowValue};
 
-/// Deeper groupings are folded.
+/// A collector nested more deeply counts as [`Finish::Fold`].
 const MAX_STAGES: usize = 16;
 
 #[derive(Clone, Default)]
@@ -52,7 +52,7 @@ impl<'p> ShadowState<'p> {
             Model::Collector(inner) if inner.stages.len() < MAX_STAGES => Some((**inner).clone()),
             _ => None,
         });
-        let (actions, mut collector): (&[StageKind], _) = match name {
+        let (kinds, mut collector): (&[StageKind], _) = match name {
             "toList" | "toUnmodifiableList" | "toCollection" => (&[], plain(Finish::List)),
             "toSet" | "toUnmodifiableSet" => (&[], plain(Finish::Set)),
             "counting" => (&[], plain(Finish::Count)),
@@ -70,8 +70,7 @@ impl<'p> ShadowState<'p> {
             }
             _ => (&[], plain(Finish::Fold)),
         };
-        let stages =
-            actions.iter().zip(given).map(|(&action, &argument)| Stage { action, argument });
+        let stages = kinds.iter().zip(given).map(|(&kind, &argument)| Stage { kind, argument });
         collector.stages.splice(..0, stages);
         self.heap.set_model(result, Model::Collector(Box::new(collector)));
         Some(given.iter().map(|argument| argument.node).collect())
@@ -86,11 +85,11 @@ impl<'p> ShadowState<'p> {
         let collector = *call.parameters().first()?;
         let (finish, levels) = match self.heap.model(collector.val) {
             Model::Collector(it) => {
-                (it.finish, it.stages.iter().filter(|it| it.action == StageKind::Classify).count())
+                (it.finish, it.stages.iter().filter(|it| it.kind == StageKind::Classify).count())
             }
             _ => (Finish::Fold, 0),
         };
-        // `toCollection` may make either.
+        // `toCollection` may make a list or a set.
         let finish = if levels == 0 && finish == Finish::List && self.is_table(result) {
             Finish::Set
         } else {
@@ -106,6 +105,7 @@ impl<'p> ShadowState<'p> {
         self.as_members(pipeline, &pipeline.output, pipeline.shape)
     }
 
+    /// The sources of a value that depends on all these elements.
     pub(super) fn fold(&mut self, elements: &[Element]) -> Vec<Provenance> {
         let sources =
             |element: &Element| self.contents(element.slot).into_iter().chain([element.gate]);

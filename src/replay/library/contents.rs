@@ -89,9 +89,9 @@ impl ShadowState<'_> {
                 }
                 _ => held.push(ShadowValue { val: JvmValue::Object(id), node: None }),
             },
-            Model::Cursor(cursor) => {
-                sources.extend([cursor.base, cursor.shape]);
-                held.extend(cursor.ahead.items());
+            Model::Iterator(iterator) => {
+                sources.extend([iterator.base, iterator.shape]);
+                held.extend(iterator.ahead.items());
             }
             Model::Entry(entry) => held.extend([entry.key, entry.value]),
             // A traced function shows what it uses when it runs.

@@ -35,7 +35,7 @@ pub struct CallbackStart {
     /// The lambda, or the object whose method it is.
     pub function: Option<ObjectId>,
     pub arguments: Vec<ShadowValue>,
-    /// How many of the arguments the function brought along.
+    /// How many of the leading arguments the function captured.
     pub captured: usize,
     pub stage_call: Option<StageCall>,
 }
@@ -103,7 +103,7 @@ impl<'p> ShadowState<'p> {
         }
     }
 
-    /// What a function that runs inside the library gives for an element, and does to others.
+    /// Summarises an untraced function on an element: applies its effects, and returns its result.
     pub(super) fn apply_unseen(
         &mut self,
         function: ShadowValue,
@@ -131,7 +131,7 @@ impl<'p> ShadowState<'p> {
         ShadowValue::unknown(self.summarise(&mut call, JvmValue::Unknown))
     }
 
-    /// Finds the sources of a callback's arguments, and makes the journal's control its own.
+    /// Finds the sources of a callback's arguments, and sets the journal's control to what made it run.
     pub fn begin_callback(
         &mut self,
         call: Option<&mut PendingCall<'p>>,
@@ -144,7 +144,7 @@ impl<'p> ShadowState<'p> {
         let staged = stage_call.as_ref().and_then(|stage_call| stage_call.function);
         let function = staged.or_else(|| self.find_function(call.as_deref(), method, seen));
         let captured =
-            function.and_then(|it| self.brought_by(it, method, seen)).unwrap_or_default();
+            function.and_then(|it| self.captured_arguments(it, method, seen)).unwrap_or_default();
         arguments.iter_mut().zip(&captured).for_each(|(argument, from)| argument.node = from.node);
 
         let passed = &mut arguments[captured.len()..];
@@ -153,7 +153,7 @@ impl<'p> ShadowState<'p> {
             (Some(stage_call), _) => control.extend(self.pass_element(stage_call, passed)),
             _ if self.pass_outcomes(function, passed) => {}
             (None, Some(call)) => {
-                passed.iter_mut().for_each(|it| it.node = self.at_hand(call, it.val))
+                passed.iter_mut().for_each(|it| it.node = self.source_of_argument(call, it.val))
             }
             (None, None) => {}
         }
@@ -192,7 +192,7 @@ impl<'p> ShadowState<'p> {
     }
 
     /// The leading arguments that a function supplies, if it is the one that starts this method.
-    pub(super) fn brought_by(
+    pub(super) fn captured_arguments(
         &self,
         function: ShadowValue,
         method: Member<'_>,
@@ -220,7 +220,8 @@ impl<'p> ShadowState<'p> {
         method: Member<'p>,
         seen: &[JvmValue],
     ) -> Option<ShadowValue> {
-        let fits = |function: &&ShadowValue| self.brought_by(**function, method, seen).is_some();
+        let fits =
+            |function: &&ShadowValue| self.captured_arguments(**function, method, seen).is_some();
         if let Some(given) = call.iter().flat_map(|call| &call.arguments).find(fits) {
             return Some(*given);
         }
@@ -243,7 +244,7 @@ impl<'p> ShadowState<'p> {
     }
 
     /// Where a value that the library passes to a callback came from.
-    fn at_hand(&mut self, call: &mut PendingCall<'p>, val: JvmValue) -> Provenance {
+    fn source_of_argument(&mut self, call: &mut PendingCall<'p>, val: JvmValue) -> Provenance {
         let key = self.heap.key(val);
         if self.is_table(call.receiver().val) && !call.is_constructor() {
             // Only the one entry is involved, however large the table.
@@ -264,7 +265,7 @@ impl<'p> ShadowState<'p> {
             call.at_hand = Some((by_value, self.journal.merge(all)));
         }
         let (by_value, all) = call.at_hand.as_ref()?;
-        // The fields of an object say all about it.
+        // An object of a traced class needs no fallback, since its fields have sources of their own.
         let fallback = all.filter(|_| !self.calls_back(val));
         by_value.get(&key).copied().unwrap_or(fallback)
     }

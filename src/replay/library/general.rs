@@ -1,5 +1,5 @@
 //! The rule for library calls without a model: the result depends on all that the call was given,
-//! and a call that changes an object leaves all of that in it.
+//! and so does, from then on, any object that the call changes.
 
 use rustc_hash::FxHashSet;
 
@@ -81,7 +81,7 @@ impl<'p> ShadowState<'p> {
         inputs
     }
 
-    /// Leaves a call's inputs in an object, and in those that it wraps.
+    /// Makes an object, and those that it wraps, depend on the inputs of a call that changed it.
     pub(super) fn change(&mut self, object: ObjectId, inputs: Provenance) {
         let (mut pending, mut seen) = (vec![object], FxHashSet::default());
         while let Some(id) = pending.pop() {
@@ -125,6 +125,7 @@ impl<'p> ShadowState<'p> {
         let is_rearranger = is_procedure && REARRANGERS.matches(name);
         let is_filler = FILLERS.matches(name);
         for (argument, declared) in call.parameters().iter().zip(&call.signature.parameters) {
+            // A descriptor of two letters is an array of primitives, such as `[B`.
             let is_buffer = declared.len() == 2 || is_builder(declared.trim_end_matches(';'));
             let fills = match self.heap.kind(argument.val) {
                 _ if owner.starts_with("java/io/Print")
@@ -160,11 +161,11 @@ impl<'p> ShadowState<'p> {
             return (vec![null.node], Some(JvmValue::Null));
         }
         let numbers = call.parameters().iter().filter_map(|argument| argument.val.int());
-        // A negative index is bad, else the greatest.
+        // Blame a negative argument if there is one, else the greatest. The cast orders them so.
         let index = numbers.max_by_key(|number| *number as u32).filter(|_| is_bad_index);
         let is_extent = is_bad_index || is_empty || call.member.name == "orElseThrow";
         let sources = match self.heap.model(call.receiver().val) {
-            Model::Cursor(cursor) if is_extent => vec![cursor.shape],
+            Model::Iterator(iterator) if is_extent => vec![iterator.shape],
             Model::Sequence(_) | Model::View(..) | Model::Optional(_)
                 if is_extent && !is_bad_index =>
             {

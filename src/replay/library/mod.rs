@@ -44,7 +44,7 @@ use table::Table;
 pub use call::{Callback, PendingCall};
 pub use pipeline::StageCall;
 
-/// What all threads share.
+/// The state of a replay that all threads share.
 pub struct ShadowState<'p> {
     pub program: &'p TracedClasses<'p>,
     pub heap: ShadowHeap<Model<'p>>,
@@ -66,7 +66,7 @@ pub enum Model<'p> {
     Table(Box<Table>),
     /// Part or all of another collection.
     View(ObjectId, MapView),
-    Cursor(Box<IteratorModel>),
+    Iterator(Box<IteratorModel>),
     Entry(Box<MapEntry>),
     Function(Box<Function<'p>>),
     Stream(Box<StreamModel>),
@@ -219,8 +219,8 @@ impl<'p> ShadowState<'p> {
         let receiver =
             self.heap.mutable(receiver).filter(|_| mutates(callee.name, callee.descriptor))?;
         let id = match &self.heap.parts(receiver).model {
-            Model::Cursor(cursor) if callee.name == "remove" => cursor.source?,
-            Model::Cursor(_) | Model::Stream(_) | Model::Subject(_) => return None,
+            Model::Iterator(iterator) if callee.name == "remove" => iterator.source?,
+            Model::Iterator(_) | Model::Stream(_) | Model::Subject(_) => return None,
             _ => receiver,
         };
         let (id, _) = self.collection(id);
@@ -254,5 +254,5 @@ impl<'p> ShadowState<'p> {
     }
 }
 
-/// What a summary returns: the sources of the result, or `None` if the call is not its business.
+/// What a summary returns: the sources of the result, or `None` if it does not cover the call.
 type CallSummary = Option<Vec<Provenance>>;

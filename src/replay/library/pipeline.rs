@@ -29,7 +29,7 @@ pub enum StageKind {
 
 #[derive(Clone, Copy)]
 pub struct Stage {
-    pub action: StageKind,
+    pub kind: StageKind,
     /// The function, comparator or count.
     pub argument: ShadowValue,
 }
@@ -50,7 +50,7 @@ pub struct Pipeline {
     pub source_shape: Provenance,
     /// The source's shape and every filter's verdicts.
     pub shape: Provenance,
-    /// What was compared, and what functions outside the stages returned.
+    /// What sorting compared, and the results of callbacks that belong to no stage, such as reducers.
     pub order: Provenance,
     pub is_ordered: bool,
     /// Whether `output` may hold elements that were in fact dropped.
@@ -62,7 +62,7 @@ pub struct Pipeline {
 
 struct RunningStage {
     stage: Stage,
-    /// `None` if the stage runs unseen.
+    /// The elements that await a callback. `None` if the stage calls no traced function.
     waiting: Option<Multiset<Element>>,
     arrivals: usize,
 }
@@ -83,7 +83,7 @@ impl ShadowState<'_> {
         is_parallel: bool,
     ) -> usize {
         let running = |&stage: &Stage| {
-            let takes_function = !matches!(stage.action, StageKind::Sort | StageKind::Thin);
+            let takes_function = !matches!(stage.kind, StageKind::Sort | StageKind::Thin);
             let waiting =
                 (takes_function && self.calls_back(stage.argument.val)).then(Multiset::default);
             RunningStage { stage, waiting, arrivals: 0 }
@@ -106,7 +106,8 @@ impl ShadowState<'_> {
         id
     }
 
-    /// `own` is the pipeline of the call that waits on this thread, if any call does.
+    /// Finds the stage that a callback belongs to. `own` is the pipeline of the call that waits on
+    /// this thread. If no call waits, the thread is taken for a worker of a parallel stream.
     pub(super) fn find_stage(
         &mut self,
         own: Option<Option<usize>>,
@@ -120,12 +121,12 @@ impl ShadowState<'_> {
             StageCall { pipeline: id, stage: None, function: None, element: Element::default() };
         for (index, running) in pipeline.stages.iter_mut().enumerate() {
             let function = running.stage.argument;
-            let (Some(waiting), Some(brought)) =
-                (&mut running.waiting, self.brought_by(function, method, seen))
+            let (Some(waiting), Some(captured)) =
+                (&mut running.waiting, self.captured_arguments(function, method, seen))
             else {
                 continue;
             };
-            let passed = seen.get(brought.len()).copied().unwrap_or_default();
+            let passed = seen.get(captured.len()).copied().unwrap_or_default();
             let claimed = waiting.claim(self.heap.key(passed));
             if claimed.is_some() || stage_call.stage.is_none() {
                 (stage_call.stage, stage_call.function) = (Some(index), Some(function));
@@ -212,31 +213,27 @@ impl ShadowState<'_> {
         index: usize,
         element: Element,
     ) -> Vec<Element> {
-        let RunningStage { stage: Stage { action, argument }, arrivals, .. } =
-            pipeline.stages[index];
-        match action {
+        let RunningStage { stage: Stage { kind, argument }, arrivals, .. } = pipeline.stages[index];
+        match kind {
             StageKind::Limit | StageKind::Skip => {
                 if arrivals == 1 {
                     self.journal.extend(&mut pipeline.shape, [argument.node]);
                 }
                 let is_early = argument.val.index().is_none_or(|count| arrivals <= count);
                 pipeline.is_vague |= !pipeline.is_ordered;
-                if pipeline.is_ordered && is_early != (action == StageKind::Limit) {
+                if pipeline.is_ordered && is_early != (kind == StageKind::Limit) {
                     return Vec::new();
                 }
             }
             StageKind::Sort | StageKind::Thin => {
                 let mut compared = self.contents(element.slot);
                 compared.push(argument.node);
-                let decided = if action == StageKind::Sort {
-                    &mut pipeline.order
-                } else {
-                    &mut pipeline.shape
-                };
+                let decided =
+                    if kind == StageKind::Sort { &mut pipeline.order } else { &mut pipeline.shape };
                 self.journal.extend(decided, compared);
                 self.note(pipeline, element.slot);
                 pipeline.is_ordered = false;
-                pipeline.is_vague |= action == StageKind::Thin;
+                pipeline.is_vague |= kind == StageKind::Thin;
             }
             StageKind::FlatMap if self.heap.mutable(element.slot.val).is_some() => {
                 return self.apply(pipeline, index, element.clone(), element.slot);
@@ -258,7 +255,7 @@ impl ShadowState<'_> {
         mut element: Element,
         result: ShadowValue,
     ) -> Vec<Element> {
-        match pipeline.stages[index].stage.action {
+        match pipeline.stages[index].stage.kind {
             StageKind::Filter => {
                 self.journal.extend(&mut pipeline.shape, [result.node]);
                 self.journal.extend(&mut element.gate, [result.node]);
@@ -274,7 +271,7 @@ impl ShadowState<'_> {
                 let Elements { mut items, base, shape, is_ordered } = self.members(result);
                 self.journal.extend(&mut pipeline.shape, [shape]);
                 self.journal.extend(&mut element.gate, [base]);
-                // The stages of an inner stream count as functions outside the stages.
+                // An inner stream's stages are not followed, so its elements are only candidates.
                 let has_stages = self.stages_of(result.val).is_some_and(|it| !it.is_empty());
                 pipeline.is_vague |= has_stages;
                 pipeline.is_ordered &= is_ordered && !has_stages;

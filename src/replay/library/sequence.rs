@@ -12,7 +12,7 @@ use crate::trace::ObjectId;
 #[derive(Clone, Default)]
 pub struct Sequence {
     pub items: VecDeque<ShadowValue>,
-    /// The control of every add and remove.
+    /// What its size depends on: whatever made each add and remove run.
     pub shape: Provenance,
     /// What sorted or filled it, and so decided which element is where.
     pub order: Provenance,
@@ -148,7 +148,8 @@ impl<'p> ShadowState<'p> {
         })?
     }
 
-    /// A producer's call may be logged after the consumer's that got its element.
+    /// Adds to a concurrent queue before the call returns, because another thread's taking of the
+    /// element may be logged first.
     pub(super) fn hand_over_early(&mut self, call: &mut PendingCall<'p>) {
         let class = self.heap.class_name(call.receiver().val, &self.journal.symbols);
         let is_shared = class.starts_with("java.util.concurrent.") && class.ends_with("Queue");

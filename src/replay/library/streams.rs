@@ -26,13 +26,13 @@ impl Family {
     fn runs_stage_at_once(self, method: &str) -> bool {
         match self {
             Self::Stream => false,
-            Self::Optional => action(method).is_some(),
+            Self::Optional => stage_kind(method).is_some(),
             Self::Collection => matches!(method, "forEach" | "removeIf" | "replaceAll"),
         }
     }
 }
 
-fn action(method: &str) -> Option<StageKind> {
+fn stage_kind(method: &str) -> Option<StageKind> {
     Some(match method {
         "filter" | "takeWhile" | "anyMatch" | "allMatch" | "noneMatch" | "removeIf" => {
             StageKind::Filter
@@ -51,7 +51,7 @@ fn action(method: &str) -> Option<StageKind> {
 
 fn stage(call: &PendingCall<'_>) -> Option<Stage> {
     let argument = call.parameters().first().copied().unwrap_or_default();
-    Some(Stage { action: action(call.member.name)?, argument })
+    Some(Stage { kind: stage_kind(call.member.name)?, argument })
 }
 
 fn returns_stream(call: &PendingCall<'_>) -> bool {
@@ -113,7 +113,8 @@ impl<'p> ShadowState<'p> {
         }
     }
 
-    /// A stream is used once. One without a model has its sources behind its reference.
+    /// Takes the model out, since a stream is used only once. Without a model, the elements depend
+    /// on whatever the reference does.
     fn take_stream(&mut self, stream: ShadowValue) -> StreamModel {
         let model = stream.object().map(|id| std::mem::take(&mut self.heap.parts_mut(id).model));
         match model {
@@ -134,7 +135,7 @@ impl<'p> ShadowState<'p> {
                 let mut stream = self.take_stream(call.receiver());
                 stream.is_parallel |= name == "parallel";
                 let unknown = call.parameters().first().filter(|_| name != "onClose");
-                let unknown = unknown.map(|&argument| Stage { action: StageKind::Thin, argument });
+                let unknown = unknown.map(|&argument| Stage { kind: StageKind::Thin, argument });
                 stream.stages.extend(stage(call).or(unknown));
                 return Some(stream);
             }
@@ -232,7 +233,7 @@ impl<'p> ShadowState<'p> {
         optional
     }
 
-    /// What passed the filter of `removeIf` goes, and every verdict decides what stays.
+    /// Removes what the predicate of `removeIf` accepted. The rest depends on all its results.
     fn remove_all(&mut self, call: &PendingCall<'p>, pipeline: &Pipeline) -> Option<()> {
         let collection = call.receiver();
         for element in &pipeline.output {

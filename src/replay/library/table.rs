@@ -20,9 +20,9 @@ pub struct Table {
     /// The entries whose keys were made inside a library.
     unknown: Vec<usize>,
     inserted: usize,
-    /// The control of every add and remove, and the keys that were removed.
+    /// What its size depends on: whatever made each add and remove run, and the removed keys.
     pub shape: Provenance,
-    /// Stands for all current keys, while none has been replaced or removed.
+    /// Caches one node for all keys. Replacing or removing a key clears it.
     keys: Provenance,
     /// Why a key is missing: its removal, or a branch that skipped its put.
     absences: FxHashMap<Key, Provenance>,
@@ -47,7 +47,7 @@ impl Table {
             _ => *self.positions.entry(id).or_insert(self.inserted),
         };
         if let Some((old, _)) = self.entries.insert(position, (key, value)) {
-            // The map keeps the old key object, though its put no longer matters.
+            // A map keeps the old key object, but the entry now depends on the new put alone.
             self.entries.insert(position, (ShadowValue { val: old.val, ..key }, value));
             self.keys = None;
         } else if self.keys.is_some() {
@@ -79,7 +79,7 @@ impl Table {
         self.entries.get(self.positions.get(&id)?).copied()
     }
 
-    /// What it depends on that a key is not found.
+    /// The sources of a lookup that finds nothing.
     fn miss(&self, id: Key) -> Vec<Provenance> {
         let absences = [id, Key::Unknown].map(|id| self.absences.get(&id).copied().flatten());
         let unknown = self.unknown.iter().filter_map(|position| self.entries.get(position));
@@ -216,7 +216,7 @@ impl<'p> ShadowState<'p> {
         let own = self.heap.key(key.val);
         let is_known = table.positions.contains_key(&own);
         let id = self.equal_by_callback(call, key).filter(|_| !is_known).unwrap_or(own);
-        // Comparisons with other keys only led the way.
+        // Comparisons with other keys only steered the search, so they are no sources.
         let matter = |it: &&Callback<'_>| it.name == "hashCode" || found_equal(it) == Some(true);
         let mut sources = self.contents(key);
         sources.extend(call.callbacks.iter().filter(matter).map(|callback| callback.result.node));

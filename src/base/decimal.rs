@@ -4,7 +4,10 @@ use std::fmt::LowerExp;
 
 /// The text of Java's `Double.toString` or `Float.toString`, which reads back to the same bits.
 pub fn java_decimal(number: impl LowerExp) -> String {
-    let scientific = format!("{number:e}");
+    let shortest = format!("{number:e}");
+    // Where one digit would do, Java takes the nearest number of two: 4.9E-324, not 5.0E-324.
+    let scientific =
+        if shortest.contains('.') { shortest } else { format!("{number:.1e}").replace(".0e", "e") };
     let Some((mantissa, exponent)) = scientific.split_once('e') else {
         return scientific.replace("inf", "Infinity");
     };
@@ -32,5 +35,7 @@ mod tests {
         let printed = doubles.map(java_decimal).join(" ");
         assert_eq!(printed, "250.0 -0.0 0.001 1.2E-4 9999999.0 1.0E7 -12.75 -Infinity NaN");
         assert_eq!(java_decimal(0.1f32), "0.1");
+        assert_eq!(java_decimal(f64::from_bits(1)), "4.9E-324");
+        assert_eq!(java_decimal(f32::from_bits(1)), "1.4E-45");
     }
 }

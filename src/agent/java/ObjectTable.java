@@ -118,7 +118,8 @@ final class ObjectTable {
     /** In JUnit 3's own jar, failures extend {@code Error} and not {@code AssertionError}. */
     static boolean isFailedAssertion(Object object) {
         return object instanceof AssertionError
-                || object instanceof Error && object.getClass().getName().startsWith("junit.framework.");
+                || object instanceof Error
+                        && object.getClass().getName().startsWith("junit.framework.");
     }
 
     private static void describe(Object object, int kind, int key) {

@@ -280,3 +280,25 @@ fn an_endless_loop_names_the_values_that_stand_still() {
     "#]],
     );
 }
+
+#[test]
+fn a_helper_that_calls_fail_not_equals_fails_on_the_actual_value() {
+    let test = "int expected = 42;
+Cart cart = new Cart();
+cart.add(30);
+int total = cart.total();
+if (total != expected) junit.framework.Assert.failNotEquals(\"total\", expected, total);";
+    check(
+        &run(CART, test),
+        expect![[r#"
+            Cart:6 count = 1; prices[0] = 30 (count was 0, price = 30)
+            Cart:9 sum = 0
+            Cart:10 ends the loop; i = 1 (count = 1)
+            Cart:13 is false
+            MainTest:6 expected 42 but was 0 (total)
+            ? Cart:9 the output is computed from it
+            ? Cart:10 the output depends on it
+            ? Cart:6 the output depends on it
+        "#]],
+    );
+}

@@ -70,6 +70,9 @@ impl Relation {
             "assertEquals" | "assertArrayEquals" | "assertIterableEquals" | "assertEqualsDeep" => {
                 Self::Equal
             }
+            // A test's own helper calls these of JUnit 3 once it has found the two values to differ.
+            "failNotEquals" => Self::Equal,
+            "failNotSame" => Self::Same,
             "assertNotEquals" | "assertNotEqualsDeep" => Self::NotEqual,
             "assertSame" => Self::Same,
             "assertNotSame" => Self::NotSame,
@@ -207,6 +210,7 @@ mod tests {
         assert_eq!(actual(junit4, "assertArrayEquals", 4, true), Some(2));
         assert_eq!(actual(junit4, "assertTrue", 2, true), Some(1));
         assert_eq!(actual(junit4, "assertThat", 3, true), Some(1));
+        assert_eq!(actual("junit.framework.Assert", "failNotSame", 3, true), Some(2));
         assert_eq!(actual(jupiter, "assertEquals", 3, true), Some(1));
         assert_eq!(actual(jupiter, "assertNull", 2, true), Some(0));
         assert_eq!(actual("org.testng.Assert", "assertEquals", 3, true), Some(0));

@@ -2,7 +2,7 @@ use expect_test::{Expect, expect};
 
 use crate::fixture::{run, step_at};
 use crate::report::{flow_text, state_text};
-use crate::trace::{Location, Run};
+use crate::trace::{Location, Role, Run, Slice};
 
 const CELL: &str = "class Cell {
     int v = 7;
@@ -192,4 +192,80 @@ for (int i = 0; i < 3000; i++) {
     let trace = run("", test).trace;
     assert!(trace.notes.iter().any(|note| note.contains("followed as a whole")));
     assert!(trace.flow.edge_count() < 1_500_000, "every element of every copy is 4.5 million");
+}
+
+#[test]
+fn an_index_depends_on_the_elements_up_to_the_one_found() {
+    let test = "assertEquals(0, java.util.List.of(\"a\", \"b\", \"c\").indexOf(\"b\"));";
+    check_flow(
+        "",
+        test,
+        expect![[r#"
+            #0 MainTest.<init>:1 derived ?
+            #1 MainTest.<init>:1 derived ?  Control #0
+            #2 MainTest.<init>:1 derived ?  Data #1  Control #0
+            #3 MainTest.<init>:1 derived ?  Data #2  Control #2
+            #4 MainTest.<init>:1 derived ?  Data #2  Control #2
+            #5 MainTest.test:2 derived ?
+            #6 MainTest.test:2 derived MainTest@1  Control #5
+            #7 MainTest.test:2 constant 0  Control #6
+            #8 MainTest.test:2 constant a  Control #6
+            #9 MainTest.test:2 constant b  Control #6
+            #10 MainTest.test:2 constant c  Control #6
+            #11 MainTest.test:2 store element a  Library #8  Control #6
+            #12 MainTest.test:2 store element b  Library #9  Control #6
+            #13 MainTest.test:2 store element c  Library #10  Control #6
+            #14 MainTest.test:2 derived java.util.ImmutableCollections$ListN@5  Control #6
+            #15 MainTest.test:2 constant b  Control #6
+            #16 MainTest.test:2 derived 1  Library #11  Library #12  Library #15  Library #14  Control #6
+            #17 MainTest.test:2 derived ?  Data #7  Control #6
+            #18 MainTest.test:2 derived 1  Data #16  Control #6
+        "#]],
+    );
+}
+
+/// The line and value of each constant in the slice of each assertion.
+fn check_constants(test: &str, expected: Expect) {
+    let run = run("", test);
+    let (trace, flow) = (&run.trace, run.flow());
+    let lines = flow.assertions.iter().map(|assertion| {
+        let slice = Slice::new(flow, &[assertion.node]);
+        let nodes = slice.nodes().map(|id| flow.node(id));
+        let constants = nodes.filter(|it| matches!(it.role, Role::Constant { .. }));
+        let shown = constants.map(|it| {
+            format!("{}:{}", trace.site_of(it.step).line, it.value.show(&trace.symbols).unwrap())
+        });
+        shown.collect::<Vec<_>>().join(" ") + "\n"
+    });
+    expected.assert_eq(&lines.collect::<String>());
+}
+
+#[test]
+fn a_search_of_a_list_depends_only_on_what_it_passed() {
+    let test = "java.util.List<String> all = java.util.Arrays.asList(\"a\", \"b\", \"c\");
+assertEquals(1, all.indexOf(\"b\"));
+assertEquals(1, all.lastIndexOf(\"b\"));
+assertEquals(-1, all.indexOf(\"z\"));";
+    check_constants(
+        test,
+        expect![[r#"
+            2:a 2:b 3:b
+            2:b 2:c 4:b
+            2:a 2:b 2:c 5:z
+        "#]],
+    );
+}
+
+#[test]
+fn asking_an_atomic_array_for_its_length_hides_no_later_write() {
+    let test = "var counts = new java.util.concurrent.atomic.AtomicIntegerArray(3);
+counts.length();
+counts.set(0, 7);
+assertEquals(7, counts.get(0));";
+    check_constants(
+        test,
+        expect![[r#"
+            2:3 4:0 4:7 5:0
+        "#]],
+    );
 }

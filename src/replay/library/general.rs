@@ -55,7 +55,8 @@ impl<'p> ShadowState<'p> {
         if (is_fluent || mutates(name, call.member.descriptor)) && !self.is_mock(call) {
             self.change(receiver, node);
         }
-        if name == "length" {
+        // Kept so that `reset` recognises `delete(0, length())`.
+        if name == "length" && is_builder(owner) {
             self.heap.parts_mut(receiver).outcome = Some(ShadowValue { val: result, node });
         }
         if is_fluent { call.receiver().node } else { node }

@@ -92,6 +92,7 @@ impl<'p> ShadowState<'p> {
                     let found = list.items[self.position_of(list, self.heap.key(item.val))?];
                     vec![item.node, found.node]
                 }
+                ("indexOf" | "lastIndexOf", &[item]) => self.search(list, call, item, result)?,
                 ("clear", []) => {
                     *list = Sequence {
                         shape: self.journal.merge([]),
@@ -247,6 +248,26 @@ impl<'p> ShadowState<'p> {
         let sources = [item.node, removed.and_then(|it| it.node)];
         self.journal.extend(&mut list.shape, call.callback_results().chain(sources));
         sources.into()
+    }
+
+    /// A search that succeeds never looks at the elements beyond the one that it finds.
+    fn search(
+        &mut self,
+        list: &Sequence,
+        call: &PendingCall<'p>,
+        sought: ShadowValue,
+        result: JvmValue,
+    ) -> CallSummary {
+        let found = result.index().filter(|&at| list.is_ordered && at < list.items.len())?;
+        let is_forward = call.member.name == "indexOf";
+        let passed = if is_forward { 0..found + 1 } else { found..list.items.len() };
+        let compared = list.items.range(passed).chain([&sought]);
+        Some(
+            compared
+                .flat_map(|item| self.contents(*item))
+                .chain([list.shape, list.order])
+                .collect(),
+        )
     }
 
     fn sort(&mut self, list: &mut Sequence, call: &PendingCall<'p>) -> Vec<Provenance> {

@@ -1,5 +1,6 @@
 -- nvim --clean --headless -l editors/nvim/test/run.lua
 -- JGLEAN names the binary. JUNIT_CLASSPATH holds JUnit 4 and Hamcrest, for the test that records.
+-- Maven and Git must be on the PATH.
 -- NVIM_DAP may name a clone of nvim-dap, which no package registry serves.
 
 local plugin = vim.fs.dirname(vim.fs.dirname(vim.fs.abspath(arg[0])))
@@ -326,6 +327,32 @@ test('cancels a recording', function()
   assert(
     not vim.list_contains(require('jglean.server').list_now('listTraces', 'test'), 'Slow#waits')
   )
+end)
+
+test('explains the failures of a Maven build, and finds the commit', function()
+  for _, name in ipairs({ 'Slow.java', 'demo/FenceGeneratedTest.java' }) do
+    vim.fs.rm(project .. '/src/test/java/' .. name)
+  end
+  local made = vim.system({ plugin .. '/../../tests/support/regression.sh', sample }):wait()
+  assert(made.code == 0, made.stderr)
+  open('src/test/java/demo/FenceTest.java')
+  local settings = { jglean = { classpath = '' } }
+  require('jglean.server')
+    .client()
+    :notify('workspace/didChangeConfiguration', { settings = settings })
+  vim.fn.setqflist({}, 'f')
+  vim.cmd('Jglean failures')
+  wait_for('FenceTest.java:16:9 output: expected 22 but was 56', quickfix)
+  vim.fn.cursor(12, 9)
+  vim.cmd('Jglean bisect')
+  wait_for('Fence.java:5:9 confirmed cause, from ' .. vim.trim(made.stdout), quickfix)
+end)
+
+test("shows Maven's compile error at its line", function()
+  vim.fn.setline(13, 'int hinges = doors * 2;')
+  vim.cmd('silent write! | Jglean record')
+  wait_for('FenceTest.java:13 does not compile: cannot find symbol', said)
+  wait_for('13', diagnostics)
 end)
 
 test('is healthy, and has help', function()

@@ -39,6 +39,22 @@ describe("in a trusted folder", () => {
     await eventually(() => assert.match(readFileSync(exported, "utf8"), /^demo\.Fence$/m));
   });
 
+  it("asks before it exports over an unsaved edit, and then shows the export", async () => {
+    await code.open("randoop-literals.txt");
+    await code.page.keyboard.insertText("# mine\n");
+    const [edit, unsaved] = [
+      code.find(".view-line", /#\smine/),
+      code.find(".tab.dirty", "randoop"),
+    ];
+    await unsaved.waitFor();
+    await code.command("jglean: Export Literals for the Workspace");
+    const question = code.find(".notification-list-item", "changed by hand");
+    await question.getByRole("button", { name: "Overwrite" }).click();
+    await edit.waitFor({ state: "hidden" });
+    await unsaved.waitFor({ state: "hidden" });
+    await code.command("View: Focus First Editor Group");
+  });
+
   it("exports from the code action", async () => {
     rmSync(exported);
     await code.open("Fence.java", 6, 27);

@@ -1,0 +1,87 @@
+// Needs what editor.test.mjs needs, and Maven and Git.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { after, afterEach, before, describe, it } from "node:test";
+
+import { eventually, Workbench, write } from "./workbench.mjs";
+
+const regression = resolve(import.meta.dirname, "../../../tests/support/regression.sh");
+
+describe("in a Maven project whose last build failed", () => {
+  const code = new Workbench("arithmetic-locals");
+  const builds = join(code.sample, "builds");
+  let culprit;
+  before(async () => {
+    culprit = execFileSync(regression, [code.sample], { encoding: "utf8" }).trim();
+    const record = ["record", "--test", "FenceTest#measuresPerimeter", "-o", "run.jgt"];
+    execFileSync(process.env.JGLEAN, record, { cwd: code.project, stdio: "ignore" });
+    await code.start({ trusted: true });
+    await code.open("FenceTest.java");
+    await code.find(".codelens-decoration a", /Explain/).waitFor();
+  });
+  afterEach((test) => code.screenshot(test.name));
+  after(() => code.stop());
+
+  it("explains the failures", async () => {
+    await code.command("jglean: Explain the Last Build's Failures");
+    await code.row("expected 22 but was 56").waitFor();
+    await code.report().getByText("measuresPerimeter").first().waitFor();
+  });
+
+  it("tells the story of a variable", async () => {
+    await code.open("FenceTest.java", 16, 34);
+    await code.command("jglean: Tell the Story of This Variable");
+    await code.find(".quick-input-title", "metres = 56").waitFor();
+    await code.find(".quick-input-list .monaco-list-row", "half = 28").click();
+    await code.find(".statusbar-item", "Ln 5, Col 9").waitFor();
+  });
+
+  it("finds the commit that broke a test", async () => {
+    await code.open("FenceTest.java", 12, 9);
+    await code.command("jglean: Find the Commit That Broke This Test");
+    await code.row(`confirmed cause, Fence.java:5, from ${culprit}`).waitFor();
+  });
+
+  it("builds once on a double click", async () => {
+    write(builds, "");
+    await code.find(".codelens-decoration a", /Explain\sthis\stest/).dblclick();
+    const progress = code.find(".notification-list-item", "Running the test");
+    await progress.waitFor();
+    await progress.waitFor({ state: "hidden" });
+    assert.equal(readFileSync(builds, "utf8"), "\n");
+  });
+
+  it("shows Maven's compile error at its line, until it is mended", async () => {
+    await code.open("Fence.java", 6, 16);
+    await code.page.keyboard.insertText("no");
+    await code.open("FenceTest.java", 12, 9);
+    await code.command("jglean: Explain This Test");
+    const words = "Fence.java:6 does not compile: cannot find symbol";
+    await code.find(".notification-list-item", words).waitFor();
+    await code.command("View: Focus Problems");
+    const problem = code.find(".markers-panel .monaco-list-row", /cannot find symbol.*Ln 6,/);
+    await problem.waitFor();
+    await code.screenshot("compile error");
+    await code.open("Fence.java", 6, 16);
+    await code.page.keyboard.press("Delete");
+    await code.page.keyboard.press("Delete");
+    await code.command("File: Save");
+    await problem.waitFor({ state: "hidden" });
+  });
+
+  it("has a menu on a trace file, and loads it once", async () => {
+    for (const item of ["Load a Trace...", "Explain a Test from Its Traces..."]) {
+      await code.command("File: Focus on Files Explorer");
+      await code.row("run.jgt").click({ button: "right" });
+      await code.menuItem(item);
+      if (item.startsWith("Load")) await code.row(/run\.jgt.*steps/).waitFor();
+    }
+    await code.pick("None");
+    await code.command("jglean: Unload a Trace");
+    const rows = code.page.locator(".quick-input-list .monaco-list-row", { hasText: "run.jgt" });
+    await eventually(async () => assert.equal(await rows.count(), 1));
+  });
+});

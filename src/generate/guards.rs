@@ -75,6 +75,8 @@ enum JdkGate {
     Clock,
     /// Makes the arrays of long numbers.
     Magnitude,
+    /// Seeds a generator, or draws from it.
+    Random,
 }
 
 /// The start of a class's name, its methods, and their probe. A `;` ends a whole name, and no
@@ -135,6 +137,7 @@ const GATES: &[(&str, &[&str], JdkGate)] = &[
     ("java/util/Date;", &["<init>"], JdkGate::Clock),
     ("java/util/GregorianCalendar;", &["<init>"], JdkGate::Clock),
     ("sun/util/locale/provider/CalendarProviderImpl;", &["getInstance"], JdkGate::Clock),
+    ("java/util/Random;", &["<init>", "setSeed", "next"], JdkGate::Random),
     ("java/math/BigInteger;", &[], JdkGate::Magnitude),
     ("java/math/MutableBigInteger;", &[], JdkGate::Magnitude),
 ];
@@ -160,7 +163,7 @@ pub fn guard_jdk(bytes: &[u8]) -> Result<Vec<u8>> {
             .map(|row| row.2)
     };
     let rewritten = rewrite(&class, bytes, |_, method, code, class| {
-        Some(Box::new(GateProbes { class, code, gate: gate(method)? }))
+        Some(Box::new(GateProbes { class, method, code, gate: gate(method)? }))
     });
     let rewritten = rewritten.with_context(|| format!("cannot guard {}", class.name))?;
     let ungated = class.methods.iter().filter(|it| it.code.is_some() && gate(it).is_none());
@@ -174,6 +177,7 @@ pub fn guard_jdk(bytes: &[u8]) -> Result<Vec<u8>> {
 
 struct GateProbes<'a> {
     class: &'a ClassFile,
+    method: &'a MethodInfo,
     code: &'a Code,
     gate: JdkGate,
 }
@@ -191,7 +195,8 @@ impl Probes for GateProbes<'_> {
                 out.load(Sort::Reference, 2);
                 out.call(GUARD, "openWithOptions", "(Ljava/util/Set;)V");
             }
-            JdkGate::Clock | JdkGate::Magnitude => {}
+            JdkGate::Random if self.method.name == "next" => pass_this(out, "draw"),
+            JdkGate::Clock | JdkGate::Magnitude | JdkGate::Random => {}
         }
         Some(())
     }
@@ -206,6 +211,10 @@ impl Probes for GateProbes<'_> {
                 if self.class.name.starts_with("java/time/") =>
             {
                 out.call(GUARD, "instant", "(Ljava/time/Instant;)Ljava/time/Instant;");
+            }
+            // The constructor without a seed calls the one with a seed, and returns after it.
+            (JdkGate::Random, Op::Return(None)) => {
+                pass_this(out, if self.method.descriptor == "(J)V" { "seed" } else { "unseed" });
             }
             _ => {}
         }
@@ -238,18 +247,17 @@ fn stop(out: &mut Assembler<'_>, probe: &str, hazard: Hazard) {
     out.call(GUARD, probe, "(I)V");
 }
 
+fn pass_this(out: &mut Assembler<'_>, probe: &str) {
+    out.load(Sort::Reference, 0);
+    out.call(GUARD, probe, "(Ljava/lang/Object;)V");
+}
+
 /// Guards a call in project code.
 pub fn before_call(out: &mut Assembler<'_>, callee: &Member<'_>) -> Option<()> {
     let &Member { owner, name, descriptor } = callee;
     if let Some(hazard) = unreliable(callee) {
         stop(out, "avoid", hazard);
-    } else if owner == "java/util/Random" {
-        match (name, descriptor) {
-            ("<init>" | "setSeed", "(J)V") => out.call(GUARD, "seed", "()V"),
-            ("<init>", _) => {}
-            _ => out.call(GUARD, "draw", "()V"),
-        }
-    } else if descriptor.contains("I)") && allocates(owner, name) {
+    } else if allocates(owner, name) && MethodDescriptor::parse(descriptor)?.parameters.ends_with(&["I"]) {
         out.duplicate(Sort::Int);
         out.call(GUARD, "allocate", "(I)V");
     } else if reads_file(owner, name) {
@@ -278,15 +286,11 @@ fn unreliable(callee: &Member<'_>) -> Option<Hazard> {
     Some(match (callee.owner, callee.name) {
         ("java/lang/Thread" | "java/util/concurrent/TimeUnit", "sleep" | "join") => Hazard::Wait,
         (_, "wait") if matches!(callee.descriptor, "()V" | "(J)V" | "(JI)V") => Hazard::Wait,
-        ("java/lang/Math" | "java/lang/StrictMath", "random")
-        | ("java/util/UUID", "randomUUID")
+        ("java/util/UUID", "randomUUID")
         | ("java/util/concurrent/ThreadLocalRandom", "current") => Hazard::Random,
         ("java/security/SecureRandom", name)
             if name.starts_with("next") || name == "generateSeed" =>
         {
-            Hazard::Random
-        }
-        ("java/util/Collections", "shuffle") if !callee.descriptor.contains("Random") => {
             Hazard::Random
         }
         ("java/util/SplittableRandom", "<init>") if callee.descriptor == "()V" => Hazard::Random,

@@ -3,6 +3,7 @@
 //! The search itself runs in the user's JVM; its sources are in `java/`. This side puts the probes
 //! into classes, finds makers on the class path, and starts the JVM again if a call hangs it.
 
+mod callers;
 mod findings;
 mod guards;
 mod link;
@@ -216,6 +217,7 @@ impl<'a> Generator<'a> {
             "job" => rows.into(),
             "draft" => job.draft.clone(),
             "class" => job.instrumented(&asked.text())?,
+            "callers" => callers::callers(&mut job.classpath, job.class).join("\n").into(),
             "makers" => {
                 let mut index = self.makers.lock().unwrap_or_else(PoisonError::into_inner);
                 index.makers(&mut job.classpath, job.class, &asked.text()).join("\n").into()

@@ -72,9 +72,12 @@ impl ClassUnderTest {
                     (Op::Push(_, number), _) => {
                         self.constants.push(LiteralValue::Int((*number).into()))
                     }
-                    (Op::Constant(index), _) => {
-                        self.constants.extend(literal(class.pool.constant(*index)))
-                    }
+                    (Op::Constant(index), _) => match class.pool.constant(*index) {
+                        Constant::Class(name) => {
+                            self.facts.insert(format!("mentioned\t{}", dotted(name)));
+                        }
+                        constant => self.constants.extend(literal(constant)),
+                    },
                     _ => {}
                 }
             }

@@ -4,6 +4,8 @@ import java.io.File;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Instant;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.Set;
 
 /**
@@ -28,6 +30,8 @@ public final class Guard {
     private static final int READ_WRITE = 2;
     /** Each look at the clock moves it, so that a measured duration differs between settings. */
     private static final int CLOCK_PARTS = 1_000_003;
+    /** The generators that this call has seeded. Any other gives other numbers next time. */
+    private static final Set<Object> SEEDED = Collections.newSetFromMap(new IdentityHashMap<>());
 
     public static Reason reason;
     public static long steps;
@@ -47,7 +51,6 @@ public final class Guard {
     private static long stepsBeforeInitializer;
     private static int mutantBeforeInitializer;
     private static int clockReadings;
-    private static boolean hasSeed;
 
     private Guard() {}
 
@@ -62,7 +65,7 @@ public final class Guard {
         clockReadings = 0;
         limit = maxSteps;
         wroteStatic = false;
-        hasSeed = false;
+        if (!SEEDED.isEmpty()) { SEEDED.clear(); }
         isRunning = true;
         return ++number;
     }
@@ -142,10 +145,16 @@ public final class Guard {
         }
     }
 
-    public static void seed() { hasSeed = true; }
+    public static void seed(Object generator) {
+        if (isInCall()) { SEEDED.add(generator); }
+    }
 
-    public static void draw() {
-        if (!hasSeed) { avoid(Reason.RANDOM.ordinal()); }
+    public static void unseed(Object generator) {
+        if (isInCall()) { SEEDED.remove(generator); }
+    }
+
+    public static void draw(Object generator) {
+        if (isInCall() && !SEEDED.contains(generator)) { avoidInJdk(Reason.RANDOM.ordinal()); }
     }
 
     public static void writeStatic() { wroteStatic |= initializers == 0; }

@@ -39,5 +39,8 @@ public final class Site {
         }
     }
 
+    /** How many ways out of it count as branches. */
+    public int branches() { return kind == Kind.BRANCH ? 2 : kind == Kind.CASE ? 1 : 0; }
+
     public boolean isOrdering() { return kind == Kind.BRANCH && (operator == '<' || operator == '>'); }
 }

@@ -1,12 +1,15 @@
 package jglean.search;
 
+import java.awt.Point;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Field;
 import java.lang.reflect.Member;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Date;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -19,7 +22,7 @@ final class Builder {
     private static final int MAX_DEPTH = 6;
     private static final int MAX_REUSED_SIZE = 25;
     private static final Class<?>[] LITERAL_TYPES = {String.class, Integer.class, Long.class, Double.class, Boolean.class, Character.class, Float.class, Short.class, Byte.class};
-    private static final Class<?>[] CLASSES = {String.class, Integer.class, Object.class, int.class, Long.class, Double.class, Boolean.class, Number.class, List.class, ArrayList.class, Map.class, int[].class, String[].class, Thread.State.class, RuntimeException.class, long.class, double.class, boolean.class, char.class, void.class};
+    private static final Class<?>[] CLASSES = {String.class, Integer.class, Object.class, int.class, Long.class, Double.class, Boolean.class, Number.class, List.class, ArrayList.class, Map.class, int[].class, String[].class, Thread.State.class, RuntimeException.class, long.class, double.class, boolean.class, char.class, void.class, byte.class, short.class, float.class, Character.class, Object[].class, Date.class, BigDecimal.class, Deprecated.class, Point.class};
 
     final Catalog catalog;
     final Literals literals;
@@ -86,7 +89,7 @@ final class Builder {
             if (i == 0 && first != null) {
                 inputs[i] = first;
             } else if (operation.samples != null && operation.samples[i] != null) {
-                inputs[i] = Node.literal(pick(Arrays.asList(operation.samples[i])));
+                inputs[i] = sample(pick(Arrays.asList(operation.samples[i])), wanted, depth);
             } else if (i == 0 && operation.hasReceiver()) {
                 inputs[i] = value(wanted, depth + 1);
             } else if (i > 0 && wanted.raw == Object.class && operation.member != null && operation.member.getName().equals("equals") && chance(70)) {
@@ -98,6 +101,13 @@ final class Builder {
             }
         }
         return Node.of(operation, inputs);
+    }
+
+    private Node sample(Object value, JavaType wanted, int depth) {
+        if (value == JdkSamples.NO_ELEMENTS) { return Node.of(new Operation(Operation.Kind.ARRAY, null, wanted, wanted.arguments[0])); }
+        if (!(value instanceof JdkSamples.Sample)) { return Node.literal(value); }
+        JdkSamples.Sample recipe = (JdkSamples.Sample) value;
+        return call(recipe.fill(catalog.members.bind(recipe.member(), null, null, JavaType.STRING)), null, depth + 1);
     }
 
     private static boolean isElement(Operation operation, int index) {
@@ -112,7 +122,7 @@ final class Builder {
     /** Gives `null` only for a type that it cannot build. */
     Node value(JavaType wanted, int depth) {
         if (wanted.isLiteral()) { return Node.literal(literals.draw(wanted.raw)); }
-        if (wanted.raw == Class.class) { return classLiteral(wanted); }
+        if (wanted.raw == Class.class || !Catalog.isVague(wanted) && wanted.raw.isAssignableFrom(Class.class) && chance(70)) { return classLiteral(wanted); }
         if (depth > MAX_DEPTH) { return simplest(wanted) == null ? Node.nothing(wanted) : simplest(wanted); }
         Node special = special(wanted, depth);
         if (special != null) { return special; }
@@ -152,6 +162,7 @@ final class Builder {
         List<Class<?>> choices = new ArrayList<>(Arrays.asList(CLASSES));
         choices.addAll(catalog.target.family);
         choices.addAll(catalog.target.tested);
+        choices.addAll(catalog.target.mentioned);
         if (wanted.isGeneric()) { choices.add(wanted.arguments[0].bound().raw); }
         choices.removeIf(it -> !wanted.accepts(JavaType.classOf(it)) || !catalog.target.sees(it));
         return choices.isEmpty() ? Node.nothing(wanted) : Node.literal(pick(choices));

@@ -32,7 +32,7 @@ final class Case {
         this.root = root;
         threw = outcome.thrown != null;
         resultClass = outcome.values[0] == null ? null : outcome.values[0].getClass();
-        receiverClass = root.operation.hasReceiver() ? outcome.values[1].getClass() : null;
+        receiverClass = root.operation.hasReceiver() && outcome.values[1] != null ? outcome.values[1].getClass() : null;
         steps = outcome.steps;
         if (threw) { exception = target.visible(JavaType.of(outcome.thrown.getClass())).raw; }
         cost = cost(root, outcome, target);

@@ -20,7 +20,7 @@ import java.util.Set;
 
 /** Finds the operations that make an object of a type, and those that change one. */
 final class Catalog {
-    private static final int MAX_STAND_IN_METHODS = 4;
+    private static final int MAX_STAND_IN_METHODS = 6;
     /** Nearly everything is one of these, so asking for one says nothing of what is meant. */
     private static final List<Class<?>> VAGUE = Arrays.asList(Object.class, Comparable.class, Serializable.class, Cloneable.class);
 
@@ -50,14 +50,16 @@ final class Catalog {
     static boolean isVague(JavaType type) { return VAGUE.contains(type.raw); }
 
     /** What tests can call: the class's own members, and the methods that it inherits. */
-    List<Operation> entries() {
+    List<Operation> entries() { return entries(target.family); }
+
+    List<Operation> entries(List<Class<?>> classes) {
         List<Operation> entries = new ArrayList<>();
-        for (Class<?> type : target.family) {
+        for (Class<?> type : classes) {
             Set<String> seen = new HashSet<>();
             for (JavaType element : Members.ELEMENTS) {
                 List<Operation> found = new ArrayList<>(calls(members.instantiate(type, element), type));
                 for (Member member : Members.declared(type)) {
-                    if (member instanceof Executable && members.isEntry(member)) { found.add(members.bind(member, null, null, element)); }
+                    if (member instanceof Executable && members.isEntry(member) && !isImplicit(member)) { found.add(members.bind(member, null, null, element)); }
                 }
                 for (Operation entry : found) {
                     if (entry != null && seen.add(entry.member + Arrays.toString(entry.inputs))) { entries.add(entry); }
@@ -65,6 +67,11 @@ final class Catalog {
             }
         }
         return entries;
+    }
+
+    /** Whether the compiler wrote this method of an enum. */
+    private static boolean isImplicit(Member member) {
+        return member.getDeclaringClass().isEnum() && member.toString().matches(".*\\.(values\\(|valueOf\\(java\\.lang\\.String)\\)");
     }
 
     /** The methods of a type that may lead into the class under test, for an object of class `actual`. */
@@ -123,8 +130,7 @@ final class Catalog {
         for (JdkSamples.Sample sample : JdkSamples.ALL) {
             if (isVague(wanted) ? sample.type == wanted.raw : wanted.raw.isAssignableFrom(sample.type)) {
                 for (Operation maker : bind(sample.member(), wanted)) {
-                    maker.samples = sample.values;
-                    found.direct.add(maker);
+                    found.direct.add(sample.fill(maker));
                     // Most collections that a test needs are lists with something in them.
                     for (int i = 0; i < 4 && maker.member.getName().equals("asList"); i++) { found.direct.add(maker); }
                 }

@@ -11,4 +11,12 @@ final class Chosen {
     final List<Check> changes = new ArrayList<>();
 
     Chosen(Case found) { this.found = found; }
+
+    /** Something else to assert about an object if a rerun shows that its `toString` varies. May be null. */
+    Check spareFor(Check summary) {
+        for (Check other : found.checks) {
+            if (summary.isSummary() && other.subject == summary.subject && other.kind == Check.Kind.EQUALS && !other.isSummary() && !checks.contains(other)) { return other; }
+        }
+        return null;
+    }
 }

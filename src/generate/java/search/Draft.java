@@ -13,10 +13,10 @@ final class Draft implements Serializable {
         private static final long serialVersionUID = 1;
 
         final String text;
-        /** What to put in its place if it fails: empty for nothing, null if the method must go. */
-        final String weaker;
+        /** What to put in its place each time that it fails; empty for nothing. After the last, its method must go. */
+        final String[] weaker;
 
-        Line(String text, String weaker) { this.text = text; this.weaker = weaker; }
+        Line(String text, String... weaker) { this.text = text; this.weaker = weaker; }
     }
 
     String name;
@@ -30,7 +30,7 @@ final class Draft implements Serializable {
 
     Draft(String head, Statements statements) {
         this.head = head;
-        for (String line : statements.lines) { lines.add(new Line(line, null)); }
+        for (String line : statements.lines) { lines.add(new Line(line)); }
         thrown = statements.thrown;
         warnings.addAll(statements.warnings);
     }

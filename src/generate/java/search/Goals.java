@@ -29,6 +29,15 @@ final class Goals {
         return site * PER_SITE + (at.kind == Site.Kind.BRANCH && at.jumps(outcome - 1) ? 1 : 0);
     }
 
+    /** Whether a static initializer has met a goal, as it will in every test. */
+    static boolean isMetOnLoading(int goal) {
+        int site = goal / PER_SITE;
+        for (int outcome = 0; outcome < Coverage.OUTCOMES; outcome++) {
+            if (Coverage.initialized[site * Coverage.OUTCOMES + outcome] && passing(site, outcome) == goal) { return true; }
+        }
+        return false;
+    }
+
     /** Whether the JVM threw this because the code did not look out, as far as one can tell. */
     static boolean isAccident(Throwable thrown) {
         Class<?> type = thrown.getClass();

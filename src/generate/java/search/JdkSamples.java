@@ -2,6 +2,10 @@ package jglean.search;
 
 import java.awt.BasicStroke;
 import java.awt.Color;
+import java.awt.Font;
+import java.awt.Graphics2D;
+import java.awt.Point;
+import java.awt.Rectangle;
 import java.awt.geom.Line2D;
 import java.awt.geom.Point2D;
 import java.awt.geom.Rectangle2D;
@@ -17,19 +21,36 @@ import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.io.StringReader;
 import java.io.StringWriter;
+import java.lang.annotation.Annotation;
+import java.lang.annotation.Retention;
+import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
+import java.lang.reflect.Field;
 import java.lang.reflect.Member;
 import java.lang.reflect.Method;
+import java.lang.reflect.Type;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.MathContext;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.URL;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
+import java.nio.DoubleBuffer;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
+import java.nio.channels.Channels;
+import java.nio.channels.ReadableByteChannel;
+import java.nio.channels.WritableByteChannel;
 import java.nio.charset.Charset;
+import java.nio.charset.CharsetDecoder;
+import java.nio.charset.CharsetEncoder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.sql.Timestamp;
 import java.text.DecimalFormat;
 import java.text.FieldPosition;
 import java.text.ParsePosition;
@@ -82,6 +103,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.Random;
+import java.util.Scanner;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TimeZone;
@@ -89,12 +111,29 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import javax.xml.parsers.DocumentBuilder;
+import javax.xml.parsers.DocumentBuilderFactory;
+import javax.xml.stream.XMLEventReader;
+import javax.xml.stream.XMLInputFactory;
+import javax.xml.stream.XMLOutputFactory;
+import javax.xml.stream.XMLStreamReader;
+import javax.xml.stream.XMLStreamWriter;
+import javax.xml.stream.events.XMLEvent;
+import javax.xml.transform.stream.StreamResult;
+import javax.xml.transform.stream.StreamSource;
 import jglean.runtime.Fixtures;
+import org.w3c.dom.Document;
+import org.w3c.dom.Element;
+import org.w3c.dom.NodeList;
+import org.xml.sax.InputSource;
+import org.xml.sax.helpers.AttributesImpl;
 
 /**
  * How a person makes the JDK's objects. Only these members of the JDK are called: its signatures
@@ -102,11 +141,19 @@ import jglean.runtime.Fixtures;
  */
 final class JdkSamples {
     /** The methods that are worth calling on a JDK object, to change it or to see what it holds. */
-    private static final Set<String> STEPS = words("add put append setProperty push next previous flip putInt write set remove");
+    private static final Set<String> STEPS = words("add put append setProperty push next previous flip putInt write set remove nextEvent");
     private static final Set<String> CALLS = words(
         "add addAll apply call clear compare contains containsAll containsKey containsValue entrySet equals get getKey getValue hasNext hashCode indexOf isEmpty iterator keySet listIterator next put putAll read remove removeAll retainAll setValue size subList test toArray toString values write");
     private static final Set<String> GETTERS = words("size isPresent hasNext getKey getValue getMessage getTime getID position remaining toByteArray pattern toPattern");
 
+    /** Other classes whose constructors are all harmless. */
+    private static final Set<String> PLAIN = words(
+        "BufferedInputStream BufferedOutputStream BufferedWriter CharArrayReader CharArrayWriter InputStreamReader LineNumberReader ObjectOutputStream OutputStreamWriter PushbackInputStream PushbackReader "
+        + "Adler32 CRC32 EventObject PropertyChangeEvent ReentrantLock StringTokenizer AttributedString DecimalFormatSymbols MessageFormat Dimension Insets Point Polygon");
+
+    /** Stands for an empty array among the values of a sample. */
+    static final Object NO_ELEMENTS = new Object();
+    private static final Object[] NONE = {NO_ELEMENTS};
     private static final Object[] ANY = null;
     private static final Object[] YEARS = {2020, 2021, 2015, 2012, 2000, 1999, 1970};
     private static final Object[] MONTHS = {1, 2, 3, 6, 12};
@@ -121,14 +168,24 @@ final class JdkSamples {
     private static final Object[] FILES = {"missing.txt", "missing/file.txt"};
     private static final Object[] URLS = {"http://example.invalid/a/b?c=d#e", "https://user@example.invalid:8443/", "file:/missing.txt"};
 
+    private static final Object[] XML = {"<a/>", "<a b=\"c\">d<e/></a>", "<?xml version=\"1.0\" encoding=\"UTF-8\"?><!--c--><n:a xmlns:n=\"urn:n\"><?p d?><![CDATA[e]]></n:a>"};
+    private static final int XML_WORK = 3;
+
     /** A member of the JDK, found only when its type is wanted. */
     static final class Sample {
         final Class<?> type;
-        final Object[][] values;
+        /** For each input, the literals or samples to choose from. */
+        private final Object[][] values;
         private final String owner;
         private final String signature;
 
         Sample(Class<?> type, String owner, String signature, Object[][] values) { this.type = type; this.owner = owner; this.signature = signature; this.values = values; }
+
+        Operation fill(Operation bound) {
+            bound.samples = values;
+            bound.work = owner.startsWith("javax.xml.") ? XML_WORK : 0;
+            return bound;
+        }
 
         Member member() {
             try {
@@ -170,7 +227,7 @@ final class JdkSamples {
         add(BitSet.class, "valueOf(long[])");
         add(Random.class, "new(long)", new Object[] {0L, 1L, 42L});
         add(UUID.class, "new(long,long)");
-        add(Locale.class, "forLanguageTag(String)", new Object[] {"en", "en-US", "fr-FR", "de-DE-1996"});
+        add(Locale.class, "forLanguageTag(String)", new Object[] {"en", "en-US", "fr-FR", "de-DE-1996", "pl", "tr", "ja"});
         add(Currency.class, "getInstance(String)", new Object[] {"USD", "EUR", "JPY"});
         add(Pattern.class, "compile(String)", new Object[] {"a", "[a-z]+", ",", "(\\d+)", ".*"});
         add(StringBuilder.class, "new(String)");
@@ -235,6 +292,53 @@ final class JdkSamples {
         add(Color.class, "new(int)");
         add(BasicStroke.class, "new(float)", new Object[] {1f, 2f});
         add(BufferedImage.class, "new(int,int,int)", SIDES, SIDES, new Object[] {BufferedImage.TYPE_INT_RGB});
+        addFrom(Graphics2D.class, BufferedImage.class, "createGraphics()");
+        add(Font.class, "new(String,int,int)", new Object[] {Font.DIALOG}, new Object[] {Font.PLAIN, Font.BOLD}, SIDES);
+        add(Rectangle.class, "new(int,int,int,int)");
+        add(Timestamp.class, "new(long)", MILLIS);
+        addFrom(Matcher.class, Pattern.class, "matcher(CharSequence)");
+        add(Scanner.class, "new(String)");
+        add(MessageDigest.class, "getInstance(String)", new Object[] {"MD5", "SHA-256"});
+        add(InetAddress.class, "getLoopbackAddress()");
+        add(InetSocketAddress.class, "createUnresolved(String,int)", new Object[] {"example.invalid"}, new Object[] {80});
+        addFrom(CharsetDecoder.class, Charset.class, "newDecoder()");
+        addFrom(CharsetEncoder.class, Charset.class, "newEncoder()");
+        addFrom(ReadableByteChannel.class, Channels.class, "newChannel(InputStream)");
+        addFrom(WritableByteChannel.class, Channels.class, "newChannel(OutputStream)");
+        add(IntBuffer.class, "wrap(int[])");
+        add(LongBuffer.class, "wrap(long[])");
+        add(DoubleBuffer.class, "wrap(double[])");
+        addReflection();
+        addXml();
+    }
+
+    private static void addReflection() {
+        addFrom(Method.class, Class.class, "getMethod(String,Class[])", new Object[] {String.class, Date.class, ArrayList.class}, new Object[] {"toString", "hashCode", "notify"}, NONE);
+        addFrom(Method.class, Class.class, "getMethod(String,Class[])", new Object[] {ArrayList.class}, new Object[] {"isEmpty", "iterator", "clear"}, NONE);
+        addFrom(Field.class, Class.class, "getField(String)", new Object[] {Point.class}, new Object[] {"x", "y"});
+        addFrom(Field.class, Class.class, "getField(String)", new Object[] {Integer.class, Double.class}, new Object[] {"MAX_VALUE", "TYPE"});
+        addFrom(Constructor.class, Class.class, "getConstructor(Class[])", new Object[] {String.class, Object.class}, NONE);
+        addFrom(Type.class, Class.class, "getGenericSuperclass()", new Object[] {ArrayList.class, Properties.class, TimeUnit.class});
+        addFrom(Annotation.class, Class.class, "getAnnotation(Class)", new Object[] {Deprecated.class, Override.class, SuppressWarnings.class}, new Object[] {Retention.class, java.lang.annotation.Target.class});
+    }
+
+    private static void addXml() {
+        Object[] text = {sample(StringReader.class, StringReader.class, "new(String)", XML)};
+        add(InputSource.class, "new(Reader)", text);
+        add(StreamSource.class, "new(Reader)", text);
+        add(StreamResult.class, "new(Writer)");
+        add(XMLInputFactory.class, "newFactory()");
+        add(XMLOutputFactory.class, "newFactory()");
+        addFrom(XMLStreamReader.class, XMLInputFactory.class, "createXMLStreamReader(Reader)", ANY, text);
+        addFrom(XMLEventReader.class, XMLInputFactory.class, "createXMLEventReader(Reader)", ANY, text);
+        addFrom(XMLEvent.class, XMLEventReader.class, "nextEvent()");
+        addFrom(XMLStreamWriter.class, XMLOutputFactory.class, "createXMLStreamWriter(Writer)");
+        add(DocumentBuilderFactory.class, "newInstance()");
+        addFrom(DocumentBuilder.class, DocumentBuilderFactory.class, "newDocumentBuilder()");
+        addFrom(Document.class, DocumentBuilder.class, "parse(InputSource)");
+        addFrom(Element.class, Document.class, "getDocumentElement()");
+        addFrom(NodeList.class, org.w3c.dom.Node.class, "getChildNodes()");
+        add(AttributesImpl.class, "new()");
     }
 
     /** Classes whose constants stand for interfaces or for other classes. */
@@ -245,7 +349,11 @@ final class JdkSamples {
     private static void add(Class<?> type, String signature, Object[]... values) { addFrom(type, type, signature, values); }
 
     private static void addFrom(Class<?> type, Class<?> owner, String signature, Object[]... values) {
-        ALL.add(new Sample(type, owner.getName(), signature, values.length == 0 ? null : values));
+        ALL.add(sample(type, owner, signature, values));
+    }
+
+    private static Sample sample(Class<?> type, Class<?> owner, String signature, Object[]... values) {
+        return new Sample(type, owner.getName(), signature, values.length == 0 ? null : values);
     }
 
     private static String signatureOf(Executable executable) {
@@ -258,7 +366,7 @@ final class JdkSamples {
 
     static boolean isStep(Operation method) {
         Class<?> type = method.inputs[0].raw;
-        boolean isMutable = type.getName().startsWith("java.util.") || Appendable.class.isAssignableFrom(type) || type == ByteBuffer.class || Loader.isProject(type);
+        boolean isMutable = type.getName().matches("java\\.util\\..*|javax\\.xml\\.stream\\..*") || Appendable.class.isAssignableFrom(type) || type == ByteBuffer.class || Loader.isProject(type);
         return isMutable && STEPS.contains(method.member.getName()) && method.inputs.length <= (Map.class.isAssignableFrom(type) ? 3 : 2);
     }
 
@@ -269,7 +377,7 @@ final class JdkSamples {
     /** Whether all constructors of a class are harmless. */
     static boolean isPlain(Class<?> type) {
         String home = Target.packageOf(type);
-        return Throwable.class.isAssignableFrom(type) || home.equals("java.awt.geom") || home.equals("javax.xml.namespace") || home.equals("java.util.concurrent.atomic")
+        return Throwable.class.isAssignableFrom(type) || home.startsWith("java.") && PLAIN.contains(type.getSimpleName()) || home.equals("java.awt.geom") || home.equals("javax.xml.namespace") || home.equals("java.util.concurrent.atomic")
             || home.startsWith("java.util") && (Collection.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type));
     }
 }

@@ -18,7 +18,7 @@ final class Literals {
     private static final int MAX_LENGTH = 200;
     private static final int MAX_LEARNED = 300;
     private static final String CHARACTERS = "aabcxzAZ0019  .,-_/:;=+*#'\"\\\n\r\t(){}[]<>%&$@?\0\u007f\u00e9\u0800\u20ac\ud83d\ude00";
-    private static final String[] WORDS = {"", "a", "b", "c", "abc", "A", " ", "1", "0", "-1", "12", "1.5", "true", "Hello World", "a,b", "a.b", "a=b", "a b", "a\nb", "a/b", "abcdefghijklmnop", "\u00e9", "\u20ac", "\ud83d\ude00", "UTF-8", "2020-01-15"};
+    private static final String[] WORDS = {"", "a", "b", "c", "abc", "A", " ", "1", "0", "-1", "12", "1.5", "true", "Hello World", "a,b", "a.b", "a=b", "a b", "a\nb", "a/b", "abcdefghijklmnop", "\u00e9", "\u20ac", "\ud83d\ude00", "UTF-8", "2020-01-15", "Jan 15 2020", "12:30", "2020-01-15T12:30:45Z", "<a b=\"c\">d</a>", "{\"a\": [1, true]}", "a: 1\nb:\n- c\n", "a,b\n1,2\n", "http://example.invalid/a?b=c"};
     private static final long[] ROUND = {10, 12, 16, 31, 32, 60, 64, 100, 127, 128, 255, 256, 1000, 2000, 2020, 65536};
     private static final double[] REALS = {0.5, -0.5, 1.5, 2.5, -1.5, 0.1, 0.25, 0.75, 0.9, 1e-10, 1e10, 100};
     private static final double[] ODD_REALS = {Double.NaN, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY, Double.MAX_VALUE, Double.MIN_VALUE, -0.0, 1e300, -1e300, 1e19};
@@ -171,7 +171,7 @@ final class Literals {
         }
         if (!(value instanceof Number)) { return 4; }
         double size = Math.abs(((Number) value).doubleValue());
-        int sign = ((Number) value).doubleValue() < 0 ? 2 : 0;
+        int sign = Double.compare(((Number) value).doubleValue(), 0) < 0 ? 2 : 0;
         if (Spelling.named(value) != null) { return 14; }
         if (size < 10 && size == Math.rint(size)) { return sign + (size <= 1 ? 3 : size == 2 ? 4 : 5); }
         String digits = value.toString();

@@ -72,12 +72,15 @@ final class Members {
 
     static boolean isStatic(Member member) { return Modifier.isStatic(member.getModifiers()); }
 
-    /** Whether a test can call or read this without an object. */
+    static boolean isInner(Class<?> type) { return type.isMemberClass() && !Modifier.isStatic(type.getModifiers()); }
+
+    /** Whether a test can call or read this without an object of its class. */
     boolean isEntry(Member member) {
         Class<?> owner = member.getDeclaringClass();
         if (member instanceof Constructor) {
-            boolean isInner = owner.isMemberClass() && !Modifier.isStatic(owner.getModifiers());
-            return target.sees(member) && !isInner && !Modifier.isAbstract(owner.getModifiers());
+            // A type here has no place for the arguments of its outer class.
+            boolean isInGeneric = isInner(owner) && owner.getDeclaringClass().getTypeParameters().length > 0;
+            return target.sees(member) && !isInGeneric && !Modifier.isAbstract(owner.getModifiers());
         }
         return target.sees(member) && isStatic(member) && (member instanceof Method || Modifier.isFinal(member.getModifiers()));
     }
@@ -145,7 +148,10 @@ final class Members {
             inputs.add(receiver != null ? receiver : JavaType.declared(owner).substitute(choices));
         }
         if (member instanceof Executable) {
-            for (Type parameter : ((Executable) member).getGenericParameterTypes()) {
+            Type[] parameters = ((Executable) member).getGenericParameterTypes();
+            // A generic signature leaves out the outer object.
+            if (isInner(owner) && parameters.length < ((Executable) member).getParameterCount()) { inputs.add(JavaType.of(owner.getDeclaringClass())); }
+            for (Type parameter : parameters) {
                 JavaType input = JavaType.of(parameter).substitute(choices);
                 if (input.kind == JavaType.Kind.EXTENDS || !target.sees(input.raw)) { return null; }
                 inputs.add(input.bound());

@@ -1,5 +1,6 @@
 package jglean.search;
 
+import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -10,6 +11,9 @@ import java.util.Random;
 
 /** Makes a case that is like another. */
 final class Mutator {
+    /** Enough to make most tables grow, and most trees split or rotate. */
+    private static final int[] TURNS = {5, 10, 20, 20, 50, 100, 300};
+
     private final Builder builder;
     private final Random random;
     private final Steering steering;
@@ -46,8 +50,8 @@ final class Mutator {
         if (parent.resultClass != null && Loader.isProject(parent.resultClass) && (!root.operation.hasReceiver() || builder.chance(50))) {
             receiver = root;
             actual = parent.resultClass;
-        } else if (root.operation.hasReceiver()) {
-            boolean keepsCall = !parent.threw && root.inputs[0].isFresh() && builder.chance(60);
+        } else if (parent.receiverClass != null) {
+            boolean keepsCall = !parent.threw && root.operation.member instanceof Method && root.inputs[0].isFresh() && builder.chance(60);
             receiver = keepsCall ? Node.of(root.operation.asStep(), root.inputs) : root.inputs[0];
             actual = parent.receiverClass;
         } else {
@@ -81,6 +85,7 @@ final class Mutator {
                 return root.replace(slot.parent.position, slot.parent.node.withInputs(swapped));
             }
         }
+        if (draw >= 80) { return root.replaceAll(slot, changed(slot)); }
         return root.replace(slot.position, draw < 18 ? borrowed(slot, slots) : changed(slot));
     }
 
@@ -104,7 +109,9 @@ final class Mutator {
             if (node.value != null && !(node.value instanceof Class) && draw < 60) { return Node.literal(builder.literals.nudge(node.value)); }
         } else if (node.is(Operation.Kind.ARRAY)) {
             if (draw < 75) { return resized(node); }
-        } else if (node.is(Operation.Kind.STEP) && draw < 35) {
+        } else if (node.is(Operation.Kind.STEP) && draw < 40) {
+            Node loop = draw < 33 ? null : node.repeated(TURNS[random.nextInt(TURNS.length)]);
+            if (loop != null) { return loop; }
             return draw < 15 ? node.inputs[0] : builder.call(node.operation, node, 1);
         } else if (draw < 65 && node.isFresh() && !builder.catalog.steps(node.type()).isEmpty()) {
             return builder.withSteps(node, builder.chance(75) ? 1 : 2 + random.nextInt(6), 1);

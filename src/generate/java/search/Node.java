@@ -1,13 +1,16 @@
 package jglean.search;
 
+import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import jglean.runtime.Fixtures;
 
 /** An expression: an operation and the expressions for its inputs. It never changes. */
 final class Node {
     private static final int CALL_COST = 20;
+    private static final int MAX_TURNS = 5000;
 
     final Operation operation;
     /** Of a literal. */
@@ -23,7 +26,7 @@ final class Node {
         this.value = value;
         this.inputs = inputs;
         int nodes = 1;
-        int total = ownCost();
+        int total = ownCost() + (operation.turns > 1 ? 2 * CALL_COST + (int) Math.sqrt(operation.turns) : 0);
         for (Node input : inputs) {
             nodes += input.size;
             total += input.cost;
@@ -72,6 +75,37 @@ final class Node {
         while (rest >= inputs[index].size) { rest -= inputs[index++].size; }
         changed[index] = inputs[index].replace(rest, replacement);
         return of(operation, changed);
+    }
+
+    /** Replaces a node and all that are like it, so that values which were equal stay so. */
+    Node replaceAll(Slot slot, Node replacement) {
+        Node changed = this;
+        List<Slot> slots = slots();
+        for (int position = size - 1; position > 0; position--) {
+            Slot other = slots.get(position);
+            if (other.position == slot.position || other.node.isLike(slot.node) && other.accepts(replacement)) { changed = changed.replace(position, replacement); }
+        }
+        return changed;
+    }
+
+    private boolean isLike(Node other) {
+        boolean isLike = size == other.size && inputs.length == other.inputs.length && is(other.operation.kind) && operation.member == other.operation.member && type().equals(other.type()) && Objects.equals(value, other.value);
+        for (int i = 0; isLike && i < inputs.length; i++) { isLike = inputs[i].isLike(other.inputs[i]); }
+        return isLike;
+    }
+
+    /** This step as a loop. Null if it cannot be one. */
+    Node repeated(long turns) {
+        boolean isCall = is(Operation.Kind.STEP) && operation.member instanceof Method;
+        return isCall && turns > 0 && turns <= MAX_TURNS && turns != operation.turns ? of(operation.repeated((int) turns), inputs) : null;
+    }
+
+    /** Whether a loop counts this argument up. */
+    boolean counts() { return value instanceof Integer || value instanceof Long || value instanceof Double || value instanceof String; }
+
+    Object valueInTurn(int turn) {
+        if (value instanceof String) { return (String) value + turn; }
+        return value instanceof Double ? (Object) ((Double) value + turn) : Literals.convert(((Number) value).longValue() + turn, value.getClass());
     }
 
     Node withInputs(List<Node> changed) { return of(operation, changed.toArray(new Node[0])); }

@@ -11,7 +11,9 @@ import jglean.runtime.Pipe;
 
 /** What stopped the search, for the report and so that it does not run into the same wall again. */
 final class Obstacles {
-    private static final int MAX_STOPS = 30;
+    /** A call that runs too long or takes too much memory counts as this many that a guard stops at once. */
+    private static final int COSTLY_STOP = 15;
+    private static final int MAX_STOPS = 30 * COSTLY_STOP;
 
     private static final class Record {
         final Operation operation;
@@ -36,6 +38,8 @@ final class Obstacles {
         return record;
     }
 
+    static boolean isCostly(Guard.Reason stop) { return stop == Guard.Reason.STEPS || stop == Guard.Reason.MEMORY || stop == Guard.Reason.HANG; }
+
     void note(Node root, Runner.Outcome outcome) {
         Record last = of(root.operation);
         last.completed += outcome.isUsable ? 1 : 0;
@@ -43,7 +47,7 @@ final class Obstacles {
             boolean isInInput = outcome.failed != null && outcome.failed.operation.member != null;
             Record record = isInInput ? of(outcome.failed.operation) : last;
             record.reasons.add(outcome.stopped);
-            record.stops++;
+            record.stops += isCostly(outcome.stopped) ? COSTLY_STOP : 1;
             record.hangs += outcome.stopped == Guard.Reason.HANG ? 1 : 0;
             hasHung |= record.hangs > 0;
         } else if (outcome.thrown instanceof NoClassDefFoundError && outcome.thrown.getCause() instanceof ClassNotFoundException) {
@@ -54,7 +58,7 @@ final class Obstacles {
     /** A method that hung gets only small values from then on, and none after a second time. */
     boolean bars(Node root) {
         Record record = records.get(root.operation.member);
-        if (record != null && record.stops > MAX_STOPS + 2 * record.completed) { return true; }
+        if (record != null && record.stops > MAX_STOPS + 2 * COSTLY_STOP * record.completed) { return true; }
         if (hasHung) {
             for (Node.Slot slot : root.slots()) {
                 Record used = records.get(slot.node.operation.member);
@@ -80,7 +84,7 @@ final class Obstacles {
             for (Guard.Reason reason : record.reasons) { Pipe.tell("stopped", reason.ordinal(), owner.getName(), operation.signature()); }
             for (JavaType input : catalog.target.owns(owner) ? operation.inputs : new JavaType[0]) {
                 boolean isObject = !input.isLiteral() && !input.raw.isArray() && input.raw != Class.class && !Catalog.isVague(input);
-                if (isObject && catalog.makers(input).isEmpty()) { unbuilt.add(input.raw.getName()); }
+                if (isObject && !Members.isInner(input.raw) && catalog.makers(input).isEmpty()) { unbuilt.add(input.raw.getName()); }
             }
         }
         for (String type : unbuilt) { Pipe.tell("unbuilt", type); }

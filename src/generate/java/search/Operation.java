@@ -33,6 +33,10 @@ final class Operation {
     final JavaType result;
     /** For each input of a JDK member, values that it is known to take. May be null. */
     Object[][] samples;
+    /** What a call costs in {@link Runner#work}, for the JDK's slow members, which have no probes. */
+    int work;
+    /** A step with more than one is a loop. Each turn adds its number to the literal arguments. */
+    int turns = 1;
     /** How often the search has built this, and how often that worked. */
     int tries;
     int successes;
@@ -46,13 +50,20 @@ final class Operation {
 
     JavaType input(int index) { return inputs[kind == Kind.ARRAY ? 0 : index]; }
 
+    /** The receiver of an inner class's constructor is its outer object. */
     boolean hasReceiver() {
-        return member != null && !(member instanceof Constructor) && !Modifier.isStatic(member.getModifiers());
+        return member instanceof Constructor ? Members.isInner(member.getDeclaringClass()) : member != null && !Modifier.isStatic(member.getModifiers());
     }
 
     boolean isFunction() { return kind.compareTo(Kind.STAND_IN) >= 0; }
 
     Operation asStep() { return new Operation(Kind.STEP, member, inputs[0], inputs); }
+
+    Operation repeated(int times) {
+        Operation loop = asStep();
+        loop.turns = times;
+        return loop;
+    }
 
     /** The name and the parameter types, with tabs between them. */
     String signature() {

@@ -9,7 +9,6 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.Arrays;
 import java.util.Objects;
-import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import jglean.runtime.Coverage;
@@ -20,6 +19,7 @@ final class Runner {
     static final int MAX_STEPS = 100_000;
     /** As many steps as take about the time of one short call. */
     private static final int STEPS_PER_UNIT = 400;
+    private static final int STEPS_PER_TURN = 4;
     private static final int OUT_OF_MEMORY_UNITS = 1000;
     /** Only a JVM of Java 16 or later can call the default methods of a stand-in. */
     private static final Method INVOKE_DEFAULT = invokeDefault();
@@ -125,7 +125,8 @@ final class Runner {
             Object[] inputs = inputs(node, position);
             outcome.failed = node;
             node.operation.tries++;
-            value = apply(node.operation, inputs);
+            work += node.operation.work;
+            value = node.operation.turns > 1 ? loop(node, inputs) : apply(node.operation, inputs);
             node.operation.successes++;
             outcome.failed = null;
         } else if (value instanceof String) {
@@ -134,6 +135,15 @@ final class Runner {
         }
         outcome.values[position] = value;
         return value;
+    }
+
+    private Object loop(Node step, Object[] inputs) throws ReflectiveOperationException {
+        for (int turn = 0; turn < step.operation.turns; turn++) {
+            for (int i = 1; i < inputs.length; i++) { inputs[i] = step.inputs[i].counts() ? step.inputs[i].valueInTurn(turn) : inputs[i]; }
+            Guard.steps += STEPS_PER_TURN;
+            call(step.operation, inputs);
+        }
+        return inputs[0];
     }
 
     private Object apply(Operation operation, Object[] inputs) throws ReflectiveOperationException {
@@ -156,11 +166,7 @@ final class Runner {
     }
 
     private static Object call(Operation operation, Object[] inputs) throws ReflectiveOperationException {
-        if (operation.member instanceof Constructor) {
-            Object made = ((Constructor<?>) operation.member).newInstance(inputs);
-            if (made.getClass() == Random.class) { Guard.seed(); }
-            return made;
-        }
+        if (operation.member instanceof Constructor) { return ((Constructor<?>) operation.member).newInstance(inputs); }
         Method method = (Method) operation.member;
         if (operation.hasReceiver()) { return method.invoke(inputs[0], Arrays.copyOfRange(inputs, 1, inputs.length)); }
         Guard.wroteStatic = false;

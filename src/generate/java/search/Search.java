@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Random;
@@ -15,7 +16,7 @@ import jglean.runtime.Guard;
 /** Evolves calls: first to reach branches, then also to tell the class from its mutants. */
 final class Search {
     static final int MAX_NODES = 90;
-    /** In units of {@link Runner#work}, for each of the two phases. */
+    /** In units of {@link Runner#work}, for each phase. */
     private static final int BASE_BUDGET = 20_000;
     private static final int BUDGET_PER_SITE = 100;
     private static final int MAX_BUDGET = 70_000;
@@ -24,6 +25,10 @@ final class Search {
     private static final int CHILDREN = 6;
     private static final int MAX_ENTRIES = 1500;
     private static final int EAGER_KILL_TRIES = 12;
+    /** While more than this share of the branches is missed, a phase that gained one is followed by another. */
+    private static final double TOLERATED_MISSES = 0.08;
+    private static final int MAX_EXTRA_PHASES = 3;
+    private static final int TRIES_PER_CALLER = 6;
 
     final Builder builder;
     final Judge judge;
@@ -45,9 +50,11 @@ final class Search {
     }
 
     private final List<Entry> entries = new ArrayList<>();
+    /** Methods of other classes that are known to call this one. */
+    private final List<Entry> callers = new ArrayList<>();
     private final Set<String> followed = new HashSet<>();
     private final List<Case> corpus = new ArrayList<>();
-    /** Cases that are new only to other classes. They lead to valid arguments. */
+    /** Cases that make no test, or are new only to other classes. They lead to valid arguments. */
     private final List<Case> detours = new ArrayList<>();
     /** For each feature, the orders of magnitude of its hits so far. */
     private final byte[] seen = new byte[Coverage.hits.length];
@@ -74,6 +81,12 @@ final class Search {
     List<Case> run() {
         for (int i = 0; i < 3 * entries.size() && Guard.calls() < lastCall; i++) { attempt(entries.get(i % entries.size())); }
         evolve();
+        double before = 2;
+        for (int phase = 0; phase < MAX_EXTRA_PHASES && missed() > TOLERATED_MISSES && missed() < before; phase++) {
+            before = missed();
+            if (phase == 0) { addCallers(); }
+            evolve();
+        }
         isKilling = true;
         List<Case> found = new ArrayList<>(corpus);
         found.sort(Comparator.comparingInt(it -> it.cost));
@@ -82,6 +95,44 @@ final class Search {
         Set<Case> winners = new LinkedHashSet<>(Arrays.asList(best));
         winners.remove(null);
         return new ArrayList<>(winners);
+    }
+
+    /** The share of the branches that no case takes. */
+    private double missed() {
+        int all = 0;
+        int missed = 0;
+        for (int site = 0; site < Coverage.sites.length; site++) {
+            for (int side = 0; side < Coverage.sites[site].branches(); side++) {
+                int goal = site * Goals.PER_SITE + side;
+                all++;
+                missed += best[goal] == null && !Goals.isMetOnLoading(goal) ? 1 : 0;
+            }
+        }
+        return missed / (double) Math.max(all, 1);
+    }
+
+    /** Tries the methods of the classes that use this one, and keeps those that get here. */
+    private void addCallers() {
+        List<Entry> untried = new ArrayList<>();
+        for (Operation method : builder.catalog.entries(target.callers())) { untried.add(new Entry(method, null)); }
+        long end = runner.work + budget / 2;
+        for (int round = 0; round < TRIES_PER_CALLER; round++) {
+            for (Iterator<Entry> each = untried.iterator(); each.hasNext() && runner.work < end && Guard.calls() < lastCall; ) {
+                Entry entry = each.next();
+                attempt(entry);
+                if (entry.returns > 0 && reachedTarget()) {
+                    callers.add(entry);
+                    each.remove();
+                }
+            }
+        }
+    }
+
+    private static boolean reachedTarget() {
+        for (int i = 0; i < Coverage.touchedCount; i++) {
+            if (Coverage.touched[i] < Coverage.sites.length * Coverage.OUTCOMES) { return true; }
+        }
+        return false;
     }
 
     private void evolve() {
@@ -97,9 +148,10 @@ final class Search {
             } else if (draw < 78 && !detours.isEmpty()) {
                 breed(recent(detours), -1);
             } else {
+                List<Entry> choices = draw >= 92 && !callers.isEmpty() ? callers : entries;
                 for (int i = 0; i < CHILDREN; i++) {
-                    Entry one = builder.pick(entries);
-                    Entry other = builder.pick(entries);
+                    Entry one = builder.pick(choices);
+                    Entry other = builder.pick(choices);
                     attempt(other.returns < one.returns ? other : one);
                 }
             }
@@ -138,6 +190,9 @@ final class Search {
             Node failed = outcome.failed;
             if (outcome.stopped == null && outcome.thrown instanceof Exception && failed.operation.member instanceof Executable && Loader.isProject(failed.operation.member.getDeclaringClass()) && novelty(false) > 0) {
                 consider(failed.is(Operation.Kind.STEP) ? asCall(failed) : failed, -1);
+            } else if (failed == root && !Obstacles.isCostly(outcome.stopped) && novelty(true) == 2) {
+                // No test can make this call, but one much like it may get past the guard or the error.
+                detours.add(new Case(root, outcome, target));
             }
             return outcome;
         }

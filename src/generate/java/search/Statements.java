@@ -27,7 +27,7 @@ import jglean.runtime.Fixtures;
 final class Statements {
     private static final int MAX_INLINE = 50;
     private static final Set<String> RESERVED = new HashSet<>(Arrays.asList(
-        "abstract assert boolean break byte case catch char class const continue default do double else enum extends false final finally float for goto if implements import instanceof int interface long native new null package private protected public return short static strictfp super switch synchronized this throw throws transient true try void volatile while java org com expected thrown x y z".split(" ")));
+        "abstract assert boolean break byte case catch char class const continue default do double else enum extends false final finally float for goto if implements import instanceof int interface long native new null package private protected public return short static strictfp super switch synchronized this throw throws transient true try void volatile while java org com expected thrown i x y z".split(" ")));
 
     final List<String> lines = new ArrayList<>();
     /** The variable that holds the value at a position. */
@@ -91,7 +91,7 @@ final class Statements {
         if (node.is(Operation.Kind.SAME)) { return variables.get(slot.parent.position + 1); }
         if (node.is(Operation.Kind.STEP)) {
             String call = expression(slot);
-            lines.add(call + ";");
+            lines.add(node.operation.turns > 1 ? "for (int i = 0; i < " + node.operation.turns + "; i++) {\n    " + call + ";\n}" : call + ";");
             text = variables.get(slot.position + 1);
         } else {
             text = expression(slot);
@@ -109,7 +109,7 @@ final class Statements {
         if (node.operation.isFunction()) { return slot.isReceiver() || slot.wanted().raw != node.type().raw || text.contains("\n"); }
         // Java infers no type arguments for a receiver, and before Java 8 none for an argument.
         boolean isInferred = node.type().isGeneric() && !node.operation.hasReceiver() && (slot.isReceiver() && (node.inputs.length == 0 || text.contains("null") || text.contains("()")) || spelling.level < 8 && node.inputs.length == 0);
-        return isExplicit || isInferred || slot.parent.node.operation.isFunction() || text.length() > MAX_INLINE;
+        return isExplicit || isInferred || slot.parent.node.operation.isFunction() || slot.parent.node.operation.turns > 1 || text.length() > MAX_INLINE;
     }
 
     private String wish(Node.Slot slot) {
@@ -135,13 +135,15 @@ final class Statements {
         Member member = node.operation.member;
         if (member != null && (((AnnotatedElement) member).isAnnotationPresent(Deprecated.class) || member.getDeclaringClass().isAnnotationPresent(Deprecated.class))) { warnings.add("deprecation"); }
         switch (node.operation.kind) {
-            case LITERAL: return spelling.literal(node.value);
+            case LITERAL: return slot.parent != null && slot.parent.node.operation.turns > 1 && node.counts() ? counted(node.value) : spelling.literal(node.value);
             case CONSTANT: return spelling.name(member.getDeclaringClass()) + "." + member.getName();
             case ARRAY: return array(node, inputs(slot));
             case CALL: case STEP: return call(slot);
             default: return function(node, inputs(slot));
         }
     }
+
+    private String counted(Object value) { return value.equals(0) ? "i" : spelling.literal(value) + " + i"; }
 
     private List<String> inputs(Node.Slot slot) {
         List<String> texts = new ArrayList<>();
@@ -204,9 +206,10 @@ final class Statements {
             }
         }
         if (member instanceof Constructor) {
-            JavaType type = node.operation.result;
+            JavaType type = node.type();
             String generics = isExplicit || !type.isGeneric() ? "" : spelling.level < 8 ? spelling.arguments(type) : "<>";
-            return "new " + spelling.name(member.getDeclaringClass()) + generics + "(" + String.join(", ", arguments) + ")";
+            String start = node.operation.hasReceiver() ? arguments.remove(0) + ".new " + type.raw.getSimpleName() : "new " + spelling.name(type.raw);
+            return start + generics + "(" + String.join(", ", arguments) + ")";
         }
         String receiver = node.operation.hasReceiver() ? arguments.remove(0) : spelling.name(member.getDeclaringClass());
         String call = (member.getDeclaringClass() == Fixtures.class ? "" : receiver + ".") + member.getName() + "(" + String.join(", ", arguments) + ")";
@@ -232,11 +235,12 @@ final class Statements {
         Node node = slot.node;
         boolean isLambda = node.operation.isFunction() && !variables.containsKey(slot.position);
         if (node.type().raw == wanted.raw && !node.isNull() && !isLambda) { return text; }
+        String operand = text.endsWith(" + i") ? "(" + text + ")" : text;
         if (node.type().raw.isPrimitive() && !wanted.raw.isPrimitive()) {
             String boxed = spelling.name(JavaType.box(node.type().raw)) + ".valueOf(" + text + ")";
-            return wanted.isLiteral() ? boxed : "(" + typeName(wanted) + ") " + (text.startsWith("-") || spelling.level < 7 ? boxed : text);
+            return wanted.isLiteral() ? boxed : "(" + typeName(wanted) + ") " + (text.startsWith("-") || spelling.level < 7 ? boxed : operand);
         }
-        return "(" + (isLambda ? spelling.name(node.type()) : typeName(wanted)) + ") " + text;
+        return "(" + (isLambda ? spelling.name(node.type()) : typeName(wanted)) + ") " + operand;
     }
 
     private String function(Node node, List<String> inputs) {

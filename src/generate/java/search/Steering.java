@@ -53,7 +53,7 @@ final class Steering {
             for (int i = 0; i < slots.size() - 1; i++) {
                 Node.Slot slot = slots.get(1 + (start + i) % (slots.size() - 1));
                 Node changed = replace(slot.node, seen, wanted, guesses);
-                if (changed != null && slot.accepts(changed)) { return root.replace(slot.position, changed); }
+                if (changed != null && slot.accepts(changed)) { return builder.chance(20) ? root.replaceAll(slot, changed) : root.replace(slot.position, changed); }
             }
         }
         return null;
@@ -103,6 +103,8 @@ final class Steering {
         Number to = Literals.numeric(wanted);
         if (from != null && to != null) {
             int offset = builder.chance(60) ? 0 : builder.chance(50) ? 1 : -1;
+            // The operand may be a size that the step makes grow.
+            if (node.is(Operation.Kind.STEP)) { return guesses && builder.chance(30) ? node.repeated(node.operation.turns + Math.abs(to.longValue() - from.longValue()) + offset) : null; }
             if (node.is(Operation.Kind.ARRAY)) { return resize(node, from.longValue(), to.longValue() + offset, guesses); }
             value = node.value instanceof String ? inText((String) node.value, from.longValue(), to.longValue() + offset, guesses) : inNumber(node.value, from, to, offset, guesses);
         } else if (wanted instanceof String && node.value instanceof String && ((String) wanted).length() <= MAX_LENGTH && !Fixtures.isNamedIn((String) wanted)) {

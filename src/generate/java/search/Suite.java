@@ -119,6 +119,7 @@ final class Suite {
         } else {
             candidates.addAll(Arrays.asList(Node.literal("a"), Node.literal(1), builder.simplest(slot.wanted())));
             candidates.addAll(Arrays.asList(node.inputs));
+            candidates.addAll(Arrays.asList(node.repeated(1), node.repeated(node.operation.turns / 2)));
         }
         if (node.is(Operation.Kind.ARRAY)) {
             List<Node> elements = Arrays.asList(node.inputs);

@@ -25,7 +25,9 @@ final class Target {
     /** The class and those of its nested classes that a test can name. */
     final List<Class<?>> family = new ArrayList<>();
     /** The types that its code asks about with `instanceof`. */
-    final List<Class<?>> tested = new ArrayList<>();
+    final List<Class<?>> tested;
+    /** Its class literals. */
+    final List<Class<?>> mentioned;
     /** The static fields that its code reads, as `owner.name`. */
     final Set<String> constants;
 
@@ -41,10 +43,8 @@ final class Target {
         constants = new HashSet<>(job.all("constant"));
         type = initialize(job.text("class"));
         addFamily(type);
-        for (String name : job.all("tested")) {
-            Class<?> found = loader.find(name);
-            if (found != null && sees(found)) { tested.add(found); }
-        }
+        tested = visibleAmong(job.all("tested"));
+        mentioned = visibleAmong(job.all("mentioned"));
         for (String[] row : job.rows("parameters")) {
             parameterNames.put(row[0], Arrays.copyOfRange(row, 1, row.length));
         }
@@ -76,11 +76,18 @@ final class Target {
     }
 
     /** The classes that may make a type: its subtypes, and those with a member that gives one. */
-    List<Class<?>> makersOf(Class<?> wanted) {
+    List<Class<?>> makersOf(Class<?> wanted) { return ask("makers", wanted.getName()); }
+
+    /** The public classes through which the project uses this one. */
+    List<Class<?>> callers() { return ask("callers", ""); }
+
+    private List<Class<?>> ask(String kind, String question) { return visibleAmong(Arrays.asList(Pipe.askText(kind, question).split("\n"))); }
+
+    private List<Class<?>> visibleAmong(List<String> names) {
         List<Class<?>> found = new ArrayList<>();
-        for (String name : Pipe.askText("makers", wanted.getName()).split("\n")) {
-            Class<?> maker = name.isEmpty() ? null : loader.find(name);
-            if (maker != null && sees(maker)) { found.add(maker); }
+        for (String name : names) {
+            Class<?> named = name.isEmpty() ? null : loader.find(name);
+            if (named != null && sees(named)) { found.add(named); }
         }
         return found;
     }

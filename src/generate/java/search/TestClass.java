@@ -147,12 +147,12 @@ final class TestClass implements Serializable {
     /** Puts something weaker in the place of a statement, or else removes its method. */
     void weaken(Draft method, Draft.Line statement) {
         int index = method.lines.indexOf(statement);
-        if (index < 0 || statement.weaker == null) {
+        if (index < 0 || statement.weaker.length == 0) {
             methods.remove(method);
-        } else if (statement.weaker.isEmpty()) {
+        } else if (statement.weaker[0].isEmpty()) {
             method.lines.remove(index);
         } else {
-            method.lines.set(index, new Draft.Line(statement.weaker, null));
+            method.lines.set(index, new Draft.Line(statement.weaker[0], Arrays.copyOfRange(statement.weaker, 1, statement.weaker.length)));
         }
         if (method.lines.stream().noneMatch(line -> line.text.matches("(?s).*\\b(assert[A-Z]\\w*|expectThrows|fail)\\(.*"))) { methods.remove(method); }
     }

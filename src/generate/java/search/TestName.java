@@ -22,7 +22,7 @@ final class TestName {
 
     private static String action(Node call, Target target) {
         Member member = call.operation.member;
-        Class<?> owner = call.operation.hasReceiver() ? call.inputs[0].type().raw : member.getDeclaringClass();
+        Class<?> owner = call.operation.hasReceiver() && member instanceof Method ? call.inputs[0].type().raw : member.getDeclaringClass();
         String name = member instanceof Constructor ? "constructor" : member.getName();
         if (target.type.isAssignableFrom(owner)) { return name; }
         Member source = call.operation.hasReceiver() && !target.owns(owner) ? call.inputs[0].origin().operation.member : null;

@@ -47,16 +47,23 @@ final class TestWriter {
         } else if (ofResult > 1 || ofResult == 1 && (isExplicit || call.startsWith("new ") && root.type().isGeneric() || namesInputs && call.length() > MAX_LINE / 2)) {
             statements.variables.put(0, statements.declare(root.type(), root.type().isLiteral() || root.operation.hasReceiver() || root.type().raw == Object.class ? "result" : Statements.wish(root.type().raw), call));
         } else if (test.checks.isEmpty() && framework == Framework.JUPITER) {
-            rest.add(new Draft.Line("assertDoesNotThrow(() -> " + bare(call) + ");", null));
+            rest.add(new Draft.Line("assertDoesNotThrow(() -> " + bare(call) + ");"));
         } else if (ofResult == 0) {
-            rest.add(new Draft.Line(bare(call) + ";", null));
+            rest.add(new Draft.Line(bare(call) + ";"));
         }
         for (Check check : test.found.threw ? Collections.<Check>emptyList() : test.checks) {
             boolean holdsCall = !statements.variables.containsKey(check.subject);
             String subject = holdsCall ? call : statements.variables.get(check.subject);
             boolean isObject = check.subject == 0 && !root.type().raw.isPrimitive() && (check.kind != Check.Kind.EQUALS || check.expected != null || !check.path.isEmpty());
-            String weaker = isObject && ofResult == 1 && check.kind != Check.Kind.NOT_NULL ? "assertNotNull(" + subject + ");" : !holdsCall ? "" : test.checks.size() > 1 ? bare(call) + ";" : null;
-            rest.add(new Draft.Line(assertion(check, subject, statements), weaker));
+            List<String> weaker = new ArrayList<>();
+            Check spare = test.spareFor(check);
+            if (spare != null) { weaker.add(assertion(spare, subject, statements)); }
+            if (isObject && ofResult == 1 && check.kind != Check.Kind.NOT_NULL) {
+                weaker.add("assertNotNull(" + subject + ");");
+            } else if (!holdsCall || test.checks.size() > 1) {
+                weaker.add(holdsCall ? bare(call) + ";" : "");
+            }
+            rest.add(new Draft.Line(assertion(check, subject, statements), weaker.toArray(new String[0])));
         }
         Draft draft = new Draft(framework.modifier() + "void", statements);
         draft.lines.addAll(rest);
@@ -72,13 +79,13 @@ final class TestWriter {
         String type = spelling.name(test.found.exception);
         String message = test.checks.isEmpty() ? null : spelling.literal(test.checks.get(0).expected);
         if (framework.throwing() == null || spelling.level < 8) {
-            lines.add(new Draft.Line("try {\n    " + call + ";\n    fail(\"expected " + type + "\");\n} catch (" + type + " expected) {", null));
+            lines.add(new Draft.Line("try {\n    " + call + ";\n    fail(\"expected " + type + "\");\n} catch (" + type + " expected) {"));
             if (message != null) { lines.add(new Draft.Line("    " + framework.compare("assertEquals", message, "expected.getMessage()", ""), "")); }
-            lines.add(new Draft.Line("}", null));
+            lines.add(new Draft.Line("}"));
             return;
         }
         String assertion = framework.throwing() + "(" + type + ".class, () -> " + call + ");";
-        lines.add(new Draft.Line(message == null ? assertion : spelling.name(Exception.class) + " thrown = " + assertion, null));
+        lines.add(new Draft.Line(message == null ? assertion : spelling.name(Exception.class) + " thrown = " + assertion));
         if (message != null) { lines.add(new Draft.Line(framework.compare("assertEquals", message, "thrown.getMessage()", ""), "")); }
     }
 
@@ -110,7 +117,7 @@ final class TestWriter {
         if (raw.isPrimitive()) { return framework.compare("assertEquals", spelled, actual, Literals.isReal(expected) ? ", " + tolerance(expected, raw == float.class) : ""); }
         // A primitive beside its box fits two overloads.
         boolean isBoxed = JavaType.unbox(raw).isPrimitive();
-        return framework.compare("assertEquals", isBoxed ? spelling.name(raw) + ".valueOf(" + spelled + ")" : spelled, actual, "");
+        return framework.compare("assertEquals", isBoxed ? spelling.name(expected.getClass()) + ".valueOf(" + spelled + ")" : spelled, actual, "");
     }
 
     private static String tolerance(Object expected, boolean isFloat) {

@@ -24,7 +24,7 @@ import jglean.runtime.Site;
  */
 final class Verifier {
     /** After this many rounds a test that fails goes whole, and not one assertion at a time. */
-    private static final int PATIENT_ROUNDS = 3;
+    private static final int PATIENT_ROUNDS = 5;
     private static final int MAX_STEPS = 20 * Runner.MAX_STEPS;
 
     private final Job job;
@@ -100,7 +100,7 @@ final class Verifier {
         }
         for (int site = 0; site < Coverage.sites.length; site++) {
             Site at = Coverage.sites[site];
-            for (int side = 0; side < (at.kind == Site.Kind.BRANCH ? 2 : at.kind == Site.Kind.CASE ? 1 : 0); side++) {
+            for (int side = 0; side < at.branches(); side++) {
                 Pipe.tell("branch", passed.get(site * Goals.PER_SITE + side), at.line);
             }
         }

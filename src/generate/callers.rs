@@ -58,7 +58,9 @@ fn supertypes<'a>(classes: &'a BTreeMap<String, ClassFile>, name: &str) -> BTree
 /// Whether a class can be given an object of a type to work with.
 fn takes(class: &ClassFile, role: &str) -> bool {
     let parameter = format!("L{role};");
-    class.methods.iter().filter(|it| !it.is_private).any(|method| {
-        method.descriptor.split(')').next().is_some_and(|it| it.contains(&parameter))
-    })
+    class
+        .methods
+        .iter()
+        .filter(|it| !it.is_private)
+        .any(|method| method.descriptor.split(')').next().is_some_and(|it| it.contains(&parameter)))
 }

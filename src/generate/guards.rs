@@ -257,7 +257,9 @@ pub fn before_call(out: &mut Assembler<'_>, callee: &Member<'_>) -> Option<()> {
     let &Member { owner, name, descriptor } = callee;
     if let Some(hazard) = unreliable(callee) {
         stop(out, "avoid", hazard);
-    } else if allocates(owner, name) && MethodDescriptor::parse(descriptor)?.parameters.ends_with(&["I"]) {
+    } else if allocates(owner, name)
+        && MethodDescriptor::parse(descriptor)?.parameters.ends_with(&["I"])
+    {
         out.duplicate(Sort::Int);
         out.call(GUARD, "allocate", "(I)V");
     } else if reads_file(owner, name) {

@@ -14,22 +14,23 @@ use crate::trace::{Access, Location, Site, Symbol, Symbols, Value};
 const MAX_ELEMENTS: usize = 1000;
 
 /// A variable's location, name and type.
-type Variable = (Location, Symbol, Symbol);
+type VariableDescription = (Location, Symbol, Symbol);
 
-/// The fields that decide a [`Variable`].
+/// The fields that decide a [`VariableDescription`].
 const DESCRIPTION: [SerialField; 6] = {
     use SerialField::*;
     [Name, Type, RuntimeType, LocationClass, LineNumber, IsStatic]
 };
 
 /// Those fields, the class that holds them, and the class and line of a step that wrote the variable.
-type VariableKey<'a> = ([Option<SerialHandle>; DESCRIPTION.len()], &'a str, Option<(Symbol, u32)>);
+type DescriptionKey<'a> =
+    ([Option<SerialHandle>; DESCRIPTION.len()], &'a str, Option<(Symbol, u32)>);
 
 /// Reads the values of one stream.
 pub struct ValueReader<'a> {
     stream: &'a SerialStream,
     /// A stream shares equal texts, so their handles find a variable again without decoding them.
-    known: FxHashMap<VariableKey<'a>, Variable>,
+    known: FxHashMap<DescriptionKey<'a>, VariableDescription>,
 }
 
 impl<'a> ValueReader<'a> {
@@ -78,7 +79,7 @@ fn describe(
     variable: SerialHandle,
     writer: Option<&Site>,
     symbols: &mut Symbols,
-) -> Variable {
+) -> VariableDescription {
     let text = |field| stream.text(variable, field).unwrap_or_default();
     let name = text(SerialField::Name);
     let location = match stream.class_of(variable).unwrap_or_default() {

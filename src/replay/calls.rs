@@ -111,7 +111,7 @@ impl<'p> Replay<'p> {
         frame.passing = frame.passing.filter(|_| !call.threw());
         match frame.plan.probes[frame.at] {
             Probe::Value(_) if !is_constructor => frame.stack.push(ShadowValue { val, node }),
-            // A string or a number has no state but itself.
+            // A new string or box is immutable, so its sources go on the reference.
             Probe::Value(_)
                 if self.shadow.heap.mutable(val).is_none() && call.returned.is_none() =>
             {

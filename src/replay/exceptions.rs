@@ -98,7 +98,7 @@ impl<'p> Replay<'p> {
         self.hand_back(frame, thrown, true);
     }
 
-    /// The waiting instruction threw.
+    /// Adds the node for an exception that the waiting instruction threw.
     fn originate(
         &mut self,
         frame: &ShadowFrame<'p>,
@@ -163,7 +163,8 @@ impl<'p> Replay<'p> {
         let escaped = self.exceptions.escaped.iter();
         let escaped =
             escaped.filter(|(it, ..)| !is_skip(heap.class_name(JvmValue::Object(*it), symbols)));
-        // Each row of a test can fail, and then a tear-down or another thread does not count.
+        // Keep all of the best rank, since each row of a test can fail. Exceptions from a tear-down
+        // or another thread count only if there is no better one.
         let rank = |&(exception, is_test, thread): &(ObjectId, bool, usize)| {
             let class = heap.class_name(JvmValue::Object(exception), symbols);
             (!reported.contains(&class), !is_test, Some(thread) != self.main_thread)

@@ -107,7 +107,7 @@ impl<'p> ShadowFrame<'p> {
         self.locals.get_mut(usize::from(slot))
     }
 
-    /// Makes new nodes and accesses belong to the current instruction.
+    /// Makes new nodes and accesses belong to the current instruction, in a new step if its line is new.
     pub fn focus(&mut self, journal: &mut Journal) {
         let site = self.plan.sites[self.at];
         if self.site.replace(site) != Some(site) {
@@ -118,7 +118,8 @@ impl<'p> ShadowFrame<'p> {
         journal.guard = self.guard;
     }
 
-    /// A later decision with the same reach replaces the earlier, and has it as its control.
+    /// Opens a decision that holds until an instruction. It replaces the innermost one if that ends
+    /// there too, since its node already has that one as its control.
     pub fn decide(&mut self, node: Provenance, until: Option<usize>) {
         let replaced = self.decisions.pop_if(|earlier| earlier.until == until);
         let depth =

@@ -20,7 +20,7 @@ pub trait Contents: Clone + Default {
 #[derive(Default)]
 pub struct ShadowHeap<M> {
     objects: IndexVec<ObjectId, ShadowObject<M>>,
-    /// By the runtime's number less one.
+    /// Indexed by the agent's number of the object, minus one.
     numbered: Vec<ObjectId>,
     types: Vec<(Symbol, ObjectKind)>,
     blank: Parts<M>,
@@ -49,7 +49,7 @@ pub struct Parts<M> {
     pub state: Provenance,
     /// Library objects that this one wraps, and so reads and changes.
     pub wrapped: Vec<ObjectId>,
-    /// What it last returned or threw, as a task.
+    /// For a task, what it last returned or threw. For a string builder, its latest `length()`.
     pub outcome: Option<ShadowValue>,
     pub model: M,
 }

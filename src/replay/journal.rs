@@ -10,9 +10,9 @@ use crate::trace::{
     Value,
 };
 
-/// Half of what an edge can name.
+/// Half of the ids that fit in an [`Edge`]. The rest is a margin, as the limit is not checked per node.
 const MAX_NODES: usize = 1 << 28;
-/// The work of a node, a step or an access, where an operand is 1.
+/// What a node, a step or an access costs in units of work. An edge costs 1.
 const ENTRY_WORK: usize = 8;
 
 /// A node, or nothing for a value that depends on nothing.
@@ -86,7 +86,7 @@ impl Default for Journal {
 struct ThreadLog {
     name: String,
     steps: Vec<StepId>,
-    /// Those of the latest step.
+    /// The accesses of the thread's latest step.
     reads: Vec<Access>,
     writes: Vec<Access>,
 }
@@ -193,7 +193,7 @@ impl Journal {
         self.node(Role::Derived, Value::Unknown, operands)
     }
 
-    /// Adds to what a long-lived node stands for.
+    /// Replaces `node` with one that depends on it and on `operands`.
     pub fn extend(
         &mut self,
         node: &mut Provenance,
@@ -255,7 +255,7 @@ impl Journal {
         self.edits_lost = self.collection_edits.len();
     }
 
-    /// Counts work that a small file could otherwise ask for without end.
+    /// Counts work against `max_work`, so that a small damaged file cannot use up time and memory.
     pub fn charge(&mut self, work: usize) {
         self.work = self.work.saturating_add(work);
     }

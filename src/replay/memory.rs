@@ -118,7 +118,6 @@ impl<'p> Replay<'p> {
     ) -> Option<ShadowValue> {
         let (id, position) = (array.object()?, index.val.index()?);
         let label = self.element_label(id, position);
-
         let parts = self.shadow.heap.parts(id);
         let (written, extent) = (parts.elements.get(&position).copied(), parts.extent);
         // The rows of `new int[3][4]` come into being with it.
@@ -163,7 +162,8 @@ impl<'p> Replay<'p> {
         Some(())
     }
 
-    /// The traced write that a read saw, and the library's doing if that does not explain it.
+    /// The traced write that a read saw. If that does not explain the value, also the library call
+    /// or the gap that may have written it.
     fn writer(
         &self,
         owner: ObjectId,

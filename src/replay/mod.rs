@@ -46,7 +46,7 @@ use value::{JvmValue, ShadowValue};
 
 /// How much work goes by between two looks at whether the user has cancelled.
 const PROGRESS_WORK: usize = 1 << 18;
-/// No recorder writes events that cost more than this to replay, but a damaged file can.
+/// A replay may do this much work, and [`WORK_PER_BYTE`] more for each byte of events read.
 const FREE_WORK: usize = 100_000_000;
 const WORK_PER_BYTE: usize = 400;
 /// Work is counted roughly in proportion to memory.
@@ -176,7 +176,7 @@ impl<'p> Replay<'p> {
             Event::Value(observed) => self.observe(observed),
             Event::Mark(_) => return None,
             Event::Done => self.resume(None),
-            // These fit no frame that was lost before its gap began.
+            // These fail for a frame that was lost before its gap began, which is no damage.
             Event::Gap { number, head } => _ = self.begin_gap(number, head),
             Event::GapEnd(turns) => _ = self.end_gap(turns),
             Event::Resumed { instruction, locals } => {
@@ -253,13 +253,13 @@ impl<'p> Replay<'p> {
         let plan = plan
             .or_insert_with(|| MethodPlan::new(program, method, journal).map(Rc::new))
             .clone()?;
-        // Whoever asks goes on to make a frame, whose size the file states.
+        // The caller goes on to make a frame. Its size comes from the file, so it counts as work.
         let slots = usize::from(plan.code.max_locals) + usize::from(plan.code.max_stack);
         journal.charge(slots.saturating_sub(USUAL_SLOTS) * SLOT_WORK);
         Some(plan)
     }
 
-    /// The verdict stays the framework's, even if the replay gave up for this reason.
+    /// The verdict stays the framework's, even if the replay gave up. `gave_up` says why it did.
     fn finish(mut self, recording: &Recording, gave_up: Option<&str>) -> Trace {
         let verdict = recording.verdict.clone();
         self.settle_failure(&verdict);

@@ -1,5 +1,5 @@
-//! A branch that skips a write decides the value as much as one that makes it: after
-//! `if (vip) price -= 5;` the price depends on `vip` either way.
+//! Potential dependences. A branch that skips a write decides the value as much as one that makes
+//! it: after `if (vip) price -= 5;` the price depends on `vip` either way.
 
 use super::Replay;
 use super::execute::number;

@@ -36,7 +36,7 @@ impl ShadowValue {
     }
 }
 
-/// Floats compare by their bits.
+/// Floats compare by their bits, except that all NaNs are equal.
 impl PartialEq for JvmValue {
     fn eq(&self, other: &Self) -> bool {
         match (*self, *other) {

@@ -154,7 +154,6 @@ impl Run {
 
     fn guess_test_call(&self) -> Option<CallId> {
         let first_step = |&call| Some((call, self.calls.first_step(call)?));
-
         let roots: Vec<_> = self.calls.roots().iter().filter_map(first_step).collect();
         // A rule's statement, or a wrong link in the trace, can put the test below another call.
         let below = roots

@@ -107,7 +107,7 @@ impl Sources {
         self.find(class, None, |_| None).ok()?
     }
 
-    /// The same for a file that is only needed for a moment, such as an annotation's.
+    /// As [`Self::load`], but does not keep the file. For one that is needed once, such as an annotation's.
     pub fn read(&self, class: &str) -> Option<Arc<SourceFile>> {
         let parse = |path: PathBuf| Some(SourceFile::parse(&path, self.tree.read(&path).ok()?));
         let parsed =

@@ -5,7 +5,7 @@ use crate::java;
 use crate::java::syntax::{field_text, path_to};
 use crate::project::SourceFile;
 
-/// The first thing that a step did which the file rules out.
+/// Why this file cannot be the source of a step, if it cannot.
 pub fn contradiction(file: &SourceFile, trace: &Trace, step: StepId) -> Option<String> {
     let site = trace.site_of(step);
     let (line, method) = (site.line, &trace.symbols[site.method]);

@@ -22,9 +22,8 @@ impl Interpreter<'_> {
         arguments: &[Tracked],
     ) -> Option<Eval> {
         if let Some(subject) = receiver
-            && let InferredKind::Subject(index) =
-                self.heap[subject.object().unwrap_or_default()].kind
-            && subject.object().is_some()
+            && let Some(id) = subject.object()
+            && let InferredKind::Subject(index) = self.heap[id].kind
         {
             self.chain(frame, call, index, arguments);
             return Some(Ok(subject));
@@ -59,7 +58,7 @@ impl Interpreter<'_> {
         let index = self.flow.assertions.len();
         let assertion = Assertion::new(self.cursor.step(), &method, operands.relation, node);
         self.flow.assertions.push(Assertion { actual, expected, ..assertion });
-        // `equals` and `toString` of the operands.
+        // The assertion may have called `equals` and `toString` of its operands.
         self.replay_callbacks(frame, None);
         frame.suspect = match earlier_suspect {
             Some(earlier) if !self.sounds_like_assertion(arguments) => {
@@ -102,7 +101,7 @@ impl Interpreter<'_> {
             .concat(),
             Some(_) => return None,
         };
-        // A message that was put together is unknown, but a number is always recorded or computed.
+        // An unknown value counts as a string: a concatenated message is often unknown, a number never.
         let is_string =
             |first: &Tracked| first.known.as_decimal().is_none() && first.object().is_none();
         let has_delta = arguments.len() == 3

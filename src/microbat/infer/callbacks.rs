@@ -46,7 +46,6 @@ impl Interpreter<'_> {
         let (mut results, mut thrown) = (Vec::new(), None);
         while let Some(call) = { self.cursor }.pending_calls().next() {
             let name = self.target_of(call).1.map(|site| site.method);
-
             if name.is_some_and(|name| method.units[frame.unit].calls.contains(&name))
                 && !self.is_bridge(call)
             {

@@ -250,7 +250,8 @@ impl<'t> Interpreter<'t> {
         result
     }
 
-    /// Replays a traced call. Without `arguments` a library made it, and `this.node` is all it had.
+    /// Replays a traced call. Without `arguments` a library made it, and every parameter depends
+    /// on `this.node`.
     pub fn replay_call(
         &mut self,
         call: CallId,

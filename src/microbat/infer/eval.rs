@@ -205,7 +205,7 @@ impl Interpreter<'_> {
         closure
     }
 
-    /// Notes something that throws if the unit does not complete, unless a later thing does.
+    /// If the trace shows that this unit throws, makes this operation the suspect. The last one wins.
     pub fn may_throw(&mut self, frame: &mut SourceFrame, node: Option<crate::trace::NodeId>) {
         if frame.will_throw {
             frame.suspect = Some(self.thrown(ThrowCause::Library, node));

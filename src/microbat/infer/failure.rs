@@ -91,8 +91,8 @@ impl Interpreter<'_> {
         }
     }
 
-    /// Remembers the last step of a test that has no source, and what it read but for the value
-    /// that the test's message calls expected.
+    /// For a test without source, takes what its last step read as the output. The value that the
+    /// failure's message gives as expected is left out.
     pub fn note_bare_ending(&mut self, call: CallId, mut read: Vec<Tracked>) {
         let is_on_main = self.trace.is_on_main(self.cursor.step());
         if !is_on_main || self.trace.calls[call].caller.is_some() {

@@ -26,7 +26,7 @@ pub struct InferredObject {
     /// All that is not followed part by part: an array's length, the decisions that shaped a
     /// collection, whatever a library did to the object.
     pub state: Option<NodeId>,
-    /// With the local variables that a lambda or an anonymous class captured.
+    /// Also holds the local variables that a lambda or an anonymous class captured.
     pub fields: FxHashMap<Symbol, Tracked>,
     pub class: Option<ClassId>,
     pub outer: Option<HeapIndex>,
@@ -142,8 +142,8 @@ impl InferredHeap {
         self.by_identity.get(&identity).copied()
     }
 
-    /// The object of a recorded identity. At its first sight that is the one the replay expected,
-    /// if it has no other identity; a collection may, since its wrappers are taken for it.
+    /// The object of a recorded identity. A new identity goes to `expected`, unless that has one
+    /// already. A collection can have several, since its wrappers are modelled as the same object.
     pub fn identify(&mut self, identity: NonZeroU32, expected: Option<HeapIndex>) -> HeapIndex {
         self.with_identity(identity).unwrap_or_else(|| {
             let is_free = |&id: &HeapIndex| {

@@ -18,11 +18,12 @@ use crate::trace::{CallId, CallTree, Edge, EdgeKind, Flow, NodeId, Role, Symbol,
 /// Calls and expressions nested deeper are replayed later, cut off from their arguments.
 pub const MAX_DEPTH: usize = 3000;
 
-/// How many units may run without a step to show for it: in loops on one line, or in code that
+/// How many units may run that have no step of their own: in loops on one line, or in code that
 /// the trace does not show. More is allowed for each step of the trace.
 const SPARE_FUEL: usize = 1_000_000;
 const FUEL_PER_STEP: usize = 20;
 
+/// The limits of [`Interpreter::width`].
 const WIDTH: usize = 5000;
 const NARROW_WIDTH: usize = 16;
 const MAX_WIDE_OPERANDS: usize = 20_000_000;
@@ -92,7 +93,7 @@ pub struct Interpreter<'t> {
     pub bare_ending: Option<NodeId>,
     /// Evaluating an operand that may not have run.
     pub is_tentative: bool,
-    /// Running static code from before the recording, whose nodes only borrow the current step.
+    /// Running static code from before the recording, whose nodes are filed under the current step.
     pub is_initialising: bool,
     pub depth: usize,
     pub fuel: usize,
@@ -209,7 +210,7 @@ impl<'t> Interpreter<'t> {
     }
 
     /// How many parts of an object one use of it may depend on. A loop that keeps passing a large
-    /// collection to a library would fill the memory, so a large flow narrows.
+    /// collection to a library would fill the memory, so the limit drops once the flow is large.
     pub fn width(&self) -> usize {
         if self.flow.edge_count() < MAX_WIDE_OPERANDS { WIDTH } else { NARROW_WIDTH }
     }

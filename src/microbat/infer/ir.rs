@@ -104,7 +104,7 @@ pub enum UnitAction {
     },
 }
 
-/// What a decision has a say in.
+/// The code that is control dependent on a decision.
 #[derive(Default)]
 pub struct ControlRegion {
     /// The units that run or not because of it.

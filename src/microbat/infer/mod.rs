@@ -3,7 +3,7 @@
 //! The source is replayed along the recorded steps. The trace says which way each branch went and
 //! which method each call reached; the source says which operand went where, literals included.
 //! The replay computes values to tell elements and keys apart, and the recorded values correct it.
-//! Wherever it loses step, it goes on from the line that the trace shows.
+//! Wherever it disagrees with the trace, it goes on from the line that the trace shows.
 
 mod assertions;
 mod bare;

@@ -253,7 +253,7 @@ impl Interpreter<'_> {
         self.also(value, [reference.node])
     }
 
-    /// A field is kept under its name, unless a subclass hides it with another.
+    /// A field's key is its name. One that a subclass hides gets the number of its class in front.
     fn field_key(&mut self, frame: &SourceFrame, id: HeapIndex, name: Symbol) -> Symbol {
         let own = frame.method.class;
         let Some(class) = self.heap[id]

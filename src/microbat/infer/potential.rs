@@ -1,5 +1,4 @@
-//! Dependences on what did not happen: in `if (member) price -= 5;` the price depends on `member`
-//! either way.
+//! Potential dependences: after `if (member) price -= 5;` the price depends on `member` either way.
 
 use super::heap::HeapIndex;
 use super::interpreter::{Interpreter, SourceFrame};
@@ -64,7 +63,8 @@ impl Interpreter<'_> {
         self.heap[id].fields.insert(name, dependent);
     }
 
-    /// A method of the program could have changed the fields that it names; a library's, the object.
+    /// A skipped method of the program could have changed the fields that it assigns. A skipped
+    /// library method could have changed the whole object.
     fn skip_call(&mut self, id: HeapIndex, name: Symbol, decision: NodeId) {
         let Some(class) = self.heap[id].class else {
             self.heap[id].state = self.merge([self.heap[id].state, Some(decision)]);

@@ -222,7 +222,7 @@ impl Interpreter<'_> {
     ) {
         let node = self.add(Role::Branch, way, condition);
         let ControlRegion { units, targets } = reach;
-        // The new decision depends on those that it outlasts, so they need not be kept.
+        // Decisions whose region lies within the new one's are reached through its control edge.
         while frame
             .decisions
             .pop_if(|(old, _)| units.start <= old.start && old.end <= units.end)
@@ -294,7 +294,7 @@ impl Interpreter<'_> {
         }
     }
 
-    /// Whether the current line shows that a unit on it ran, if it would.
+    /// Whether a unit on the current line ran. `None` if the trace would look the same either way.
     fn shows_a_run_of(&self, frame: &SourceFrame, index: usize) -> Option<bool> {
         let unit = frame.method.units.get(index)?;
         let wrote = |name| self.cursor.writes().any(|write| write.name == name);

@@ -32,7 +32,7 @@ pub enum Effect {
 #[derive(Default)]
 pub struct Effects {
     pub by_instruction: FxHashMap<usize, Effect>,
-    /// The pushes of an array initialiser's length and indexes, which nobody wrote.
+    /// The instructions that push an array initialiser's length and indexes, which are not in the source.
     pub implicit_constants: Vec<usize>,
 }
 

@@ -152,7 +152,7 @@ impl<'p> MethodPlan<'p> {
     fn effects_of(&self, instructions: Vec<usize>, join: Option<usize>) -> Rc<[Effect]> {
         const MAX_EFFECTS: usize = 64;
         let all = || instructions.iter().filter_map(|at| self.effects.by_instruction.get(at));
-        // What a local holds now says nothing about where it would have pointed by then.
+        // A path through a local that the skipped code assigns cannot be resolved from its present value.
         let assigned: Vec<u16> = all().filter_map(Effect::assigned_local).collect();
         let is_stale =
             |place: &AccessPath| place.root().is_some_and(|slot| assigned.contains(&slot));

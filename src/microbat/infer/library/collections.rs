@@ -1,6 +1,6 @@
 //! Lists, sets, maps and their iterators, followed element by element.
 //!
-//! A method that is not followed here, or cannot be for want of a known index or key, returns
+//! A method that is not followed here, or whose index or key is unknown, returns
 //! `None` and is then summarised like any other library method.
 
 use super::LibraryCall;

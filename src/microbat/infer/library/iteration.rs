@@ -28,7 +28,7 @@ impl Interpreter<'_> {
         let (result, moved_to) = match call.name {
             "size" | "isEmpty" => return self.common_call(of, call),
             "hasNext" => {
-                // A keyed collection's size costs a pass over its keys, so it is counted in once.
+                // A keyed collection's size costs a pass over its keys, so only the first call depends on it.
                 let size = if position == 0 {
                     self.size(of)
                 } else {

@@ -55,7 +55,7 @@ impl Interpreter<'_> {
         };
         self.hint = None;
         if let Some(result) = summary {
-            // `hashCode` and `equals` of keys.
+            // The collection may have called `hashCode` and `equals` of its keys.
             self.replay_callbacks(frame, None);
             return Ok(result);
         }

@@ -10,7 +10,7 @@ use crate::java::syntax::{children, fields, is_class};
 use crate::microbat::infer::ir::{CallExpr, ControlRegion, Expr, LocalIndex, UnitAction};
 use crate::trace::known::{Known, Primitive};
 
-/// How many variables one decision is taken to have a say in, and how far they are looked for.
+/// How many variables may potentially depend on one decision, and how many units are searched for them.
 const MAX_TARGETS: usize = 16;
 const MAX_UNITS_SEARCHED: usize = 200;
 

@@ -9,7 +9,7 @@ conda_install gradle gradle gradle=9.3.1
 classes=$(mktemp -d)
 trap 'rm -rf "$classes"' EXIT
 javac -Xlint:all,-options -Werror --release 8 -d "$classes" src/generate/java/*/*.java \
-    tests/cases/generate/src/main/java/shop/*.java
+    tests/cases/generate/src/main/java/*/*.java
 
 PATH=$PATH:$TOOLS/gradle/bin cargo test --test generate --no-fail-fast -- --ignored
 python3 tests/bench/score_generated.py "$JGLEAN" tests/cases/real/classes.json --mutants \

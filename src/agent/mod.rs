@@ -18,6 +18,8 @@ pub mod rewriter;
 mod runner;
 mod session;
 mod trace_probes;
+#[cfg(test)]
+pub mod verifier;
 
 use std::env;
 use std::ffi::OsString;

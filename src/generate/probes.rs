@@ -414,3 +414,23 @@ fn report_operands(
     operands.iter().for_each(|&(sort, slot)| out.load(sort, slot));
     Some(())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::agent::{jars, verifier};
+    use crate::base::progress::Unwatched;
+    use crate::generate::sources;
+    use crate::project::Jdk;
+
+    #[test]
+    #[ignore = "needs a JDK and the jars that .ci/suites/recorder.sh fetches"]
+    fn instrumented_libraries_pass_the_verifier() {
+        let jdk = Jdk::find().unwrap();
+        let runtime =
+            jars::cached_jar(&jdk, sources::RUNTIME, "".as_ref(), "", &Unwatched).unwrap();
+        verifier::assert_verifies(&jdk, &runtime, |class, bytes| {
+            instrument_target(class, bytes, &mut Vec::new()).unwrap()
+        });
+    }
+}

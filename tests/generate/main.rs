@@ -182,6 +182,25 @@ fn code_that_reads_a_file_gets_one() {
 }
 
 #[test]
+#[ignore = "needs JDKs"]
+fn awkward_classes_are_covered() {
+    let root = shop();
+    for jdk in ["JDK8", "JDK25"] {
+        let mut command = generate(root.path(), "awkward.*");
+        command.env("JAVA_HOME", from_env(jdk)).arg("--classpath").arg(jars("junit4"));
+        let classes = run(&mut command).json()["classes"].take();
+        let covered: Vec<_> = (classes.as_array().unwrap().iter())
+            .filter(|it| it["branches"] != 0 && it["coveredBranches"] == it["branches"])
+            .map(|it| format!("{}GeneratedTest", it["class"].as_str().unwrap()))
+            .collect();
+        assert_eq!(covered.len(), 5, "{jdk}: {classes}");
+        let arguments = format!("org.junit.runner.JUnitCore {}", covered.join(" "));
+        compile_and_run(root.path(), jdk, "junit4", &arguments);
+        fs::remove_dir_all(root.path().join("classes")).unwrap();
+    }
+}
+
+#[test]
 #[ignore = "needs Maven"]
 fn a_maven_module_gets_tests_that_its_build_runs() {
     let root = tempfile::tempdir().unwrap();

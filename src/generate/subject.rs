@@ -9,6 +9,7 @@ use super::probes::{self, ProbeSite};
 use crate::java::{LiteralValue, Type};
 use crate::jvm::{ClassFile, ClassPath, Constant, MethodDescriptor, Op, type_name};
 
+const CHECKCAST: u8 = 192;
 const INSTANCEOF: u8 = 193;
 
 pub struct ClassUnderTest {
@@ -58,8 +59,13 @@ impl ClassUnderTest {
             class.methods.iter().filter_map(|it| Some((it, class.code(it, bytes)?)))
         {
             for (index, op) in code.ops() {
+                // The casts of other values are mostly the compiler's, for generics.
+                let is_of_variable =
+                    index > 0 && matches!(code.instructions[index - 1].op, Op::Load(..));
                 match (op, code.encoded(index)) {
-                    (_, &[INSTANCEOF, high, low]) => {
+                    (_, &[opcode, high, low])
+                        if opcode == INSTANCEOF || opcode == CHECKCAST && is_of_variable =>
+                    {
                         let tested = class.pool.class(u16::from_be_bytes([high, low]));
                         self.facts.extend(tested.map(|it| format!("tested\t{}", dotted(it))));
                     }

@@ -138,13 +138,10 @@ final class Builder {
 
     /** A literal for a supertype of literals, or a subtype that the code asks about. Else null. */
     private Node special(JavaType wanted, int depth) {
-        List<Class<?>> tested = catalog.target.tested;
+        List<Class<?>> tested = catalog.target.testedBelow(wanted.raw);
         if (!tested.isEmpty() && chance(30)) {
-            Class<?> subtype = pick(tested);
-            if (subtype != wanted.raw && wanted.raw.isAssignableFrom(subtype)) {
-                Node node = value(catalog.members.instantiate(subtype, pick(Arrays.asList(Members.ELEMENTS))), depth + 1);
-                if (wanted.accepts(node.type())) { return node; }
-            }
+            Node node = value(catalog.members.instantiate(pick(tested), pick(Arrays.asList(Members.ELEMENTS))), depth + 1);
+            if (wanted.accepts(node.type())) { return node; }
         }
         if (Loader.isProject(wanted.raw)) { return null; }
         for (int tries = 0; tries < 4 && chance(90); tries++) {

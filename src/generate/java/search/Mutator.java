@@ -42,6 +42,14 @@ final class Mutator {
         return calls.computeIfAbsent(key, it -> builder.catalog.calls(type, actual));
     }
 
+    /** Draws another expression in the place of one that failed. */
+    Node without(Node root, Node failed) {
+        for (Node.Slot slot : root.slots()) {
+            if (slot.node == failed) { return root.replace(slot.position, failed.is(Operation.Kind.STEP) ? failed.inputs[0] : builder.value(slot.wanted(), 3)); }
+        }
+        return root;
+    }
+
     /** Goes on with the result or the receiver, or calls something else in the call's place. */
     private Node otherCall(Case parent) {
         Node root = parent.root;

@@ -163,7 +163,13 @@ final class Search {
     }
 
     private void attempt(Entry entry) {
-        Runner.Outcome outcome = consider(builder.call(entry.operation, entry.receiver, 0), -1);
+        Node call = builder.call(entry.operation, entry.receiver, 0);
+        Runner.Outcome outcome = consider(call, -1);
+        // With many inputs, one or another nearly always fails. So keep those that worked.
+        for (int repairs = 2; repairs < call.inputs.length && outcome != null && outcome.failed != null && outcome.failed != call; repairs++) {
+            call = mutator.without(call, outcome.failed);
+            outcome = consider(call, -1);
+        }
         entry.returns += outcome != null && outcome.isUsable && outcome.thrown == null ? 1 : 0;
     }
 

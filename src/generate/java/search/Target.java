@@ -14,6 +14,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import jglean.runtime.Guard;
 import jglean.runtime.Pipe;
 
@@ -24,7 +25,7 @@ final class Target {
     final Class<?> type;
     /** The class and those of its nested classes that a test can name. */
     final List<Class<?>> family = new ArrayList<>();
-    /** The types that its code asks about with `instanceof`. */
+    /** The types that its code asks about with `instanceof`, or casts to. */
     final List<Class<?>> tested;
     /** Its class literals. */
     final List<Class<?>> mentioned;
@@ -34,6 +35,7 @@ final class Target {
     private final String packageName;
     private final boolean seesPackage;
     private final Map<String, String[]> parameterNames = new HashMap<>();
+    private final Map<Class<?>, List<Class<?>>> testedByParent = new HashMap<>();
 
     Target(Job job) throws IOException {
         this.job = job;
@@ -73,6 +75,10 @@ final class Target {
         Class<?>[] nested = member.getDeclaredClasses();
         Arrays.sort(nested, Comparator.comparing(Class::getName));
         for (Class<?> each : nested) { addFamily(each); }
+    }
+
+    List<Class<?>> testedBelow(Class<?> parent) {
+        return testedByParent.computeIfAbsent(parent, key -> tested.stream().filter(it -> it != parent && parent.isAssignableFrom(it)).collect(Collectors.toList()));
     }
 
     /** The classes that may make a type: its subtypes, and those with a member that gives one. */

@@ -63,7 +63,8 @@ fn length(flow: &Flow, from: NodeId, edge: Edge) -> u16 {
 impl Flow {
     /// Whether a node only hands on a value, as `this.size = size` and `return size` do.
     pub fn is_copy(&self, id: NodeId) -> bool {
-        self.copies.get_or_init(|| self.ids().map(|id| self.hands_on(id)).collect())[id]
+        let copies = || self.ids().filter(|&id| self.hands_on(id)).map(NodeId::index).collect();
+        self.copies.get_or_init(copies).contains(id.index())
     }
 
     fn hands_on(&self, id: NodeId) -> bool {

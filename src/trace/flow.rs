@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use fixedbitset::FixedBitSet;
 use oxc_index::{IndexVec, define_nonmax_u32_index_type};
 
 use super::packed::Pool;
@@ -19,7 +20,7 @@ pub struct Flow {
     roles: Pool<Role>,
     values: Pool<Value>,
     /// Which nodes only hand on a value. Worked out when the flow is complete and first asked.
-    pub(super) copies: OnceLock<IndexVec<NodeId, bool>>,
+    pub(super) copies: OnceLock<FixedBitSet>,
     edges: Vec<Edge>,
     /// In the order they ran.
     pub assertions: Vec<Assertion>,

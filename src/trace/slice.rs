@@ -1,34 +1,32 @@
 //! The backward dynamic slice: everything that some nodes depend on.
 
-use oxc_index::{IndexVec, index_vec};
+use fixedbitset::FixedBitSet;
 
 use super::{Edge, EdgeKind, Flow, NodeId, Role};
 
-pub struct Slice(IndexVec<NodeId, bool>);
+pub struct Slice(FixedBitSet);
 
 impl Slice {
     /// Follows the edges that [`Flow::dependences`] gives.
     pub fn new(flow: &Flow, roots: &[NodeId]) -> Self {
-        let mut members = index_vec![false; flow.node_count()];
-        for &root in roots {
-            members[root] = true;
-        }
+        let mut members = FixedBitSet::with_capacity(flow.node_count());
+        members.extend(roots.iter().map(|root| root.index()));
         // Nodes depend only on earlier ones, so one pass from the end finds them all.
-        for id in members.indices().rev() {
-            if members[id] {
-                flow.dependences(id).for_each(|earlier| members[earlier] = true);
+        for id in flow.ids().rev() {
+            if members[id.index()] {
+                flow.dependences(id).for_each(|earlier| members.insert(earlier.index()));
             }
         }
         Self(members)
     }
 
     pub fn contains(&self, node: NodeId) -> bool {
-        self.0[node]
+        self.0[node.index()]
     }
 
     /// In the order they arose.
     pub fn nodes(&self) -> impl Iterator<Item = NodeId> {
-        self.0.iter_enumerated().filter_map(|(id, &is_member)| is_member.then_some(id))
+        self.0.ones().map(NodeId::new)
     }
 }
 

@@ -77,8 +77,11 @@ final class Check {
         return Double.parseDouble("1e" + ((int) Math.floor(Math.log10(size)) - (real instanceof Float ? 5 : 11)));
     }
 
+    /** The method or field with which its path starts. May be null. */
+    Member getter() { return !path.isEmpty() && path.get(0) instanceof Operation ? ((Operation) path.get(0)).member : null; }
+
     /** Whether it tells of the whole object. */
     boolean isSummary() {
-        return kind == Kind.EQUALS && (path.isEmpty() || path.size() == 1 && path.get(0) instanceof Operation && ((Operation) path.get(0)).member != null && ((Operation) path.get(0)).member.getName().equals("toString"));
+        return kind == Kind.EQUALS && (path.isEmpty() || path.size() == 1 && getter() != null && getter().getName().equals("toString"));
     }
 }

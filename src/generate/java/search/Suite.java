@@ -1,11 +1,18 @@
 package jglean.search;
 
+import java.lang.reflect.Member;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Chooses few cases that together meet all goals, simplifies them, and picks their assertions. */
 final class Suite {
@@ -17,10 +24,15 @@ final class Suite {
     private final Judge judge;
     private final Builder builder;
     private final Map<Case, BitSet> met = new IdentityHashMap<>();
+    /** The values that each getter gave. One that always gives the same says little about a case. */
+    private final Map<Member, Set<Object>> answers = new HashMap<>();
 
     Suite(Judge judge, Builder builder) { this.judge = judge; this.builder = builder; }
 
     List<Chosen> choose(List<Case> candidates) {
+        for (Case candidate : candidates) {
+            for (Check check : candidate.checks) { answers.computeIfAbsent(check.getter(), key -> new HashSet<>()).add(check.expected); }
+        }
         List<Case> cases = cover(candidates);
         // The last were chosen for the least, so they have the most to lose.
         for (int i = cases.size() - 1; i >= 0; i--) {
@@ -174,20 +186,27 @@ final class Suite {
     /** The check of the property that a method is named after, or else the first. */
     private static int nearest(List<Check> all, String method) {
         for (int i = 0; i < all.size(); i++) {
-            Object step = all.get(i).path.isEmpty() ? null : all.get(i).path.get(0);
-            boolean isGetter = step instanceof Operation && ((Operation) step).member != null;
-            if (isGetter && ((Operation) step).member.getName().endsWith(method.replaceFirst("^set", ""))) { return i; }
+            Member getter = all.get(i).getter();
+            if (getter != null && getter.getName().endsWith(method.replaceFirst("^set", ""))) { return i; }
         }
         return 0;
     }
 
-    /** One check that tells of a whole object, or else the first few. */
-    private static BitSet telling(List<Check> all, BitSet among) {
+    /** One check that tells of a whole object, or else the few that say most. */
+    private BitSet telling(List<Check> all, BitSet among) {
+        List<Integer> order = among.stream().boxed().collect(Collectors.toList());
+        order.sort(Comparator.comparingInt(it -> dullness(all.get(it))));
         BitSet picked = new BitSet();
-        for (int i = among.nextSetBit(0); i >= 0 && picked.cardinality() < MAX_PLAIN_CHECKS; i = among.nextSetBit(i + 1)) {
-            if (all.get(i).kind != Check.Kind.NOT_NULL || picked.isEmpty()) { picked.set(i); }
-            if (all.get(i).isSummary()) { break; }
+        for (int index : order.subList(0, Math.min(order.size(), MAX_PLAIN_CHECKS))) {
+            if (all.get(index).kind != Check.Kind.NOT_NULL || picked.isEmpty()) { picked.set(index); }
+            if (all.get(index).isSummary()) { break; }
         }
         return picked;
+    }
+
+    private int dullness(Check check) {
+        if (check.kind != Check.Kind.EQUALS || check.isSummary()) { return check.kind == Check.Kind.NOT_NULL ? 4 : 0; }
+        boolean varies = answers.getOrDefault(check.getter(), Collections.emptySet()).size() > 1;
+        return (varies ? 0 : 2) + (check.expected == null ? 1 : 0);
     }
 }

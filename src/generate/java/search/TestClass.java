@@ -99,13 +99,13 @@ final class TestClass implements Serializable {
     Text text() {
         Text text = new Text();
         for (String line : header()) { text.add(line, null, null); }
+        Set<String> usual = usualWarnings();
+        if (!usual.isEmpty()) { text.add(suppression(usual), null, null); }
+        text.add((framework == null ? "public final " : framework.modifier()) + "class " + name + " {", null, null);
         for (Draft method : methods) {
             text.add("", null, null);
             if (framework != null) { text.add("    @Test", method, null); }
-            if (!method.warnings.isEmpty()) {
-                String list = "\"" + String.join("\", \"", method.warnings) + "\"";
-                text.add("    @SuppressWarnings(" + (method.warnings.size() > 1 ? "{" + list + "}" : list) + ")", method, null);
-            }
+            if (!usual.containsAll(method.warnings)) { text.add("    " + suppression(method.warnings), method, null); }
             text.add("    " + method.head + " " + method.name + "()" + method.thrown + " {", method, null);
             for (Draft.Line statement : method.lines) {
                 for (String line : statement.text.split("\n")) { text.add("        " + line, method, statement); }
@@ -118,6 +118,19 @@ final class TestClass implements Serializable {
         }
         text.add("}", null, null);
         return text;
+    }
+
+    /** The warnings that most methods would cause, as all do for a deprecated class. */
+    private Set<String> usualWarnings() {
+        Set<String> usual = new TreeSet<>();
+        for (Draft method : methods) { usual.addAll(method.warnings); }
+        usual.removeIf(warning -> 2 * methods.stream().filter(it -> it.warnings.contains(warning)).count() <= methods.size());
+        return usual;
+    }
+
+    private static String suppression(Set<String> warnings) {
+        String list = "\"" + String.join("\", \"", warnings) + "\"";
+        return "@SuppressWarnings(" + (warnings.size() > 1 ? "{" + list + "}" : list) + ")";
     }
 
     private List<String> header() {
@@ -140,7 +153,6 @@ final class TestClass implements Serializable {
             lines.addAll(group);
             if (!group.isEmpty()) { lines.add(""); }
         }
-        lines.add((framework == null ? "public final " : framework.modifier()) + "class " + name + " {");
         return lines;
     }
 

@@ -36,9 +36,8 @@ final class TestName {
         Check first = test.checks.isEmpty() ? null : test.checks.get(0);
         if (!test.changes.isEmpty() && (first.subject > 0 || first.kind == Check.Kind.SAME)) {
             Check change = test.changes.get(0);
-            Object step = change.path.isEmpty() ? null : change.path.get(0);
-            boolean isProperty = step instanceof Operation && ((Operation) step).member != null && !change.isSummary();
-            return "Changes" + Spelling.capitalized(isProperty ? ((Operation) step).member.getName().replaceFirst("^(get|is)(?=[A-Z])", "") : Statements.wish(root.slots().get(change.subject).node.type().raw));
+            boolean isProperty = change.getter() != null && !change.isSummary();
+            return "Changes" + Spelling.capitalized(isProperty ? change.getter().getName().replaceFirst("^(get|is)(?=[A-Z])", "") : Statements.wish(root.slots().get(change.subject).node.type().raw));
         }
         if (root.type().raw == void.class) { return first == null ? "Succeeds" : "Keeps" + Spelling.capitalized(Statements.wish(root.slots().get(first.subject).node.type().raw)); }
         if (first != null && first.kind == Check.Kind.SAME) { return root.operation.hasReceiver() && first.expected.equals(1) ? "ReturnsItself" : "ReturnsItsArgument"; }

@@ -17,6 +17,7 @@ pub const RUNTIME: &[JavaSource] = &[
     source!("runtime", "Guard"),
     source!("runtime", "Pipe"),
     source!("runtime", "Site"),
+    source!("runtime", "Stubs"),
 ];
 
 pub const SEARCH: &[JavaSource] = &[

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 
 use super::probes::{self, ProbeSite};
 use crate::java::{LiteralValue, Type};
-use crate::jvm::{ClassFile, ClassPath, Constant, MethodDescriptor, Op, type_name};
+use crate::jvm::{ClassFile, ClassPath, Constant, InvokeKind, MethodDescriptor, Op, type_name};
 
 const CHECKCAST: u8 = 192;
 const INSTANCEOF: u8 = 193;
@@ -73,6 +73,12 @@ impl ClassUnderTest {
                         let field = class.pool.member(*field);
                         self.facts.extend(
                             field.map(|it| format!("constant\t{}.{}", dotted(it.owner), it.name)),
+                        );
+                    }
+                    (Op::Invoke(InvokeKind::Virtual, callee), _) => {
+                        let callee = class.pool.member(*callee);
+                        self.facts.extend(
+                            callee.map(|it| format!("called\t{}.{}", dotted(it.owner), it.name)),
                         );
                     }
                     (Op::Push(_, number), _) => {

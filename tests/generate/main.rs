@@ -193,7 +193,7 @@ fn awkward_classes_are_covered() {
             .filter(|it| it["branches"] != 0 && it["coveredBranches"] == it["branches"])
             .map(|it| format!("{}GeneratedTest", it["class"].as_str().unwrap()))
             .collect();
-        assert_eq!(covered.len(), 5, "{jdk}: {classes}");
+        assert_eq!(covered.len(), 6, "{jdk}: {classes}");
         let arguments = format!("org.junit.runner.JUnitCore {}", covered.join(" "));
         compile_and_run(root.path(), jdk, "junit4", &arguments);
         fs::remove_dir_all(root.path().join("classes")).unwrap();

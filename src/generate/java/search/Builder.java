@@ -20,6 +20,7 @@ import java.util.Set;
 /** Draws expressions of a wanted type. */
 final class Builder {
     private static final int MAX_DEPTH = 6;
+    private static final int MAX_STUB_DEPTH = 3;
     private static final int MAX_REUSED_SIZE = 25;
     private static final Class<?>[] LITERAL_TYPES = {String.class, Integer.class, Long.class, Double.class, Boolean.class, Character.class, Float.class, Short.class, Byte.class};
     private static final Class<?>[] CLASSES = {String.class, Integer.class, Object.class, int.class, Long.class, Double.class, Boolean.class, Number.class, List.class, ArrayList.class, Map.class, int[].class, String[].class, Thread.State.class, RuntimeException.class, long.class, double.class, boolean.class, char.class, void.class, byte.class, short.class, float.class, Character.class, Object[].class, Date.class, BigDecimal.class, Deprecated.class, Point.class};
@@ -27,6 +28,8 @@ final class Builder {
     final Catalog catalog;
     final Literals literals;
     final Random random;
+    /** Whether to stub also the interfaces that have implementations. */
+    boolean stubsFreely;
 
     /** Expressions that are known to work, and for each wanted type those among them that fit. */
     private final List<Node> proven = new ArrayList<>();
@@ -129,7 +132,9 @@ final class Builder {
         List<Node> known = fitting(wanted).nodes;
         if (!known.isEmpty() && chance(depth > 2 ? 75 : 35)) { return pick(known); }
         if (wanted.kind == JavaType.Kind.ARRAY && (wanted.raw != byte[].class && wanted.raw != char[].class || chance(60))) { return array(wanted, depth); }
-        Operation maker = maker(catalog.makers(wanted), depth);
+        Catalog.Makers makers = catalog.makers(wanted);
+        if (makers.stub != null && depth <= MAX_STUB_DEPTH && (makers.isEmpty() || stubsFreely && chance(20))) { return call(makers.stub, null, depth + 1); }
+        Operation maker = maker(makers, depth);
         if (maker == null) { return known.isEmpty() ? Node.nothing(wanted) : pick(known); }
         Node made = call(maker, null, depth);
         boolean isEmptyContainer = made.inputs.length == 0 && (Map.class.isAssignableFrom(made.type().raw) || Collection.class.isAssignableFrom(made.type().raw));

@@ -20,7 +20,8 @@ import java.util.Set;
 
 /** Finds the operations that make an object of a type, and those that change one. */
 final class Catalog {
-    private static final int MAX_STAND_IN_METHODS = 6;
+    private static final int MAX_STAND_IN_METHODS = 4;
+    private static final int MAX_STUB_ANSWERS = 12;
     /** Nearly everything is one of these, so asking for one says nothing of what is meant. */
     private static final List<Class<?>> VAGUE = Arrays.asList(Object.class, Comparable.class, Serializable.class, Cloneable.class);
 
@@ -31,6 +32,8 @@ final class Catalog {
         /** Methods of other objects. */
         final List<Operation> derived = new ArrayList<>();
         final List<Operation> functions = new ArrayList<>();
+        /** The last resort for an interface. May be null. */
+        Operation stub;
 
         boolean isEmpty() { return direct.isEmpty() && constants.isEmpty() && derived.isEmpty() && functions.isEmpty(); }
     }
@@ -120,6 +123,7 @@ final class Catalog {
             addFunctions(wanted, known, 1);
             for (Class<?> source : sources(wanted.raw, known.isEmpty())) { addFrom(source, wanted, known); }
             if (known.direct.isEmpty() && known.constants.isEmpty() && known.functions.isEmpty()) { addFunctions(wanted, known, MAX_STAND_IN_METHODS); }
+            if (known.functions.isEmpty() && (known.isEmpty() || Loader.isProject(wanted.raw))) { known.stub = stub(wanted); }
             makers.put(wanted, known);
         }
         return known;
@@ -192,12 +196,42 @@ final class Catalog {
         return bound;
     }
 
+    /** An interface without wildcards. Null if a test cannot implement the type. */
+    private JavaType implementable(JavaType wanted) {
+        if (!wanted.raw.isInterface() || wanted.raw.isAnnotation() || isVague(wanted) || !target.sees(wanted.raw)) { return null; }
+        Map<TypeVariable<?>, JavaType> given = wanted.bindings();
+        return JavaType.declared(wanted.raw).substitute(it -> {
+            JavaType argument = given.get(it);
+            return argument == null || argument.isWildcard() && argument.bound().raw == Object.class ? JavaType.of(JavaType.erase(it)) : argument.bound();
+        });
+    }
+
+    /** It answers the methods that the class under test calls. */
+    private Operation stub(JavaType wanted) {
+        JavaType type = implementable(wanted);
+        if (type == null) { return null; }
+        List<String> names = new ArrayList<>();
+        List<JavaType> results = new ArrayList<>();
+        for (Operation method : members.of(type)) {
+            String name = method.member.getName();
+            boolean isCalled = Members.hierarchy(type.raw).stream().anyMatch(owner -> target.called.contains(owner.getName() + "." + name));
+            if (isCalled && !name.matches("equals|hashCode|getClass") && method.result.raw != void.class && !names.contains(name) && names.size() < MAX_STUB_ANSWERS) {
+                // A second answer lets a loop end.
+                int count = method.result.raw == boolean.class ? 2 : 1;
+                names.addAll(Collections.nCopies(count, name));
+                results.addAll(Collections.nCopies(count, method.result));
+            }
+        }
+        Operation stub = new Operation(Operation.Kind.STUB, null, type, results.toArray(new JavaType[0]));
+        stub.answered = names.toArray(new String[0]);
+        return stub;
+    }
+
     private void addFunctions(JavaType wanted, Makers found, int maxMethods) {
         Class<?> raw = wanted.raw;
         boolean isMeantForLambdas = Loader.isProject(raw) || raw.isAnnotationPresent(FunctionalInterface.class) || maxMethods > 1;
-        if (!raw.isInterface() || raw.isAnnotation() || !isMeantForLambdas || isVague(wanted) || !target.sees(raw)) { return; }
-        Map<TypeVariable<?>, JavaType> given = wanted.bindings();
-        JavaType type = JavaType.declared(raw).substitute(it -> given.containsKey(it) && given.get(it).bound().raw != Object.class || given.containsKey(it) && !given.get(it).isWildcard() ? given.get(it).bound() : JavaType.of(JavaType.erase(it)));
+        JavaType type = implementable(wanted);
+        if (type == null || !isMeantForLambdas) { return; }
         List<Operation> methods = members.abstractMethods(type);
         List<JavaType> results = new ArrayList<>();
         for (Operation method : methods) {

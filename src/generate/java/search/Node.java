@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import jglean.runtime.Fixtures;
+import jglean.runtime.Stubs;
 
 /** An expression: an operation and the expressions for its inputs. It never changes. */
 final class Node {
@@ -27,9 +28,9 @@ final class Node {
         this.inputs = inputs;
         int nodes = 1;
         int total = ownCost() + (operation.turns > 1 ? 2 * CALL_COST + (int) Math.sqrt(operation.turns) : 0);
-        for (Node input : inputs) {
-            nodes += input.size;
-            total += input.cost;
+        for (int i = 0; i < inputs.length; i++) {
+            nodes += inputs[i].size;
+            total += isImplied(i) ? 0 : inputs[i].cost;
         }
         size = nodes;
         cost = total;
@@ -51,8 +52,18 @@ final class Node {
             case CALL: case STEP: // An array from a constant may be shared with the project's other tests.
                 boolean mayBeShared = operation.hasReceiver() && inputs[0].is(Operation.Kind.CONSTANT) && type().raw.isArray();
                 return Modifier.isPublic(operation.member.getModifiers()) && !mayBeShared && operation.member.getDeclaringClass() != Fixtures.class ? CALL_COST : 4 * CALL_COST;
+            case STUB: return 6 * CALL_COST;
             default: return 2 * CALL_COST;
         }
+    }
+
+    /** Whether this is a stub that would give an input without being told to. */
+    boolean isImplied(int index) {
+        if (!is(Operation.Kind.STUB) || !inputs[index].is(Operation.Kind.LITERAL)) { return false; }
+        String[] names = operation.answered;
+        if (index > 0 && names[index].equals(names[index - 1])) { return inputs[index].isLike(inputs[index - 1]); }
+        boolean isFollowed = index + 1 < names.length && names[index].equals(names[index + 1]) && !isImplied(index + 1);
+        return !isFollowed && Objects.equals(inputs[index].value, Stubs.blank(operation.inputs[index].raw));
     }
 
     JavaType type() { return operation.result; }

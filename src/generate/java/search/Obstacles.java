@@ -84,7 +84,7 @@ final class Obstacles {
             for (Guard.Reason reason : record.reasons) { Pipe.tell("stopped", reason.ordinal(), owner.getName(), operation.signature()); }
             for (JavaType input : catalog.target.owns(owner) ? operation.inputs : new JavaType[0]) {
                 boolean isObject = !input.isLiteral() && !input.raw.isArray() && input.raw != Class.class && !Catalog.isVague(input);
-                if (isObject && !Members.isInner(input.raw) && catalog.makers(input).isEmpty()) { unbuilt.add(input.raw.getName()); }
+                if (isObject && !Members.isInner(input.raw) && catalog.makers(input).isEmpty() && catalog.makers(input).stub == null) { unbuilt.add(input.raw.getName()); }
             }
         }
         for (String type : unbuilt) { Pipe.tell("unbuilt", type); }

@@ -17,6 +17,8 @@ final class Operation {
         CALL,
         /** Calls a method or sets a field of the first input, and gives that input. */
         STEP,
+        /** Implements an interface by a proxy. The methods in {@link #answered} return the inputs. */
+        STUB,
         /** Implements an interface. Each method that returns something returns an input. */
         STAND_IN,
         /** A function that returns its first argument. */
@@ -33,6 +35,8 @@ final class Operation {
     final JavaType result;
     /** For each input of a JDK member, values that it is known to take. May be null. */
     Object[][] samples;
+    /** For each input of a stub, the name of the method that returns it. */
+    String[] answered;
     /** What a call costs in {@link Runner#work}, for the JDK's slow members, which have no probes. */
     int work;
     /** A step with more than one is a loop. Each turn adds its number to the literal arguments. */

@@ -13,6 +13,7 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import jglean.runtime.Coverage;
 import jglean.runtime.Guard;
+import jglean.runtime.Stubs;
 
 /** Evaluates expressions under the guards. */
 final class Runner {
@@ -154,6 +155,10 @@ final class Runner {
                 return array;
             case CONSTANT:
                 return ((Field) operation.member).get(null);
+            case STUB:
+                Object[] answers = new Object[2 * inputs.length];
+                for (int i = 0; i < answers.length; i++) { answers[i] = i % 2 == 0 ? operation.answered[i / 2] : inputs[i / 2]; }
+                return Stubs.stub(operation.result.raw, answers);
             case CALL:
                 return call(operation, inputs);
             case STEP:

@@ -85,6 +85,7 @@ final class Search {
         for (int phase = 0; phase < MAX_EXTRA_PHASES && missed() > TOLERATED_MISSES && missed() < before; phase++) {
             before = missed();
             if (phase == 0) { addCallers(); }
+            builder.stubsFreely = true;
             evolve();
         }
         isKilling = true;

@@ -19,6 +19,7 @@ import java.util.StringJoiner;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import jglean.runtime.Fixtures;
+import jglean.runtime.Stubs;
 
 /**
  * Writes an expression tree as statements. The plain form is what a person would write. The explicit
@@ -106,7 +107,8 @@ final class Statements {
         Node node = slot.node;
         if (named.contains(slot.position) || slot.isReceiver() && slot.parent.node.is(Operation.Kind.STEP)) { return true; }
         if (node.is(Operation.Kind.LITERAL) || node.is(Operation.Kind.CONSTANT)) { return slot.isReceiver() && node.type().raw.isPrimitive(); }
-        if (node.operation.isFunction()) { return slot.isReceiver() || slot.wanted().raw != node.type().raw || text.contains("\n"); }
+        if (node.is(Operation.Kind.STUB) && node.type().isGeneric()) { return true; }
+        if (node.operation.isFunction()) { return slot.isReceiver() || slot.parent.node.is(Operation.Kind.STUB) || slot.wanted().raw != node.type().raw || text.contains("\n"); }
         // Java infers no type arguments for a receiver, and before Java 8 none for an argument.
         boolean isInferred = node.type().isGeneric() && !node.operation.hasReceiver() && (slot.isReceiver() && (node.inputs.length == 0 || text.contains("null") || text.contains("()")) || spelling.level < 8 && node.inputs.length == 0);
         return isExplicit || isInferred || slot.parent.node.operation.isFunction() || slot.parent.node.operation.turns > 1 || text.length() > MAX_INLINE;
@@ -139,6 +141,7 @@ final class Statements {
             case CONSTANT: return spelling.name(member.getDeclaringClass()) + "." + member.getName();
             case ARRAY: return array(node, inputs(slot));
             case CALL: case STEP: return call(slot);
+            case STUB: return stub(slot);
             default: return function(node, inputs(slot));
         }
     }
@@ -152,6 +155,16 @@ final class Statements {
             texts.add(isElement ? spelling.element(child.node.value, child.wanted().raw) : input(child));
         }
         return texts;
+    }
+
+    private String stub(Node.Slot slot) {
+        Node node = slot.node;
+        if (node.type().isGeneric()) { warnings.add("unchecked"); }
+        StringJoiner arguments = new StringJoiner(", ", Stubs.METHOD + "(", ")").add(spelling.literal(node.type().raw));
+        for (Node.Slot child : children(slot)) {
+            if (!node.isImplied(child.index)) { arguments.add(spelling.literal(node.operation.answered[child.index])).add(input(child)); }
+        }
+        return arguments.toString();
     }
 
     private String array(Node node, List<String> elements) {

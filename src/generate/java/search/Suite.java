@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import jglean.runtime.Stubs;
 
 /** Chooses few cases that together meet all goals, simplifies them, and picks their assertions. */
 final class Suite {
@@ -143,6 +144,10 @@ final class Suite {
             }
         }
         candidates.removeIf(it -> it == null || it.cost >= node.cost || !slot.accepts(it));
+        if (slot.parent.node.is(Operation.Kind.STUB) && !slot.parent.node.isImplied(slot.index)) {
+            Object blank = Stubs.blank(slot.wanted().raw);
+            candidates.add(0, blank == null ? Node.nothing(slot.wanted()) : Node.literal(blank));
+        }
         return candidates;
     }
 

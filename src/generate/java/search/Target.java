@@ -31,6 +31,8 @@ final class Target {
     final List<Class<?>> mentioned;
     /** The static fields that its code reads, as `owner.name`. */
     final Set<String> constants;
+    /** The instance methods that its code calls, likewise. */
+    final Set<String> called;
 
     private final String packageName;
     private final boolean seesPackage;
@@ -43,6 +45,7 @@ final class Target {
         packageName = job.packageName();
         seesPackage = job.is("seesPackage");
         constants = new HashSet<>(job.all("constant"));
+        called = new HashSet<>(job.all("called"));
         type = initialize(job.text("class"));
         addFamily(type);
         tested = visibleAmong(job.all("tested"));

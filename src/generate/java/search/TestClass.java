@@ -21,6 +21,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import jglean.runtime.Fixtures;
+import jglean.runtime.Stubs;
 
 /** The source of a generated class. It passes from the search to the check through jglean. */
 final class TestClass implements Serializable {
@@ -112,12 +113,17 @@ final class TestClass implements Serializable {
             }
             text.add("    }", method, null);
         }
-        if (text.source.indexOf(Fixtures.METHOD + "(") >= 0) {
-            text.add("", null, null);
-            for (String line : Fixtures.SOURCE) { text.add("    " + line, null, null); }
-        }
+        addHelper(text, Fixtures.METHOD, Fixtures.SOURCE);
+        addHelper(text, Stubs.METHOD, Stubs.SOURCE);
         text.add("}", null, null);
         return text;
+    }
+
+    private static void addHelper(Text text, String name, String[] source) {
+        if (Pattern.compile("[ ({]" + name + "\\(").matcher(text.source).find()) {
+            text.add("", null, null);
+            for (String line : source) { text.add("    " + line, null, null); }
+        }
     }
 
     /** The warnings that most methods would cause, as all do for a deprecated class. */

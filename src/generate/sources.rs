@@ -47,6 +47,7 @@ pub const SEARCH: &[JavaSource] = &[
     source!("search", "Overloads"),
     source!("search", "RandoopInputs"),
     source!("search", "Refusal"),
+    source!("search", "Release"),
     source!("search", "Runner"),
     source!("search", "Search"),
     source!("search", "Setting"),

@@ -59,14 +59,16 @@ impl ClassUnderTest {
             class.methods.iter().filter_map(|it| Some((it, class.code(it, bytes)?)))
         {
             for (index, op) in code.ops() {
-                // The casts of other values are mostly the compiler's, for generics.
                 let is_of_variable =
                     index > 0 && matches!(code.instructions[index - 1].op, Op::Load(..));
                 match (op, code.encoded(index)) {
-                    (_, &[opcode, high, low])
-                        if opcode == INSTANCEOF || opcode == CHECKCAST && is_of_variable =>
-                    {
-                        let tested = class.pool.class(u16::from_be_bytes([high, low]));
+                    (_, &[opcode @ (CHECKCAST | INSTANCEOF), high, low]) => {
+                        // Other casts to the JDK's types are mostly the compiler's, for generics.
+                        let is_meant = |name: &&str| {
+                            opcode == INSTANCEOF || is_of_variable || !name.starts_with("java/")
+                        };
+                        let tested =
+                            class.pool.class(u16::from_be_bytes([high, low])).filter(is_meant);
                         self.facts.extend(tested.map(|it| format!("tested\t{}", dotted(it))));
                     }
                     (Op::GetStatic(field), _) => {

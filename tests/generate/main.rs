@@ -201,6 +201,17 @@ fn awkward_classes_are_covered() {
 }
 
 #[test]
+#[ignore = "needs a JDK"]
+fn nothing_is_used_that_the_projects_release_lacks() {
+    let root = shop();
+    let source = "public class Era { public static int of(java.time.LocalDate day) { return day.getYear() == 1970 ? 1 : 0; } }";
+    write(root.path(), "src/main/java/Era.java", source);
+    let mut command = generate(root.path(), "Era");
+    let class = report(command.args(["--javac-arg=--release", "--javac-arg=8"]), "junit4");
+    assert_eq!([&class["coveredBranches"], &class["uncompilable"]], [2, 0], "{class}");
+}
+
+#[test]
 #[ignore = "needs Maven"]
 fn a_maven_module_gets_tests_that_its_build_runs() {
     let root = tempfile::tempdir().unwrap();

@@ -1,5 +1,6 @@
 package jglean.search;
 
+import java.io.IOException;
 import java.io.Serializable;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
@@ -44,8 +45,10 @@ final class Catalog {
     private final Map<JavaType, Makers> makers = new HashMap<>();
     private final Map<JavaType, List<Operation>> steps = new HashMap<>();
     private final Map<Class<?>, List<Class<?>>> sources = new HashMap<>();
+    private final Release release;
 
-    Catalog(Target target) {
+    Catalog(Target target) throws IOException {
+        release = new Release(target.job);
         this.target = target;
         members = new Members(target);
     }
@@ -189,7 +192,11 @@ final class Catalog {
 
     private List<Operation> bind(Member member, JavaType wanted) {
         List<Operation> bound = new ArrayList<>();
-        for (JavaType element : Members.ELEMENTS) {
+        if (!release.has(member)) { return bound; }
+        List<JavaType> elements = new ArrayList<>(Arrays.asList(Members.ELEMENTS));
+        // Code that takes a raw collection casts its elements to what it really wants.
+        if (!wanted.isGeneric() && wanted.raw.getTypeParameters().length > 0 && !target.tested.isEmpty()) { elements.add(JavaType.OBJECT); }
+        for (JavaType element : elements) {
             Operation maker = members.bind(member, null, wanted, element);
             if (maker != null && (bound.isEmpty() || !Arrays.equals(bound.get(0).inputs, maker.inputs))) { bound.add(maker); }
         }

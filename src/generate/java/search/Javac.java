@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import javax.lang.model.SourceVersion;
 import javax.tools.Diagnostic;
 import javax.tools.DiagnosticCollector;
 import javax.tools.FileObject;
@@ -41,9 +40,8 @@ final class Javac {
     Javac(Job job) {
         if (compiler == null) { throw new Refusal("this Java has no compiler; set JAVA_HOME to a JDK"); }
         options.addAll(Arrays.asList("-classpath", String.join(File.pathSeparator, job.all("classpath"))));
-        int own = SourceVersion.latest().ordinal();
-        // Each JDK compiles for only so many earlier releases.
-        String level = Integer.toString(Math.max(job.level(), own >= 20 ? 8 : own >= 12 ? 7 : 6));
+        int own = Release.OF_THIS_JDK;
+        String level = Integer.toString(Release.number(job));
         // Java 8 infers other types, and a build may well compile the tests of older classes with it.
         for (String each : Integer.parseInt(level) < 8 ? Arrays.asList("8", level) : Collections.singletonList(level)) {
             List<String> flags = new ArrayList<>(options);

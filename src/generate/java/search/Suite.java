@@ -11,6 +11,7 @@ import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import jglean.runtime.Stubs;
@@ -19,6 +20,7 @@ import jglean.runtime.Stubs;
 final class Suite {
     private static final int MAX_SHRINK_TRIES = 120;
     private static final int MAX_PLAIN_CHECKS = 3;
+    private static final int MAX_CHECKS = 5;
     /** What a test costs beyond its expression, so that one is preferred to two. */
     private static final int TEST_COST = 120;
 
@@ -27,6 +29,7 @@ final class Suite {
     private final Map<Case, BitSet> met = new IdentityHashMap<>();
     /** The values that each getter gave. One that always gives the same says little about a case. */
     private final Map<Member, Set<Object>> answers = new HashMap<>();
+    private final Set<Member> assertedGetters = new HashSet<>();
 
     Suite(Judge judge, Builder builder) { this.judge = judge; this.builder = builder; }
 
@@ -164,6 +167,8 @@ final class Suite {
         }
         BitSet picked = telling(all, ofResult);
         picked.or(telling(all, changed));
+        changed.stream().forEach(index -> pickIfFirst(all.get(index), index, picked));
+        ofResult.stream().forEach(index -> pickIfFirst(all.get(index), index, picked));
         if (picked.isEmpty() && !found.threw && !all.isEmpty() && found.root.operation.hasReceiver()) { picked.set(nearest(all, found.root.operation.member.getName())); }
         List<BitSet> open = new ArrayList<>();
         for (int mutant = found.infected.nextSetBit(0); mutant >= 0; mutant = found.infected.nextSetBit(mutant + 1)) {
@@ -186,6 +191,12 @@ final class Suite {
             }
         }
         return chosen;
+    }
+
+    /** No mutant leaves out a setter's call. So some test asserts each property that the class has set. */
+    private void pickIfFirst(Check check, int index, BitSet picked) {
+        boolean isSet = check.path.size() == 1 && dullness(check) == 0 && check.getter() != null && !Objects.equals(check.expected, Stubs.blank(check.type.raw));
+        if (isSet && (picked.get(index) || picked.cardinality() < MAX_CHECKS) && assertedGetters.add(check.getter())) { picked.set(index); }
     }
 
     /** The check of the property that a method is named after, or else the first. */

@@ -84,7 +84,8 @@ final class Search {
         double before = 2;
         for (int phase = 0; phase < MAX_EXTRA_PHASES && missed() > TOLERATED_MISSES && missed() < before; phase++) {
             before = missed();
-            if (phase == 0) { addCallers(); }
+            // Whoever lifts the guards has vouched for the class, and not for all that use it.
+            if (phase == 0 && target.job.is("guarded")) { addCallers(); }
             builder.stubsFreely = true;
             evolve();
         }

@@ -47,7 +47,7 @@ public final class Main {
         Setting.USUAL.apply();
         Target target = new Target(job);
         Catalog catalog = new Catalog(target);
-        if (catalog.entries().isEmpty()) { return; }
+        if (sites.isEmpty() || catalog.entries().isEmpty()) { return; }
         Pipe.tell("callable");
         Runner runner = new Runner(job);
         Search search = new Search(job, catalog, runner);

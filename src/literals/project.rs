@@ -73,7 +73,7 @@ impl<'a> Project<'a> {
 
     fn index_tests(&self) -> FxHashMap<&'a str, Vec<Test<'a>>> {
         let mut index: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for file in self.files.iter().filter(|file| file.is_test) {
+        for file in self.files.iter().filter(|file| file.is_test && !file.is_generated) {
             for class in &file.classes {
                 for (subject, test) in self.subjects(file, class) {
                     index.entry(subject).or_default().push(test);

@@ -35,7 +35,7 @@ pub use discover::{Found, all_files, discover, is_java, java_files};
 pub use git::Repository;
 pub use jdk::Jdk;
 pub use source_file::SourceFile;
-pub use test_code::is_test;
+pub use test_code::{GENERATED_NOTICE, is_test};
 pub use test_index::{TestIndex, TestTarget};
 pub use test_methods::{TestMethod, test_methods};
 pub use test_name::{TestName, TestQuery};

@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 
 use super::SourceLine;
 use crate::java::{Import, LiteralValue, Source, TopLevelClass};
-use crate::project::is_test;
+use crate::project::{GENERATED_NOTICE, is_test};
 
 pub use members::{Members, NamedConstant};
 pub use uses::{Topic, Use, UseRole, as_fragment};
@@ -23,6 +23,8 @@ pub struct FileFacts {
     pub package: String,
     pub imports: Vec<Import>,
     pub is_test: bool,
+    /// Such a test gives no values, or each search would change the next one.
+    pub is_generated: bool,
     pub classes: Vec<ClassFacts>,
 }
 
@@ -51,6 +53,7 @@ impl FileFacts {
             package: source.package().to_owned(),
             imports: source.imports().to_vec(),
             is_test,
+            is_generated: is_test && source.tokens().code().contains(GENERATED_NOTICE),
             classes: classes.collect(),
         }
     }

@@ -6,6 +6,9 @@ use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressStyle};
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::fmt::time::Uptime;
+use tracing_subscriber::prelude::*;
 
 use crate::base::display::printable;
 use crate::base::progress::Progress;
@@ -20,6 +23,17 @@ pub fn warning(message: &str) {
 
 pub fn status(message: &str) {
     write_line(&printable(message));
+}
+
+/// Turns on what `--verbose` asks for.
+pub fn log_details() {
+    let only_ours = Targets::new().with_target(env!("CARGO_CRATE_NAME"), tracing::Level::DEBUG);
+    let log =
+        tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_timer(Uptime::default());
+    tracing_subscriber::registry()
+        .with(log.with_target(false).with_level(false))
+        .with(only_ours)
+        .init();
 }
 
 fn labelled(label: &str, style: Style, message: &str) {

@@ -6,9 +6,6 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anstream::adapter::strip_str;
-use tracing_subscriber::filter::Targets;
-use tracing_subscriber::fmt::time::Uptime;
-use tracing_subscriber::prelude::*;
 
 use super::console::{self, Bar};
 use super::record::{Interruptible, RunArgs};
@@ -85,14 +82,7 @@ pub fn run(args: ExplainArgs) -> anyhow::Result<ExitCode> {
         ensure_replaceable(output, &inputs)?;
     }
     if args.verbose {
-        let only_ours = Targets::new().with_target(env!("CARGO_CRATE_NAME"), tracing::Level::DEBUG);
-        let log = tracing_subscriber::fmt::layer()
-            .with_writer(std::io::stderr)
-            .with_timer(Uptime::default());
-        tracing_subscriber::registry()
-            .with(log.with_target(false).with_level(false))
-            .with(only_ours)
-            .init();
+        console::log_details();
     }
     let request = ExplainRequest {
         tests: TestRequest {

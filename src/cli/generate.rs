@@ -112,12 +112,20 @@ struct SearchArgs {
     /// Overwrite files that were changed by hand, or that jglean did not write
     #[arg(long)]
     force: bool,
+
+    /// Log to stderr what was dropped and why
+    #[arg(short, long)]
+    verbose: bool,
 }
 
 impl SearchArgs {
     fn open(self) -> Result<(Workspace, GenerateRequest)> {
-        let Self { classes, root, classpath, build, seed, effort, unguarded, encoding, force } =
-            self;
+        if self.verbose {
+            console::log_details();
+        }
+        let Self {
+            classes, root, classpath, build, seed, effort, unguarded, encoding, force, ..
+        } = self;
         let root = dunce::canonicalize(&root)
             .with_context(|| format!("cannot read {}", root.display()))?;
         let workspace = Workspace::new(encoding);

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use rustc_hash::FxHashMap;
 
-use crate::jvm::{ClassFile, ClassPath};
+use crate::jvm::{ClassFile, ClassPath, Op};
 
 /// Each class that is offered must be loaded, and thins out the draws of the others.
 const MAX_SUBTYPES: usize = 12;
@@ -20,6 +20,8 @@ pub struct MakerIndex {
     providers: FxHashMap<String, BTreeMap<String, bool>>,
     /// How hard a class is to use. Less is better.
     ranks: FxHashMap<String, u8>,
+    /// For each class, those whose static fields its initializer reads.
+    needs: FxHashMap<String, BTreeSet<String>>,
 }
 
 impl MakerIndex {
@@ -32,22 +34,18 @@ impl MakerIndex {
         for home in homes {
             if self.read.insert(home.clone()) {
                 for name in classpath.classes_in(&home) {
-                    classpath
-                        .read(&name)
-                        .and_then(|it| ClassFile::parse(&it).ok())
-                        .inspect(|it| self.add(it));
+                    if let Some(bytes) = classpath.read(&name)
+                        && let Ok(class) = ClassFile::parse(&bytes)
+                    {
+                        self.add(&class);
+                        self.add_needs(&class, &bytes);
+                    }
                 }
+                self.drop_circular();
             }
         }
         let (target, wanted) = (target.replace('.', "/"), wanted.replace('.', "/"));
-        let mut family = vec![wanted.as_str()];
-        let mut next = 0;
-        while let Some(&class) = family.get(next) {
-            let subtypes = self.subtypes.get(class).into_iter().flatten().map(String::as_str);
-            let new: Vec<_> = subtypes.filter(|it| !family.contains(it)).collect();
-            family.extend(new);
-            next += 1;
-        }
+        let family = self.family(&wanted);
         let distance =
             |class: &str| usize::MAX - shared_start(class, &target) - shared_start(class, &wanted);
         let mut providers: Vec<_> = (family.iter())
@@ -81,6 +79,40 @@ impl MakerIndex {
         let providers =
             providers.iter().map(|it| it.1).filter(|it| seen.insert(*it)).take(MAX_PROVIDERS);
         subtypes.chain(providers).map(|name| name.replace('/', ".")).collect()
+    }
+
+    /// A class, and then its subtypes.
+    fn family<'a>(&'a self, class: &'a str) -> Vec<&'a str> {
+        let mut family = vec![class];
+        let mut next = 0;
+        while let Some(&class) = family.get(next) {
+            let subtypes = self.subtypes.get(class).into_iter().flatten().map(String::as_str);
+            let new: Vec<_> = subtypes.filter(|it| !family.contains(it)).collect();
+            family.extend(new);
+            next += 1;
+        }
+        family
+    }
+
+    fn add_needs(&mut self, class: &ClassFile, bytes: &[u8]) {
+        let initializer = class.methods.iter().find(|it| it.name == "<clinit>");
+        let Some(code) = initializer.and_then(|it| class.code(it, bytes)) else { return };
+        let owners = code.ops().filter_map(|(_, op)| match op {
+            Op::GetStatic(field) => Some(class.pool.member(*field)?.owner.to_owned()),
+            _ => None,
+        });
+        self.needs.insert(class.name.clone(), owners.collect());
+    }
+
+    /// A parent that reads a subclass's constant while it is initialised gets null if the subclass
+    /// was used first. A test that did so would break every later test in its JVM.
+    fn drop_circular(&mut self) {
+        for (parent, needs) in std::mem::take(&mut self.needs) {
+            let below = self.family(&parent).into_iter().skip(1).filter(|it| needs.contains(*it));
+            for circular in below.map(str::to_owned).collect::<Vec<_>>() {
+                self.ranks.remove(&circular);
+            }
+        }
     }
 
     fn add(&mut self, class: &ClassFile) {

@@ -2,6 +2,7 @@
 """Runs `jglean generate` and EvoSuite 1.0.6 on the same classes, one after the other.
 
 Both are scored as in score_generated.py, but a test of EvoSuite's that fails is only passed over.
+A class for which EvoSuite's tests cannot be scored is left out of both means.
 """
 
 import argparse
@@ -55,7 +56,12 @@ def main() -> None:
     parser.add_argument("--budget", type=int, default=60, help="the seconds of EvoSuite's search")
     options = parser.parse_args()
     targets = [it for it in json.loads(options.classes.read_text()) if "EvoSuite" in it["branches"]]
-    rows = [(measure(options.binary, it, mutants=True), measure_evosuite(options, it)) for it in targets]
+    rows = []
+    for target in targets:
+        try:
+            rows.append((measure(options.binary, target, mutants=True), measure_evosuite(options, target)))
+        except subprocess.CalledProcessError as error:
+            print(f"  EvoSuite: {Path(error.cmd[0]).name} failed: {error.stderr.decode(errors='replace')[:300]}")
     ours, theirs = ({key: mean(row[side][key] for row in rows) for key in rows[0][1]} for side in (0, 1))
     print(f"jglean: {summary(ours)}\nEvoSuite: {summary(theirs)}")
     print(f"jglean takes {ours['seconds'] / theirs['seconds']:.2f} of EvoSuite's time")

@@ -59,5 +59,6 @@ pub const SEARCH: &[JavaSource] = &[
     source!("search", "TestClass"),
     source!("search", "TestName"),
     source!("search", "TestWriter"),
+    source!("search", "Traits"),
     source!("search", "Verifier"),
 ];

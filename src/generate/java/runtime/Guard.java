@@ -38,6 +38,7 @@ public final class Guard {
     public static boolean wroteStatic;
     /** What the clock shows when a call starts, in milliseconds. 0 leaves the real clock. */
     public static long epoch;
+    public static int clockReadings;
 
     static volatile int number;
     static volatile boolean isRunning;
@@ -50,7 +51,6 @@ public final class Guard {
     private static long limit = Long.MAX_VALUE;
     private static long stepsBeforeInitializer;
     private static int mutantBeforeInitializer;
-    private static int clockReadings;
 
     private Guard() {}
 

@@ -7,6 +7,7 @@ import jglean.runtime.Coverage;
 /** A call that the search has run, and what it reached. */
 final class Case {
     private static final int STEPS_PER_COST = 500;
+    private static final int MUTE_COST = 200;
 
     final Node root;
     final boolean threw;
@@ -39,10 +40,17 @@ final class Case {
         Goals.read(outcome, goals, infected);
     }
 
-    /** A test is best when it calls the class itself, and does not pin an accident. */
-    static int cost(Node root, Runner.Outcome outcome, Target target) {
+    /** Whether it is known to leave nothing to assert. */
+    boolean isMute() { return checks != null && checks.isEmpty() && !threw; }
+
+    /** Its cost, with what is known of its checks. */
+    int price() { return cost + (isMute() ? MUTE_COST : 0); }
+
+    /** A test is best when it calls the class itself, does not read the clock, and does not pin an accident. */
+    private static int cost(Node root, Runner.Outcome outcome, Target target) {
         int cost = root.cost + (int) (outcome.steps / STEPS_PER_COST);
         cost += target.owns(root.operation.member.getDeclaringClass()) ? 0 : 30;
+        cost += outcome.readClock ? 100 : 0;
         return cost + (outcome.thrown == null ? 0 : Goals.isAccident(outcome.thrown) ? 150 : 10);
     }
 }

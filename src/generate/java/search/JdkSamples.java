@@ -6,6 +6,8 @@ import java.awt.Font;
 import java.awt.Graphics2D;
 import java.awt.Point;
 import java.awt.Rectangle;
+import java.awt.geom.Arc2D;
+import java.awt.geom.Ellipse2D;
 import java.awt.geom.Line2D;
 import java.awt.geom.Point2D;
 import java.awt.geom.Rectangle2D;
@@ -289,6 +291,8 @@ final class JdkSamples {
         add(Point2D.Double.class, "new(double,double)");
         add(Line2D.Double.class, "new(double,double,double,double)");
         add(Rectangle2D.Double.class, "new(double,double,double,double)");
+        add(Ellipse2D.Double.class, "new(double,double,double,double)");
+        add(Arc2D.Double.class, "new(Rectangle2D,double,double,int)", ANY, ANY, ANY, new Object[] {Arc2D.OPEN, Arc2D.PIE});
         add(Color.class, "new(int)");
         add(BasicStroke.class, "new(float)", new Object[] {1f, 2f});
         add(BufferedImage.class, "new(int,int,int)", SIDES, SIDES, new Object[] {BufferedImage.TYPE_INT_RGB});

@@ -187,6 +187,7 @@ final class Literals {
             for (int width = Math.max(1, text.length() / 2); width > 0 && text.length() / width <= 24; width /= 2) {
                 for (int at = 0; at + width <= text.length(); at += width) { candidates.add(text.substring(0, at) + text.substring(at + width)); }
             }
+            candidates.add(text.replaceAll("(?s).", "a"));
             candidates.add(text.replaceAll("[^ -~]", "a"));
         } else if (value instanceof Character) {
             candidates.addAll(Arrays.asList('a', 'A', '0', ' '));

@@ -34,6 +34,7 @@ final class Runner {
         Throwable thrown;
         Guard.Reason stopped;
         long steps;
+        boolean readClock;
         /** Whether a test can do this: all went well, or the last call threw an exception. */
         boolean isUsable;
     }
@@ -72,6 +73,7 @@ final class Runner {
             result.thrown = new LinkageError(null, unfit);
         }
         result.steps = Guard.steps;
+        result.readClock = Guard.clockReadings > 0;
         result.stopped = end(result.thrown);
         boolean isExpectable = result.thrown instanceof Exception && result.failed == root;
         result.isUsable = result.stopped == null && (result.thrown == null || isExpectable);

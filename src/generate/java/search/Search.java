@@ -116,7 +116,10 @@ final class Search {
     /** Tries the methods of the classes that use this one, and keeps those that get here. */
     private void addCallers() {
         List<Entry> untried = new ArrayList<>();
-        for (Operation method : builder.catalog.entries(target.callers())) { untried.add(new Entry(method, null)); }
+        for (Operation method : builder.catalog.entries(target.callers())) {
+            // What a static setter changes stays changed for all later cases.
+            if (!Members.isStatic(method.member) || !method.member.getName().matches("main|(set|reset|clear|register|install|init).*")) { untried.add(new Entry(method, null)); }
+        }
         long end = runner.work + budget / 2;
         for (int round = 0; round < TRIES_PER_CALLER; round++) {
             for (Iterator<Entry> each = untried.iterator(); each.hasNext() && runner.work < end && Guard.calls() < lastCall; ) {
@@ -211,7 +214,16 @@ final class Search {
         if (novelty > 0 || isSimpler) { (novelty == 1 && !isSimpler ? detours : corpus).add(found); }
         if (novelty > 0 || isSimpler || isNearer || root.operation.successes <= 2) { learn(found, outcome); }
         if (isKilling) { hunt(found, site); }
+        if (novelty == 2) { unroll(root); }
         return outcome;
+    }
+
+    /** A loop may have counted its way to a value that one call can be given. */
+    private void unroll(Node root) {
+        for (Node.Slot slot : root.slots()) {
+            Operation step = slot.node.operation;
+            if (step.turns > 1 && target.owns(step.member.getDeclaringClass())) { consider(asCall(slot.node.lastTurn()), -1); }
+        }
     }
 
     private Node asCall(Node step) {
@@ -242,9 +254,10 @@ final class Search {
         boolean isMuchSimpler = false;
         for (int goal = found.goals.nextSetBit(0); goal >= 0; goal = found.goals.nextSetBit(goal + 1)) {
             Case old = best[goal];
-            if ((old == null || found.cost < old.cost * 0.9) && judge.isStable(found)) {
+            double limit = old == null ? Double.MAX_VALUE : old.price() * 0.9;
+            if (found.cost < limit && judge.isStable(found) && found.price() < limit) {
                 lastGain = old == null ? runner.work : lastGain;
-                isMuchSimpler |= old == null || found.cost < old.cost * 0.7;
+                isMuchSimpler |= old == null || found.price() < old.price() * 0.7;
                 best[goal] = found;
             }
         }

@@ -18,7 +18,9 @@ import jglean.runtime.Stubs;
 
 /** Chooses few cases that together meet all goals, simplifies them, and picks their assertions. */
 final class Suite {
-    private static final int MAX_SHRINK_TRIES = 120;
+    private static final int MAX_SHRINK_TRIES = 240;
+    /** An argument that costs more than this, and does not matter, reads better as null. */
+    private static final int NEEDLESS_COST = 120;
     private static final int MAX_PLAIN_CHECKS = 3;
     private static final int MAX_CHECKS = 5;
     /** What a test costs beyond its expression, so that one is preferred to two. */
@@ -78,7 +80,7 @@ final class Suite {
             for (Case candidate : candidates) {
                 BitSet gained = (BitSet) met(candidate).clone();
                 gained.andNot(covered);
-                double worth = gained.cardinality() / (double) (TEST_COST + candidate.cost);
+                double worth = gained.cardinality() / (double) (TEST_COST + candidate.price());
                 if (worth > bestWorth) {
                     best = candidate;
                     bestWorth = worth;
@@ -98,7 +100,8 @@ final class Suite {
         return own;
     }
 
-    private Case shrink(Case start, BitSet goals) {
+    private Case shrink(Case start, BitSet own) {
+        BitSet goals = repeatable(start, own);
         Case current = start;
         int tries = 0;
         for (int position = 1; position < current.root.size && tries < MAX_SHRINK_TRIES; position++) {
@@ -106,7 +109,7 @@ final class Suite {
             for (Node simpler : simpler(slot)) {
                 tries++;
                 Case candidate = judge.run(current.root.replace(position, simpler));
-                if (candidate != null && candidate.cost < current.cost && meets(candidate, goals)) {
+                if (candidate != null && candidate.cost < current.cost && meets(candidate, goals) && candidate.price() < current.price()) {
                     current = candidate;
                     position--;
                     break;
@@ -114,6 +117,18 @@ final class Suite {
             }
         }
         return current;
+    }
+
+    /** Only the first case runs the code that fills a cache. Any case that goes the same way can be that one. */
+    private BitSet repeatable(Case start, BitSet own) {
+        Case again = judge.run(start.root);
+        BitSet lost = (BitSet) start.goals.clone();
+        lost.andNot(again == null ? start.goals : again.goals);
+        if (!lost.intersects(own)) { return own; }
+        BitSet goals = (BitSet) own.clone();
+        goals.andNot(lost);
+        goals.or(again.goals);
+        return goals;
     }
 
     private boolean meets(Case candidate, BitSet goals) {
@@ -136,6 +151,7 @@ final class Suite {
             candidates.addAll(Arrays.asList(Node.literal("a"), Node.literal(1), builder.simplest(slot.wanted())));
             candidates.addAll(Arrays.asList(node.inputs));
             candidates.addAll(Arrays.asList(node.repeated(1), node.repeated(node.operation.turns / 2)));
+            if (node.cost > NEEDLESS_COST) { candidates.add(Node.nothing(slot.wanted())); }
         }
         if (node.is(Operation.Kind.ARRAY)) {
             List<Node> elements = Arrays.asList(node.inputs);
@@ -185,10 +201,14 @@ final class Suite {
         // A getter may have changed what a later one gives, so try the picked ones by themselves.
         Runner.Outcome after = judge.runner.run(found.root);
         for (int i = picked.nextSetBit(0); i >= 0; i = picked.nextSetBit(i + 1)) {
-            if (judge.holds(all.get(i), after)) {
+            // If later cases changed what this one needs, the rerun in a fresh JVM is left to judge.
+            if (!after.isUsable || judge.holds(all.get(i), after)) {
                 chosen.checks.add(all.get(i));
                 if (changed.get(i)) { chosen.changes.add(all.get(i)); }
             }
+        }
+        for (int i = 0; chosen.checks.isEmpty() && i < all.size(); i++) {
+            if (ofResult.get(i) && judge.holds(all.get(i), judge.runner.run(found.root))) { chosen.checks.add(all.get(i)); }
         }
         return chosen;
     }

@@ -14,6 +14,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -69,23 +70,45 @@ final class TestClass implements Serializable {
         suite.sort(Comparator.comparing((Chosen it) -> names.get(it).action.equals("constructor") ? "" : names.get(it).action)
             .thenComparing(it -> it.found.threw).thenComparing(it -> names.get(it).outcome).thenComparingInt(it -> it.found.cost));
         Map<String, Draft> open = new HashMap<>();
-        List<Draft> drafts = new ArrayList<>();
+        Map<Draft, Set<String>> drafts = new LinkedHashMap<>();
         for (Chosen test : suite) {
             Draft draft = writer.write(test);
             String stem = names.get(test).action + names.get(test).outcome;
             draft.name = stem + names.get(test).condition;
             boolean isShort = draft.lines.size() == 1 && !draft.lines.get(0).text.contains("<>") && !test.found.root.type().isGeneric();
             Draft host = isShort ? open.get(stem) : null;
+            Set<String> traits = Traits.of(test, catalog.target);
             if (host != null && host.lines.size() < MAX_MERGED) {
+                drafts.get(host).retainAll(traits);
                 host.absorb(draft);
                 host.name = host.name.equals(draft.name) ? host.name : stem;
             } else {
-                drafts.add(draft);
+                drafts.put(draft, traits);
                 if (isShort) { open.put(stem, draft); }
             }
         }
-        for (Draft draft : drafts) { drafted.add(draft, spelling); }
+        tellApart(drafts);
+        for (Draft draft : drafts.keySet()) { drafted.add(draft, spelling); }
         return drafted;
+    }
+
+    /** The simplest test keeps a name. Each later one adds a trait that those before it lack, or else the rarest. */
+    private static void tellApart(Map<Draft, Set<String>> drafts) {
+        Map<String, List<String>> earlier = new HashMap<>();
+        Set<String> taken = new HashSet<>();
+        drafts.forEach((draft, traits) -> {
+            String wish = draft.name;
+            List<String> known = earlier.computeIfAbsent(wish, key -> new ArrayList<>());
+            if (taken.contains(wish)) {
+                draft.name += traits.stream()
+                    .filter(it -> !wish.contains(it.replaceFirst("^[A-Z][a-z]+", "")) && !taken.contains(wish + it) && Collections.frequency(known, it) < Collections.frequency(known, wish))
+                    .min(Comparator.comparingInt(it -> Collections.frequency(known, it))).orElse("");
+            }
+            taken.add(draft.name);
+            // The name among the traits counts the tests.
+            known.add(wish);
+            known.addAll(traits);
+        });
     }
 
     void add(Draft method, Spelling spelling) {

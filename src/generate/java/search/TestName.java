@@ -33,15 +33,16 @@ final class TestName {
         Node root = test.found.root;
         if (test.found.threw) { return "Throws" + test.found.exception.getSimpleName(); }
         if (root.operation.member instanceof Constructor) { return "Creates" + root.type().raw.getSimpleName(); }
-        Check first = test.checks.isEmpty() ? null : test.checks.get(0);
+        if (test.checks.isEmpty()) { return "Succeeds"; }
+        Check first = test.checks.get(0);
         if (!test.changes.isEmpty() && (first.subject > 0 || first.kind == Check.Kind.SAME)) {
             Check change = test.changes.get(0);
             boolean isProperty = change.getter() != null && !change.isSummary();
             return "Changes" + Spelling.capitalized(isProperty ? change.getter().getName().replaceFirst("^(get|is)(?=[A-Z])", "") : Statements.wish(root.slots().get(change.subject).node.type().raw));
         }
-        if (root.type().raw == void.class) { return first == null ? "Succeeds" : "Keeps" + Spelling.capitalized(Statements.wish(root.slots().get(first.subject).node.type().raw)); }
-        if (first != null && first.kind == Check.Kind.SAME) { return root.operation.hasReceiver() && first.expected.equals(1) ? "ReturnsItself" : "ReturnsItsArgument"; }
-        String plain = first != null && first.subject == 0 && first.path.isEmpty() && first.kind == Check.Kind.EQUALS ? value(first.expected) : null;
+        if (root.type().raw == void.class) { return "Keeps" + Spelling.capitalized(Statements.wish(root.slots().get(first.subject).node.type().raw)); }
+        if (first.kind == Check.Kind.SAME) { return root.operation.hasReceiver() && first.expected.equals(1) ? "ReturnsItself" : "ReturnsItsArgument"; }
+        String plain = first.subject == 0 && first.path.isEmpty() && first.kind == Check.Kind.EQUALS ? value(first.expected) : null;
         return "Returns" + (plain != null ? plain : root.type().raw.isArray() ? "Array" : Spelling.capitalized(root.type().raw.getSimpleName()));
     }
 

@@ -23,6 +23,7 @@ use crate::agent::jars::cached_jar;
 use crate::base::progress::Progress;
 use crate::java::LiteralValue;
 use crate::jvm::{ClassFile, ClassPath};
+use crate::literals::regex_examples;
 use crate::project::Jdk;
 pub use findings::SearchFindings;
 pub use guards::Hazard;
@@ -218,6 +219,10 @@ impl<'a> Generator<'a> {
             "draft" => job.draft.clone(),
             "class" => job.instrumented(&asked.text())?,
             "callers" => callers::callers(&mut job.classpath, job.class).join("\n").into(),
+            "examples" => {
+                let examples = regex_examples(&LiteralValue::string(&asked.text()));
+                examples.iter().map(subject::encoded).collect::<Vec<_>>().join("\n").into()
+            }
             "makers" => {
                 let mut index = self.makers.lock().unwrap_or_else(PoisonError::into_inner);
                 index.makers(&mut job.classpath, job.class, &asked.text()).join("\n").into()

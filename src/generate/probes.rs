@@ -29,6 +29,7 @@ const COMPARING: &[&str] = &[
     "indexOf",
     "lastIndexOf",
     "compareTo",
+    "matcher",
     "split",
     "valueOf",
 ];

@@ -144,7 +144,7 @@ fn literal(constant: Constant<'_>) -> Option<LiteralValue> {
 }
 
 /// Text goes as hexadecimal UTF-16 units, as it may hold anything.
-fn encoded(value: &LiteralValue) -> String {
+pub fn encoded(value: &LiteralValue) -> String {
     match value {
         LiteralValue::Char(_) | LiteralValue::String(_) => {
             value.to_units().iter().fold(String::new(), |mut text, unit| {

@@ -21,6 +21,7 @@ pub use facts::FileFacts;
 pub use pool::Curation;
 pub use project::Project;
 pub use records::{Grown, Request, derived_from, grow};
+pub use rich::regex_examples;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]

@@ -205,10 +205,11 @@ fn awkward_classes_are_covered() {
         command.env("JAVA_HOME", from_env(jdk)).arg("--classpath").arg(jars("junit4"));
         let classes = run(&mut command).json()["classes"].take();
         let covered: Vec<_> = (classes.as_array().unwrap().iter())
-            .filter(|it| it["branches"] != 0 && it["coveredBranches"] == it["branches"])
+            .filter(|it| it["branches"] != 0)
+            .inspect(|it| assert_eq!(it["coveredBranches"], it["branches"], "{jdk}: {it}"))
             .map(|it| format!("{}GeneratedTest", it["class"].as_str().unwrap()))
             .collect();
-        assert_eq!(covered.len(), 7, "{jdk}: {classes}");
+        assert_eq!(covered.len(), 9, "{jdk}: {classes}");
         let arguments = format!("org.junit.runner.JUnitCore {}", covered.join(" "));
         compile_and_run(root.path(), jdk, "junit4", &arguments);
         fs::remove_dir_all(root.path().join("classes")).unwrap();

@@ -21,6 +21,7 @@ use collaborators::Collaborators;
 use random::SeededRandom;
 
 pub use collaborators::SharedValues;
+pub use regex::examples as regex_examples;
 
 const MAX_TRACED: usize = 200;
 
@@ -94,7 +95,7 @@ pub fn derive(
         UseRole::Length if takes.has(Type::String) => {
             retype::strings_around_length(value).for_each(|value| add(value, Origin::Boundary));
         }
-        UseRole::Regex => regex::examples(value).into_iter().for_each(|it| add(it, Origin::Regex)),
+        UseRole::Regex => regex_examples(value).into_iter().for_each(|it| add(it, Origin::Regex)),
         _ => {}
     }
 }

@@ -10,8 +10,10 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import jglean.runtime.Fixtures;
+import jglean.runtime.Pipe;
 
 /** Draws, nudges and simplifies numbers, characters and strings. */
 final class Literals {
@@ -27,6 +29,7 @@ final class Literals {
     private final Map<Class<?>, List<Object>> dictionary = new HashMap<>();
     private final List<Object> learned = new ArrayList<>();
     private final Set<Object> known = new HashSet<>();
+    private final Map<String, String[]> examples = new HashMap<>();
 
     Literals(Job job, Random random) {
         this.random = random;
@@ -55,6 +58,12 @@ final class Literals {
     /** Remembers what a call returned. What one method prints, another often parses. */
     void learn(Object result) {
         if (result instanceof String && ((String) result).length() <= MAX_LENGTH && learned.size() < MAX_LEARNED && !Fixtures.isNamedIn((String) result) && known.add(result)) { learned.add(result); }
+    }
+
+    /** A text that matches a pattern, or nearly does. Empty if jglean cannot read the pattern. */
+    String example(Pattern pattern) {
+        String[] texts = examples.computeIfAbsent(pattern.pattern(), regex -> Pipe.askText("examples", regex).split("\n"));
+        return (String) parse("String", texts[random.nextInt(texts.length)]);
     }
 
     private Object fromDictionary(Class<?> type, Object otherwise) {

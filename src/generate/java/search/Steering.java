@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
 import jglean.runtime.Coverage;
 import jglean.runtime.Fixtures;
 
@@ -36,7 +37,11 @@ final class Steering {
         Object seen = compared.left;
         Object wanted = compared.right;
         Object member = memberOf(seen);
-        if (member != null && builder.chance(30)) {
+        if (seen instanceof Pattern) {
+            // The line break lets a text grow into several lines that each match something.
+            wanted = builder.literals.example((Pattern) seen) + (builder.chance(25) ? "\n" : "");
+            seen = compared.right;
+        } else if (member != null && builder.chance(30)) {
             // The case may have filled the table itself.
             seen = member;
         } else if (member != null) {

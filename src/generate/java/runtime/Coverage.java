@@ -27,6 +27,9 @@ public final class Coverage {
     /** The features with hits, in order. */
     public static int[] touched;
     public static int touchedCount;
+    /** For each feature with hits, whether a case's last call made one. */
+    public static boolean[] inLastCall;
+    public static boolean isInLastCall;
     /** What static initializers reached, which every test reaches. */
     public static boolean[] initialized;
     /** How near each branch's operands came to each other. */
@@ -44,6 +47,7 @@ public final class Coverage {
         sites = ofTarget;
         hits = new int[(sites.length + OTHER_SITES) * OUTCOMES];
         touched = new int[hits.length];
+        inLastCall = new boolean[hits.length];
         initialized = new boolean[hits.length];
         distances = new double[sites.length + OTHER_SITES];
         Arrays.fill(distances, Double.MAX_VALUE);
@@ -55,15 +59,17 @@ public final class Coverage {
             distances[touched[i] / OUTCOMES] = Double.MAX_VALUE;
         }
         touchedCount = 0;
+        isInLastCall = false;
     }
 
     public static void hit(int site, int outcome) {
         int feature = site * OUTCOMES + outcome;
         if (Guard.initializers > 0) {
             initialized[feature] = true;
-        } else if (hits[feature]++ == 0 && touchedCount < touched.length) {
-            touched[touchedCount++] = feature;
+            return;
         }
+        inLastCall[feature] = isInLastCall;
+        if (hits[feature]++ == 0 && touchedCount < touched.length) { touched[touchedCount++] = feature; }
     }
 
     /** Returns what the branch is to compare with 0. */

@@ -76,9 +76,12 @@ final class Frontier {
             boolean lacksBoundary = at.isOrdering() && distances[site] > 0;
             boolean isNeutral = at.kind == Site.Kind.MATH || at.kind == Site.Kind.NEGATION || at.kind == Site.Kind.RETURN;
             if (lacksSide) { open.addAll(Collections.nCopies(isKilling ? 2 : 4, site)); }
-            if (lacksBoundary || isKilling && (living(site) != null || isNeutral && best[Goals.killing(2 * site)] == null)) { open.add(site); }
+            if (lacksBoundary || isOnlyPassed(goal) || isOnlyPassed(goal + 1) || isKilling && (living(site) != null || isNeutral && best[Goals.killing(2 * site)] == null)) { open.add(site); }
         }
     }
+
+    /** Whether only the calls that set up a case meet a goal. */
+    private boolean isOnlyPassed(int goal) { return best[goal] != null && !best[goal].threw && best[goal + Goals.RETURNING] == null; }
 
     /** A case of a switch that nothing has reached starts from those that reach another. */
     private void adoptSibling(int site, int first) {

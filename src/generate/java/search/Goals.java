@@ -6,11 +6,11 @@ import jglean.runtime.Site;
 
 /**
  * Numbers what tests should do. Each site has eight goals: two ways to pass it, the same two in a
- * call that returns, an exception out of it, and the killing of its two mutants.
+ * last call that returns, so that the test asserts what came of it, an exception out of it, and the killing of its two mutants.
  */
 final class Goals {
     static final int PER_SITE = 8;
-    private static final int RETURNING = 2;
+    static final int RETURNING = 2;
     private static final int THROWING = 4;
     private static final int KILLING = 6;
 
@@ -57,7 +57,7 @@ final class Goals {
             if (site >= Coverage.sites.length) { continue; }
             Site at = Coverage.sites[site];
             goals.set(passing(site, outcome));
-            if (run.thrown == null) { goals.set(passing(site, outcome) + RETURNING); }
+            if (run.thrown == null && Coverage.inLastCall[feature]) { goals.set(passing(site, outcome) + RETURNING); }
             switch (at.kind) {
                 case BRANCH:
                     infected.set(2 * site);

@@ -111,11 +111,11 @@ final class Node {
         return isCall && turns > 0 && turns <= MAX_TURNS && turns != operation.turns ? of(operation.repeated((int) turns), inputs) : null;
     }
 
-    /** The last turn of this loop, without the others. */
-    Node lastTurn() {
-        Node[] last = inputs.clone();
-        for (int i = 1; i < last.length; i++) { last[i] = inputs[i].counts() ? literal(inputs[i].valueInTurn(operation.turns - 1)) : inputs[i]; }
-        return of(operation.asStep(), last);
+    /** One turn of this loop, without the others. */
+    Node turn(int number) {
+        Node[] values = inputs.clone();
+        for (int i = 1; i < values.length; i++) { values[i] = inputs[i].counts() ? literal(inputs[i].valueInTurn(number)) : inputs[i]; }
+        return of(operation.asStep(), values);
     }
 
     /** Whether a loop counts this argument up. */

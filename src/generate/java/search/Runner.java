@@ -127,6 +127,7 @@ final class Runner {
         if (!node.is(Operation.Kind.LITERAL)) {
             Object[] inputs = inputs(node, position);
             outcome.failed = node;
+            Coverage.isInLastCall = position == 0;
             node.operation.tries++;
             work += node.operation.work;
             value = node.operation.turns > 1 ? loop(node, inputs) : apply(node.operation, inputs);

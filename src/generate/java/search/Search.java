@@ -3,6 +3,8 @@ package jglean.search;
 import java.lang.reflect.Executable;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -210,20 +212,27 @@ final class Search {
         Case found = new Case(root, outcome, target);
         int novelty = novelty(true);
         boolean isNearer = frontier.offer(found);
+        BitSet first = new BitSet();
+        if (novelty == 2) { found.goals.stream().filter(goal -> best[goal] == null).forEach(first::set); }
         boolean isSimpler = claim(found);
         if (novelty > 0 || isSimpler) { (novelty == 1 && !isSimpler ? detours : corpus).add(found); }
         if (novelty > 0 || isSimpler || isNearer || root.operation.successes <= 2) { learn(found, outcome); }
         if (isKilling) { hunt(found, site); }
-        if (novelty == 2) { unroll(root); }
+        for (Node.Slot slot : first.isEmpty() ? Collections.<Node.Slot>emptyList() : root.slots()) {
+            if (slot.node.operation.turns > 1 && target.owns(slot.node.operation.member.getDeclaringClass())) { unroll(slot.node, first); }
+        }
         return outcome;
     }
 
-    /** A loop may have counted its way to a value that one call can be given. */
-    private void unroll(Node root) {
-        for (Node.Slot slot : root.slots()) {
-            Operation step = slot.node.operation;
-            if (step.turns > 1 && target.owns(step.member.getDeclaringClass())) { consider(asCall(slot.node.lastTurn()), -1); }
+    /** A loop may have counted its way to a value that one call can be given. Tries the turn that first meets a goal. */
+    private void unroll(Node loop, BitSet goals) {
+        int enough = loop.operation.turns;
+        for (int tooFew = 0; tooFew + 1 < enough; ) {
+            int turns = (tooFew + enough) / 2;
+            Case shorter = judge.run(loop.repeated(turns));
+            if (shorter != null && shorter.goals.intersects(goals)) { enough = turns; } else { tooFew = turns; }
         }
+        consider(asCall(loop.turn(enough - 1)), -1);
     }
 
     private Node asCall(Node step) {

@@ -275,6 +275,29 @@ pub fn before_call(out: &mut Assembler<'_>, callee: &Member<'_>) -> Option<()> {
     Some(())
 }
 
+/// Stops a static method such as `register` before it changes a static collection. Caches are
+/// filled in the same way, so only the method's name tells the two apart.
+pub fn before_registering(
+    out: &mut Assembler<'_>,
+    (class, method, code): (&ClassFile, &MethodInfo, &Code),
+    callee: &Member<'_>,
+) {
+    const CHANGES: [&str; 4] = ["put", "add", "remove", "clear"];
+    const VERBS: [&str; 6] = ["register", "unregister", "deregister", "install", "reset", "set"];
+    let is_static_collection = |(_, op): (usize, &Op)| {
+        matches!(op, Op::GetStatic(field)
+            if class.pool.member(*field).is_some_and(|it| it.descriptor == format!("L{};", callee.owner)))
+    };
+    if method.is_static
+        && VERBS.iter().chain(&CHANGES).any(|verb| method.name.starts_with(verb))
+        && callee.owner.starts_with("java/util/")
+        && CHANGES.iter().any(|verb| callee.name.starts_with(verb))
+        && code.ops().any(is_static_collection)
+    {
+        stop(out, "avoid", Hazard::Global);
+    }
+}
+
 /// Puts our clock in the place of the real one.
 pub fn after_call(out: &mut Assembler<'_>, callee: &Member<'_>) {
     match (callee.owner, callee.name) {

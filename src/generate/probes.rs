@@ -237,6 +237,7 @@ impl Probes for SearchProbes<'_> {
             Op::Invoke(kind, callee) if kind != InvokeKind::Dynamic => {
                 let callee = self.class.pool.member(callee)?;
                 guards::before_call(out, &callee)?;
+                guards::before_registering(out, (self.class, self.method, self.code), &callee);
                 self.comparing_call(out, index, kind, &callee)?;
             }
             _ => {}

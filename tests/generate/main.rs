@@ -197,6 +197,21 @@ fn code_that_reads_a_file_gets_one() {
 }
 
 #[test]
+#[ignore = "needs a JDK"]
+fn a_static_registry_is_left_as_it_was() {
+    let root = shop();
+    let source = r#"import java.util.*; public class Units {
+        private static final Map<String, Integer> KNOWN = new HashMap<>();
+        static { register("mile", 1609); }
+        public static int register(String name, int metres) { KNOWN.put(name, metres); return metres; }
+        public static int metres(String name) { return KNOWN.containsKey(name) ? KNOWN.get(name) : -1; } }"#;
+    write(root.path(), "src/main/java/Units.java", source);
+    let class = report(&mut generate(root.path(), "Units"), "junit4");
+    assert_eq!([&class["coveredBranches"], &class["unstable"]], [2, 0], "{class}");
+    assert_eq!(class["stopped"]["global"][0]["name"], "register");
+}
+
+#[test]
 #[ignore = "needs JDKs"]
 fn awkward_classes_are_covered() {
     let root = shop();
@@ -209,7 +224,9 @@ fn awkward_classes_are_covered() {
             .inspect(|it| assert_eq!(it["coveredBranches"], it["branches"], "{jdk}: {it}"))
             .map(|it| format!("{}GeneratedTest", it["class"].as_str().unwrap()))
             .collect();
-        assert_eq!(covered.len(), 9, "{jdk}: {classes}");
+        assert_eq!(covered.len(), 8, "{jdk}: {classes}");
+        let alarm = root.path().join("src/test/java/awkward/AlarmGeneratedTest.java");
+        assert!(!fs::read_to_string(alarm).unwrap().contains("Utc"));
         let arguments = format!("org.junit.runner.JUnitCore {}", covered.join(" "));
         compile_and_run(root.path(), jdk, "junit4", &arguments);
         fs::remove_dir_all(root.path().join("classes")).unwrap();

@@ -1,5 +1,6 @@
 package jglean.search;
 
+import java.lang.reflect.Constructor;
 import java.util.BitSet;
 import java.util.List;
 import jglean.runtime.Coverage;
@@ -41,7 +42,10 @@ final class Case {
     }
 
     /** Whether it is known to leave nothing to assert. */
-    boolean isMute() { return checks != null && checks.isEmpty() && !threw; }
+    boolean isMute() {
+        boolean isConstructor = root.operation.member instanceof Constructor;
+        return checks != null && !threw && checks.stream().allMatch(it -> isConstructor && it.kind == Check.Kind.NOT_NULL);
+    }
 
     /** Its cost, with what is known of its checks. */
     int price() { return cost + (isMute() ? MUTE_COST : 0); }

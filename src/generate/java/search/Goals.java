@@ -23,6 +23,8 @@ final class Goals {
     /** -1 for a goal that is not about a mutant. */
     static int mutant(int goal) { return goal % PER_SITE < KILLING ? -1 : goal / PER_SITE * 2 + goal % PER_SITE - KILLING; }
 
+    static boolean isBranch(int goal) { return goal % PER_SITE < Coverage.sites[goal / PER_SITE].branches(); }
+
     /** The goal of passing a site with an outcome. */
     static int passing(int site, int outcome) {
         Site at = Coverage.sites[site];

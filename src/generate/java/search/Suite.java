@@ -63,6 +63,8 @@ final class Suite {
         BitSet goals = met.get(found);
         if (goals == null) {
             goals = (BitSet) found.goals.clone();
+            // A test with nothing to assert is worth having only for a branch.
+            if (found.isMute()) { found.goals.stream().filter(goal -> !Goals.isBranch(goal)).forEach(goals::clear); }
             for (int mutant = found.infected.nextSetBit(0); mutant >= 0; mutant = found.infected.nextSetBit(mutant + 1)) {
                 goals.set(Goals.killing(mutant), judge.kills(found, mutant) != null);
             }
@@ -109,7 +111,7 @@ final class Suite {
             for (Node simpler : simpler(slot)) {
                 tries++;
                 Case candidate = judge.run(current.root.replace(position, simpler));
-                if (candidate != null && candidate.cost < current.cost && meets(candidate, goals) && candidate.price() < current.price()) {
+                if (candidate != null && candidate.cost < current.cost && meets(candidate, goals) && (current.isMute() || !candidate.isMute())) {
                     current = candidate;
                     position--;
                     break;

@@ -5,17 +5,24 @@ const EPILOGUES: &[&str] = &[
     "The recursive comparison was performed with this configuration",
     "Please remove unnecessary stubbings",
     "This may happen if",
+    "***",
 ];
 
 /// The lines of a message that say what went wrong, without stack frames and blank lines.
 pub fn essential_lines(message: &str) -> impl Iterator<Item = String> {
     let lines = message.lines().take_while(|line| !EPILOGUES.iter().any(|it| line.starts_with(it)));
-    lines.filter(|line| !line.trim().is_empty() && frame_in(line).is_none()).map(|line| match line
-        .split_once("  : ")
-    {
-        // Truth lines its colons up.
-        Some((key, value)) => format!("{}: {value}", key.trim()),
-        None => line.trim().into(),
+    let mut awaits_place = false;
+    lines.filter(|line| !line.trim().is_empty()).filter_map(move |line| {
+        let is_awaited = std::mem::replace(&mut awaits_place, line.ends_with(':'));
+        match (frame_in(line), line.split_once("  : ")) {
+            // Mockito's "But found this interaction:" says nothing without the place that follows.
+            (Some((class, number)), _) => {
+                (is_awaited && line.starts_with("-> ")).then(|| format!("at {class}:{number}."))
+            }
+            // Truth lines its colons up.
+            (None, Some((key, value))) => Some(format!("{}: {value}", key.trim())),
+            (None, None) => Some(line.trim().into()),
+        }
     })
 }
 
@@ -27,4 +34,17 @@ pub fn frame_in(line: &str) -> Option<(&str, u32)> {
     let (method, place) = frame.strip_suffix(')')?.split_once('(')?;
     let class = method.rsplit_once('.')?.0.rsplit('/').next()?;
     Some((class, place.rsplit_once(':').and_then(|(_, line)| line.parse().ok()).unwrap_or(0)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keeps_only_the_places_that_a_sentence_leads_up_to() {
+        let message = "mailer.send(1);\n-> at demo.ATest.t(ATest.java:9)\nBut found this:\n\
+            -> at demo.A.pay(A.java:30)\n***\nFor your reference";
+        let lines: Vec<_> = essential_lines(message).collect();
+        assert_eq!(lines, ["mailer.send(1);", "But found this:", "at demo.A:30."]);
+    }
 }

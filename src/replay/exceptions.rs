@@ -32,7 +32,10 @@ struct ThrowSite {
 
 impl<'p> Replay<'p> {
     pub(super) fn throw(&mut self, method: usize, exception: ObjectId, handler: Option<usize>) {
+        // When the stack overflows, the deepest frames have no room to report that they ended.
+        let passing_above = self.thread().frames.last().and_then(|top| top.passing);
         let Some(mut frame) = self.take_frame_of(method) else { return };
+        frame.passing = passing_above.filter(|&it| it == exception).or(frame.passing);
         let is_passing = frame.passing == Some(exception);
         // A frame that an exception merely passes through takes no further step.
         if !is_passing {
@@ -170,8 +173,13 @@ impl<'p> Replay<'p> {
             (!reported.contains(&class), !is_test, Some(thread) != self.main_thread)
         };
         let best = escaped.clone().map(rank).min();
-        let failures: Vec<ObjectId> =
+        let mut failures: Vec<ObjectId> =
             escaped.filter(|it| Some(rank(it)) == best).map(|it| it.0).collect();
+        if let ([only], Verdict::Failed(failure)) = (&mut failures[..], verdict)
+            && self.assertion_behind(*only).is_none()
+        {
+            *only = self.wrapped_assertion(failure).unwrap_or(*only);
+        }
         self.mark_failures(&failures);
         if !matches!(verdict, Verdict::Failed(_)) {
             return;

@@ -90,6 +90,9 @@ impl Trace {
                     format!("{count} turns of the loop at {class}:{line}")
                 }
                 Omitted::Turns { .. } => format!("the further turns of the loop at {class}:{line}"),
+                Omitted::Calls if self.symbols[site.method].starts_with("lambda$") => {
+                    format!("the later calls of the lambda at {class}:{line}")
+                }
                 Omitted::Calls => {
                     format!("the later calls of {class}.{}", &self.symbols[site.method])
                 }

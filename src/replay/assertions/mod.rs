@@ -13,7 +13,7 @@ use super::library::{Model, PendingCall};
 use super::value::{JvmValue, ShadowValue};
 use crate::frameworks::chains::{self as fluent, INVERTED_CHECKS};
 use crate::frameworks::{Operands, Relation, mocks, reports_collected};
-use crate::trace::{Assertion, ObjectId, ObjectKind};
+use crate::trace::{Assertion, Failure, ObjectId, ObjectKind};
 use operands::Awaiting;
 
 pub use statements::AssertStatement;
@@ -228,6 +228,19 @@ impl<'p> Replay<'p> {
     pub(super) fn assertion_behind(&self, exception: ObjectId) -> Provenance {
         let &first = self.assertions.reported_by.get(&exception)?.first()?;
         Some(self.shadow.journal.flow.assertions[first].node)
+    }
+
+    /// The exception of the last assertion that a failure has as its cause, as when a poll gives up
+    /// or a task that asserted is joined.
+    pub(super) fn wrapped_assertion(&self, failure: &Failure) -> Option<ObjectId> {
+        let (heap, symbols) = (&self.shadow.heap, &self.shadow.journal.symbols);
+        let is_cause = |exception: ObjectId| {
+            let class = heap.class_name(JvmValue::Object(exception), symbols);
+            failure.chain().skip(1).any(|cause| cause.exception == class)
+        };
+        let causes =
+            self.assertions.reported_by.iter().filter(|(exception, _)| is_cause(**exception));
+        causes.max_by_key(|(_, assertions)| assertions.last()).map(|(exception, _)| *exception)
     }
 
     /// Marks the soft assertions that failed, and those that these exceptions report.

@@ -49,6 +49,9 @@ impl<'p> ShadowState<'p> {
                     matches!(self.heap.model(it.val), Model::Function(_)) || self.calls_back(it.val)
                 };
                 let mut tasks = vec![*given.iter().find(is_task)?];
+                if name.starts_with("thenAccept") && !self.calls_back(tasks[0].val) {
+                    self.accept_unseen(call, tasks[0]);
+                }
                 // Where the function does not run or is not traced, the earlier result goes on.
                 if !self.calls_back(tasks[0].val) || !name.starts_with("then") {
                     tasks.extend(self.futures_in(call));
@@ -58,6 +61,16 @@ impl<'p> ShadowState<'p> {
             _ => return None,
         }
         Some(Vec::new())
+    }
+
+    /// Gives a library's method, such as `list::add`, the result that it will be passed.
+    fn accept_unseen(&mut self, call: &PendingCall<'p>, function: ShadowValue) {
+        let results = self.results(call.receiver());
+        let value = self.derive(JvmValue::Unknown, results.iter().map(|it| it.node));
+        if results.is_empty() {
+            self.journal.came_from_outside(value.node, "a task that had yet to end");
+        }
+        self.apply_unseen(function, value);
     }
 
     /// Tells the function of `future.thenApply(function)` where its arguments will come from.

@@ -1,0 +1,7 @@
+package demo;
+
+public class Meter {
+    public static int twice(int reading) {
+        return reading * 3;
+    }
+}

@@ -2,8 +2,12 @@
 
 use serde::Serialize;
 
+use super::explanation::{Output, OutputKind};
+use super::wording;
 use crate::base::place::Place;
-use crate::trace::{Failure, Run, StackFrame, StepId};
+use crate::java::syntax::{field_text, walk};
+use crate::project::TestName;
+use crate::trace::{Failure, Run, StackFrame, StepId, Verdict};
 
 /// A stack overflow has a thousand frames, nearly all alike.
 const MAX_FRAMES: usize = 50;
@@ -36,6 +40,32 @@ impl ReportedFailure {
             caused_by: failure.cause.as_ref().map(|cause| Box::new(Self::new(run, cause, None))),
         }
     }
+}
+
+/// The output of a test that failed in the framework and at none of its lines, as when a Spring
+/// context does not load. It stands at the test's name, or for an inherited test at that of its class.
+pub fn in_framework(run: &Run, test: &TestName) -> Option<Output> {
+    let Verdict::Failed(failure) = &run.trace.verdict else { return None };
+    let file =
+        run.sources.of_class(&test.class).cloned().or_else(|| run.sources.read(&test.class))?;
+    let mut name = None;
+    walk(file.document.root(), |node, _| {
+        let is_test = node.kind() == "method_declaration"
+            && field_text(&file.document, node, "name") == test.method;
+        if is_test || name.is_none() && node.kind() == "class_declaration" {
+            name = node.child_by_field_name("name").map(|it| it.byte_range());
+        }
+        node.kind() != "method_declaration"
+    });
+    let root =
+        failure.chain().skip(1).last().map(|it| format!(", caused by {}", wording::failure(it)));
+    let message = format!(
+        "failed outside its own code, with {}{}",
+        wording::failure(failure),
+        root.unwrap_or_default()
+    );
+    let output = Output::new(OutputKind::Crash, file.place(&test.class, name?), message);
+    Some(Output { value: Some(failure.message.clone()), ..output })
 }
 
 /// The frames in traced classes, innermost first.

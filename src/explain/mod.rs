@@ -77,7 +77,8 @@ pub fn explain_against(
     let alignment = alignment.as_ref();
     let outputs = Outputs { run, alignment, test_call };
     let focus = outputs.focus();
-    if focus.is_none() && run.trace.verdict.passed().is_some() {
+    let outside = focus.is_none().then(|| failure::in_framework(run, test.as_ref()?)).flatten();
+    if focus.is_none() && outside.is_none() && run.trace.verdict.passed().is_some() {
         notes.push("no assertion ran and nothing crashed, so the test has no output".into());
     }
     let is_wrong = |_: &_| {
@@ -107,7 +108,7 @@ pub fn explain_against(
     };
     let values = || if detail == Detail::Full { values::by_line(run) } else { Vec::new() };
     let Some(focus) = focus else {
-        return Ok(Explanation { values: values(), ..explanation });
+        return Ok(Explanation { values: values(), output: outside, ..explanation });
     };
 
     progress.proceed()?;

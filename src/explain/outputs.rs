@@ -1,5 +1,7 @@
 //! The outputs of a run, and their counterparts in the fixed run.
 
+use rustc_hash::FxHashSet;
+
 use super::difference::{MAX_WHOLE, diff, shortened};
 use super::explanation::{Output, OutputKind};
 use super::hang::{self, Hang};
@@ -58,8 +60,16 @@ impl<'a> Outputs<'a> {
             return Some(self.on_hang(hang));
         }
         let (mut focus, flow) = (self.first_failure_or_last_check()?, self.run.flow());
-        let failed = flow.assertions.iter().filter(|assertion| assertion.failed).count();
-        let failures = failed + flow.further_crashes.len() + usize::from(flow.crash.is_some());
+        // A build that runs a failed test again repeats its failures.
+        let site = |step| self.run.trace.step(step).site;
+        let failed = flow.assertions.iter().filter(|it| it.failed);
+        let failed = failed.map(|it| (it.step, &it.actual, &it.expected));
+        let crashes = flow.crash.iter().chain(&flow.further_crashes);
+        let crashes = crashes.map(|it| (flow.node(it.node).step, &it.value, &it.exception));
+        let distinct = failed.chain(crashes).map(|(step, value, detail)| {
+            (self.run.stack(step).map(site).collect::<Vec<_>>(), self.row_of(step), value, detail)
+        });
+        let failures = distinct.collect::<FxHashSet<_>>().len();
         if failures > 1 {
             focus.output.message += &format!(" (one of {failures} failures)");
         }

@@ -142,6 +142,9 @@ pub fn reads_outside(class: &str, method: &str) -> bool {
         "java/lang/System" => {
             matches!(method, "getenv" | "getProperty" | "currentTimeMillis" | "nanoTime")
         }
+        "java/lang/Integer" | "java/lang/Long" | "java/lang/Boolean" => {
+            matches!(method, "getInteger" | "getLong" | "getBoolean")
+        }
         "java/lang/Class" | "java/lang/ClassLoader" => method == "getResourceAsStream",
         "java/io/FileInputStream" | "java/io/FileReader" | "java/io/RandomAccessFile" => {
             method == "<init>"

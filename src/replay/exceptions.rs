@@ -115,7 +115,11 @@ impl<'p> Replay<'p> {
             (Op::Throw, _) if operand(0).val == thrown => (self.shadow.contents(operand(0)), None),
             (Op::LoadElement(_), _) => self.blame_access(operand(1), operand(0), thrown),
             (Op::StoreElement, _) => self.blame_access(operand(2), operand(1), thrown),
-            (Op::GetStatic(_) | Op::PutStatic(_), _) => (Vec::new(), None),
+            // The JVM wraps what a static initialiser threw.
+            (Op::GetStatic(_) | Op::PutStatic(_), _) => {
+                let inner = frame.passing.and_then(|it| self.exceptions.origins.get(&it));
+                (Vec::from_iter(inner.map(|it| it.node)), None)
+            }
             (op, _) => {
                 let culprit = operand(usize::from(matches!(op, Op::PutField(_))));
                 (vec![culprit.node], Some(culprit.val).filter(|val| *val == JvmValue::Null))

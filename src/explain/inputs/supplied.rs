@@ -51,7 +51,8 @@ pub fn input(
 
     let mut rows = rows_of(run, file, method, 0);
     let own = values.iter().find(|(at, _)| *at == parameter).map(|(_, value)| value.clone());
-    if annotations(document, method).any(|(name, _)| name == "Theory") {
+    // With no row to point at, as for a generated value, the parameter itself is the place.
+    if rows.is_empty() || annotations(document, method).any(|(name, _)| name == "Theory") {
         let value = own?;
         let place = data_point(file, &value)
             .unwrap_or_else(|| file.place(&file.key, declared.byte_range()));
@@ -108,7 +109,8 @@ fn rows_of(run: &Run, file: &Arc<SourceFile>, declaration: Node, depth: usize) -
             "EnumSource" if listed(&["mode"]).is_empty() => {
                 listed(&["names"]).into_iter().map(literal).collect()
             }
-            "CsvSource" => {
+            // The others are of JUnitParams, Zohhak and junit-dataprovider.
+            "CsvSource" | "Parameters" | "TestWith" | "DataProvider" => {
                 let delimiter = listed(&["delimiter", "delimiterString"])
                     .first()
                     .and_then(|&it| document.value_of(it));

@@ -94,7 +94,7 @@ pub struct Change {
     /// Such as `this was a + b`.
     pub summary: String,
     /// The members and locals that its code declares, in either version.
-    declares: Vec<String>,
+    pub declares: Vec<String>,
     /// The bytes of its member in the buggy text.
     scope: Range<usize>,
     pieces: Vec<Undoing>,
@@ -138,7 +138,8 @@ impl Changes {
         let ids: Vec<FileId> = changes.files.indices().collect();
         let mut diffs = ids.into_par_iter().map(compare).collect::<Result<Vec<_>, _>>()?;
         diffs.push(java::compare_moved_methods(&changes, &diffs));
-        for diff in diffs {
+        for mut diff in diffs {
+            word_moves(&mut diff.changes);
             changes.all.extend(diff.changes);
             for (side, twins) in diff.twins.iter().flat_map(|it| Side::BOTH.map(|side| (side, it)))
             {
@@ -206,5 +207,23 @@ fn summary([buggy, fixed]: [&str; 2]) -> String {
         (_, true) => format!("`{}` is new", brief(buggy)),
         (true, _) => format!("`{}` is gone", brief(fixed)),
         _ => format!("`{}` was `{}`", brief(buggy), brief(fixed)),
+    }
+}
+
+/// A statement that moved within its member is two changes. Neither may say that it came or went.
+fn word_moves(changes: &mut [Change]) {
+    let key = |change: &Change, ending: &str| {
+        let code = change.summary.strip_suffix(ending).filter(|it| !it.ends_with("…`"))?;
+        (change.kind == ChangeKind::Statement).then(|| (change.scope.clone(), code.to_owned()))
+    };
+    let mut new: FxHashMap<_, _> =
+        (0..changes.len()).filter_map(|at| Some((key(&changes[at], " is new")?, at))).collect();
+    for gone in 0..changes.len() {
+        let moved = key(&changes[gone], " is gone").and_then(|it| new.remove_entry(&it));
+        if let Some(((_, code), new)) = moved {
+            let line = changes[new].place.line;
+            changes[gone].summary = format!("{code} has moved from here to line {line}");
+            changes[new].summary = format!("{code} has moved here");
+        }
     }
 }

@@ -73,6 +73,19 @@ fn each_statement_is_a_change_but_braces_stay_together() {
 }
 
 #[test]
+fn a_moved_statement_is_neither_new_nor_gone() {
+    check(
+        &[("A.java", "class A { void f() {\ncut();\ntrim();\nsort();\n} }")],
+        &[("A.java", "class A { void f() { sort(); cut(); trim(); } }")],
+        expect![[r#"
+            A.java:2 Statement `sort();` has moved from here to line 4
+            A.java:4 Statement `sort();` has moved here
+            A.java: class A { void f ( ) { sort ( ) ; cut ( ) ; trim ( ) ; } }
+        "#]],
+    );
+}
+
+#[test]
 fn a_gap_is_shown_in_its_statement_or_at_the_next_but_never_at_a_brace() {
     let buggy = "class A { void f() {\nif (a) {\ntry {\nb();\n} finally {}\nc();\n}\n} }";
     let fixed = "class A { void f() { if (a && z) { y(); try { b(); } finally {} c(); x(); } } }";

@@ -21,7 +21,7 @@ pub enum Evidence {
     Adjacent,
     /// It only passed on a difference: in what it read, or in whether it ran.
     Infected,
-    /// It declares a method in which the runs differ.
+    /// It declares a method in which the runs differ, or a name on the line where they first do.
     Declared,
     /// It is in a resource that the run names.
     Named,
@@ -62,7 +62,9 @@ pub fn rank(alignment: &Alignment, symptoms: &Symptoms) -> Vec<Ranked> {
     let changes = &alignment.edits.changes;
     let mut ranker = Ranker { alignment, best: index_vec![None; changes.all.len()], found: 0 };
     if let Some(nodes) = symptoms.differences.first() {
-        ranker.follow(&Side::BOTH.map(|side| SidedNode { side, node: nodes[side] }));
+        let points = Side::BOTH.map(|side| SidedNode { side, node: nodes[side] });
+        ranker.follow(&points);
+        ranker.note_declarations(alignment.step_of(points[0]));
     }
     // Where the first walk met every change, a second has little to add.
     if ranker.best.iter().any(Option::is_none) {
@@ -139,6 +141,30 @@ impl Ranker<'_> {
             };
             self.credit_step((side, step), evidence);
         });
+    }
+
+    /// A line that was not edited may do something else because a name on it means something else.
+    fn note_declarations(&mut self, parting: StepId) {
+        let Alignment { runs, edits, .. } = self.alignment;
+        let run = runs[Side::Buggy];
+        let Some(file) = run.file_of(parting) else { return };
+        let words: Vec<_> =
+            crate::java::words(file.line(run.trace.site_of(parting).line)).collect();
+        let nearby = &self.alignment.facts(Side::Buggy, parting).nearby;
+        let is_named = |name: &str| words.contains(&name);
+        for (id, Change { kind, place, names, declares, .. }) in edits.changes.all.iter_enumerated()
+        {
+            let is_meant = match kind {
+                ChangeKind::Header | ChangeKind::Field => {
+                    place.class.rsplit(['.', '$']).next().is_some_and(is_named)
+                        || place.class.starts_with(&file.key) && names.iter().any(|it| is_named(it))
+                }
+                _ => nearby.contains(&id) && declares.iter().any(|it| is_named(it)),
+            };
+            if is_meant {
+                self.credit(id, Evidence::Declared, Some((Side::Buggy, parting)));
+            }
+        }
     }
 
     /// The latest first, counting from the end of each run.

@@ -1,6 +1,6 @@
 //! Where an exception came from, what it controls, and whether it ended the test.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Replay;
 use super::assertions::EndedCall;
@@ -11,7 +11,7 @@ use super::value::{JvmValue, ShadowValue};
 use crate::frameworks::{is_skip, reports_collected};
 use crate::jvm::Op;
 use crate::recording::probes::Probe;
-use crate::trace::{Crash, Failure, ObjectId, Throw, Verdict};
+use crate::trace::{Crash, Failure, ObjectId, Symbol, Throw, Verdict};
 
 #[derive(Default)]
 pub struct Exceptions {
@@ -19,8 +19,16 @@ pub struct Exceptions {
     origins: FxHashMap<ObjectId, ThrowSite>,
     /// The exceptions that each report of several failures stands for.
     gathered: FxHashMap<ObjectId, Vec<ObjectId>>,
-    /// Those that left all traced code, each with whether it left the test method, and its thread.
-    escaped: Vec<(ObjectId, bool, usize)>,
+    escaped: Vec<Escape>,
+}
+
+/// An exception that left all traced code.
+struct Escape {
+    exception: ObjectId,
+    /// The class of the last method that it left, and whether that was the test.
+    class: Symbol,
+    is_test: bool,
+    thread: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -92,10 +100,15 @@ impl<'p> Replay<'p> {
         {
             frame = constructor;
         }
-        let is_test = frame.plan.method.name == self.test.method;
+        let (class, is_test) = (frame.plan.class_name, frame.plan.method.name == self.test.method);
         match self.threads[self.current].frames.last_mut() {
             Some(caller) => caller.passing = Some(exception),
-            None => self.exceptions.escaped.push((exception, is_test, self.current)),
+            None => self.exceptions.escaped.push(Escape {
+                exception,
+                class,
+                is_test,
+                thread: self.current,
+            }),
         }
         (self.shadow.journal.step, self.shadow.journal.control) = (frame.step, frame.control());
         self.hand_back(frame, thrown, true);
@@ -165,20 +178,7 @@ impl<'p> Replay<'p> {
         if *verdict == Verdict::Passed {
             return;
         }
-        let (heap, symbols) = (&self.shadow.heap, &self.shadow.journal.symbols);
-        let reported = reported_classes(verdict);
-        let escaped = self.exceptions.escaped.iter();
-        let escaped =
-            escaped.filter(|(it, ..)| !is_skip(heap.class_name(JvmValue::Object(*it), symbols)));
-        // Keep all of the best rank, since each row of a test can fail. Exceptions from a tear-down
-        // or another thread count only if there is no better one.
-        let rank = |&(exception, is_test, thread): &(ObjectId, bool, usize)| {
-            let class = heap.class_name(JvmValue::Object(exception), symbols);
-            (!reported.contains(&class), !is_test, Some(thread) != self.main_thread)
-        };
-        let best = escaped.clone().map(rank).min();
-        let mut failures: Vec<ObjectId> =
-            escaped.filter(|it| Some(rank(it)) == best).map(|it| it.0).collect();
+        let mut failures = self.likeliest_escapes(verdict);
         if let ([only], Verdict::Failed(failure)) = (&mut failures[..], verdict)
             && self.assertion_behind(*only).is_none()
         {
@@ -200,6 +200,29 @@ impl<'p> Replay<'p> {
         }
     }
 
+    /// All of the best rank, since each row of a test can fail. Exceptions from a tear-down or
+    /// another thread count only if there is no better one.
+    fn likeliest_escapes(&self, verdict: &Verdict) -> Vec<ObjectId> {
+        let (heap, symbols) = (&self.shadow.heap, &self.shadow.journal.symbols);
+        let class_of = |it: &Escape| heap.class_name(JvmValue::Object(it.exception), symbols);
+        let reported = reported_failures(verdict);
+        let classes: FxHashSet<&str> = reported.iter().map(|it| &*it.exception).collect();
+        let frames = reported.iter().flat_map(|it| &it.stack);
+        let on_stack: FxHashSet<&str> = frames.map(|it| &*it.class).collect();
+        let rank = |it: &Escape| {
+            let is_reported =
+                [classes.contains(class_of(it)), on_stack.contains(&symbols[it.class])];
+            (is_reported, it.is_test, Some(it.thread) == self.main_thread)
+        };
+        let knows_classes = classes.iter().any(|it| !it.is_empty());
+        // What ran before the first test of a JVM is in every recording, and may be another class's set-up.
+        let is_foreign = |it: &Escape| !it.is_test && knows_classes && rank(it).0 == [false; 2];
+        let escaped = self.exceptions.escaped.iter();
+        let escaped = escaped.filter(|it| !is_skip(class_of(it)) && !is_foreign(it));
+        let best = escaped.clone().map(rank).max();
+        escaped.filter(|it| Some(rank(it)) == best).map(|it| it.exception).collect()
+    }
+
     /// `None` for the failure of an assertion.
     fn crash_of(&self, exception: ObjectId) -> Option<Crash> {
         let (heap, symbols) = (&self.shadow.heap, &self.shadow.journal.symbols);
@@ -217,13 +240,10 @@ impl<'p> Replay<'p> {
     }
 }
 
-/// The classes of all exceptions that the framework's verdict mentions.
-fn reported_classes(verdict: &Verdict) -> Vec<&str> {
+/// All exceptions that the framework's verdict mentions.
+fn reported_failures(verdict: &Verdict) -> Vec<&Failure> {
     let Verdict::Failed(failure) = verdict else { return Vec::new() };
-    let all = std::iter::once(failure).chain(&failure.suppressed).flat_map(Failure::chain);
-    let mut classes: Vec<&str> = all.map(|failure| failure.exception.as_str()).collect();
-    classes.dedup();
-    classes
+    std::iter::once(failure).chain(&failure.suppressed).flat_map(Failure::chain).collect()
 }
 
 /// The exception controls the handler, up to where that rejoins the normal path.

@@ -7,7 +7,7 @@ use std::process::Command;
 use tempfile::TempDir;
 
 use crate::support::{Outcome, jglean, run, write};
-use crate::tools::{classpath, compile, from_env};
+use crate::tools::{classpath, compile, explain, from_env};
 
 struct Project(TempDir);
 
@@ -146,4 +146,24 @@ fn a_method_too_large_to_trace_still_runs() {
         stderr.contains("demo.OddTest.big: too large") && stderr.contains("passed"),
         "{stderr}"
     );
+}
+
+#[test]
+#[ignore = "needs a JDK and jars"]
+fn a_crash_in_the_set_up_of_one_class_is_not_blamed_on_another() {
+    let root = tempfile::tempdir().unwrap();
+    let class = |name: &str, body: &str| {
+        let source = format!("import org.junit.*; public class {name} {{ {body} }}");
+        write(root.path(), &format!("src/test/java/{name}.java"), source);
+    };
+    class(
+        "ATest",
+        "@BeforeClass public static void up() { Integer.parseInt(\"a\"); } @Test public void a() {}",
+    );
+    class("BTest", "@Test(expected = Error.class) public void b() { Integer.parseInt(\"1\"); }");
+    let mut command = explain(root.path(), "ATest#a");
+    command.args(["--test", "BTest#b", "--classpath"]).arg(classpath(&[], &["junit4"]));
+    let tests = run(&mut command).json()["tests"].take();
+    let classes = [0, 1].map(|at| tests[at]["output"]["class"].as_str());
+    assert_eq!(classes, [Some("ATest"), Some("BTest")], "{tests}");
 }

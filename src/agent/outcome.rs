@@ -145,7 +145,9 @@ impl EndedJvm {
         let episodes = || indexes.iter().map(|&index| &self.capture.episodes.all[index]);
         let mut failures = episodes().flat_map(|episode| &episode.failures).cloned();
         Some(if let Some(first) = failures.next() {
-            let suppressed = first.suppressed.iter().cloned().chain(failures).collect();
+            // Some releases of TestNG report a failure twice.
+            let others = failures.filter(|it| *it != first || it.stack != first.stack);
+            let suppressed = first.suppressed.iter().cloned().chain(others).collect();
             Verdict::Failed(Failure { suppressed, ..first })
         } else if episodes().any(|episode| episode.is_open) {
             Verdict::CutShort(self.interruption.clone())

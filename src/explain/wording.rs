@@ -146,7 +146,7 @@ fn context(run: &Run, crash: &Crash, reported: &Failure) -> String {
         format!(", caused by {}{place}", failure(root))
     });
     let is_reworded =
-        !reported.exception.is_empty() && !is_crash(reported) && reported.suppressed.is_empty();
+        !reported.stack.is_empty() && !is_crash(reported) && reported.suppressed.is_empty();
     let reworded = is_reworded.then(|| format!("; the framework reports {}", failure(reported)));
     root.unwrap_or_default() + &reworded.unwrap_or_default()
 }

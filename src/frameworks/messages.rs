@@ -5,6 +5,7 @@ const EPILOGUES: &[&str] = &[
     "The recursive comparison was performed with this configuration",
     "Please remove unnecessary stubbings",
     "This may happen if",
+    "Typically, stubbing argument mismatch",
     "***",
 ];
 
@@ -12,7 +13,9 @@ const EPILOGUES: &[&str] = &[
 pub fn essential_lines(message: &str) -> impl Iterator<Item = String> {
     let lines = message.lines().take_while(|line| !EPILOGUES.iter().any(|it| line.starts_with(it)));
     let mut awaits_place = false;
-    lines.filter(|line| !line.trim().is_empty()).filter_map(move |line| {
+    let says_something =
+        |line: &&str| !line.trim().is_empty() && !line.contains("remaining lines not displayed");
+    lines.filter(says_something).filter_map(move |line| {
         let is_awaited = std::mem::replace(&mut awaits_place, line.ends_with(':'));
         match (frame_in(line), line.split_once("  : ")) {
             // Mockito's "But found this interaction:" says nothing without the place that follows.

@@ -37,9 +37,12 @@ impl Rows {
 impl<'p> Replay<'p> {
     /// Takes the rows out of what a method returned to the framework.
     pub(super) fn collect_rows(&mut self, plan: &MethodPlan<'p>, result: ShadowValue) {
+        // For `@EnumSource` the annotation is the input, and not the enum's own list of constants.
+        let lists_an_enum = plan.method.name == "values"
+            && plan.class.superclass.as_deref() == Some("java/lang/Enum");
         if plan.method.descriptor.ends_with("/Arguments;") {
             self.rows.unused.push_back(result);
-        } else if !plan.method.name.starts_with("lambda$") {
+        } else if !plan.method.name.starts_with("lambda$") && !lists_an_enum {
             self.rows.unused.extend(self.shadow.members(result).items);
         }
         let passed = self.rows.left_out.min(self.rows.unused.len());

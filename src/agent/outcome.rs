@@ -12,6 +12,7 @@ use super::cut::{Owner, Pieces};
 use super::episodes::Episode;
 use super::jvm::Jvm;
 use super::session::Ending;
+use crate::frameworks::testing::first_report_of;
 use crate::project::{CompileError, Jdk, TestName, TestTarget, java_files};
 use crate::recording::Recording;
 use crate::trace::{Failure, SourceStamp, Verdict};
@@ -148,7 +149,8 @@ impl EndedJvm {
             // Some releases of TestNG report a failure twice.
             let others = failures.filter(|it| *it != first || it.stack != first.stack);
             let suppressed = first.suppressed.iter().cloned().chain(others).collect();
-            Verdict::Failed(Failure { suppressed, ..first })
+            let cause = first.cause.clone().or_else(|| self.first_report(&first).map(Box::new));
+            Verdict::Failed(Failure { suppressed, cause, ..first })
         } else if episodes().any(|episode| episode.is_open) {
             Verdict::CutShort(self.interruption.clone())
         } else if episodes().any(|episode| episode.skipped.is_none()) {
@@ -156,6 +158,13 @@ impl EndedJvm {
         } else {
             Verdict::Skipped(episodes().next()?.skipped.clone()?)
         })
+    }
+
+    /// The failure of an earlier test that this one merely refers to.
+    fn first_report(&self, repeated: &Failure) -> Option<Failure> {
+        let start = first_report_of(&repeated.message)?;
+        let mut earlier = self.capture.episodes.all.iter().flat_map(|it| &it.failures);
+        earlier.find(|it| it.message.starts_with(&start)).cloned()
     }
 
     /// Whether the JVM ended between tests, with nothing yet said about the last class to load.

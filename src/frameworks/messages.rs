@@ -11,6 +11,10 @@ const EPILOGUES: &[&str] = &[
 
 /// The lines of a message that say what went wrong, without stack frames and blank lines.
 pub fn essential_lines(message: &str) -> impl Iterator<Item = String> {
+    // Spring follows the name of a context with all of its settings.
+    let context =
+        message.split_once("MergedContextConfiguration@").and_then(|it| it.0.rfind(" for ["));
+    let message = &message[..context.unwrap_or(message.len())];
     let lines = message.lines().take_while(|line| !EPILOGUES.iter().any(|it| line.starts_with(it)));
     let mut awaits_place = false;
     let says_something =
@@ -49,5 +53,20 @@ mod tests {
             -> at demo.A.pay(A.java:30)\n***\nFor your reference";
         let lines: Vec<_> = essential_lines(message).collect();
         assert_eq!(lines, ["mailer.send(1);", "But found this:", "at demo.A:30."]);
+    }
+
+    #[test]
+    fn leaves_out_the_settings_of_a_spring_context() {
+        let later = "threshold exceeded: skipping repeated attempt to load context for \
+            [WebMergedContextConfiguration@1f testClass = demo.BTest]";
+        let first = crate::frameworks::testing::first_report_of(later).unwrap();
+        assert_eq!(
+            first,
+            "Failed to load ApplicationContext for [WebMergedContextConfiguration@1f"
+        );
+        assert_eq!(
+            essential_lines(&first).collect::<String>(),
+            "Failed to load ApplicationContext"
+        );
     }
 }

@@ -26,6 +26,12 @@ pub fn is_test_annotation(name: &str) -> bool {
         || matches!(name, "TestFactory" | "TestTemplate" | "Theory" | "Property" | "Example")
 }
 
+/// Spring loads a broken context once. For a later test's message, gives how that of the first began.
+pub fn first_report_of(message: &str) -> Option<String> {
+    let (_, context) = message.split_once("skipping repeated attempt to load context for ")?;
+    Some(format!("Failed to load ApplicationContext for {}", context.split(' ').next()?))
+}
+
 /// A method that a framework calls to report on a test, under any build tool.
 pub struct Hook {
     pub class: &'static str,

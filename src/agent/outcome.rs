@@ -287,5 +287,8 @@ fn quote(output: &str) -> String {
         |line: &&str| ["[ERROR]", "error:", "FAILURE:"].iter().any(|it| line.contains(it));
     let first_error = lines.iter().position(is_error);
     let start = first_error.unwrap_or(lines.len().saturating_sub(MAX_QUOTED_LINES));
-    lines[start..lines.len().min(start + MAX_QUOTED_LINES)].join("\n")
+    // Maven ends by listing the compiler's errors once more.
+    let is_new = |(at, line): &(usize, &&str)| *at == 0 || !line.contains("Compilation failure");
+    let quoted = lines[start..].iter().enumerate().take_while(is_new).take(MAX_QUOTED_LINES);
+    quoted.map(|(_, line)| *line).collect::<Vec<_>>().join("\n")
 }

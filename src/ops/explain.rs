@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::bisect::{LastGood, bisect};
 use super::cause::Good;
-use super::good::{GoodRuns, Revision, unless_cancelled};
+use super::good::{GoodRuns, Revision};
 use super::select::{TestRequest, TestSelection};
 use super::{record, traces};
 use crate::agent::Outcome;
@@ -199,29 +199,25 @@ impl ExplainRequest {
             (None, None) => Vec::new(),
         };
         let (mut recorded, mut goods) = (FxHashMap::default(), Vec::new());
-        for (position, last_good) in found.iter().enumerate() {
+        for last_good in &found {
             let Ok(LastGood { revision, .. }) = last_good else {
                 goods.extend(last_good.clone().err().map(Err));
                 continue;
             };
-            let shares_it = |&other: &usize| {
-                found[other].as_ref().is_ok_and(|it| it.revision.commit == revision.commit)
-            };
             if !recorded.contains_key(&revision.commit) {
+                let shares_it = |&other: &usize| {
+                    found[other].as_ref().is_ok_and(|it| it.revision.commit == revision.commit)
+                };
                 let together: Vec<_> =
                     (0..found.len()).filter(shares_it).map(|it| targets[it].clone()).collect();
-                // A revision that cannot be run costs the cause, but not the rest of the answer.
-                let runs = unless_cancelled(GoodRuns::at_revision(
-                    root, revision, &together, options, progress,
-                ))?;
-                let runs = runs.map_err(|reason| {
-                    format!("today's test cannot be run on {}: {reason}", revision.name)
-                });
-                recorded.insert(&revision.commit, runs.map(Rc::new));
+                let runs = GoodRuns::for_each(root, revision, &together, options, progress)?;
+                recorded.insert(&revision.commit, runs.into_iter());
             }
-            let (index, history) =
-                ((0..position).filter(shares_it).count(), last_good.clone().ok());
-            goods.push(recorded[&revision.commit].clone().map(|all| Good { all, index, history }));
+            let (run, history) = (
+                recorded.get_mut(&revision.commit).and_then(Iterator::next),
+                last_good.clone().ok(),
+            );
+            goods.extend(run.map(|it| it.map(|(all, index)| Good { all, index, history })));
         }
         Ok(goods)
     }

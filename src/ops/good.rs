@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::env;
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, anyhow};
@@ -42,6 +43,8 @@ pub struct GoodRuns {
     pub is_from_cache: bool,
     _checkout: Option<Checkout>,
 }
+
+type SharedRun = (Rc<GoodRuns>, usize);
 
 impl Revision {
     pub fn find(root: &Path, name: &str) -> Result<Self> {
@@ -91,8 +94,42 @@ impl GoodRuns {
         })
     }
 
+    /// For each target, the runs on a revision that hold its own and its index there, or why it has
+    /// none. A revision that cannot be run costs the cause, but not the rest of the answer.
+    pub fn for_each(
+        root: &Path,
+        revision: &Revision,
+        targets: &[TestTarget],
+        options: &Options,
+        progress: &dyn Progress,
+    ) -> Result<Vec<Result<SharedRun, String>>> {
+        let reason = match unless_cancelled(Self::at_revision(
+            root, revision, targets, options, progress,
+        ))? {
+            Ok(all) => {
+                return Ok(std::iter::repeat_n(Rc::new(all), targets.len())
+                    .zip(0..)
+                    .map(Ok)
+                    .collect());
+            }
+            Err(reason) => format!("today's test cannot be run on {}: {reason}", revision.name),
+        };
+        // One test file that does not compile there must not cost the others their cause.
+        let is_refused = |target: &TestTarget| {
+            let file = target.file.strip_prefix(root).unwrap_or(&target.file);
+            reason.contains(&format!("{}:", file.display()))
+        };
+        let others: Vec<_> = targets.iter().filter(|it| !is_refused(it)).cloned().collect();
+        if others.is_empty() || others.len() == targets.len() {
+            return Ok(vec![Err(reason); targets.len()]);
+        }
+        let mut others = Self::for_each(root, revision, &others, options, progress)?.into_iter();
+        let run = |it| if is_refused(it) { Some(Err(reason.clone())) } else { others.next() };
+        Ok(targets.iter().filter_map(run).collect())
+    }
+
     /// Runs today's tests on the program of a revision.
-    pub fn at_revision(
+    fn at_revision(
         root: &Path,
         revision: &Revision,
         targets: &[TestTarget],

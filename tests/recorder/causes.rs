@@ -92,6 +92,21 @@ fn bisecting_skips_what_does_not_build_and_names_the_commit() {
 
 #[test]
 #[ignore = "needs a JDK and jars"]
+fn a_test_that_the_revision_cannot_compile_leaves_the_others_their_cause() {
+    let project = good_shop();
+    project.write(SHOP, &shop("3", "5"));
+    project.write("src/main/java/Tax.java", "class Tax { static int rate() { return 0; } }");
+    let newer = test("assertEquals(19, Tax.rate());").replace("ShopTest", "TaxTest");
+    project.write("src/test/java/TaxTest.java", &newer);
+    let mut command = explain(&project);
+    let tests =
+        run(command.args(["--test", "TaxTest#prices", "--against", "HEAD"])).json()["tests"].take();
+    assert_eq!(cause(&tests[0]), json!([3, true, null]));
+    assert!(tests[1]["notes"].to_string().contains("cannot be run on HEAD"), "{tests}");
+}
+
+#[test]
+#[ignore = "needs a JDK and jars"]
 fn a_revision_that_does_not_build_costs_only_the_cause() {
     let project = good_shop();
     project.commit(SHOP, "class Shop {}");

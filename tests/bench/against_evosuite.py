@@ -27,6 +27,8 @@ from score_generated import (
     summary,
 )
 
+RUNTIME = "org.evosuite:evosuite-standalone-runtime:1.0.6"
+
 
 def measure_evosuite(options: argparse.Namespace, target: Json) -> dict[str, float]:
     name, test = target["class"], target["class"] + "_ESTest"
@@ -37,12 +39,11 @@ def measure_evosuite(options: argparse.Namespace, target: Json) -> dict[str, flo
         run(root, options.java8, "-jar", options.evosuite, "-class", name, "-projectCP", classpath, "-seed", "0",
             f"-Dsearch_budget={options.budget}", "-Dtest_dir=out", "-Dno_runtime_dependency=true")
         seconds = time.monotonic() - start
-        classpath = joined(classpath, root / "tests", options.evosuite)
-        run(root, "javac", "--release", "8", "-cp", classpath, "-d", "tests", *(root / "out").rglob("*.java"))
+        classpath = joined(classpath, root / "tests", jar(RUNTIME))
+        run(root, "javac", "--release", "8", "-encoding", "UTF-8", "-cp", classpath, "-d", "tests", *(root / "out").rglob("*.java"))
         with contextlib.suppress(subprocess.CalledProcessError):
             run(root, "java", "-cp", classpath, f"-javaagent:{jar(AGENT)}=includes={name}*",
                 "org.junit.runner.JUnitCore", test)
-        classpath = classpath.removesuffix(joined("", options.evosuite))
         mutants = killed(root, name, classpath, [test], "--skipFailingTests=true", f"--excludedClasses={test}")
         figures = {"branches": coverage(root, name), "mutants": mutants, "seconds": seconds}
     print(f"{'  EvoSuite':22}", summary(figures), flush=True)

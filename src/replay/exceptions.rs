@@ -40,10 +40,13 @@ struct ThrowSite {
 
 impl<'p> Replay<'p> {
     pub(super) fn throw(&mut self, method: usize, exception: ObjectId, handler: Option<usize>) {
-        // When the stack overflows, the deepest frames have no room to report that they ended.
         let passing_above = self.thread().frames.last().and_then(|top| top.passing);
         let Some(mut frame) = self.take_frame_of(method) else { return };
-        frame.passing = passing_above.filter(|&it| it == exception).or(frame.passing);
+        // When the stack overflows, the deepest frames have no room to report that they ended, so the
+        // error seems to arise at the call that began the recursion. In a test that would say nothing.
+        if passing_above == Some(exception) && self.is_in_test_class(&frame) {
+            frame.passing = passing_above;
+        }
         let is_passing = frame.passing == Some(exception);
         // A frame that an exception merely passes through takes no further step.
         if !is_passing {

@@ -79,7 +79,7 @@ impl<'p> Replay<'p> {
     }
 
     /// The program's own `assert`s are guards, not outputs.
-    fn is_in_test_class(&self, frame: &ShadowFrame<'p>) -> bool {
+    pub(in crate::replay) fn is_in_test_class(&self, frame: &ShadowFrame<'p>) -> bool {
         let top_level = |class: &str| class.split('$').next().map(|name| name.replace('/', "."));
         let own = top_level(&frame.plan.class.name);
         // An inherited test runs in another class than the one that it is named by.

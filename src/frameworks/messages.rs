@@ -6,7 +6,7 @@ const EPILOGUES: &[&str] = &[
     "Please remove unnecessary stubbings",
     "This may happen if",
     "Typically, stubbing argument mismatch",
-    "***",
+    "For your reference, here is the list of all invocations",
 ];
 
 /// The lines of a message that say what went wrong, without stack frames and blank lines.
@@ -17,8 +17,9 @@ pub fn essential_lines(message: &str) -> impl Iterator<Item = String> {
     let message = &message[..context.unwrap_or(message.len())];
     let lines = message.lines().take_while(|line| !EPILOGUES.iter().any(|it| line.starts_with(it)));
     let mut awaits_place = false;
-    let says_something =
-        |line: &&str| !line.trim().is_empty() && !line.contains("remaining lines not displayed");
+    let says_something = |line: &&str| {
+        !matches!(line.trim(), "" | "***") && !line.contains("remaining lines not displayed")
+    };
     lines.filter(says_something).filter_map(move |line| {
         let is_awaited = std::mem::replace(&mut awaits_place, line.ends_with(':'));
         match (frame_in(line), line.split_once("  : ")) {
@@ -50,9 +51,14 @@ mod tests {
     #[test]
     fn keeps_only_the_places_that_a_sentence_leads_up_to() {
         let message = "mailer.send(1);\n-> at demo.ATest.t(ATest.java:9)\nBut found this:\n\
-            -> at demo.A.pay(A.java:30)\n***\nFor your reference";
+            -> at demo.A.pay(A.java:30)\n***\nFor your reference, here is the list of all invocations";
         let lines: Vec<_> = essential_lines(message).collect();
         assert_eq!(lines, ["mailer.send(1);", "But found this:", "at demo.A:30."]);
+    }
+
+    #[test]
+    fn keeps_a_line_that_the_user_began_with_stars() {
+        assert_eq!(essential_lines("*** wrong total").collect::<String>(), "*** wrong total");
     }
 
     #[test]

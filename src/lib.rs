@@ -34,4 +34,9 @@ mod report;
 mod trace;
 mod workspace;
 
-pub use cli::run;
+/// Runs the `jglean` command with this process's arguments.
+pub fn run() -> std::process::ExitCode {
+    let status = cli::run();
+    project::Cache::close();
+    status
+}

@@ -1,8 +1,8 @@
 //! Has the user's JDK compile our Java sources, once, into the cache.
 
 use std::ffi::OsStr;
-use std::fs::{self, File};
-use std::io::Write;
+use std::fs;
+use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -11,7 +11,7 @@ use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use crate::base::progress::Progress;
-use crate::project::{Jdk, cache_folder, process, temporary_folder};
+use crate::project::{Cache, Jdk, checksum, process, temporary_folder};
 
 /// A class's simple name and its source.
 pub type JavaSource = (&'static str, &'static str);
@@ -49,9 +49,9 @@ pub fn cached_jar(
     hash.update(variant.as_bytes());
     sources.iter().for_each(|(_, source)| hash.update(source.as_bytes()));
     let name = format!("{}-{:016x}.jar", sources[0].0, hash.digest());
-    let cache = cache_folder()?;
-    let jar = cache.join(&name);
-    if jar.is_file() {
+    let cache = Cache::open();
+    let is_whole = |jar: &PathBuf| fs::read(jar).is_ok_and(|bytes| is_sealed(&name, &bytes));
+    if let Some(jar) = cache.places_of(Path::new(&name)).into_iter().find(is_whole) {
         return Ok(jar);
     }
     progress.stage("Compiling jglean's Java code (first use only)", None);
@@ -65,19 +65,15 @@ pub fn cached_jar(
     let compiled = process::run(javac.current_dir(&work).env("CLASSPATH", classpath), progress)?;
     let javac = jdk.javac.display();
     ensure!(compiled.succeeded, "{javac} cannot compile the recorder:\n{}", compiled.output);
-    let packed = tempfile::NamedTempFile::new_in(&cache)
-        .with_context(|| format!("cannot write to the cache {}", cache.display()))?;
     let (main, source) = sources[0];
     let package = source.lines().find_map(|line| line.strip_prefix("package ")?.strip_suffix(';'));
     let premain = format!("{}.{main}", package.context("a source without a package")?);
-    pack(work.path(), &name, &premain, packed.as_file())?;
-    packed.persist(&jar).with_context(|| format!("cannot write {}", jar.display()))?;
-    Ok(jar)
+    cache.keep_file(Path::new(&name), &pack(work.path(), &name, &premain)?)
 }
 
 /// The manifest matters only to the agent, whose probes every class loader must see.
-fn pack(classes: &Path, jar_name: &str, premain: &str, jar: &File) -> Result<()> {
-    let mut zip = ZipWriter::new(jar);
+fn pack(classes: &Path, jar_name: &str, premain: &str) -> Result<Vec<u8>> {
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
     zip.start_file("META-INF/MANIFEST.MF", SimpleFileOptions::default())?;
     writeln!(zip, "Premain-Class: {premain}\nBoot-Class-Path: {jar_name}")?;
     writeln!(zip, "Can-Retransform-Classes: true")?;
@@ -88,6 +84,35 @@ fn pack(classes: &Path, jar_name: &str, premain: &str, jar: &File) -> Result<()>
             zip.write_all(&fs::read(&path)?)?;
         }
     }
-    zip.finish()?;
-    Ok(())
+    // A zip file ends with its comment. Ours is the checksum of all that comes before it.
+    let room = checksum(jar_name, &[]);
+    zip.set_comment(room.as_str())?;
+    let mut jar = zip.finish()?.into_inner();
+    jar.truncate(jar.len() - room.len());
+    jar.extend(checksum(jar_name, &jar).into_bytes());
+    Ok(jar)
+}
+
+fn is_sealed(jar_name: &str, jar: &[u8]) -> bool {
+    let (body, comment) = jar.split_at(jar.len().saturating_sub(checksum(jar_name, &[]).len()));
+    comment == checksum(jar_name, body).as_bytes()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_damage_to_a_jar_breaks_its_seal() {
+        let classes = tempfile::tempdir().unwrap();
+        fs::write(classes.path().join("A.class"), "code").unwrap();
+        let jar = pack(classes.path(), "a.jar", "A").unwrap();
+        assert_eq!(zip::ZipArchive::new(Cursor::new(&jar)).unwrap().len(), 2);
+        assert!(is_sealed("a.jar", &jar) && !is_sealed("b.jar", &jar));
+        for at in 0..jar.len() {
+            let mut garbled = jar.clone();
+            garbled[at] ^= 1;
+            assert!(!is_sealed("a.jar", &garbled) && !is_sealed("a.jar", &jar[..at]), "{at}");
+        }
+    }
 }

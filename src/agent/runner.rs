@@ -13,7 +13,8 @@ use super::launcher::Framework;
 use super::outcome::{EndedJvm, Outcome, has_build_failed, never_ran};
 use super::session::{Interest, RunResult, Session};
 use super::{ClassOwner, Options, jars};
-use crate::base::progress::Progress;
+use crate::base::panics::contained;
+use crate::base::progress::{Cancelled, Progress};
 use crate::jvm::ClassPath;
 use crate::project::reports::ReportGuard;
 use crate::project::{
@@ -130,9 +131,16 @@ impl Runner {
     pub fn run(&self, targets: &[TestTarget], progress: &dyn Progress) -> Result<Outcomes> {
         let mut outcomes = self.run_once(targets, progress)?;
         if self.options.trace {
-            let settled =
-                outcomes.ran.into_iter().map(|it| super::retry::settle(self, it, progress));
-            outcomes.ran = settled.collect::<Result<_>>()?;
+            for outcome in &mut outcomes.ran {
+                match contained(|| super::retry::settle(self, outcome.clone(), progress)) {
+                    Ok(settled) => *outcome = settled,
+                    Err(error) if error.is::<Cancelled>() => return Err(error),
+                    // The first run still stands, and so do those of the other tests.
+                    Err(error) => outcome.notes.push(format!(
+                        "the test could not be run again to check this recording: {error:#}"
+                    )),
+                }
+            }
         }
         Ok(outcomes)
     }

@@ -4,6 +4,8 @@ pub mod bytes;
 pub mod decimal;
 pub mod display;
 pub mod framing;
+pub mod panics;
 pub mod place;
+pub mod private;
 pub mod progress;
 pub mod text;

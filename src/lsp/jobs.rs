@@ -192,3 +192,20 @@ impl Reporter {
         self.client.send_notification::<notification::Progress>(params).await;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::panics::contained;
+    use crate::base::progress::Unwatched;
+
+    #[test]
+    fn a_run_that_panics_gives_up_its_turn() {
+        let turns = Turns::default();
+        let outcome = contained::<()>(|| {
+            let _turn = turns.wait(&Unwatched)?;
+            panic!("in a run");
+        });
+        assert!(outcome.is_err() && turns.0.try_lock().is_ok());
+    }
+}

@@ -84,7 +84,7 @@ impl Good {
         let failure =
             xxhash_rust::xxh3::xxh3_64(failure.lines().next().unwrap_or_default().as_bytes());
         let (cache, name) =
-            (Cache::open()?, format!("proof-{:x}-{failure:x}.json", test.changes.fingerprint()));
+            (Cache::open(), format!("proof-{:x}-{failure:x}.json", test.changes.fingerprint()));
         let known =
             cache.get(key, &name).and_then(|it| serde_json::from_slice::<Vec<usize>>(&it).ok());
         if let Some(set) = known
@@ -98,7 +98,7 @@ impl Good {
                 key,
                 &name,
                 &serde_json::to_vec(&Vec::from_iter(set.iter().map(|id| id.index())))?,
-            )?;
+            );
         }
         Ok(proof)
     }

@@ -13,7 +13,8 @@ use super::good::{GoodRuns, Revision};
 use super::select::{TestRequest, TestSelection};
 use super::{record, traces};
 use crate::agent::Outcome;
-use crate::base::progress::Progress;
+use crate::base::panics::contained;
+use crate::base::progress::{Cancelled, Progress};
 use crate::experiment::Laboratory;
 use crate::explain::{Detail, Explanation};
 use crate::project::{Repository, TestName, TestQuery, TestTarget};
@@ -98,15 +99,23 @@ impl ExplainRequest {
             .map(|it| (it.outcome.target.clone(), it.outcome.verdict.is_bad()))
             .collect();
         let goods = self.good_runs(&selection, history, &tests, progress)?;
-        let mut laboratory = self.budget.map(|budget| Laboratory::new(&runner, budget));
-        for (index, chosen) in chosen.into_iter().enumerate() {
+        let mut laboratory = None;
+        let names = tests.iter().map(|(target, _)| &target.name);
+        let notes = each_by_itself(names, |index| {
+            let chosen = &chosen[index];
             let buggy = record::load(&chosen.outcome.recording()?, &selection.root, progress)?;
-            let runs = Runs { notes: Vec::from_iter(chosen.note), ..Runs::of(buggy, None) };
-            let trials = laboratory.as_mut().map(|it| (it, &chosen.outcome));
+            let runs = Runs { notes: Vec::from_iter(chosen.note.clone()), ..Runs::of(buggy, None) };
+            // A mishap may leave a change undone in the laboratory, so then it is not handed on.
+            let fresh = || self.budget.map(|budget| Laboratory::new(&runner, budget));
+            let mut in_use = laboratory.take().or_else(fresh);
+            let trials = in_use.as_mut().map(|it| (it, &chosen.outcome));
             let (runs, explanation) =
                 self.finish(runs, None, goods.get(index), trials, progress)?;
+            laboratory = in_use;
             take(runs, explanation);
-        }
+            Ok(())
+        })?;
+        selection.notes.extend(notes);
         Ok(Overview { is_list: selection.is_list, notes: selection.notes })
     }
 
@@ -244,5 +253,46 @@ impl ExplainRequest {
             }
         };
         Ok((runs, explanation))
+    }
+}
+
+/// An error or a panic costs only its own test, which gets a note. It is an error if all are lost.
+fn each_by_itself<'a>(
+    tests: impl ExactSizeIterator<Item = &'a TestName>,
+    mut explain: impl FnMut(usize) -> Result<()>,
+) -> Result<Vec<String>> {
+    let (count, mut notes) = (tests.len(), Vec::new());
+    for (index, test) in tests.enumerate() {
+        match contained(|| explain(index)) {
+            Ok(()) => {}
+            Err(error) if count == 1 || error.is::<Cancelled>() => return Err(error),
+            Err(error) => notes.push(format!("{test} could not be explained: {error:#}")),
+        }
+    }
+    ensure!(count == 0 || notes.len() < count, notes.join("\n"));
+    Ok(notes)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mishap_costs_only_its_own_test() {
+        let tests = ["panics", "errs", "works"].map(|method| TestName::new("A", method));
+        let explain = |index| match index {
+            0 => panic!("index {index}"),
+            1 => anyhow::bail!("too large"),
+            _ => Ok(()),
+        };
+        let notes = [
+            "A#panics could not be explained: jglean hit a bug: index 0",
+            "A#errs could not be explained: too large",
+        ];
+        assert_eq!(each_by_itself(tests.iter(), explain).unwrap(), notes);
+        let all_lost = each_by_itself(tests[..2].iter(), explain).unwrap_err();
+        assert_eq!(all_lost.to_string(), notes.join("\n"));
+        let cancelled = each_by_itself(tests.iter(), |_| Err(Cancelled.into())).unwrap_err();
+        assert!(cancelled.is::<Cancelled>());
     }
 }

@@ -13,6 +13,7 @@ use xxhash_rust::xxh3::Xxh3;
 use super::select::build_root;
 use crate::agent::{ClassOwner, Options, Outcome, Runner};
 use crate::base::display::short_hash;
+use crate::base::panics::contained;
 use crate::base::progress::{Cancelled, Progress};
 use crate::jvm::ClassPath;
 use crate::project::{
@@ -87,7 +88,7 @@ impl GoodRuns {
         let outcomes = record().context("cannot record the fixed program")?;
         Ok(Self {
             root,
-            recordings: outcomes.into_iter().map(|it| it?.recording()).collect(),
+            recordings: outcomes.into_iter().map(|it| contained(|| it?.recording())).collect(),
             cache_keys: Vec::new(),
             is_from_cache: false,
             _checkout: None,
@@ -213,7 +214,7 @@ fn cached_run(
         is_from_cache,
         _checkout: None,
     };
-    let cache = Cache::open()?;
+    let cache = Cache::open();
     let lookup = |&key: &u128| {
         let (libraries, stamp): (Vec<PathBuf>, String) =
             serde_json::from_slice(&cache.get(key, "libraries.json")?).ok()?;
@@ -224,7 +225,7 @@ fn cached_run(
     }
     let keep = |(outcome, &key): (Result<Outcome>, &u128)| {
         let outcome = outcome?;
-        let recording = outcome.recording()?;
+        let recording = contained(|| outcome.recording())?;
         let libraries = outcome
             .jvm()
             .iter()
@@ -233,12 +234,11 @@ fn cached_run(
             .cloned()
             .collect::<Vec<_>>();
         if recording.verdict == Verdict::Passed {
-            cache.put(key, "run.jgt", &recording.to_bytes()?)?;
-            cache.put(
-                key,
-                "libraries.json",
-                &serde_json::to_vec(&(&libraries, stamp_of(&libraries)))?,
-            )?;
+            let stamped = serde_json::to_vec(&(&libraries, stamp_of(&libraries)));
+            if let (Ok(run), Ok(stamped)) = (recording.to_bytes(), stamped) {
+                cache.put(key, "run.jgt", &run);
+                cache.put(key, "libraries.json", &stamped);
+            }
         }
         Ok(recording)
     };

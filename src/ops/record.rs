@@ -26,7 +26,7 @@ pub fn record(request: &TestRequest, progress: &dyn Progress) -> Result<Recordin
 pub fn to_file(request: &TestRequest, output: &Path, progress: &dyn Progress) -> Result<Recording> {
     ensure_replaceable(output, &[])?;
     let recording = record(request, progress)?;
-    text::save(output, &recording.to_bytes()?)?;
+    text::save_private(output, &recording.to_bytes()?)?;
     Ok(recording)
 }
 

@@ -4,7 +4,6 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use anyhow::Result;
-use xxhash_rust::xxh3::xxh3_128;
 
 use crate::base::place::{Span, TextFile};
 use crate::base::progress::Progress;
@@ -87,19 +86,21 @@ impl Runs {
         if let (Some(settled), Some(cause)) = (&self.settled, &mut explanation.cause) {
             cause.commit.clone_from(&settled.commit);
             let span = cause.fixed.as_mut().and_then(|it| it.span.as_mut());
-            span.filter(|_| settled.is_temporary).map(keep_source_of).transpose()?;
+            if let Some(span) = span.filter(|_| settled.is_temporary) {
+                keep_source_of(span);
+            }
         }
         Ok(explanation)
     }
 }
 
 /// A checkout is deleted before anyone reads the answer, so a place in it moves to a copy.
-fn keep_source_of(span: &mut Span) -> Result<()> {
+/// If no copy can be written, the span still has its text.
+fn keep_source_of(span: &mut Span) {
     let (name, text) = (span.path().file_name().unwrap_or_default(), span.file.text.clone());
-    let bytes = text.as_str().as_bytes();
-    let path = Cache::open()?.put(xxh3_128(bytes), &name.to_string_lossy(), bytes)?;
-    span.file = Arc::new(TextFile { path, text });
-    Ok(())
+    if let Ok(path) = Cache::open().copy_of(&name.to_string_lossy(), text.as_str().as_bytes()) {
+        span.file = Arc::new(TextFile { path, text });
+    }
 }
 
 /// An assertion in a helper fails at one line for many reasons, so only crashes count.

@@ -94,6 +94,7 @@ impl TestSelection {
             format!("{} has no test reports of Maven or Gradle; run the tests first, or name one with --test", self.root.display())
         })?;
         self.options.build.tool = Some(build.tool);
+        self.notes.append(&mut build.passed_over);
         if build.failures.iter().any(|it| it.module.starts_with(near)) {
             build.failures.retain(|it| it.module.starts_with(near));
         } else if build.failures.is_empty() {

@@ -2,12 +2,13 @@
 
 use std::cell::Cell;
 use std::collections::BTreeSet;
-use std::fs;
+use std::fs::{self, File};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
-use xxhash_rust::xxh3::xxh3_128;
+use xxhash_rust::xxh3::Xxh3;
 
 use super::git::{Repository, git};
 use super::{BuildTool, JavaFile, TestTarget, all_files, is_test, temporary_folder};
@@ -112,8 +113,11 @@ impl Checkout {
             self.ensure_inside(&old)?;
             fs::remove_dir_all(old)?;
         }
-        let files = walkdir::WalkDir::new(tree).into_iter().flatten().map(|it| it.into_path());
-        files.filter(|path| path.is_file()).try_for_each(|path| self.take(&path))
+        // Git does not ignore a file that it tracks, whatever its rules say.
+        let tracked = git(tree, &["ls-files", "-z"]).unwrap_or_default();
+        let mut files = BTreeSet::from_iter(all_files(tree));
+        files.extend(tracked.split('\0').map(|name| tree.join(name)).filter(|it| it.is_file()));
+        files.iter().try_for_each(|file| self.take(file))
     }
 
     fn take_tests_among_program(&self, source_root: &Path) -> Result<()> {
@@ -129,9 +133,13 @@ impl Checkout {
         let to = self.root.join(file.strip_prefix(&self.today)?);
         self.ensure_inside(&to)?;
         fs::create_dir_all(to.parent().unwrap_or(&self.root))?;
+        // An earlier copy may be read-only.
+        let _ = fs::remove_file(&to);
         fs::copy(file, &to).with_context(|| format!("cannot copy {}", file.display()))?;
-        let parts = [file.as_os_str().as_encoded_bytes(), &fs::read(file)?].concat();
-        self.taken.set(self.taken.get().wrapping_add(xxh3_128(&parts)));
+        let mut hash = Xxh3::new();
+        hash.update(file.as_os_str().as_encoded_bytes());
+        io::copy(&mut File::open(&to)?, &mut hash)?;
+        self.taken.set(self.taken.get().wrapping_add(hash.digest128()));
         Ok(())
     }
 
@@ -141,5 +149,25 @@ impl Checkout {
         let is_inside = fs::canonicalize(existing)?.starts_with(fs::canonicalize(&self.folder)?);
         ensure!(is_inside, "{} links out of the repository", existing.display());
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_test_tree_is_copied_without_what_git_ignores() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = dunce::canonicalize(&folder).unwrap();
+        let names = ["new.txt", "tracked.log", "ignored.log"].map(|it| format!("src/test/{it}"));
+        fs::create_dir_all(root.join("src/test")).unwrap();
+        names.iter().for_each(|name| fs::write(root.join(name), "").unwrap());
+        fs::write(root.join(".gitignore"), "*.log").unwrap();
+        git(&root, &["init", "--quiet"]).unwrap();
+        git(&root, &["add", "--force", &names[1]]).unwrap();
+        let checkout = Checkout::empty(&root, Path::new("")).unwrap();
+        checkout.replace(&root.join("src/test")).unwrap();
+        assert_eq!(names.map(|name| checkout.root().join(name).exists()), [true, true, false]);
     }
 }

@@ -15,6 +15,7 @@ mod maven;
 pub mod process;
 pub mod reports;
 mod source_file;
+mod temporary;
 mod test_code;
 mod test_index;
 mod test_methods;
@@ -25,16 +26,17 @@ use std::env;
 use std::ffi::OsString;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 pub use build::{Build, BuildOptions, BuildTool, Reach};
-pub use cache::{Cache, cache_folder};
+pub use cache::{Cache, checksum};
 pub use checkout::Checkout;
 pub use compile::{CompileError, Compiler, JavaFile, PREVIEW, argument_line, javac_flags};
 pub use discover::{Found, all_files, discover, is_java, java_files};
 pub use git::Repository;
 pub use jdk::Jdk;
 pub use source_file::SourceFile;
+pub use temporary::temporary_folder;
 pub use test_code::{GENERATED_NOTICE, is_test};
 pub use test_index::{TestIndex, TestTarget};
 pub use test_methods::{TestMethod, test_methods};
@@ -48,11 +50,6 @@ pub struct TestJob<'a> {
     pub jvm_option: &'a str,
     /// A folder that is deleted afterwards.
     pub scratch: &'a Path,
-}
-
-pub fn temporary_folder() -> Result<tempfile::TempDir> {
-    let folder = tempfile::Builder::new().prefix("jglean-").tempdir();
-    folder.with_context(|| format!("cannot make a folder in {}", env::temp_dir().display()))
 }
 
 /// How many leading parts two paths have in common. More means nearer, as in one module.

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, ensure};
 use roxmltree::{Document, Node};
 use walkdir::WalkDir;
 
@@ -26,6 +26,15 @@ pub struct LastBuild {
     pub tool: BuildTool,
     pub tests: usize,
     pub failures: Vec<Reported>,
+    /// A sentence for each report that could not be read.
+    pub passed_over: Vec<String>,
+}
+
+/// What one report says.
+struct ReportContents {
+    run: Option<String>,
+    tests: usize,
+    failures: Vec<TestName>,
 }
 
 struct ReportFile {
@@ -40,32 +49,52 @@ pub fn last_build(root: &Path, tool: Option<BuildTool>) -> Result<Option<LastBui
     let mut reports = report_files(root);
     reports.retain(|report| tool.is_none_or(|tool| tool == report.tool));
     reports.sort_by_key(|report| std::cmp::Reverse(report.written));
-    let Some(tool) = reports.first().map(|report| report.tool) else { return Ok(None) };
-    let mut build = LastBuild { tool, tests: 0, failures: Vec::new() };
+    let (mut readable, mut passed_over) = (Vec::new(), Vec::new());
+    for report in &reports {
+        match read(&report.path) {
+            Ok(contents) => readable.push((report, contents)),
+            Err(error) => passed_over.push(format!(
+                "the report {} cannot be read, and was passed over: {error}",
+                report.path.display()
+            )),
+        }
+    }
+    passed_over.sort();
+    let Some(tool) = readable.first().map(|(report, _)| report.tool) else {
+        ensure!(passed_over.is_empty(), passed_over.join("\n"));
+        return Ok(None);
+    };
+    let mut build = LastBuild { tool, tests: 0, failures: Vec::new(), passed_over };
     let mut latest_runs = rustc_hash::FxHashMap::default();
-    for report in reports.iter().filter(|report| report.tool == tool) {
-        let unreadable = || format!("cannot read the report {}", report.path.display());
-        let text =
-            String::from_utf8_lossy(&fs::read(&report.path).with_context(unreadable)?).into_owned();
-        let document = Document::parse(&text).with_context(unreadable)?;
-        // Surefire leaves the reports of earlier builds where they are.
-        let run = surefire_run(&document);
-        if *latest_runs.entry(report.path.parent()).or_insert_with(|| run.clone()) != run {
+    for (report, ReportContents { run, tests, failures }) in readable {
+        if report.tool != tool || tests == 0 && run.is_none() {
             continue;
         }
-        for case in document.descendants().filter(|it| it.has_tag_name("testcase")) {
-            build.tests += 1;
-            if case.children().any(|it| it.has_tag_name("failure") || it.has_tag_name("error")) {
-                build.failures.push(Reported {
-                    name: name_of(case, &report.path),
-                    module: report.module.clone(),
-                });
-            }
+        // Surefire leaves the reports of earlier builds where they are.
+        if *latest_runs.entry(report.path.parent()).or_insert_with(|| run.clone()) == run {
+            let reported = |name| Reported { name, module: report.module.clone() };
+            build.tests += tests;
+            build.failures.extend(failures.into_iter().map(reported));
         }
     }
     build.failures.sort_by_cached_key(|it| (it.module.clone(), it.name.to_string()));
     build.failures.dedup_by(|a, b| a.module == b.module && a.name == b.name);
     Ok(Some(build))
+}
+
+fn read(report: &Path) -> Result<ReportContents> {
+    let bytes = fs::read(report)?;
+    let text = String::from_utf8_lossy(&bytes);
+    let document = Document::parse(&text)?;
+    let cases = || document.descendants().filter(|it| it.has_tag_name("testcase"));
+    let has_failed = |case: &Node| {
+        case.children().any(|it| it.has_tag_name("failure") || it.has_tag_name("error"))
+    };
+    Ok(ReportContents {
+        run: surefire_run(&document),
+        tests: cases().count(),
+        failures: cases().filter(has_failed).map(|case| name_of(case, report)).collect(),
+    })
 }
 
 /// The time stamp that Surefire gives to all JVMs of one run.
@@ -150,12 +179,9 @@ impl ReportGuard {
             };
             let is_of_one_class = name.ends_with(".txt") || is_report(path);
             if !is_of_one_class || name.contains("TestSuite") || targets.iter().any(is_ours) {
-                let unreadable = || format!("cannot read the report {}", path.display());
-                saved.push((
-                    path.clone(),
-                    fs::read(path).with_context(unreadable)?,
-                    path.metadata()?.modified()?,
-                ));
+                if let Ok(bytes) = fs::read(path) {
+                    saved.push((path.clone(), bytes, path.metadata()?.modified()?));
+                }
             }
         }
         Ok(Self { modules, existing, saved })
@@ -226,5 +252,26 @@ mod tests {
         let names: Vec<_> = build.failures.iter().map(|it| it.name.to_string()).collect();
         assert_eq!(names, ["a.New", "a.New#adds(int)", "a.New#rows"]);
         assert_eq!(build.tests, 6);
+    }
+
+    #[test]
+    fn a_bad_report_hides_no_other() {
+        let root = tempfile::tempdir().unwrap();
+        let folder = root.path().join("target/surefire-reports");
+        fs::create_dir_all(folder.join("TEST-a.Folder.xml")).unwrap();
+        fs::write(folder.join("TEST-a.Empty.xml"), "").unwrap();
+        fs::write(folder.join("TEST-a.Cut.xml"), "<testsuite><testca").unwrap();
+        let error = last_build(root.path(), None).err().unwrap().to_string();
+        assert_eq!(error.lines().count(), 3, "{error}");
+
+        let whole = "<testsuite><property name='sun.java.command' value='boot.jar 1-jvmRun1'/>\
+                     <testcase classname='a.Whole' name='adds'><error/></testcase></testsuite>";
+        let mut file = File::create(folder.join("TEST-a.Whole.xml")).unwrap();
+        std::io::Write::write_all(&mut file, whole.as_bytes()).unwrap();
+        file.set_modified(SystemTime::UNIX_EPOCH).unwrap();
+        fs::write(folder.join("TEST-a.Blank.xml"), "<testsuite/>").unwrap();
+        let build = last_build(root.path(), None).unwrap().unwrap();
+        assert_eq!(build.failures[0].name.to_string(), "a.Whole#adds");
+        assert_eq!(build.passed_over.join("\n"), error);
     }
 }

@@ -7,7 +7,7 @@ use std::process::Command;
 use tempfile::TempDir;
 
 use crate::support::{Outcome, jglean, run, write};
-use crate::tools::{classpath, compile, explain, from_env};
+use crate::tools::{classpath, compile, explain, from_env, wait_for};
 
 struct Project(TempDir);
 
@@ -166,4 +166,38 @@ fn a_crash_in_the_set_up_of_one_class_is_not_blamed_on_another() {
     let tests = run(&mut command).json()["tests"].take();
     let classes = [0, 1].map(|at| tests[at]["output"]["class"].as_str());
     assert_eq!(classes, [Some("ATest"), Some("BTest")], "{tests}");
+}
+
+#[test]
+#[ignore = "needs a JDK and jars"]
+fn a_cache_that_is_a_file_costs_no_answer_and_leaves_nothing() {
+    let project = Project::with_test("");
+    let cache = write(project.0.path(), "cache", "");
+    let mut command = project.on_classpath("demo.OddTest#odd");
+    let stderr = project.finish(command.env("XDG_CACHE_HOME", cache)).succeeded().stderr;
+    assert!(stderr.contains("passed"), "{stderr}");
+}
+
+#[cfg(unix)]
+#[test]
+#[ignore = "needs a JDK and jars"]
+fn what_a_run_keeps_is_private_and_is_swept_once_it_is_dead() {
+    use std::os::unix::fs::PermissionsExt;
+    let project = Project::with_test(
+        "if (new java.io.File(\"started\").createNewFile()) Thread.sleep(60_000);",
+    );
+    let mode = |path: &Path| path.metadata().unwrap().permissions().mode() & 0o777;
+    let modes = || -> Vec<u32> {
+        let folders = fs::read_dir(project.path("temporary")).unwrap();
+        folders.map(|it| mode(&it.unwrap().path())).collect()
+    };
+    let mut first = project.on_classpath("demo.OddTest#odd").spawn().unwrap();
+    wait_for(&project.path("started"), &mut first);
+    run(&mut project.on_classpath("demo.OddTest#odd")).succeeded();
+    assert_eq!(modes(), [0o700], "the folder of a live run stays");
+    first.kill().unwrap();
+    first.wait().unwrap();
+    assert_eq!(modes(), [0o700]);
+    project.record(&[]).succeeded();
+    assert_eq!(mode(&project.path("run.jgt")), 0o600);
 }

@@ -3,7 +3,7 @@
 use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Child, Command};
 
 use crate::support::{jglean, run};
 
@@ -39,4 +39,12 @@ pub fn input_lines(report: &serde_json::Value) -> Vec<u64> {
     lines.sort_unstable();
     lines.dedup();
     lines
+}
+
+/// Waits until something that `child` has started makes a file.
+pub fn wait_for(file: &Path, child: &mut Child) {
+    while !file.exists() {
+        assert!(child.try_wait().unwrap().is_none(), "it ended without {}", file.display());
+        std::thread::sleep(std::time::Duration::from_millis(20));
+    }
 }

@@ -10,4 +10,4 @@ pub use decode::{Decoded, check_size, decode, encoding_named, read};
 pub use fault::{Fault, Severity};
 pub use lines::{Columns, Position, Text};
 pub use modified_utf8::modified_utf8;
-pub use save::save;
+pub use save::{save, save_private};

@@ -6,12 +6,22 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
+use crate::base::private;
+
 /// Replaces or creates `path`, and the folders above it. An error names it.
 pub fn save(path: &Path, contents: &[u8]) -> Result<()> {
-    replace(path, contents).with_context(|| format!("cannot write {}", path.display()))
+    replace(path, contents, OpenOptions::new().write(true))
+        .with_context(|| format!("cannot write {}", path.display()))
 }
 
-fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
+/// For the values of a run, which may be secrets. Only its owner can read a new file, and one
+/// that is replaced keeps its permissions.
+pub fn save_private(path: &Path, contents: &[u8]) -> Result<()> {
+    replace(path, contents, &mut private::file_options())
+        .with_context(|| format!("cannot write {}", path.display()))
+}
+
+fn replace(path: &Path, contents: &[u8], options: &mut OpenOptions) -> io::Result<()> {
     let old = fs::metadata(path).ok();
     // A device or a pipe has nothing to keep whole, and must not be replaced by a file.
     if old.as_ref().is_some_and(|old| !old.is_file()) {
@@ -24,8 +34,8 @@ fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     let folder = target.parent().unwrap_or(&target);
     fs::create_dir_all(folder)?;
-    // Opened by hand to get the permissions of any new file, not the private ones of a temporary.
-    let create = |path: &Path| OpenOptions::new().write(true).create_new(true).open(path);
+    // Opened by hand, so that the options decide its permissions.
+    let create = |path: &Path| options.create_new(true).open(path);
     let mut draft = tempfile::Builder::new().prefix(".jglean-").make_in(folder, create)?;
     if let Some(old) = old {
         draft.as_file().set_permissions(old.permissions())?;

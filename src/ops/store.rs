@@ -36,7 +36,9 @@ pub struct TraceSummary {
 
 impl Loaded {
     pub fn new(runs: Runs, path: Option<PathBuf>) -> Self {
-        Self { received: traced(&runs.buggy.trace), runs, path }
+        // A run's values may be secrets, and exports are shared. So explaining a test adds none.
+        let received = if path.is_some() { traced(&runs.buggy.trace) } else { Vec::new() };
+        Self { received, runs, path }
     }
 
     fn bytes(&self) -> usize {
@@ -206,7 +208,7 @@ impl TraceStore {
         })
     }
 
-    /// What methods were called with, in all loaded traces.
+    /// What methods were called with, in all traces that were loaded from a file.
     pub fn received(&self) -> Vec<Traced> {
         self.all().values().flat_map(|loaded| loaded.received.clone()).collect()
     }
@@ -216,6 +218,18 @@ impl TraceStore {
 mod tests {
     use super::*;
     use crate::fixture::run;
+
+    #[test]
+    fn only_a_trace_from_a_file_gives_values_to_exports() {
+        let api = "class Api { static int size(String token) { return token.length(); } }";
+        let counts = [None, Some("run.jgt".into())].map(|path| {
+            let store = TraceStore::default();
+            let runs = Runs::of(run(api, "Api.size(\"made-up\");"), None);
+            store.add(Arc::new(Loaded::new(runs, path)));
+            store.received().len()
+        });
+        assert_eq!(counts, [0, 1]);
+    }
 
     #[test]
     fn the_oldest_traces_make_room_but_never_the_newest() {

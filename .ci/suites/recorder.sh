@@ -20,6 +20,7 @@ lint() {
     "$JDK17/bin/javac" -Xlint:all,-path,-classfile,-try -Werror -encoding UTF-8 -cp "$libraries" -d "$classes" "$@"
 }
 lint --release 8 src/agent/java/*.java src/experiment/*.java
+lint --release 8 src/project/java/*.java src/project/java/maven/*.java
 mapfile -t cases < <(find tests/cases/recorded -name '*.java')
 lint "${cases[@]}"
 for side in buggy fixed; do

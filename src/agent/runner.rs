@@ -16,7 +16,7 @@ use super::{ClassOwner, Options, jars};
 use crate::base::panics::contained;
 use crate::base::progress::{Cancelled, Progress};
 use crate::jvm::ClassPath;
-use crate::project::reports::ReportGuard;
+use crate::project::maven_extension::{EXTENSION, MAVEN_API};
 use crate::project::{
     Build, BuildTool, Compiler, Jdk, PREVIEW, Reach, TestJob, TestTarget, shared_depth,
     temporary_folder,
@@ -220,13 +220,20 @@ impl Runner {
         let scratch = self.scratch.path();
         let session =
             Session::open(&jars::agent(&self.jdk, progress)?, scratch, &self.options, true)?;
-        let mut command = build.test_command(
-            &TestJob { targets: &targets, jvm_option: &session.jvm_option, scratch },
-            reach,
-        )?;
-        let _reports = ReportGuard::new(build, &targets)?;
-        self.announce("Building and running", &targets, progress);
-        let result = session.run(&mut command, &self.interest(&targets), progress)?;
+        let maven_extension = || {
+            let api = jars::cached_jar(&self.jdk, MAVEN_API, OsStr::new(""), "", progress)?;
+            jars::cached_jar(&self.jdk, EXTENSION, api.as_os_str(), "", progress)
+        };
+        let job = TestJob {
+            targets: &targets,
+            jvm_option: &session.jvm_option.clone(),
+            scratch,
+            maven_extension: &maven_extension,
+        };
+        let result = build.run_tests(&job, reach, progress, |command| {
+            self.announce("Building and running", &targets, progress);
+            session.run(command, &self.interest(&targets), progress)
+        })?;
         Ok((targets, result))
     }
 

@@ -96,13 +96,22 @@ impl Session {
         interest: &Interest<'_>,
         progress: &dyn Progress,
     ) -> Result<RunResult> {
+        /// How long a build gets to clean up once its test has been stopped.
+        const CLEAN_UP: std::time::Duration = std::time::Duration::from_secs(60);
         let server = Server { interest, jvm_option: &self.jvm_option, stopped: OnceLock::new() };
+        let is_build_traced = command.get_envs().any(|(_, value)| {
+            value.is_some_and(|it| it.to_string_lossy().contains(&self.jvm_option))
+        });
         let mut process = Process::start(command)?;
         let (ending, captures) = thread::scope(|scope| {
             let mut connections = Vec::new();
             let mut watch = || loop {
                 if let Some(stream) = self.gate.admit() {
                     connections.push((stream.try_clone()?, scope.spawn(|| server.serve(stream))));
+                }
+                // After a panic of the thread that served it, a JVM would wait for ever.
+                for (stream, _) in connections.iter().filter(|(_, it)| it.is_finished()) {
+                    let _ = stream.shutdown(Shutdown::Both);
                 }
                 let status = process.status()?;
                 progress.proceed()?;
@@ -112,14 +121,28 @@ impl Session {
                 }
             };
             let ending = watch();
-            process.kill();
+            if is_build_traced {
+                // The tests run in the build's own JVM, which cannot outlive them.
+                process.kill();
+            } else {
+                // Only the tests are killed, so that their build goes on to stop what it started.
+                process.kill_those_with(&self.jvm_option);
+            }
             let captures = connections.into_iter().map(|(stream, thread)| {
                 // A JVM that is still running halts when its connection closes.
                 let _ = stream.shutdown(Shutdown::Both);
                 thread.join().unwrap_or_default()
             });
-            (ending, captures.collect())
+            (ending, Vec::from_iter(captures))
         });
+        let stopped_at = Instant::now();
+        while !captures.is_empty() && stopped_at.elapsed() < CLEAN_UP && process.status()?.is_none()
+        {
+            // A JVM that the build starts now halts, as we hang up on it.
+            drop(self.gate.admit());
+            thread::sleep(POLL);
+        }
+        process.kill();
         Ok(RunResult { ending: ending?, output: process.output()?, captures })
     }
 }

@@ -6,7 +6,9 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use serde::Deserialize;
 
-use super::{TestJob, gradle, maven};
+use super::turn::BuildTurn;
+use super::{TestJob, gradle, maven, maven_extension, report_guard};
+use crate::base::progress::Progress;
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -100,7 +102,7 @@ impl Build {
     }
 
     /// The project's wrapper script, else the installed tool, in the root with the user's arguments.
-    pub fn command(&self) -> Result<Command> {
+    pub(super) fn command(&self) -> Result<Command> {
         let (name, flags): (_, &[&str]) = match self.tool {
             BuildTool::Maven => ("mvn", &["--batch-mode"]),
             BuildTool::Gradle => ("gradle", gradle::FLAGS),
@@ -112,16 +114,41 @@ impl Build {
         })?;
         let mut command = Command::new(program);
         command.current_dir(&self.root).args(flags).args(&self.args);
+        if self.tool == BuildTool::Maven {
+            // After the user's arguments, so that these win.
+            command.args(maven::NO_CACHES);
+        }
         Ok(command)
     }
 
-    /// The command that runs the job's tests in JVMs that have its option.
-    pub fn test_command(&self, job: &TestJob<'_>, reach: Reach) -> Result<Command> {
+    /// Waits until no other jglean runs this build, and cleans up after one that was killed.
+    pub(super) fn take_turn(&self, progress: &dyn Progress) -> Result<BuildTurn> {
+        let turn = BuildTurn::wait(&self.root, progress)?;
+        report_guard::repair(&self.root, &turn);
+        Ok(turn)
+    }
+
+    /// Gives `run` the command that runs the job's tests in JVMs that have its option.
+    pub fn run_tests<T>(
+        &self,
+        job: &TestJob<'_>,
+        reach: Reach,
+        progress: &dyn Progress,
+        run: impl FnOnce(&mut Command) -> Result<T>,
+    ) -> Result<T> {
         let mut command = self.command()?;
+        let _turn = self.take_turn(progress)?;
         match self.tool {
-            BuildTool::Maven => maven::select(&mut command, self, job, reach)?,
-            BuildTool::Gradle => gradle::select(&mut command, job, reach)?,
+            BuildTool::Maven => {
+                maven::select(&mut command, self, job, reach)?;
+                let jar = (job.maven_extension)()?;
+                let reports = maven_extension::add(&mut command, self, &jar, job.scratch)?;
+                report_guard::guarded(self, job.targets, &reports, || run(&mut command))
+            }
+            BuildTool::Gradle => {
+                gradle::select(&mut command, job, reach)?;
+                run(&mut command)
+            }
         }
-        Ok(command)
     }
 }

@@ -6,7 +6,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
 use tempfile::{NamedTempFile, TempDir};
@@ -18,6 +18,8 @@ use crate::base::private;
 
 /// Beyond this, the entries that have gone unused for longest are deleted.
 const MAX_BYTES: u64 = 256 << 20;
+/// A recording serves for a day. Its values should not lie about for ever.
+const MAX_AGE: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 /// The folder of the entries, which have a folder each.
 const ENTRIES: &str = "revisions";
 
@@ -108,9 +110,10 @@ impl Cache {
         let mut files: Vec<_> = files.collect();
         files.sort();
         let mut total = 0;
-        for (_, bytes, path) in files.iter().rev() {
+        for (used, bytes, path) in files.iter().rev() {
             total += bytes;
-            if let Some(entry) = path.parent().filter(|_| total > self.max_bytes) {
+            let is_old = used.elapsed().is_ok_and(|it| it > MAX_AGE);
+            if let Some(entry) = path.parent().filter(|_| is_old || total > self.max_bytes) {
                 // Another jglean may have been quicker.
                 let _ = fs::remove_dir_all(entry);
             }
@@ -159,13 +162,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_entry_that_went_unused_longest_makes_room() {
+    fn old_entries_go_and_the_one_unused_longest_makes_room() {
         let folder = tempfile::tempdir().unwrap();
         let cache = Cache { folder: Some(folder.path().into()), max_bytes: 2500 };
-        for key in [1, 2] {
+        for (key, age) in [(0, MAX_AGE * 2), (1, MAX_AGE / 2), (2, MAX_AGE / 3)] {
             cache.put(key, "run", &[0; 1000]);
+            assert_eq!(folder.path().join(entry(0, "run")).exists(), key == 0);
             let file = File::options().append(true).open(folder.path().join(entry(key, "run")));
-            file.unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+            file.unwrap().set_modified(SystemTime::now() - age).unwrap();
         }
         cache.get(1, "run").unwrap();
         cache.put(3, "run", &[0; 1000]);
@@ -195,6 +199,7 @@ mod tests {
             assert_eq!(cache.get(1, "run"), None);
             assert_eq!(fs::read(cache.copy_of("A.java", b"class").unwrap()).unwrap(), b"class");
         }
+        Cache::close();
     }
 
     #[cfg(unix)]

@@ -7,7 +7,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-use super::{Build, BuildTool, process};
+use super::{Build, BuildTool, gradle, process};
 use crate::base::progress::Progress;
 
 /// Named in full, so that a POM's own version of either plug-in does not matter.
@@ -33,6 +33,7 @@ impl Build {
         scratch: &Path,
         progress: &dyn Progress,
     ) -> Result<Vec<CompiledModule>> {
+        let _turn = self.take_turn(progress)?;
         progress.stage("Building", None);
         match self.tool {
             BuildTool::Maven => {
@@ -89,16 +90,15 @@ impl Build {
         scratch: &Path,
         progress: &dyn Progress,
     ) -> Result<Vec<CompiledModule>> {
-        let (script, plan) =
-            (scratch.join("dependencies.gradle"), scratch.join("dependencies.json"));
+        let plan = scratch.join("dependencies.json");
         let answers = tempfile::tempdir_in(scratch)?;
-        fs::write(&script, include_str!("dependencies.gradle"))?;
         fs::write(
             &plan,
             serde_json::json!({"files": files, "answers": answers.path()}).to_string(),
         )?;
         let mut command = self.command()?;
-        command.arg("--quiet").arg("--init-script").arg(script).arg("jgleanClassPath");
+        gradle::add_script(&mut command, include_str!("dependencies.gradle"), scratch)?;
+        command.args(["--quiet", "jgleanClassPath"]);
         run(command.env("JGLEAN_DEPENDENCIES", plan), progress)?;
         let module = |file: std::io::Result<fs::DirEntry>| {
             Ok(serde_json::from_slice(&fs::read(file?.path())?)?)

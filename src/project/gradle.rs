@@ -17,6 +17,7 @@ pub const FLAGS: &[&str] = &[
     "-Dorg.gradle.unsafe.isolated-projects=false",
     "-Dorg.gradle.isolated-projects=false",
     "-Dorg.gradle.configureondemand=false",
+    "-Dorg.gradle.problems.report=false",
 ];
 
 /// The nearest folder with a settings file, as Gradle itself finds it.
@@ -28,7 +29,7 @@ pub fn settings_root(module: &Path) -> &Path {
 }
 
 pub fn select(command: &mut Command, job: &TestJob<'_>, reach: Reach) -> Result<()> {
-    let (script, plan) = (job.scratch.join("tests.gradle"), job.scratch.join("tests.json"));
+    let plan = job.scratch.join("tests.json");
     let tests = job.targets.iter().map(|it| json!({"file": it.file, "patterns": patterns(it)}));
     let contents = json!({
         "jvmOption": job.jvm_option,
@@ -37,12 +38,16 @@ pub fn select(command: &mut Command, job: &TestJob<'_>, reach: Reach) -> Result<
         "tests": tests.collect::<Vec<_>>(),
     });
     fs::write(&plan, contents.to_string())?;
-    fs::write(&script, include_str!("tests.gradle"))?;
-    command
-        .arg("--init-script")
-        .arg(script)
-        .args(["--continue", "jgleanTest"])
-        .env("JGLEAN_TESTS", plan);
+    add_script(command, include_str!("tests.gradle"), job.scratch)?;
+    command.args(["--continue", "jgleanTest"]).env("JGLEAN_TESTS", plan);
+    Ok(())
+}
+
+/// Adds an init script, after the part that all of ours have.
+pub fn add_script(command: &mut Command, script: &str, scratch: &Path) -> Result<()> {
+    let file = scratch.join("jglean.gradle");
+    fs::write(&file, [include_str!("cache.gradle"), script].concat())?;
+    command.arg("--init-script").arg(file);
     Ok(())
 }
 

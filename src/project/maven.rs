@@ -11,6 +11,15 @@ use roxmltree::{Document, Node};
 use super::{Build, Reach, TestJob, TestTarget};
 use crate::base::text;
 
+/// Our builds skip tests and ignore failures, which a build cache would store as a success. These
+/// turn off Apache's extension, and Develocity's under its present name and its former one.
+pub const NO_CACHES: [&str; 5] = [
+    "-Dmaven.build.cache.enabled=false",
+    "-Ddevelocity.cache.local.enabled=false",
+    "-Ddevelocity.cache.remote.enabled=false",
+    "-Dgradle.cache.local.enabled=false",
+    "-Dgradle.cache.remote.enabled=false",
+];
 const FAILSAFE_INCLUDES: [&str; 3] = ["**/IT*.java", "**/*IT.java", "**/*ITCase.java"];
 
 /// The outermost folder whose POM has this one among its modules, directly or not.

@@ -12,7 +12,9 @@ mod git;
 mod gradle;
 mod jdk;
 mod maven;
+pub mod maven_extension;
 pub mod process;
+mod report_guard;
 pub mod reports;
 mod source_file;
 mod temporary;
@@ -21,10 +23,11 @@ mod test_index;
 mod test_methods;
 pub mod test_name;
 mod tree;
+mod turn;
 
 use std::env;
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
@@ -50,6 +53,8 @@ pub struct TestJob<'a> {
     pub jvm_option: &'a str,
     /// A folder that is deleted afterwards.
     pub scratch: &'a Path,
+    /// Gives the jar of [`maven_extension::EXTENSION`].
+    pub maven_extension: &'a dyn Fn() -> Result<PathBuf>,
 }
 
 /// How many leading parts two paths have in common. More means nearer, as in one module.

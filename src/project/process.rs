@@ -1,5 +1,6 @@
 //! Child processes that can be cancelled and leave nothing running.
 
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom, Write};
 use std::process::{Child, Command, ExitStatus, Stdio};
@@ -7,7 +8,7 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
+use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
 use crate::base::progress::Progress;
 
@@ -62,11 +63,18 @@ impl Process {
         Ok(anstream::adapter::strip_str(&String::from_utf8_lossy(&bytes)).to_string())
     }
 
+    /// Kills the processes of its tree that were given this argument, with their descendants.
+    pub fn kill_those_with(&mut self, argument: &str) {
+        if matches!(self.child.try_wait(), Ok(None)) {
+            kill_trees(Pid::from_u32(self.child.id()), |it| it.iter().any(|it| it == argument));
+        }
+    }
+
     pub fn kill(&mut self) {
         if !matches!(self.child.try_wait(), Ok(None)) {
             return;
         }
-        kill_tree(Pid::from_u32(self.child.id()));
+        kill_trees(Pid::from_u32(self.child.id()), |_| true);
         // Both fail only if it is already gone.
         let _ = self.child.kill();
         let _ = self.child.wait();
@@ -79,15 +87,22 @@ impl Drop for Process {
     }
 }
 
-fn kill_tree(root: Pid) {
+/// Kills each process at or below `root` whose arguments fit, and all below that one.
+fn kill_trees(root: Pid, fits: impl Fn(&[OsString]) -> bool) {
     let Ok(mut system) = System::new() else { return };
     let bare = ProcessRefreshKind::nothing().without_tasks();
     system.refresh_processes_specifics(ProcessesToUpdate::All, true, bare);
-    let mut doomed = vec![root];
-    while let Some(parent) = doomed.pop() {
-        let children = system.processes().values().filter(|it| it.parent() == Some(parent));
-        doomed.extend(children.map(sysinfo::Process::pid));
-        system.process(parent).map(sysinfo::Process::kill);
+    let mut pending = vec![(root, false)];
+    while let Some((pid, is_parent_doomed)) = pending.pop() {
+        let with_arguments = bare.with_cmd(UpdateKind::Always);
+        system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, with_arguments);
+        let Some(process) = system.process(pid) else { continue };
+        let is_doomed = is_parent_doomed || fits(process.cmd());
+        let children = system.processes().values().filter(|it| it.parent() == Some(pid));
+        pending.extend(children.map(|child| (child.pid(), is_doomed)));
+        if is_doomed {
+            process.kill();
+        }
     }
 }
 

@@ -1,6 +1,6 @@
-//! The XML reports that Maven and Gradle write about tests: reading them, and keeping them safe.
+//! Reads the XML reports that Maven and Gradle write about tests.
 
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -9,8 +9,8 @@ use roxmltree::{Document, Node};
 use walkdir::WalkDir;
 
 use super::test_name::simple_types;
-use super::{Build, BuildTool, TestName, TestTarget};
-
+use super::turn::BuildTurn;
+use super::{BuildTool, TestName, report_guard};
 use crate::java::is_name_part;
 
 /// A test that a report lists as failed.
@@ -46,6 +46,9 @@ struct ReportFile {
 
 /// `None` if there are no reports. Where both tools have left some, the later one counts.
 pub fn last_build(root: &Path, tool: Option<BuildTool>) -> Result<Option<LastBuild>> {
+    if let Some(turn) = BuildTurn::if_free(root) {
+        report_guard::repair(root, &turn);
+    }
     let mut reports = report_files(root);
     reports.retain(|report| tool.is_none_or(|tool| tool == report.tool));
     reports.sort_by_key(|report| std::cmp::Reverse(report.written));
@@ -151,76 +154,10 @@ fn is_report(path: &Path) -> bool {
         .is_some_and(|it| it.starts_with("TEST-") && it.ends_with(".xml"))
 }
 
-/// Puts Maven's reports back as they were when it is dropped. A POM can fix where they go, so no
-/// flag could send ours elsewhere.
-pub struct ReportGuard {
-    modules: Vec<PathBuf>,
-    existing: Vec<PathBuf>,
-    saved: Vec<(PathBuf, Vec<u8>, SystemTime)>,
-}
-
-impl ReportGuard {
-    pub fn new(build: &Build, targets: &[TestTarget]) -> Result<Self> {
-        let mut modules = Vec::new();
-        if build.tool == BuildTool::Maven {
-            modules.extend(targets.iter().map(|it| build.module_of(&it.file).to_owned()));
-            modules.extend(report_files(&build.root).into_iter().map(|report| report.module));
-        }
-        modules.sort();
-        modules.dedup();
-        let existing = in_report_folders(&modules);
-        let mut saved = Vec::new();
-        for path in existing.iter().filter(|path| path.is_file()) {
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            let is_ours = |it: &TestTarget| {
-                [&it.runner, &it.name.class]
-                    .iter()
-                    .any(|class| name.contains(class.split('$').next().unwrap_or(class)))
-            };
-            let is_of_one_class = name.ends_with(".txt") || is_report(path);
-            if !is_of_one_class || name.contains("TestSuite") || targets.iter().any(is_ours) {
-                if let Ok(bytes) = fs::read(path) {
-                    saved.push((path.clone(), bytes, path.metadata()?.modified()?));
-                }
-            }
-        }
-        Ok(Self { modules, existing, saved })
-    }
-}
-
-impl Drop for ReportGuard {
-    fn drop(&mut self) {
-        // The build has just written to these folders, so we can too.
-        for path in in_report_folders(&self.modules).iter().rev() {
-            if self.existing.binary_search(path).is_err() {
-                let _ = fs::remove_file(path).or_else(|_| fs::remove_dir(path));
-            }
-        }
-        for (path, bytes, written) in &self.saved {
-            let _ = fs::write(path, bytes)
-                .and_then(|()| File::options().write(true).open(path)?.set_modified(*written));
-        }
-    }
-}
-
-/// Sorted, so that a folder comes before its files.
-fn in_report_folders(modules: &[PathBuf]) -> Vec<PathBuf> {
-    let outputs = modules.iter().filter_map(|module| fs::read_dir(module.join("target")).ok());
-    let folders = outputs.flatten().flatten().map(|entry| entry.path()).filter(|folder| {
-        let has_reports =
-            || fs::read_dir(folder).is_ok_and(|all| all.flatten().any(|it| is_report(&it.path())));
-        folder.ends_with("surefire-reports")
-            || folder.ends_with("failsafe-reports")
-            || !folder.ends_with("test-classes") && has_reports()
-    });
-    let mut paths: Vec<_> =
-        folders.flat_map(WalkDir::new).flatten().map(|it| it.into_path()).collect();
-    paths.sort();
-    paths
-}
-
 #[cfg(test)]
 mod tests {
+    use std::fs::File;
+
     use super::*;
 
     #[test]

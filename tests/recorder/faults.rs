@@ -7,7 +7,7 @@ use std::process::Command;
 use tempfile::TempDir;
 
 use crate::support::{Outcome, jglean, run, write};
-use crate::tools::{classpath, compile, explain, from_env, wait_for};
+use crate::tools::{classpath, compile, explain, from_env};
 
 struct Project(TempDir);
 
@@ -192,7 +192,7 @@ fn what_a_run_keeps_is_private_and_is_swept_once_it_is_dead() {
         folders.map(|it| mode(&it.unwrap().path())).collect()
     };
     let mut first = project.on_classpath("demo.OddTest#odd").spawn().unwrap();
-    wait_for(&project.path("started"), &mut first);
+    crate::tools::wait_for(&project.path("started"), &mut first);
     run(&mut project.on_classpath("demo.OddTest#odd")).succeeded();
     assert_eq!(modes(), [0o700], "the folder of a live run stays");
     first.kill().unwrap();

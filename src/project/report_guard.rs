@@ -29,7 +29,7 @@ const UNSEEN: Duration = Duration::from_secs(1);
 /// Surefire lists a JVM's properties in its report, which shows whose build that was.
 const ANY_JVMS_PROPERTY: &str = "sun.java.command";
 
-struct Journal {
+struct ReportJournal {
     folder: PathBuf,
     reports: Vec<GuardedReport>,
 }
@@ -49,7 +49,7 @@ pub fn guarded<T>(
     work: impl FnOnce() -> T,
 ) -> T {
     let (paths, output) = (reports_of(build, targets), build.root.join("target"));
-    let (journal, had_output) = (Journal::new(&build.root, &paths), output.exists());
+    let (journal, had_output) = (ReportJournal::new(&build.root, &paths), output.exists());
     let has_begun = journal.begin(&paths).is_ok();
     let (running, ended) = mpsc::channel();
     let result = thread::scope(|scope| {
@@ -74,7 +74,7 @@ pub fn guarded<T>(
 pub fn repair(root: &Path, _: &BuildTurn) {
     let index = root.join(JOURNAL).join(INDEX);
     let paths = fs::read(&index).ok().and_then(|it| serde_json::from_slice(&it).ok());
-    let journal = Journal::new(root, &paths.unwrap_or_default());
+    let journal = ReportJournal::new(root, &paths.unwrap_or_default());
     if let Some(last_look) = modified(&index) {
         for report in &journal.reports {
             if modified(&report.path).is_some_and(|it| it <= last_look + UNSEEN) {
@@ -108,7 +108,7 @@ fn reports_of(build: &Build, targets: &[TestTarget]) -> BTreeSet<PathBuf> {
     paths
 }
 
-impl Journal {
+impl ReportJournal {
     fn new(root: &Path, paths: &BTreeSet<PathBuf>) -> Self {
         let folder = root.join(JOURNAL);
         let report = |(number, path): (usize, &PathBuf)| GuardedReport {
@@ -210,11 +210,11 @@ mod tests {
     use super::*;
 
     /// A journal of the reports `old` and `new`, of which only the first exists.
-    fn begun(root: &Path) -> Journal {
+    fn begun(root: &Path) -> ReportJournal {
         fs::write(root.join("old"), "the user's").unwrap();
         set_modified(&root.join("old"), SystemTime::UNIX_EPOCH).unwrap();
         let paths = BTreeSet::from(["old", "new"].map(PathBuf::from));
-        let journal = Journal::new(root, &paths);
+        let journal = ReportJournal::new(root, &paths);
         journal.begin(&paths).unwrap();
         journal
     }

@@ -5,46 +5,41 @@
 
 mod breakpoints;
 mod expression;
+mod operand;
 mod origin;
 mod stops;
 #[cfg(test)]
 mod tests;
 mod variables;
+mod watch;
 
 use oxc_index::{IndexVec, index_vec};
-use rustc_hash::FxHashMap;
 
-use crate::trace::{Run, SiteId, Symbol, Value};
+use crate::trace::{Run, SiteId};
+use operand::ValueIndex;
 
 pub use breakpoints::{
     Breakpoints, DataBreakpoint, ExceptionFilter, Halt, HaltReason, LineBreakpoint,
 };
-pub use expression::{Evaluated, Watch};
+pub use expression::Evaluated;
 pub use stops::{Direction, Stride};
 pub use variables::{FrameAt, UNKNOWN, Variable};
+pub use watch::Watch;
 
 pub struct Debugger {
     pub run: Run,
     /// Whether each site has a step.
     visited: IndexVec<SiteId, bool>,
-    /// For each text, the classes of the objects that print so.
-    classes_of_texts: FxHashMap<Symbol, Vec<Symbol>>,
+    values: ValueIndex,
 }
 
 impl Debugger {
     pub fn new(run: Run) -> Self {
-        let mut classes_of_texts = FxHashMap::<_, Vec<_>>::default();
-        for object in &run.trace.objects {
-            if let (Value::Text(text), Some(class)) = (object.value, object.class) {
-                let classes = classes_of_texts.entry(text).or_default();
-                classes.extend(Some(class).filter(|it| !classes.contains(it)));
-            }
-        }
         // This builds the indexes, which would otherwise hold up the first step.
         run.state_at(run.trace.steps.next_idx()).collections();
         let mut visited = index_vec![false; run.trace.sites.len()];
         run.trace.steps.iter().for_each(|step| visited[step.site] = true);
-        Self { run, visited, classes_of_texts }
+        Self { values: ValueIndex::new(&run.trace), run, visited }
     }
 
     /// Its traces have no classes, and so no heap.

@@ -8,6 +8,9 @@ impl Debugger {
     pub fn origin(&self, variable: &Variable, now: StepId) -> Option<StepId> {
         let flow = self.run.flow();
         let source = |&node: &NodeId| {
+            if let Some(element) = flow.carried_from(node) {
+                return Some(element);
+            }
             // Where a branch skipped a write, the value is the one from before.
             let carries = |edge: &Edge| match edge.kind() {
                 EdgeKind::SkippedWrite => flow.node(edge.target()).role != Role::Branch,

@@ -27,7 +27,7 @@ pub struct FrameAt {
 #[derive(Clone, Debug, Default)]
 pub struct Variable {
     pub name: String,
-    /// As declared. Empty for an item of a collection.
+    /// As declared. For an item of a collection, its class.
     pub type_name: String,
     pub value: Value,
     /// The node that gave it its value.
@@ -145,20 +145,19 @@ impl Debugger {
     pub fn elements(&self, id: ObjectId, range: Range<usize>, now: StepId) -> Vec<Variable> {
         let (state, object) = (self.run.state_at(now), self.run.trace.objects[id]);
         if object.kind == ObjectKind::Array {
+            let class = object.class.map_or("", |it| &self.run.trace.symbols[it]);
             let element = |at: usize| {
                 let known = state.element(id, at as u32).map(|it| self.bound(it));
                 Variable {
                     name: format!("[{at}]"),
+                    type_name: class.strip_suffix("[]").unwrap_or_default().into(),
                     key: Some(VariableKey::Element(id, at as u32)),
                     ..known.unwrap_or_default()
                 }
             };
             return range.take_while(|&at| at < object.length as usize).map(element).collect();
         }
-        let items = state.collections().with_items(id, now, |items| {
-            let end = range.end.min(items.len());
-            items.range(range.start.min(end)..end).copied().collect::<Vec<_>>()
-        });
+        let items = state.collections().items(id, now, range.clone(), &self.run.trace.symbols);
         items
             .into_iter()
             .flatten()
@@ -170,11 +169,20 @@ impl Debugger {
     pub(super) fn item(
         &self,
         kind: ObjectKind,
-        CollectionItem { key, value, node }: CollectionItem,
+        CollectionItem { key, key_class, value, class, node }: CollectionItem,
         at: usize,
     ) -> Variable {
-        let name = if kind == ObjectKind::Map { self.brief("", key) } else { format!("[{at}]") };
-        Variable { name, value, node, ..Variable::default() }
+        let name = match kind {
+            ObjectKind::Map => self.brief(&self.element(key, key_class).type_name, key),
+            _ => format!("[{at}]"),
+        };
+        Variable { name, node, ..self.element(value, class) }
+    }
+
+    /// A key or a value of a collection, without a name.
+    pub(super) fn element(&self, value: Value, class: Option<Symbol>) -> Variable {
+        let type_name = class.map_or("", |it| &self.run.trace.symbols[it]).into();
+        Variable { type_name, value, ..Variable::default() }
     }
 
     /// As in an explanation, with the first elements of an array or a collection.
@@ -212,26 +220,5 @@ impl Debugger {
             Value::Object(..) => spelled(text.rsplit('.').next().unwrap_or_default(), false),
             _ => text.into(),
         }
-    }
-
-    /// A string has the same kind of value as an enum constant or a date.
-    fn is_string(&self, type_name: &str, text: Symbol) -> bool {
-        let classes = self
-            .classes_of_texts
-            .get(&text)
-            .into_iter()
-            .flatten()
-            .map(|&it| &self.run.trace.symbols[it]);
-        let classes: Vec<_> = classes.collect();
-        let may_be = [
-            "",
-            "java.lang.Object",
-            "java.lang.CharSequence",
-            "java.lang.Comparable",
-            "java.io.Serializable",
-        ]
-        .contains(&type_name);
-        type_name == "String"
-            || may_be && (classes.is_empty() || classes.contains(&"java.lang.String"))
     }
 }

@@ -2,6 +2,7 @@
 
 mod assertions;
 pub mod chains;
+pub mod conduct;
 pub mod library;
 pub mod limits;
 pub mod messages;

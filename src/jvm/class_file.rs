@@ -12,6 +12,7 @@ const MAGIC: u32 = 0xCAFE_BABE;
 const PUBLIC: u16 = 0x0001;
 const PRIVATE: u16 = 0x0002;
 const STATIC: u16 = 0x0008;
+const FINAL: u16 = 0x0010;
 const BRIDGE: u16 = 0x0040;
 const ABSTRACT: u16 = 0x0400;
 const SYNTHETIC: u16 = 0x1000;
@@ -39,6 +40,9 @@ pub struct FieldInfo {
     pub descriptor: String,
     pub is_static: bool,
     pub is_public: bool,
+    pub is_final: bool,
+    /// Whether it has an annotation that a framework can see.
+    pub is_annotated: bool,
     /// The pool index of its value, if the compiler knows that.
     pub constant: Option<u16>,
 }
@@ -73,11 +77,7 @@ impl ClassFile {
         let superclass = pool.class(reader.u16()?).map(str::to_owned);
         let interfaces = reader.table(ByteReader::u16)?.into_iter();
         let interfaces = interfaces.filter_map(|it| Some(pool.class(it)?.to_owned())).collect();
-        let fields = reader.table(|reader| {
-            let (MethodInfo { name, descriptor, is_static, is_public, .. }, constant) =
-                member(reader, &pool)?;
-            Ok(FieldInfo { name, descriptor, is_static, is_public, constant })
-        })?;
+        let fields = reader.table(|reader| Ok(member(reader, &pool)?.1))?;
         let methods = reader.table(|reader| Ok(member(reader, &pool)?.0))?;
         let mut source_file = None;
         for (name, mut body, _) in attributes(&mut reader)? {
@@ -124,27 +124,35 @@ impl MethodInfo {
     }
 }
 
-/// Reads a method or a field, which are laid out alike, and the pool index of a field's constant.
-fn member(reader: &mut ByteReader<'_>, pool: &ConstantPool) -> Parsed<(MethodInfo, Option<u16>)> {
+/// Reads a method or a field, which are laid out alike, as both.
+fn member(reader: &mut ByteReader<'_>, pool: &ConstantPool) -> Parsed<(MethodInfo, FieldInfo)> {
     let flags = reader.u16()?;
-    let [is_static, is_public, is_private, is_bridge] =
-        [STATIC, PUBLIC, PRIVATE, BRIDGE].map(|it| flags & it != 0);
+    let [is_static, is_public, is_private, is_final, is_bridge] =
+        [STATIC, PUBLIC, PRIVATE, FINAL, BRIDGE].map(|it| flags & it != 0);
     let (name, descriptor) = (pool.utf8(reader.u16()?), pool.utf8(reader.u16()?));
     let (name, descriptor) =
         name.zip(descriptor).ok_or_else(|| reader.damage("a nameless member"))?;
-    let (mut code, mut constant) = (None, None);
+    let (mut code, mut constant, mut is_annotated) = (None, None, false);
     for (name, mut body, range) in attributes(reader)? {
         match pool.utf8(name) {
             Some("Code") => code = Some(range),
             Some("ConstantValue") => constant = Some(body.u16()?),
+            Some("RuntimeVisibleAnnotations") => is_annotated = true,
             _ => {}
         }
     }
     let (name, descriptor) = (name.into(), descriptor.into());
-    Ok((
-        MethodInfo { name, descriptor, is_static, is_public, is_private, is_bridge, code },
+    let method = MethodInfo { name, descriptor, is_static, is_public, is_private, is_bridge, code };
+    let field = FieldInfo {
+        name: method.name.clone(),
+        descriptor: method.descriptor.clone(),
+        is_static,
+        is_public: method.is_public,
+        is_final,
+        is_annotated,
         constant,
-    ))
+    };
+    Ok((method, field))
 }
 
 pub(super) fn attributes<'a>(reader: &mut ByteReader<'a>) -> Parsed<Vec<Attribute<'a>>> {

@@ -6,7 +6,7 @@ use super::Replay;
 use super::assertions::EndedCall;
 use super::frame::{Caller, ShadowFrame};
 use super::journal::Provenance;
-use super::library::{Callback, PendingCall};
+use super::library::{Callback, PendingCall, Reach};
 use super::plan::MethodPlan;
 use super::value::{JvmValue, ShadowValue};
 use crate::frameworks::library::is_pure;
@@ -34,6 +34,8 @@ impl<'p> Replay<'p> {
         );
         call.assertion =
             callee.assertion.map(|it| if how.has_receiver() { it.after_receiver() } else { it });
+        let previous = plan.op(frame.at.saturating_sub(1));
+        call.follows_new_array = matches!(previous, Op::NewArray { .. } | Op::StoreElement);
         call.shows_operands = callee.shows_operands;
         if call.shows_operands {
             self.expect_operands();
@@ -107,6 +109,9 @@ impl<'p> Replay<'p> {
             }
         };
         self.shadow.limit_bulk(&call, val, self.shadow.journal.work() - work);
+        if call.returned.is_none() {
+            self.shadow.library_returned(&call, val, node);
+        }
         self.shadow.close(&call);
         frame.passing = frame.passing.filter(|_| !call.threw());
         match frame.plan.probes[frame.at] {
@@ -181,6 +186,10 @@ impl<'p> Replay<'p> {
         seen: Vec<JvmValue>,
     ) -> Option<()> {
         frame.base_control = caller.as_ref().and_then(|caller| caller.control());
+        if let Some(caller) = &caller {
+            self.shadow.journal.step = caller.step;
+        }
+        self.shadow.library_calls_back(caller.as_ref().and_then(|it| it.call.as_deref()), &seen);
         frame.focus(&mut self.shadow.journal);
         let is_root = caller.is_none();
         let call = caller.and_then(|caller| caller.call.as_deref_mut());
@@ -225,6 +234,16 @@ impl<'p> Replay<'p> {
     pub(super) fn exit(&mut self, method: usize) {
         let Some(mut frame) = self.take_frame_of(method) else { return };
         frame.focus(&mut self.shadow.journal);
+        if frame.is_lost && frame.gap.is_none() {
+            self.shadow.ran_unrecorded(frame.locals.iter().map(|it| it.val));
+        }
+        // The class may have been initialised for a test that was cut out, which then used it.
+        if self.lacks_other_tests
+            && matches!(frame.entry, Caller::Initialiser)
+            && self.thread().frames.is_empty()
+        {
+            self.shadow.give_up_all();
+        }
         let result = match frame.op() {
             _ if frame.is_lost => ShadowValue::unknown(frame.gap.as_ref().and_then(|it| it.node)),
             Op::Return(None) if frame.plan.method.is_constructor() => {
@@ -243,7 +262,25 @@ impl<'p> Replay<'p> {
         if self.thread().frames.is_empty() && matches!(frame.entry, Caller::Callback { .. }) {
             self.collect_rows(&frame.plan, result);
         }
+        if matches!(frame.entry, Caller::Callback { .. }) {
+            self.give_to_library(&frame, result.val);
+        }
         self.hand_back(frame, result, false);
+    }
+
+    fn give_to_library(&mut self, callback: &ShadowFrame<'p>, result: JvmValue) {
+        let caller = self.threads[self.current].frames.last();
+        if let Some(call) = caller.and_then(|it| it.call.as_deref()) {
+            return self.shadow.library_took(call, result);
+        }
+        let class = &callback.plan.class.name;
+        let rest_of_test = self.test.class.strip_prefix(&class.replace('/', "."));
+        let is_test = rest_of_test.is_some_and(|it| it.is_empty() || it.starts_with('$'));
+        if callback.plan.method.is_constructor() && is_test {
+            self.shadow.escape_annotated_fields(class, result);
+        } else {
+            self.shadow.escape(result, Reach::Reflection);
+        }
     }
 
     fn log_return(&mut self, plan: &MethodPlan<'p>, val: JvmValue, from: Provenance) -> Provenance {

@@ -61,6 +61,7 @@ impl<'p> Replay<'p> {
                 result: JvmValue::Unknown,
                 thrown: Some(exception),
             });
+            self.shadow.library_threw(call);
         }
         self.check_throw(&mut frame, exception);
         let known = self.exceptions.origins.get(&exception).copied().filter(|_| is_passing);

@@ -9,6 +9,7 @@ use std::rc::Rc;
 use super::Replay;
 use super::frame::ShadowFrame;
 use super::journal::Provenance;
+use super::library::{Reach, ShadowState};
 use super::value::{JvmValue, ShadowValue};
 use crate::jvm::Op;
 use crate::recording::loops::{CAUGHT_SLOT, Loops, stored_slots};
@@ -31,6 +32,8 @@ impl<'p> Replay<'p> {
         let frame = self.threads[self.current].frames.last_mut().filter(|it| !it.is_lost)?;
         let body = Loops::of(&frame.plan.code).at(head)?;
         self.shadow.journal.charge(frame.plan.sites.len());
+        self.shadow.journal.step = frame.step;
+        hand_over(frame, body.clone(), &mut self.shadow);
         let omitted = Omitted::Turns { number, count: None, is_abrupt: true };
         frame.gap = Some(Box::new(OpenGap {
             index: self.gaps.len(),
@@ -49,6 +52,7 @@ impl<'p> Replay<'p> {
         let mut gap = frame.gap.take()?;
         (frame.at, frame.site) = (*gap.body.start(), None);
         frame.focus(&mut self.shadow.journal);
+        hand_over(&frame, gap.body.clone(), &mut self.shadow);
         gap.node = self.summarise_turns(&frame, gap.body.clone());
         self.latest_gap = gap.node;
         let entry = &mut self.gaps[gap.index];
@@ -80,9 +84,6 @@ impl<'p> Replay<'p> {
                 _ => {}
             }
         }
-        if writes_heap {
-            self.shadow.journal.lose_collections();
-        }
         self.shadow.stand_in_for_code(read, writes_heap)
     }
 
@@ -107,6 +108,7 @@ impl<'p> Replay<'p> {
         *due = due.saturating_sub(1);
         let (plan, body, node) = (Rc::clone(&frame.plan), gap.body.clone(), gap.node);
         frame.focus(&mut self.shadow.journal);
+        self.shadow.receive(val, Reach::Project);
         if slot == CAUGHT_SLOT {
             frame.stack.push(ShadowValue { val, node });
         } else if stored_slots(&plan.code, body.clone()).any(|it| it == slot) {
@@ -141,6 +143,8 @@ impl<'p> Replay<'p> {
     pub(super) fn omit_calls(&mut self, method: usize) -> Option<()> {
         let site = *self.plan(method)?.sites.first()?;
         self.gaps.push(Gap { site, step: None, omitted: Omitted::Calls });
+        self.shadow.omits_calls = true;
+        self.shadow.give_up_all();
         Some(())
     }
 
@@ -160,5 +164,22 @@ impl<'p> Replay<'p> {
             open.push(OpenCall { step: frame.step, awaited, is_recorded: !frame.is_lost });
         }
         open
+    }
+}
+
+/// Lets all escape that the omitted turns of a loop can change.
+fn hand_over(frame: &ShadowFrame<'_>, body: RangeInclusive<usize>, shadow: &mut ShadowState<'_>) {
+    let (mut loaded, mut writes) = (Vec::new(), false);
+    for instruction in &frame.plan.code.instructions[body] {
+        match instruction.op {
+            Op::Load(_, slot) => {
+                loaded.extend(frame.locals.get(usize::from(slot)).map(|it| it.val))
+            }
+            Op::Invoke(..) | Op::PutField(_) | Op::PutStatic(_) | Op::StoreElement => writes = true,
+            _ => {}
+        }
+    }
+    if writes {
+        shadow.ran_unrecorded(loaded);
     }
 }

@@ -117,6 +117,8 @@ impl<M: Contents> ShadowHeap<M> {
             let value = if let Value::Object(text, _) = value {
                 Value::Object(text, Some(built))
             } else {
+                // Otherwise one string or enum constant would count as two.
+                self.objects[*seen] = ShadowObject::default();
                 value
             };
             self.objects[built] =
@@ -148,6 +150,10 @@ impl<M: Contents> ShadowHeap<M> {
 
     pub fn object(&self, id: ObjectId) -> &ShadowObject<M> {
         &self.objects[id]
+    }
+
+    pub fn object_count(&self) -> usize {
+        self.objects.len()
     }
 
     pub fn name(&mut self, val: JvmValue, variable: Symbol) {

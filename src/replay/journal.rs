@@ -5,9 +5,9 @@ use rustc_hash::FxHashMap;
 
 use crate::jvm::type_name;
 use crate::trace::{
-    Access, Accesses, Call, CallId, CollectionEdit, Edge, EdgeKind, Flow, LocalScope, Location,
-    NodeId, ObjectId, Role, Site, SiteId, Step, StepId, Symbol, Symbols, Thread, ThreadId, Trace,
-    Value,
+    Access, Accesses, Call, CallId, CollectionEdit, Edge, EdgeKind, Escapes, Flow, LocalScope,
+    Location, NodeId, ObjectId, Role, Site, SiteId, Step, StepId, Symbol, Symbols, Thread,
+    ThreadId, Trace, UnseenRun, Value,
 };
 
 /// Half of the ids that fit in an [`Edge`]. The rest is a margin, as the limit is not checked per node.
@@ -46,8 +46,7 @@ pub struct Journal {
     collection_edits: Vec<(StepId, ObjectId, CollectionEdit)>,
     threads: IndexVec<ThreadId, ThreadLog>,
     thread: ThreadId,
-    /// How many of the collections' edits came before the latest gap.
-    edits_lost: usize,
+    escapes: Escapes,
     work: usize,
     /// Grows as the events are read.
     pub max_work: usize,
@@ -75,7 +74,7 @@ impl Default for Journal {
             new_objects: Vec::new(),
             threads,
             thread,
-            edits_lost: 0,
+            escapes: Escapes::default(),
             work: 0,
             max_work: usize::MAX,
         }
@@ -188,6 +187,13 @@ impl Journal {
         }
     }
 
+    /// Says that the newest node only hands on the value of this operand.
+    pub fn carries(&mut self, operand: Provenance) {
+        if let Some(operand) = operand {
+            self.flow.mark_carrier(operand);
+        }
+    }
+
     /// A node that stands for all of these, and for the control.
     pub fn merge(&mut self, operands: impl IntoIterator<Item = Provenance>) -> Provenance {
         self.node(Role::Derived, Value::Unknown, operands)
@@ -246,13 +252,24 @@ impl Journal {
         self.collection_edits.push((self.step, collection, edit));
     }
 
-    /// Code that was not recorded may have changed any collection made so far.
-    pub fn lose_collections(&mut self) {
-        let recent = self.collection_edits[self.edits_lost..].iter();
-        let made = recent.filter(|it| matches!(it.2, CollectionEdit::Made));
-        let lost: Vec<_> = made.map(|it| (self.step, it.1, CollectionEdit::Lost)).collect();
-        self.collection_edits.extend(lost);
-        self.edits_lost = self.collection_edits.len();
+    pub fn escaped(&mut self, object: ObjectId) {
+        self.escapes.since.entry(object).or_insert(self.step);
+    }
+
+    /// Code that is not recorded has run since this thread's latest access.
+    pub fn unseen_code_ran(&mut self, is_reflective: bool) {
+        let Some(latest) = self.steps.indices().next_back() else { return };
+        let thread = &self.threads[self.thread];
+        if let Some(&step) = thread.steps.last() {
+            let count = |accesses: &[Access]| u16::try_from(accesses.len()).unwrap_or(u16::MAX);
+            let (reads_before, writes_before) = (count(&thread.reads), count(&thread.writes));
+            self.escapes.add_run(UnseenRun { step, reads_before, writes_before }, is_reflective);
+        }
+        // It may have gone on while other threads took steps.
+        if thread.steps.last() != Some(&latest) {
+            let run = UnseenRun { step: latest, reads_before: 0, writes_before: u16::MAX };
+            self.escapes.add_run(run, is_reflective);
+        }
     }
 
     /// Counts work against `max_work`, so that a small damaged file cannot use up time and memory.
@@ -278,6 +295,7 @@ impl Journal {
             calls,
             accesses,
             mut library_writes,
+            mut escapes,
             collection_edits,
             new_objects,
             threads,
@@ -290,6 +308,7 @@ impl Journal {
                 steps,
             });
         library_writes.sort_unstable();
+        escapes.sort();
         Trace {
             symbols,
             sites,
@@ -299,6 +318,7 @@ impl Journal {
             accesses,
             scopes,
             library_writes,
+            escapes,
             collection_edits,
             new_objects,
             flow,

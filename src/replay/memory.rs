@@ -3,6 +3,7 @@
 use super::Replay;
 use super::frame::ShadowFrame;
 use super::journal::{Label, Provenance};
+use super::library::Reach;
 use super::plan::FieldRef;
 use super::value::{JvmValue, ShadowValue};
 use crate::jvm::Op;
@@ -21,6 +22,8 @@ impl<'p> Replay<'p> {
         let pushed = match *plan.op(*at) {
             Op::GetStatic(index) => {
                 let field = field(index)?;
+                self.shadow
+                    .receive(val, if field.is_traced { Reach::Reflection } else { Reach::Jdk });
                 let read = self.get_static(field, role?, val);
                 self.shadow.log_read(field.of_class(), field.label, read)
             }
@@ -29,6 +32,11 @@ impl<'p> Replay<'p> {
                 let (field, new) = (field(index)?, stack.pop()?);
                 let stored = self.shadow.assign(field.of_class(), field.label, new.val, [new.node]);
                 self.statics.insert(field.id, stored);
+                if field.is_traced {
+                    self.shadow.put_in_static(field.class, new.val);
+                } else {
+                    self.shadow.escape(new.val, Reach::Reflection);
+                }
                 return Some(());
             }
             Op::PutField(index) => {
@@ -44,6 +52,7 @@ impl<'p> Replay<'p> {
                     (lengths.iter().map(|it| it.node), self.shadow.heap.value(val));
                 let extent = self.shadow.journal.node(role?, value, lengths);
                 self.shadow.heap.parts_mut(val.object()?).extent = extent;
+                self.shadow.meet(val);
                 self.shadow.derive(val, [])
             }
             Op::ArrayLength => {
@@ -78,6 +87,7 @@ impl<'p> Replay<'p> {
         val: JvmValue,
     ) -> Option<ShadowValue> {
         let id = owner.object()?;
+        self.shadow.receive(val, Reach::Reflection);
         let [write, library] = self.writer(id, self.shadow.heap.parts(id).field(field.id), val);
         let injected = if write.is_none() { self.injected(id, val) } else { None };
         let read = self.shadow.derive(val, [write, injected]);
@@ -107,6 +117,11 @@ impl<'p> Replay<'p> {
         let stored = self.shadow.assign(field.of_object(id), field.label, new.val, [new.node]);
         self.shadow.journal.link(EdgeKind::Address, owner.node);
         *self.shadow.heap.parts_mut(id).field_mut(field.id) = stored;
+        if field.is_traced {
+            self.shadow.put_in_field(owner.val, new.val);
+        } else {
+            self.shadow.escape(new.val, Reach::Reflection);
+        }
         Some(())
     }
 
@@ -118,6 +133,7 @@ impl<'p> Replay<'p> {
     ) -> Option<ShadowValue> {
         let (id, position) = (array.object()?, index.val.index()?);
         let label = self.element_label(id, position);
+        self.shadow.take_out(array.val, val);
         let parts = self.shadow.heap.parts(id);
         let (written, extent) = (parts.elements.get(&position).copied(), parts.extent);
         // The rows of `new int[3][4]` come into being with it.
@@ -149,6 +165,7 @@ impl<'p> Replay<'p> {
         let (id, position) = (array.object()?, index.val.index()?);
         let label = self.element_label(id, position);
         let value = label.typed(self.shadow.heap.value(new.val));
+        self.shadow.hold(array.val, new.val);
         let journal = &mut self.shadow.journal;
         let node = journal.node(Role::StoredElement, value, [new.node]);
         journal.link(EdgeKind::Address, array.node);

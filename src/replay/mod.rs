@@ -76,6 +76,8 @@ struct Replay<'p> {
     latest_gap: Provenance,
     stops: Vec<ThreadStop>,
     last_impure_call: Option<StepId>,
+    /// Whether other tests ran in the same JVM before this one, and were cut out of the events.
+    lacks_other_tests: bool,
 }
 
 #[derive(Default)]
@@ -134,6 +136,7 @@ impl<'p> Replay<'p> {
             latest_gap: None,
             stops: Vec::new(),
             last_impure_call: None,
+            lacks_other_tests: false,
         }
     }
 
@@ -157,6 +160,15 @@ impl<'p> Replay<'p> {
             Event::Type(name, kind) => heap.add_type(journal.symbols.intern(&name), kind),
             Event::Object { type_number, content } => {
                 heap.add_described(type_number, content, &mut journal.symbols);
+                // Only a call that was cut out introduces an object outside all calls.
+                let thread = self.thread();
+                if thread.frames.is_empty()
+                    && thread.entering.is_none()
+                    && self.main_thread.is_none()
+                {
+                    self.lacks_other_tests = true;
+                    self.shadow.give_up_all();
+                }
             }
             Event::Message(exception, text) => {
                 let exception = heap.observed(Observed::Reference(exception)).object()?;

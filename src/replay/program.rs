@@ -57,6 +57,14 @@ impl<'r> TracedClasses<'r> {
         self.lineage(field.owner).find(declares).map_or(field.owner, |loaded| &loaded.class.name)
     }
 
+    /// The annotated fields that a class declares or inherits, as `demo/Cart.total`.
+    pub fn annotated_fields(&self, class: &str) -> impl Iterator<Item = String> {
+        self.lineage(class).flat_map(|LoadedClass { class, .. }| {
+            let annotated = class.fields.iter().filter(|it| it.is_annotated);
+            annotated.map(|field| format!("{}.{}", class.name, field.name))
+        })
+    }
+
     /// The number of the method that its owner declares or inherits from a traced class.
     pub fn resolve(&self, callee: Member<'_>) -> Option<usize> {
         self.lineage(callee.owner).find_map(|loaded| {
@@ -80,6 +88,8 @@ impl<'r> TracedClasses<'r> {
                     name: label.name,
                     type_name: label.type_name,
                     is_static: field.is_static,
+                    is_final: field.is_final,
+                    is_annotated: field.is_annotated,
                     constant: label.typed(match field.constant.map(|it| class.pool.constant(it)) {
                         Some(Constant::Int(number)) => Value::Int(number.into()),
                         Some(Constant::Long(number)) => Value::Int(number),
@@ -94,7 +104,11 @@ impl<'r> TracedClasses<'r> {
             let mut dotted = |name: &String| journal.symbols.intern(&name.replace('/', "."));
             (
                 dotted(&class.name),
-                ClassShape { superclass: class.superclass.as_ref().map(dotted), fields },
+                ClassShape {
+                    superclass: class.superclass.as_ref().map(dotted),
+                    fields,
+                    defines_equality: class.declares("equals") || class.declares("hashCode"),
+                },
             )
         };
         self.classes.iter().map(shape).collect()

@@ -3,12 +3,14 @@
 //! A collection is known from its making until the first change that the trace cannot spell out.
 //! The results of calls check the model, and one that contradicts it withdraws what went unchecked.
 
+use std::cmp::Ordering;
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use super::{NodeId, ObjectId, ObjectKind, StepId, Symbol, ThreadId, Trace, Value};
+use super::{NodeId, ObjectId, ObjectKind, StepId, Symbol, Symbols, ThreadId, Trace, Value};
 
 /// A loop that copies a growing list would otherwise fill the memory. Later copies are unknown.
 const MAX_COPIED: usize = 2_000_000;
@@ -18,7 +20,19 @@ const MAX_COPIED: usize = 2_000_000;
 pub struct CollectionItem {
     pub key: Value,
     pub value: Value,
+    /// The classes tell an `Integer` from a `Long`, and an enum constant from a string.
+    pub key_class: Option<Symbol>,
+    pub class: Option<Symbol>,
     pub node: Option<NodeId>,
+}
+
+/// The order in which a collection gives out its items.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ItemOrder {
+    /// The one that the edits gave them.
+    Kept,
+    Sorted,
+    Any,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -30,15 +44,17 @@ pub enum ListPosition {
 /// Where an edit has a flag, that is whether the call's result says that the key was there.
 #[derive(Clone, Copy, Debug)]
 pub enum CollectionEdit {
-    Made,
+    Made(ItemOrder),
     /// It shows another collection, and cannot change that.
     ViewOf(ObjectId),
     Insert(ListPosition, CollectionItem),
     Replace(u32, CollectionItem),
     Remove(ListPosition),
-    RemoveEqual(Value),
+    /// Removes an item if there is one.
+    Poll(ListPosition),
+    RemoveEqual(CollectionItem),
     Put(CollectionItem, Option<bool>),
-    RemoveKey(Value, bool),
+    RemoveKey(CollectionItem, bool),
     AddAll(ObjectId),
     Clear,
     HasSize(u32),
@@ -55,8 +71,9 @@ enum Splice {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum TableKey {
     Null,
-    Number(u8, u64),
-    Text(Symbol),
+    /// Both have the value's class first.
+    Number(Option<Symbol>, u64),
+    Text(Option<Symbol>, Symbol),
     Identity(ObjectId),
 }
 
@@ -68,6 +85,7 @@ pub struct Collections {
 
 struct SpliceLog {
     splices: Vec<(StepId, Splice)>,
+    order: ItemOrder,
     /// What the steps up to this one show is known.
     known_until: Option<StepId>,
     /// The items after so many splices. A debugger moves little, so that is soon brought up to date.
@@ -82,6 +100,9 @@ struct OpenLog {
     ordinals: VecDeque<usize>,
     keys: FxHashMap<TableKey, usize>,
     is_table: bool,
+    order: ItemOrder,
+    /// Whether a value has been null, so that a result of null no longer says that a key is missing.
+    had_null: bool,
     thread: ThreadId,
     checked_at: StepId,
     known_until: Option<StepId>,
@@ -95,24 +116,22 @@ impl Collections {
         for &(step, id, edit) in &trace.collection_edits {
             let mut added = None;
             match edit {
-                CollectionEdit::Made => _ = open.insert(id, OpenLog::new(trace, id, step)),
+                CollectionEdit::Made(order) => {
+                    _ = open.insert(id, OpenLog::new(trace, id, order, step))
+                }
                 CollectionEdit::ViewOf(whole) => {
                     _ = views.insert(id, *views.get(&whole).unwrap_or(&whole))
                 }
                 CollectionEdit::AddAll(other) => {
                     let other = open.get(views.get(&other).unwrap_or(&other));
-                    // A list would take a table's items in an order that the trace does not show.
+                    let keeps_order = open.get(&id).is_some_and(|it| it.order == ItemOrder::Kept);
                     let fits = |it: &&OpenLog| {
-                        it.known_until.is_none()
-                            && (!it.is_table
-                                || it.items.len() < 2
-                                || open.get(&id).is_some_and(|it| it.is_table))
+                        let has_order = it.order != ItemOrder::Any || it.items.len() < 2;
+                        it.known_until.is_none() && (has_order || !keeps_order)
                     };
-                    added = other
-                        .filter(fits)
-                        .filter(|_| copied < MAX_COPIED)
-                        .map(|it| it.items.clone());
-                    copied += added.as_ref().map_or(0, VecDeque::len);
+                    let other = other.filter(fits).filter(|_| copied < MAX_COPIED);
+                    added = other.map(|it| in_order(&it.items, it.order, &trace.symbols));
+                    copied += added.as_ref().map_or(0, Vec::len);
                 }
                 _ => {}
             }
@@ -123,18 +142,50 @@ impl Collections {
             let is_lost = matches!(edit, CollectionEdit::Lost | CollectionEdit::AddAll(_) if added.is_none())
                 || log.thread != trace.thread_of(step)
                     && !matches!(edit, CollectionEdit::HasSize(_));
-            if is_lost {
+            let is_unsortable = log.order == ItemOrder::Sorted && {
+                let put = if let CollectionEdit::Put(item, _) = &edit { Some(item) } else { None };
+                !added
+                    .iter()
+                    .flatten()
+                    .chain(put)
+                    .all(|it| it.keyed().has_plain_order(&trace.symbols))
+            };
+            if is_lost || is_unsortable {
                 log.known_until = Some(step);
             } else if log.apply(step, edit, added.unwrap_or_default()).is_none() {
                 log.known_until = Some(log.checked_at);
             }
         }
-        let close = |OpenLog { splices, items, known_until, .. }| SpliceLog {
+        let close = |OpenLog { splices, items, order, known_until, .. }| SpliceLog {
+            order,
             cursor: Mutex::new((splices.len(), items)),
             splices,
             known_until,
         };
         Self { logs: open.into_iter().map(|(id, log)| (id, close(log))).collect(), views }
+    }
+
+    /// Some of the items as a step began, in the collection's order if it has one.
+    pub fn items(
+        &self,
+        id: ObjectId,
+        now: StepId,
+        range: Range<usize>,
+        symbols: &Symbols,
+    ) -> Option<Vec<CollectionItem>> {
+        let order = self.log_of(id)?.order;
+        self.with_items(id, now, |items| {
+            let end = range.end.min(items.len());
+            let range = range.start.min(end)..end;
+            match order {
+                ItemOrder::Sorted => in_order(items, order, symbols)[range].to_vec(),
+                _ => items.range(range).copied().collect(),
+            }
+        })
+    }
+
+    fn log_of(&self, id: ObjectId) -> Option<&SpliceLog> {
+        self.logs.get(self.views.get(&id).unwrap_or(&id))
     }
 
     /// Looks at the items as a step began. A table's are in the order in which they were put in.
@@ -144,7 +195,7 @@ impl Collections {
         now: StepId,
         look: impl FnOnce(&VecDeque<CollectionItem>) -> T,
     ) -> Option<T> {
-        let log = self.logs.get(self.views.get(&id).unwrap_or(&id))?;
+        let log = self.log_of(id)?;
         if log.known_until.is_some_and(|last| last < now) {
             return None;
         }
@@ -157,6 +208,54 @@ impl Collections {
         log.splices[wanted.min(*done)..wanted].iter().for_each(|(_, it)| it.apply(items));
         *done = wanted;
         Some(look(items))
+    }
+}
+
+fn in_order(
+    items: &VecDeque<CollectionItem>,
+    order: ItemOrder,
+    symbols: &Symbols,
+) -> Vec<CollectionItem> {
+    let mut items = Vec::from_iter(items.iter().copied());
+    if order == ItemOrder::Sorted {
+        items.sort_by(|one, other| compare(one.key, other.key, symbols));
+    }
+    items
+}
+
+/// As `compareTo` orders strings and boxes. Only a damaged trace mixes their kinds.
+fn compare(one: Value, other: Value, symbols: &Symbols) -> Ordering {
+    let sort_key = |value| match value {
+        Value::Bool(truth) => (truth.into(), 0.0, ""),
+        Value::Char(unit) => (unit.into(), 0.0, ""),
+        Value::Int(number) => (number, 0.0, ""),
+        // A NaN comes last, whatever its sign.
+        Value::Float(number) if !number.is_nan() => (0, number.into(), ""),
+        Value::Double(number) if !number.is_nan() => (0, number, ""),
+        Value::Text(text) => (0, 0.0, &symbols[text]),
+        _ => (1, 0.0, ""),
+    };
+    let (one, other): ((i64, f64, &str), _) = (sort_key(one), sort_key(other));
+    let texts = || one.2.encode_utf16().cmp(other.2.encode_utf16());
+    one.0.cmp(&other.0).then(one.1.total_cmp(&other.1)).then_with(texts)
+}
+
+impl CollectionItem {
+    /// A list's item as a set's.
+    fn keyed(self) -> Self {
+        if self.key == Value::Unknown {
+            Self { key: self.value, key_class: self.class, ..self }
+        } else {
+            self
+        }
+    }
+
+    /// Whether the key's value alone says where a sorted table puts it.
+    fn has_plain_order(self, symbols: &Symbols) -> bool {
+        match self.key {
+            Value::Text(_) => self.key_class.is_some_and(|it| &symbols[it] == "java.lang.String"),
+            key => !matches!(key, Value::Object(..) | Value::Unknown),
+        }
     }
 }
 
@@ -179,7 +278,7 @@ impl Splice {
 }
 
 impl OpenLog {
-    fn new(trace: &Trace, id: ObjectId, step: StepId) -> Self {
+    fn new(trace: &Trace, id: ObjectId, order: ItemOrder, step: StepId) -> Self {
         let (splices, items, ordinals, keys) = Default::default();
         let is_table = matches!(trace.objects[id].kind, ObjectKind::Set | ObjectKind::Map);
         Self {
@@ -188,6 +287,8 @@ impl OpenLog {
             ordinals,
             keys,
             is_table,
+            order,
+            had_null: false,
             thread: trace.thread_of(step),
             checked_at: step,
             known_until: None,
@@ -199,7 +300,7 @@ impl OpenLog {
         &mut self,
         step: StepId,
         edit: CollectionEdit,
-        added: VecDeque<CollectionItem>,
+        added: Vec<CollectionItem>,
     ) -> Option<()> {
         let length = self.items.len();
         match edit {
@@ -214,27 +315,31 @@ impl OpenLog {
             }
             CollectionEdit::Replace(at, new) => self
                 .splice(step, Splice::Replace(at as usize, [*self.items.get(at as usize)?, new])),
+            CollectionEdit::Poll(_) if length == 0 => {}
+            CollectionEdit::Poll(position) => {
+                self.apply(step, CollectionEdit::Remove(position), added)?
+            }
             CollectionEdit::Remove(ListPosition::Last) => {
                 self.remove(step, length.checked_sub(1)?)?
             }
             CollectionEdit::Remove(ListPosition::At(at)) => self.remove(step, at as usize)?,
-            CollectionEdit::RemoveEqual(value) => {
-                self.remove(step, self.items.iter().position(|it| it.value == value)?)?
+            CollectionEdit::RemoveEqual(old) => {
+                let old = Some(TableKey::of(old.keyed())?);
+                self.remove(
+                    step,
+                    self.items.iter().position(|it| TableKey::of(it.keyed()) == old)?,
+                )?
             }
             CollectionEdit::Put(item, was_there) => self.put(step, item, was_there)?,
             CollectionEdit::RemoveKey(key, was_there) => match self.position(key)? {
                 Some(at) if was_there || self.items[at].value == Value::Null => {
                     self.remove(step, at)?
                 }
-                None if !was_there => {}
+                None if !was_there && !self.may_hide(key) => {}
                 _ => return None,
             },
             CollectionEdit::AddAll(_) if self.is_table => {
-                let key_of =
-                    |it: CollectionItem| if it.key == Value::Unknown { it.value } else { it.key };
-                added.into_iter().try_for_each(|it| {
-                    self.put(step, CollectionItem { key: key_of(it), ..it }, None)
-                })?;
+                added.into_iter().try_for_each(|it| self.put(step, it.keyed(), None))?;
             }
             CollectionEdit::AddAll(_) => {
                 for (item, at) in added.into_iter().zip(length..) {
@@ -248,37 +353,45 @@ impl OpenLog {
             CollectionEdit::HasSize(size) => {
                 self.checked_at = Some(step).filter(|_| size as usize == length)?
             }
-            CollectionEdit::Made | CollectionEdit::ViewOf(_) | CollectionEdit::Lost => {}
+            CollectionEdit::Made(_) | CollectionEdit::ViewOf(_) | CollectionEdit::Lost => {}
         }
         Some(())
     }
 
     fn put(&mut self, step: StepId, item: CollectionItem, was_there: Option<bool>) -> Option<()> {
-        match (self.position(item.key)?, was_there) {
+        match (self.position(item)?, was_there) {
             (Some(at), _) if was_there != Some(false) || self.items[at].value == Value::Null => {
                 self.splice(step, Splice::Replace(at, [self.items[at], item]));
             }
             // Another object may be equal to this key, and only a result would tell.
             (None, None) if item.key.object().is_some() && !self.items.is_empty() => return None,
-            (None, None | Some(false)) => {
-                self.keys.insert(TableKey::of(item.key)?, self.splices.len());
+            (None, None | Some(false)) if !self.may_hide(item) => {
+                self.keys.insert(TableKey::of(item)?, self.splices.len());
                 self.ordinals.push_back(self.splices.len());
                 self.splice(step, Splice::Insert(self.items.len(), item));
             }
             _ => return None,
         }
+        self.had_null |= item.value == Value::Null;
         Some(())
     }
 
+    /// Whether an equal key may be there although a call returned null.
+    fn may_hide(&self, item: CollectionItem) -> bool {
+        self.had_null && item.key.object().is_some()
+    }
+
     /// The outer `None` stands for a key that was not recorded.
-    fn position(&self, key: Value) -> Option<Option<usize>> {
-        Some(self.keys.get(&TableKey::of(key)?).and_then(|it| self.ordinals.binary_search(it).ok()))
+    fn position(&self, item: CollectionItem) -> Option<Option<usize>> {
+        Some(
+            self.keys.get(&TableKey::of(item)?).and_then(|it| self.ordinals.binary_search(it).ok()),
+        )
     }
 
     fn remove(&mut self, step: StepId, at: usize) -> Option<()> {
         let item = *self.items.get(at)?;
         if self.is_table {
-            self.keys.remove(&TableKey::of(item.key)?);
+            self.keys.remove(&TableKey::of(item)?);
             self.ordinals.remove(at);
         }
         self.splice(step, Splice::Remove(at, item));
@@ -292,16 +405,16 @@ impl OpenLog {
 }
 
 impl TableKey {
-    fn of(value: Value) -> Option<Self> {
-        Some(match value {
+    fn of(CollectionItem { key, key_class: class, .. }: CollectionItem) -> Option<Self> {
+        Some(match key {
             Value::Unknown => return None,
             Value::Null => Self::Null,
-            Value::Bool(truth) => Self::Number(b'Z', truth.into()),
-            Value::Char(unit) => Self::Number(b'C', unit.into()),
-            Value::Int(number) => Self::Number(b'J', number as u64),
-            Value::Float(number) => Self::Number(b'F', number.to_bits().into()),
-            Value::Double(number) => Self::Number(b'D', number.to_bits()),
-            Value::Text(text) => Self::Text(text),
+            Value::Bool(truth) => Self::Number(class, truth.into()),
+            Value::Char(unit) => Self::Number(class, unit.into()),
+            Value::Int(number) => Self::Number(class, number as u64),
+            Value::Float(number) => Self::Number(class, number.to_bits().into()),
+            Value::Double(number) => Self::Number(class, number.to_bits()),
+            Value::Text(text) => Self::Text(class, text),
             Value::Object(_, id) => Self::Identity(id?),
         })
     }

@@ -1,5 +1,6 @@
 //! The dependence graph of a run. `docs/traces.md` states which dependences belong in it.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use fixedbitset::FixedBitSet;
@@ -22,6 +23,8 @@ pub struct Flow {
     /// Which nodes only hand on a value. Worked out when the flow is complete and first asked.
     pub(super) copies: OnceLock<FixedBitSet>,
     edges: Vec<Edge>,
+    /// The edges along which a summary of library code hands on a value unchanged.
+    carriers: FixedBitSet,
     /// In the order they ran.
     pub assertions: Vec<Assertion>,
     /// Set if an exception other than a failed assertion ended the test.
@@ -222,6 +225,22 @@ impl Flow {
         }
     }
 
+    /// Notes that the newest node has the very value of one of its operands.
+    pub fn mark_carrier(&mut self, operand: NodeId) {
+        let Some(newest) = self.ids().next_back() else { return };
+        if let Some(edge) = self.edge_range(newest).find(|&it| self.edges[it].target() == operand) {
+            if self.carriers.len() <= edge {
+                self.carriers.grow(2 * edge + 1);
+            }
+            self.carriers.insert(edge);
+        }
+    }
+
+    /// The operand that a library handed on, as `list.get` does with what `list.add` stored.
+    pub fn carried_from(&self, id: NodeId) -> Option<NodeId> {
+        self.edge_range(id).find(|&it| self.carriers.contains(it)).map(|it| self.edges[it].target())
+    }
+
     pub fn throw_at(&self, node: NodeId) -> Option<&Throw> {
         self.throws.binary_search_by_key(&node, |throw| throw.node).ok().map(|at| &self.throws[at])
     }
@@ -274,9 +293,13 @@ impl Flow {
     /// Every dependence of a node, its control last.
     #[inline]
     pub fn edges(&self, id: NodeId) -> impl Iterator<Item = Edge> {
+        let control = self.nodes[id].control.map(|control| Edge::new(EdgeKind::Control, control));
+        self.edges[self.edge_range(id)].iter().copied().chain(control)
+    }
+
+    #[inline]
+    fn edge_range(&self, id: NodeId) -> Range<usize> {
         let start = if id == 0 { 0 } else { self.nodes[id - 1].edges_end };
-        let PackedNode { edges_end, control, .. } = self.nodes[id];
-        let control = control.map(|control| Edge::new(EdgeKind::Control, control));
-        self.edges[start as usize..edges_end as usize].iter().copied().chain(control)
+        start as usize..self.nodes[id].edges_end as usize
     }
 }

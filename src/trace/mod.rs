@@ -2,6 +2,7 @@
 
 mod collections;
 mod distance;
+mod escapes;
 mod flow;
 mod gaps;
 mod groups;
@@ -25,8 +26,9 @@ use rustc_hash::FxHashMap;
 
 use crate::project::TestName;
 
-pub use collections::{CollectionEdit, CollectionItem, ListPosition};
+pub use collections::{CollectionEdit, CollectionItem, ItemOrder, ListPosition};
 pub use distance::Distances;
+pub use escapes::{Escapes, UnseenRun};
 pub use flow::{Assertion, Crash, Edge, EdgeKind, Flow, NodeId, Role, Throw};
 pub use gaps::{Activity, Gap, Omitted, OpenCall, ThreadStop};
 pub use groups::CallTree;
@@ -66,8 +68,9 @@ pub struct Trace {
     pub classes: FxHashMap<Symbol, ClassShape>,
     /// The local variables of each method that ran, by [`Site::method_key`].
     pub scopes: FxHashMap<[Symbol; 3], Vec<LocalScope>>,
-    /// Where library code may have changed an object, in the order of the steps.
+    /// Where a summary says that library code changed an object, in the order of the steps.
     pub library_writes: Vec<(StepId, ObjectId)>,
+    pub escapes: Escapes,
     /// What library calls did to collections, in the order of the replay.
     pub collection_edits: Vec<(StepId, ObjectId, CollectionEdit)>,
     /// The objects of traced classes that traced code made with `new`. No library filled their fields.

@@ -2,7 +2,10 @@
 
 use oxc_index::define_nonmax_u32_index_type;
 
-use super::{Symbol, Value};
+use super::{Symbol, Trace, Value};
+
+/// Deeper than any real hierarchy, and an end to a circular one.
+const MAX_ANCESTORS: usize = 50;
 
 define_nonmax_u32_index_type! { pub struct ObjectId; }
 
@@ -41,12 +44,26 @@ pub enum ObjectKind {
 pub struct ClassShape {
     pub superclass: Option<Symbol>,
     pub fields: Vec<FieldShape>,
+    /// Whether it declares `equals` or `hashCode`.
+    pub defines_equality: bool,
 }
 
 pub struct FieldShape {
     pub name: Symbol,
     pub type_name: Symbol,
     pub is_static: bool,
+    pub is_final: bool,
+    /// A framework may set such a field of an object that it made.
+    pub is_annotated: bool,
     /// Of a compile-time constant, which no code reads or writes.
     pub constant: Value,
+}
+
+impl Trace {
+    /// A class and its superclasses, as far as they are traced.
+    pub fn lineage(&self, class: Option<Symbol>) -> impl Iterator<Item = (Symbol, &ClassShape)> {
+        let find = |class: Option<Symbol>| Some((class?, self.classes.get(&class?)?));
+        std::iter::successors(find(class), move |(_, shape)| find(shape.superclass))
+            .take(MAX_ANCESTORS)
+    }
 }

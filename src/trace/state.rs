@@ -10,11 +10,9 @@ use super::collections::Collections;
 use super::known::{Known, Primitive};
 
 use super::{
-    Access, CallId, FieldShape, Location, NodeId, ObjectId, Role, Run, StepId, Symbol, Trace, Value,
+    Access, CallId, FieldShape, Location, NodeId, ObjectId, Role, Run, StepId, Symbol, Trace,
+    UnseenRun, Value,
 };
-
-/// Deeper than any real hierarchy, and an end to a circular one.
-const MAX_ANCESTORS: usize = 50;
 
 /// A variable with its value at one moment.
 #[derive(Clone, Copy, Debug)]
@@ -36,7 +34,7 @@ pub enum VariableKey {
     Element(ObjectId, u32),
 }
 
-/// An access, by its step and its index in the trace.
+/// An access, by the latest step that had begun when it was made, and its index in the trace.
 type AccessAt = (StepId, u32);
 
 /// The accesses of each variable, in order.
@@ -54,15 +52,27 @@ pub struct History {
 impl History {
     fn new(trace: &Trace) -> Self {
         let mut history = Self::default();
+        let overtaken = overtaken_nodes(trace);
         for (id, step) in trace.steps.iter_enumerated() {
-            let key = |index: u32| Some((key_of(&trace.accesses.get(index), step.call)?, index));
-            for (key, index) in step.writes.clone().filter_map(key) {
-                history.writes.entry(key).or_default().push((id, index));
+            let locate = |index: u32| {
+                let access = trace.accesses.get(index);
+                let key = key_of(&access, step.call)?;
+                let is_shared = !matches!(key, VariableKey::Local(..));
+                let later = access.node.filter(|_| is_shared).and_then(|it| overtaken.get(&it));
+                Some((key, (later.map_or(id, |&later| later.max(id)), index)))
+            };
+            for (key, at) in step.writes.clone().filter_map(locate) {
+                history.writes.entry(key).or_default().push(at);
             }
-            for (key, index) in step.reads.clone().filter_map(key) {
+            for (key, at) in step.reads.clone().filter_map(locate) {
                 if !matches!(key, VariableKey::Local(..)) {
-                    history.reads.entry(key).or_default().push((id, index));
+                    history.reads.entry(key).or_default().push(at);
                 }
+            }
+        }
+        if !overtaken.is_empty() {
+            for accesses in history.writes.values_mut().chain(history.reads.values_mut()) {
+                accesses.sort_by_key(|&(step, index)| (step, trace.accesses.get(index).node));
             }
         }
         for &(step, object) in &trace.library_writes {
@@ -76,6 +86,20 @@ impl History {
             .collect();
         history
     }
+}
+
+/// The nodes that a step made after other threads had gone on, as in `total = future.get()`, each
+/// with the latest step that had begun by then.
+fn overtaken_nodes(trace: &Trace) -> FxHashMap<NodeId, StepId> {
+    let (mut overtaken, mut latest) = (FxHashMap::default(), StepId::new(0));
+    for node in trace.flow.ids().take_while(|_| trace.threads.len() > 1) {
+        let step = trace.flow.step_of(node);
+        latest = latest.max(step);
+        if step < latest && trace.thread_of(step) != trace.thread_of(latest) {
+            overtaken.insert(node, latest);
+        }
+    }
+    overtaken
 }
 
 fn key_of(access: &Access, own_call: CallId) -> Option<VariableKey> {
@@ -143,10 +167,11 @@ impl<'r> State<'r> {
         let fields = self.declared_fields(self.run.trace.objects[object].class, false);
         let bind = |(class, field): (Symbol, &FieldShape)| {
             let key = VariableKey::Field(object, Some(class), field.name);
-            let bound =
-                self.binding(key, field.name, field.type_name, self.witness(key, Some(object)));
+            let runs = self.runs_with_field(object, class, field);
+            let witness = self.witness(key, Some(object), runs);
+            let bound = self.binding(key, field.name, field.type_name, witness);
             let is_unset = bound.value == Value::Unknown
-                && self.is_unwritten(key, object)
+                && self.is_unwritten(key, object, runs)
                 && (self.history.made_here.contains(&object) || self.is_being_built(object));
             if is_unset {
                 Binding { value: default_of(&self.run.trace.symbols[field.type_name]), ..bound }
@@ -157,11 +182,38 @@ impl<'r> State<'r> {
         fields.into_iter().map(bind).collect()
     }
 
+    /// The runs of unrecorded code that could write a field.
+    fn runs_with_field(
+        &self,
+        object: ObjectId,
+        class: Symbol,
+        field: &FieldShape,
+    ) -> &'r [UnseenRun] {
+        let trace = &self.run.trace;
+        let superclass = trace.classes.get(&class).and_then(|it| it.superclass);
+        let is_record = superclass.is_some_and(|it| &trace.symbols[it] == "java.lang.Record");
+        if is_record || field.is_final && trace.symbols[field.name].contains('$') {
+            &[]
+        } else if field.is_annotated && !self.history.made_here.contains(&object) {
+            &trace.escapes.runs
+        } else {
+            trace.escapes.runs_with(object)
+        }
+    }
+
     /// The static fields of a class and its superclasses.
     pub fn statics(&self, class: Symbol) -> Vec<Binding> {
         let bind = |(class, field): (Symbol, &FieldShape)| {
             let key = VariableKey::Static(Some(class), field.name);
-            let bound = self.binding(key, field.name, field.type_name, self.witness(key, None));
+            // Reflection needs no object to get at a static field.
+            let escapes = &self.run.trace.escapes;
+            let runs = match (field.is_final, field.is_annotated) {
+                (true, _) => &[][..],
+                (false, true) => &escapes.runs,
+                (false, false) => &escapes.reflective_runs,
+            };
+            let bound =
+                self.binding(key, field.name, field.type_name, self.witness(key, None, runs));
             if bound.value == Value::Unknown {
                 Binding { value: field.constant, ..bound }
             } else {
@@ -174,8 +226,10 @@ impl<'r> State<'r> {
     /// `None` if the trace does not show what the element held.
     pub fn element(&self, array: ObjectId, index: u32) -> Option<Binding> {
         let key = VariableKey::Element(array, index);
-        let Some(witness) = self.witness(key, Some(array)) else {
-            let is_fresh = self.history.made_here.contains(&array) && self.is_unwritten(key, array);
+        let runs = self.run.trace.escapes.runs_with(array);
+        let Some(witness) = self.witness(key, Some(array), runs) else {
+            let is_fresh =
+                self.history.made_here.contains(&array) && self.is_unwritten(key, array, runs);
             let class = self.run.trace.objects[array].class.filter(|_| is_fresh)?;
             // The rows of `new int[2][3]` come into being with it.
             let element =
@@ -189,6 +243,20 @@ impl<'r> State<'r> {
         Some(self.binding(key, name, type_name, Some(witness)))
     }
 
+    /// The field that an access was to, with the value that it has now.
+    pub fn field_of(&self, access: Access) -> Option<Binding> {
+        let (all, key) = match access.location {
+            Location::Field { object: Some(object), class } => {
+                (self.fields(object), VariableKey::Field(object, class, access.name))
+            }
+            Location::Static { class: Some(class) } => {
+                (self.statics(class), VariableKey::Static(Some(class), access.name))
+            }
+            _ => return None,
+        };
+        all.into_iter().find(|it| it.key == Some(key))
+    }
+
     pub fn collections(&self) -> &'r Collections {
         self.history.collections.get_or_init(|| Collections::new(&self.run.trace))
     }
@@ -200,12 +268,26 @@ impl<'r> State<'r> {
 
     /// The steps that write a variable, from this one on.
     pub fn later_writes(&self, key: VariableKey) -> impl Iterator<Item = StepId> + use<'r> {
-        self.split(self.history.writes.get(&key)).1.iter().map(|it| it.0)
+        let state = *self;
+        self.split(self.history.writes.get(&key)).1.iter().map(move |&write| state.step_of(write))
     }
 
-    fn is_unwritten(&self, key: VariableKey, owner: ObjectId) -> bool {
+    /// The step that made a write. A caller writes the parameters.
+    fn step_of(&self, write: AccessAt) -> StepId {
+        let trace = &self.run.trace;
+        match self.access(write).node {
+            Some(node) if !trace.step(write.0).writes.contains(&write.1) => {
+                trace.flow.step_of(node)
+            }
+            _ => write.0,
+        }
+    }
+
+    fn is_unwritten(&self, key: VariableKey, owner: ObjectId, runs: &[UnseenRun]) -> bool {
         let by_library = self.history.library_writes.get(&owner).and_then(|it| it.first());
-        self.last_write(key).is_none() && by_library.is_none_or(|&step| step >= self.now)
+        self.last_write(key).is_none()
+            && by_library.is_none_or(|&step| step >= self.now)
+            && runs.first().is_none_or(|it| it.step >= self.now)
     }
 
     /// A framework that made an object may set its fields once the constructor has returned.
@@ -216,19 +298,22 @@ impl<'r> State<'r> {
     }
 
     fn declared_fields(&self, class: Option<Symbol>, statics: bool) -> Vec<(Symbol, &FieldShape)> {
-        let find = |class: Option<Symbol>| self.run.trace.classes.get_key_value(&class?);
-        let lineage = std::iter::successors(find(class), |(_, shape)| find(shape.superclass));
-        let lineage: Vec<_> = lineage.take(MAX_ANCESTORS).collect();
+        let lineage: Vec<_> = self.run.trace.lineage(class).collect();
         let fields = lineage
             .into_iter()
             .rev()
-            .flat_map(|(&class, shape)| shape.fields.iter().map(move |field| (class, field)));
+            .flat_map(|(class, shape)| shape.fields.iter().map(move |field| (class, field)));
         fields.filter(|(_, field)| field.is_static == statics).collect()
     }
 
     /// The access that shows what a variable on the heap holds now: the last one before, or else
-    /// the next one if that is a read. Library code must not have had the variable in between.
-    fn witness(&self, key: VariableKey, owner: Option<ObjectId>) -> Option<AccessAt> {
+    /// the next one if that is a read. Nothing that could write it unseen may lie between.
+    fn witness(
+        &self,
+        key: VariableKey,
+        owner: Option<ObjectId>,
+        runs: &[UnseenRun],
+    ) -> Option<AccessAt> {
         let (writes_before, writes_after) = self.split(self.history.writes.get(&key));
         let (reads_before, reads_after) = self.split(self.history.reads.get(&key));
         // Within a step the writes have the higher indexes, and count as last.
@@ -245,13 +330,36 @@ impl<'r> State<'r> {
                 steps.get(steps.partition_point(|&step| step < from)).is_none_or(|&step| step >= to)
             })
         };
-        let last = last.filter(|&(step, _)| is_untouched(step, self.now));
-        let next = next.filter(|&(step, _)| is_untouched(self.now, step + 1));
+        let last = last.filter(|&at| is_untouched(at.0, self.now) && self.is_after(at, runs));
+        let next = next.filter(|&at| is_untouched(self.now, at.0 + 1) && self.is_before(at, runs));
         match (last, next) {
-            // Reflection changed it, at a time that the trace does not show.
+            // Something changed it, in a way and at a time that the trace does not show.
             (Some(last), Some(next)) if self.access(last).value != self.access(next).value => None,
             _ => last.or(next),
         }
+    }
+
+    /// Whether a past access came after all those runs that are past.
+    fn is_after(&self, (step, index): AccessAt, runs: &[UnseenRun]) -> bool {
+        let Some(run) = runs[..runs.partition_point(|it| it.step < self.now)].last() else {
+            return true;
+        };
+        let writes = &self.run.trace.step(run.step).writes;
+        let is_later_write = writes.contains(&index)
+            && run.writes_before < u16::MAX
+            && index - writes.start >= run.writes_before.into();
+        run.step < step || run.step == step && is_later_write
+    }
+
+    /// Whether a read to come is before all those runs that are to come.
+    fn is_before(&self, (step, index): AccessAt, runs: &[UnseenRun]) -> bool {
+        let Some(run) = runs.get(runs.partition_point(|it| it.step < self.now)) else {
+            return true;
+        };
+        let reads = &self.run.trace.step(run.step).reads;
+        let is_earlier_read =
+            reads.contains(&index) && index - reads.start < run.reads_before.into();
+        run.step > step || run.step == step && is_earlier_read
     }
 
     /// Those of earlier steps, and the rest.

@@ -33,7 +33,8 @@ impl<'r> Moment<'r> {
             Some(_) => run.around(last).1.first().copied().or_else(|| {
                 (last.index()..run.trace.steps.len()).map(StepId::new).find(|it| !is_inside(it))
             }),
-            None => Some(last + 1),
+            // Other threads may have taken steps while the line waited.
+            None => Some(run.around(last).1.first().copied().unwrap_or(last + 1)),
         };
         let now = next.unwrap_or(run.trace.steps.next_idx());
         Self { run, steps, last, now, state: run.state_at(now) }
@@ -69,7 +70,7 @@ impl<'r> Moment<'r> {
                 .filter(|it| {
                     matches!(it.location, Location::Field { .. } | Location::Static { .. })
                 })
-                .map(bind),
+                .map(|it| state.field_of(it).unwrap_or_else(|| bind(it))),
         );
         all
     }

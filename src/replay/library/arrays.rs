@@ -104,7 +104,7 @@ impl<'p> ShadowState<'p> {
         self.journal.charge(copied.len());
         for (at, mut element) in copied {
             if bounds.is_some() {
-                element = self.derive(element.val, [element.node, bounds]);
+                element = self.pass_on(element, bounds);
             }
             self.heap.parts_mut(to).elements.insert(at - range.start + offset, element);
         }
@@ -123,6 +123,7 @@ impl<'p> ShadowState<'p> {
         let id = array.object().filter(|_| range.start <= range.end)?;
         let operands = bounds.into_iter().chain([value.node, array.node]);
         let node = self.journal.node(Role::StoredElement, self.heap.value(value.val), operands);
+        self.journal.carries(value.node);
         self.clear_elements(id, range.clone());
         let parts = self.heap.parts_mut(id);
         if range.len() <= MAX_FILLED {

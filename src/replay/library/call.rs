@@ -22,6 +22,8 @@ pub struct PendingCall<'p> {
     /// Set for an `invokedynamic`.
     pub site: Option<(&'p ConstantPool, Dynamic<'p>)>,
     pub assertion: Option<Operands>,
+    /// Whether the code just before the call made its last argument, as it does for varargs.
+    pub follows_new_array: bool,
     /// Whether the runtime prints its arguments, and their texts by position.
     pub shows_operands: bool,
     pub printed: Vec<(usize, String)>,
@@ -64,6 +66,7 @@ impl<'p> PendingCall<'p> {
             via: Vec::new(),
             site: None,
             assertion: None,
+            follows_new_array: false,
             shows_operands: false,
             printed: Vec::new(),
             collected: None,

@@ -39,6 +39,8 @@ pub struct IteratorModel {
     pub ahead: Multiset<ShadowValue>,
     pub base: Provenance,
     pub shape: Provenance,
+    /// Whether equal elements come in the order in which they wait.
+    is_ordered: bool,
     latest: ShadowValue,
 }
 
@@ -119,8 +121,7 @@ impl<'p> ShadowState<'p> {
             let mut table = Table::with_shape(shape);
             for item in items {
                 let (key, value) = self.halves(item).filter(|_| is_map).unwrap_or((item, item));
-                let [key, value] =
-                    [key, value].map(|half| self.derive(half.val, [half.node, base]));
+                let [key, value] = [key, value].map(|half| self.pass_on(half, base));
                 table.insert(self.heap.key(key.val), key, value, &mut self.journal);
             }
             Model::Table(Box::new(table))
@@ -143,6 +144,7 @@ impl<'p> ShadowState<'p> {
     ) -> ShadowValue {
         let operands = with.into_iter().chain([value.node]);
         let node = self.journal.node(Role::StoredElement, self.heap.value(value.val), operands);
+        self.journal.carries(value.node);
         ShadowValue { val: value.val, node }
     }
 
@@ -169,8 +171,15 @@ impl<'p> ShadowState<'p> {
     fn make_iterator(&mut self, target: JvmValue, source: Option<ObjectId>, members: Elements) {
         let mut ahead = Multiset::default();
         members.items.into_iter().for_each(|item| ahead.push(self.heap.key(item.val), item));
-        let Elements { base, shape, .. } = members;
-        let iterator = IteratorModel { source, ahead, base, shape, latest: ShadowValue::default() };
+        let Elements { base, shape, is_ordered, .. } = members;
+        let iterator = IteratorModel {
+            source,
+            ahead,
+            base,
+            shape,
+            is_ordered,
+            latest: ShadowValue::default(),
+        };
         self.heap.set_model(target, Model::Iterator(Box::new(iterator)));
     }
 
@@ -282,6 +291,7 @@ impl<'p> ShadowState<'p> {
         if self.heap.kind(result) == ObjectKind::Map {
             let pairs = members.items.chunks_exact(2).map(|pair| {
                 let value = self.derive(pair[1].val, [pair[0].node, pair[1].node]);
+                self.journal.carries(pair[1].node);
                 self.new_entry(pair[0], value, None)
             });
             members.items = pairs.collect();
@@ -305,7 +315,8 @@ impl<'p> ShadowState<'p> {
             "values" => view(MapView::Values),
             "entrySet" => view(MapView::Whole),
             "iterator" | "listIterator" | "descendingIterator" => {
-                let members = self.members(receiver);
+                let mut members = self.members(receiver);
+                members.is_ordered &= call.member.name == "iterator";
                 self.make_iterator(result, receiver.object(), members);
                 return Some(call.callback_results().collect());
             }
@@ -336,11 +347,13 @@ impl<'p> ShadowState<'p> {
         let own = match (call.member.name, call.parameters()) {
             ("hasNext" | "hasPrevious" | "nextIndex" | "previousIndex", _) => vec![shape],
             ("next" | "previous" | "nextInt" | "nextLong" | "nextDouble", _) => {
+                let is_sure = iterator.is_ordered || !iterator.ahead.has_twins(key);
                 let claimed = iterator.ahead.claim(key);
                 iterator.latest = ShadowValue { val: result, node: claimed.and_then(|it| it.node) };
                 match claimed {
                     Some(item) => {
                         self.heap.reveal(item.val, result);
+                        self.returned_element = item.node.filter(|_| is_sure);
                         vec![item.node, base]
                     }
                     None => self.contents(ShadowValue {
@@ -384,6 +397,7 @@ impl<'p> ShadowState<'p> {
             _ => return None,
         };
         self.heap.reveal(half.val, result);
+        self.returned_element = half.node;
         Some(vec![half.node, call.receiver().node])
     }
 }

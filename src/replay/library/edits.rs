@@ -1,55 +1,35 @@
-//! Logs what library calls do to collections and arrays, for a debugger to show.
+//! Logs what library calls do to collections, for a debugger to show.
 //!
 //! The summaries may be lenient, since they only say what a value depends on. This must be exact,
-//! so whatever is not listed as harmless makes the contents unknown.
+//! so whatever is not listed as harmless makes the contents unknown. So does an escape.
 
 use rustc_hash::FxHashMap;
 
-use super::{Model, PendingCall, ShadowState};
+use super::{PendingCall, ShadowState};
+use crate::frameworks::conduct::{is_query, is_view};
 use crate::replay::value::{JvmValue, ShadowValue};
-use crate::trace::{CollectionEdit, CollectionItem, ListPosition, ObjectId, ObjectKind, Value};
-
-/// Classes of `java.util` that neither reorder nor evict a list's items, nor evict a table's.
-const FOLLOWED: &str = "ArrayList LinkedList Vector Stack ArrayDeque HashMap LinkedHashMap TreeMap Hashtable \
-    HashSet LinkedHashSet TreeSet concurrent.ConcurrentHashMap concurrent.CopyOnWriteArrayList";
-/// Methods that leave their receiver as it is.
-const QUERIES: &str = "get getOrDefault getFirst getLast getKey getValue peek peekFirst peekLast element elementAt \
-    first last firstKey lastKey floorKey ceilingKey lowerKey higherKey floor ceiling lower higher firstEntry lastEntry \
-    floorEntry ceilingEntry isEmpty empty size contains containsAll containsKey containsValue indexOf lastIndexOf \
-    equals hashCode toString toArray clone getClass stream forEach hasNext hasPrevious ensureCapacity trimToSize";
-/// Methods whose result can change their receiver.
-const VIEWS: &str = "iterator listIterator descendingIterator keySet values entrySet subList";
-/// Methods that leave their arguments as they are, and keep no way to change them.
-const READERS: &str = "add addAll addFirst addLast offer push put putAll putIfAbsent set contains containsAll containsKey \
-    get getOrDefault remove removeAll retainAll equals deepEquals hash hashCode toString deepToString valueOf copyValueOf \
-    append insert print println printf format join requireNonNull isNull nonNull of ofNullable copyOf copyOfRange \
-    singletonList stream binarySearch min max frequency getLength write update encode encodeToString decode";
+use crate::trace::{
+    CollectionEdit, CollectionItem, ItemOrder, ListPosition, ObjectId, ObjectKind, Value,
+};
 
 /// For each collection that is followed and each view of one, the collection.
 pub type Followed = FxHashMap<ObjectId, ObjectId>;
 
-fn lists(words: &str, word: &str) -> bool {
-    words.split(' ').any(|it| it == word)
-}
-
-/// Whether a call may write the fields of its arguments, as reflection does.
-fn sets_fields(call: &PendingCall<'_>) -> bool {
-    let (owner, name) = (call.member.owner, call.member.name);
-    let is_handle = ["/reflect/Field", "FieldUpdater", "/VarHandle", "/Unsafe"]
-        .iter()
-        .any(|it| owner.ends_with(it));
-    is_handle && (!name.starts_with("get") || name.starts_with("getAnd"))
-        || lists(
-            "setField writeField writeDeclaredField setInternalState openMocks initMocks copyProperties",
-            name,
-        )
+/// `None` unless a class is known neither to move nor to drop its items by itself.
+fn order_of(class: &str) -> Option<ItemOrder> {
+    Some(match class.strip_prefix("java.util.")? {
+        "ArrayList" | "LinkedList" | "Vector" | "Stack" | "ArrayDeque" => ItemOrder::Kept,
+        "LinkedHashMap" | "LinkedHashSet" | "concurrent.CopyOnWriteArrayList" => ItemOrder::Kept,
+        "TreeMap" | "TreeSet" => ItemOrder::Sorted,
+        "HashMap" | "HashSet" | "Hashtable" | "concurrent.ConcurrentHashMap" => ItemOrder::Any,
+        _ => return None,
+    })
 }
 
 impl<'p> ShadowState<'p> {
-    pub(super) fn log_edits(&mut self, call: &PendingCall<'p>, result: JvmValue) {
-        self.log_escapes(call, result);
+    pub(super) fn log_edits(&mut self, call: &PendingCall<'p>, result: ShadowValue) {
         let Some(receiver) = call.receiver().object() else {
-            self.log_factory(call, result);
+            self.log_factory(call, result.val);
             return;
         };
         if call.is_constructor() {
@@ -57,81 +37,37 @@ impl<'p> ShadowState<'p> {
         }
         let Some(&id) = self.followed.get(&receiver) else { return };
         let name = call.member.name;
-        let is_entry = matches!(name, "next" | "previous");
-        if lists(VIEWS, name) || is_entry && self.heap.kind(result) == ObjectKind::Entry {
+        if is_view(name) {
             self.followed.extend(result.object().map(|view| (view, id)));
         } else if let Some(edit) = self.edit_of(call, result).filter(|_| receiver == id) {
             edit.inspect(|&edit| self.journal.edited(id, edit));
-        } else if !is_entry && !lists(QUERIES, name) {
+        } else if !is_query(name) {
             self.journal.edited(id, CollectionEdit::Lost);
             self.followed.remove(&receiver);
         }
     }
 
-    /// A call that sorts or filters is under way while its callbacks run.
-    pub(super) fn log_rearranging(&mut self, call: &PendingCall<'p>) {
-        if matches!(call.member.name, "sort" | "removeIf" | "replaceAll")
-            && let Some(&id) =
-                call.argument_or_receiver().object().and_then(|it| self.followed.get(&it))
+    /// A call has thrown, or is calling back. If it changes many items, it may have changed some.
+    pub(super) fn log_unfinished(&mut self, call: &PendingCall<'p>) {
+        let name = call.member.name;
+        if (name.ends_with("All") || matches!(name, "sort" | "removeIf"))
+            && !is_query(name)
+            && let Some(id) = call.receiver().object().and_then(|it| self.followed.remove(&it))
         {
             self.journal.edited(id, CollectionEdit::Lost);
         }
     }
 
-    fn log_escapes(&mut self, call: &PendingCall<'p>, result: JvmValue) {
-        for (position, argument) in call.parameters().iter().enumerate() {
-            let Some(object) = argument.object() else { continue };
-            let (is_array, followed) = (
-                self.heap.object(object).kind == ObjectKind::Array,
-                self.followed.get(&object).copied(),
-            );
-            if sets_fields(call) {
-                self.journal.library_wrote(object);
-            }
-            if (is_array || followed.is_some()) && !self.only_reads(call, position, result) {
-                match followed {
-                    Some(id) => self.journal.edited(id, CollectionEdit::Lost),
-                    None => self.journal.library_wrote(object),
-                }
-            }
-        }
-    }
-
-    fn only_reads(&self, call: &PendingCall<'p>, position: usize, result: JvmValue) -> bool {
-        let (owner, name) = (call.member.owner, call.member.name);
-        match (self.heap.model(result), name) {
-            (Model::Function(function), _) if call.site.is_some() => function.is_traced,
-            _ if call.site.is_some() => true,
-            (_, "<init>") => {
-                owner == "java/lang/String"
-                    || self.heap.kind(call.receiver().val) != ObjectKind::Plain
-            }
-            (_, "arraycopy") => position == 0,
-            (_, "addAll") if owner == "java/util/Collections" => position > 0,
-            _ if owner.ends_with("Buffer") && name == "get"
-                || owner.starts_with("java/lang/reflect/") && name == "set" =>
-            {
-                false
-            }
-            _ => {
-                owner.starts_with("java/")
-                    && (lists(READERS, name) || name.starts_with("unmodifiable"))
-            }
-        }
-    }
-
     fn log_construction(&mut self, id: ObjectId, call: &PendingCall<'p>) {
         let class = self.heap.class_name(JvmValue::Object(id), &self.journal.symbols);
-        if !class.strip_prefix("java.util.").is_some_and(|it| lists(FOLLOWED, it)) {
-            return;
-        }
+        let Some(order) = order_of(class) else { return };
         let original = match (call.parameters(), &call.signature.parameters[..]) {
             (_, [] | ["I"] | ["I", "F"]) => None,
             ([original], ["Ljava/util/Collection;" | "Ljava/util/Map;"]) => original.object(),
             // A comparator may take two keys for one.
             _ => return,
         };
-        self.follow(id);
+        self.follow(id, order);
         original.inspect(|&it| self.journal.edited(id, CollectionEdit::AddAll(it)));
     }
 
@@ -154,8 +90,8 @@ impl<'p> ShadowState<'p> {
                 self.journal.edited(id, CollectionEdit::ViewOf(whole));
                 return None;
             }
-            ("of" | "asList", [array]) if call.member.descriptor.starts_with("([") => {
-                self.varargs(array.object()?)?
+            ("of" | "asList", [_]) if call.member.descriptor.starts_with("([") => {
+                self.heap.parts(self.literal_array(call)?).elements.values().copied().collect()
             }
             ("of", values) if call.member.owner != "java/util/EnumSet" => values.to_vec(),
             (_, values) if name.starts_with("singleton") || name.starts_with("empty") => {
@@ -163,7 +99,7 @@ impl<'p> ShadowState<'p> {
             }
             _ => return None,
         };
-        self.follow(id);
+        self.follow(id, if kind == ObjectKind::List { ItemOrder::Kept } else { ItemOrder::Any });
         for part in values.chunks_exact(if kind == ObjectKind::Map { 2 } else { 1 }) {
             let edit = match kind {
                 ObjectKind::List => {
@@ -178,34 +114,53 @@ impl<'p> ShadowState<'p> {
         Some(())
     }
 
-    /// The elements of an array that no variable holds, so that nothing else can change it.
-    fn varargs(&self, array: ObjectId) -> Option<Vec<ShadowValue>> {
+    /// The last argument, if it is an array that is spelled out in the call and that nothing else has.
+    pub(super) fn literal_array(&self, call: &PendingCall<'p>) -> Option<ObjectId> {
+        let array = call.parameters().last()?.object()?;
         let (object, elements) = (self.heap.object(array), &self.heap.parts(array).elements);
-        (object.variable.is_none() && elements.len() == object.detail)
-            .then(|| elements.values().copied().collect())
+        (call.follows_new_array && object.variable.is_none() && elements.len() == object.detail)
+            .then_some(array)
     }
 
-    fn follow(&mut self, id: ObjectId) {
+    fn follow(&mut self, id: ObjectId, order: ItemOrder) {
         self.followed.insert(id, id);
-        self.journal.edited(id, CollectionEdit::Made);
+        self.journal.edited(id, CollectionEdit::Made(order));
     }
 
     fn item(&self, key: Option<ShadowValue>, value: ShadowValue) -> CollectionItem {
-        let key = key.map_or(Value::Unknown, |key| self.heap.value(key.val));
-        CollectionItem { key, value: self.heap.value(value.val), node: value.node }
+        let class = |it: ShadowValue| self.heap.object(it.object()?).class;
+        CollectionItem {
+            key: key.map_or(Value::Unknown, |key| self.heap.value(key.val)),
+            key_class: key.and_then(class),
+            value: self.heap.value(value.val),
+            class: class(value),
+            node: value.node,
+        }
+    }
+
+    /// Whether the trace can tell which values equal this one, if it calls no traced `equals`.
+    fn has_plain_equality(&self, val: JvmValue) -> bool {
+        let class = self.heap.class_name(val, &self.journal.symbols).replace('.', "/");
+        self.heap.mutable(val).is_none()
+            || self.heap.kind(val) == ObjectKind::Array
+            || self.program.library_ancestor(&class) == "java/lang/Object"
     }
 
     /// `None` for a call that is not known here, and `Some(None)` for one that changed nothing.
-    fn edit_of(&self, call: &PendingCall<'p>, result: JvmValue) -> Option<Option<CollectionEdit>> {
+    fn edit_of(
+        &self,
+        call: &PendingCall<'p>,
+        result: ShadowValue,
+    ) -> Option<Option<CollectionEdit>> {
         let kind = self.heap.kind(call.receiver().val);
         Some(Some(match (call.member.name, call.parameters()) {
-            ("size", []) => CollectionEdit::HasSize(result.index()? as u32),
+            ("size", []) => CollectionEdit::HasSize(result.val.index()? as u32),
             ("clear", []) => CollectionEdit::Clear,
             ("addAll" | "putAll", [other]) => CollectionEdit::AddAll(other.object()?),
             _ if matches!(kind, ObjectKind::Set | ObjectKind::Map) => {
                 return self.table_edit(call, result);
             }
-            _ => return self.list_edit(call, result),
+            _ => return self.list_edit(call, result.val),
         }))
     }
 
@@ -214,7 +169,7 @@ impl<'p> ShadowState<'p> {
         call: &PendingCall<'p>,
         result: JvmValue,
     ) -> Option<Option<CollectionEdit>> {
-        use CollectionEdit::{Insert, Remove, RemoveEqual, Replace};
+        use CollectionEdit::{Insert, Poll, Remove, RemoveEqual, Replace};
         use ListPosition::{At, Last};
         let is_stack =
             self.heap.class_name(call.receiver().val, &self.journal.symbols) == "java.util.Stack";
@@ -228,17 +183,15 @@ impl<'p> ShadowState<'p> {
             ("push", &[new]) => Insert(top, self.item(None, new)),
             ("add", &[at, new]) => Insert(At(index(at)?), self.item(None, new)),
             ("set", &[at, new]) => Replace(index(at)?, self.item(None, new)),
-            // A null that was an item shows at the next look at the size.
-            ("poll" | "pollFirst" | "pollLast", []) if result == JvmValue::Null => {
-                return Some(None);
-            }
+            ("poll" | "pollFirst", []) => Poll(At(0)),
+            ("pollLast", []) => Poll(Last),
             ("pop", []) => Remove(top),
-            ("poll" | "pollFirst" | "remove" | "removeFirst", []) => Remove(At(0)),
-            ("pollLast" | "removeLast", []) => Remove(Last),
+            ("remove" | "removeFirst", []) => Remove(At(0)),
+            ("removeLast", []) => Remove(Last),
             ("remove", &[at]) if call.takes_index() => Remove(At(index(at)?)),
             ("remove", [_]) if result == JvmValue::Int(0) => return Some(None),
-            ("remove", &[old]) if call.callbacks.is_empty() => {
-                RemoveEqual(self.heap.value(old.val))
+            ("remove", &[old]) if call.callbacks.is_empty() && self.has_plain_equality(old.val) => {
+                RemoveEqual(self.item(None, old))
             }
             _ => return None,
         }))
@@ -247,22 +200,19 @@ impl<'p> ShadowState<'p> {
     fn table_edit(
         &self,
         call: &PendingCall<'p>,
-        result: JvmValue,
+        result: ShadowValue,
     ) -> Option<Option<CollectionEdit>> {
         use CollectionEdit::{Put, RemoveKey};
         let (&key, rest) = call.parameters().split_first()?;
-        let (is_absent, key_value) =
-            (matches!(result, JvmValue::Null | JvmValue::Int(0)), self.heap.value(key.val));
-        let computed =
-            ShadowValue { val: result, node: call.callbacks.last().and_then(|it| it.result.node) };
+        let is_absent = matches!(result.val, JvmValue::Null | JvmValue::Int(0));
         Some(Some(match (call.member.name, rest) {
             ("add", []) if is_absent => return Some(None),
             ("add", []) => Put(self.item(Some(key), key), Some(false)),
             ("putIfAbsent", [_]) if !is_absent => return Some(None),
             ("put" | "putIfAbsent", &[value]) => Put(self.item(Some(key), value), Some(!is_absent)),
-            ("remove", []) => RemoveKey(key_value, !is_absent),
+            ("remove", []) => RemoveKey(self.item(Some(key), key), !is_absent),
             ("merge" | "compute" | "computeIfAbsent" | "computeIfPresent", _) if !is_absent => {
-                Put(self.item(Some(key), computed), None)
+                Put(self.item(Some(key), result), None)
             }
             _ => return None,
         }))

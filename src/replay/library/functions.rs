@@ -117,7 +117,7 @@ impl<'p> ShadowState<'p> {
         let wanted = signature.parameters.len() + usize::from(target.has_receiver);
         match (target.member.name, self.halves(element)) {
             ("getKey", Some((half, _))) | ("getValue", Some((_, half))) => {
-                return self.derive(half.val, [half.node, element.node]);
+                return self.pass_on(half, element.node);
             }
             (_, Some((key, value))) if wanted == captured.len() + 2 => {
                 captured.extend([key, value])

@@ -10,11 +10,13 @@ mod collections;
 mod collectors;
 mod contents;
 mod edits;
+mod escapes;
 mod functions;
 mod general;
 mod mocks;
 mod multiset;
 mod pipeline;
+mod reach;
 mod sequence;
 mod streams;
 mod table;
@@ -43,6 +45,7 @@ use table::Table;
 
 pub use call::{Callback, PendingCall};
 pub use pipeline::StageCall;
+pub use reach::Reach;
 
 /// The state of a replay that all threads share.
 pub struct ShadowState<'p> {
@@ -52,6 +55,11 @@ pub struct ShadowState<'p> {
     /// The lambdas and method references made so far, by the name and descriptor that they call.
     functions: FxHashMap<(&'p str, &'p str), Vec<ShadowValue>>,
     followed: edits::Followed,
+    reach: reach::ReachGraph,
+    /// Whether the recording has begun to leave out calls, so that any call may hide some.
+    pub omits_calls: bool,
+    /// The element that the call being summarised returns, if its summary is sure of that.
+    returned_element: Provenance,
     /// The streams that are running.
     pipelines: BTreeMap<usize, Pipeline>,
     mocks: Mocks<'p>,
@@ -111,6 +119,9 @@ impl<'p> ShadowState<'p> {
             journal: Journal::default(),
             functions: FxHashMap::default(),
             followed: edits::Followed::default(),
+            reach: reach::ReachGraph::default(),
+            omits_calls: false,
+            returned_element: None,
             pipelines: BTreeMap::new(),
             mocks: Mocks::default(),
             bulk: Default::default(),
@@ -123,6 +134,13 @@ impl<'p> ShadowState<'p> {
         from: impl IntoIterator<Item = Provenance>,
     ) -> ShadowValue {
         ShadowValue { val, node: self.journal.node(Role::Derived, self.heap.value(val), from) }
+    }
+
+    /// A node with the value of `original`, which depends on more.
+    fn pass_on(&mut self, original: ShadowValue, with: Provenance) -> ShadowValue {
+        let passed = self.derive(original.val, [original.node, with]);
+        self.journal.carries(original.node);
+        passed
     }
 
     pub fn new_object(&mut self) -> ShadowValue {
@@ -152,7 +170,6 @@ impl<'p> ShadowState<'p> {
     /// Does what must happen before a call runs, as it may call back or wake another thread.
     pub fn prepare(&mut self, call: &mut PendingCall<'p>) {
         self.call_through_function(call);
-        self.log_rearranging(call);
         self.feed_continuation(call);
         self.hand_over_early(call);
         self.start_pipeline(call);
@@ -170,7 +187,6 @@ impl<'p> ShadowState<'p> {
             self.journal.flow.changes.extend(passed.map(|passed| (passed, receiver)));
         }
         self.journal.edge_kind = outer;
-        self.log_edits(call, result);
         node
     }
 
@@ -183,6 +199,7 @@ impl<'p> ShadowState<'p> {
             call.has_receiver = true;
         }
         self.log_strings(call);
+        self.returned_element = None;
         let modelled = [
             Self::dynamic_call,
             Self::stream_call,
@@ -195,7 +212,12 @@ impl<'p> ShadowState<'p> {
             Some(mut sources) => {
                 sources.extend(&call.via);
                 let is_void = call.signature.result == "V" && !call.is_constructor();
-                if is_void { None } else { self.derive(result, sources).node }
+                if is_void {
+                    return None;
+                }
+                let node = self.derive(result, sources).node;
+                self.journal.carries(self.returned_element.take());
+                node
             }
             None => self.general_call(call, result),
         }

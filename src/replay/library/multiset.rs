@@ -2,30 +2,42 @@
 
 use std::collections::VecDeque;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::replay::heap::Key;
 
 #[derive(Clone)]
-pub struct Multiset<T>(FxHashMap<Key, VecDeque<T>>);
+pub struct Multiset<T> {
+    waiting: FxHashMap<Key, VecDeque<T>>,
+    twins: FxHashSet<Key>,
+}
 
 impl<T> Default for Multiset<T> {
     fn default() -> Self {
-        Self(FxHashMap::default())
+        Self { waiting: FxHashMap::default(), twins: FxHashSet::default() }
     }
 }
 
 impl<T> Multiset<T> {
     pub fn push(&mut self, key: Key, item: T) {
-        self.0.entry(key).or_default().push_back(item);
+        let equal = self.waiting.entry(key).or_default();
+        if !equal.is_empty() && !matches!(key, Key::Identity(_)) {
+            self.twins.insert(key);
+        }
+        equal.push_back(item);
+    }
+
+    /// Whether several items with this value have waited together, and may have been mixed up.
+    pub fn has_twins(&self, key: Key) -> bool {
+        self.twins.contains(&key)
     }
 
     /// Takes the oldest item that is this value, else the oldest whose value is unknown.
     pub fn claim(&mut self, key: Key) -> Option<T> {
-        [key, Key::Unknown].iter().find_map(|key| self.0.get_mut(key)?.pop_front())
+        [key, Key::Unknown].iter().find_map(|key| self.waiting.get_mut(key)?.pop_front())
     }
 
     pub fn items(&self) -> impl Iterator<Item = &T> {
-        self.0.values().flatten()
+        self.waiting.values().flatten()
     }
 }

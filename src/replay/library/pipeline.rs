@@ -73,6 +73,8 @@ pub struct StageCall {
     stage: Option<usize>,
     pub(super) function: Option<ShadowValue>,
     element: Element,
+    /// Whether the element cannot have been taken for an equal one.
+    is_sure: bool,
 }
 
 impl ShadowState<'_> {
@@ -117,8 +119,13 @@ impl ShadowState<'_> {
         let parallel = || self.pipelines.iter().rfind(|(_, it)| it.is_parallel).map(|(id, _)| *id);
         let id = own.unwrap_or_else(parallel)?;
         let mut pipeline = self.pipelines.remove(&id)?;
-        let mut stage_call =
-            StageCall { pipeline: id, stage: None, function: None, element: Element::default() };
+        let mut stage_call = StageCall {
+            pipeline: id,
+            stage: None,
+            function: None,
+            element: Element::default(),
+            is_sure: false,
+        };
         for (index, running) in pipeline.stages.iter_mut().enumerate() {
             let function = running.stage.argument;
             let (Some(waiting), Some(captured)) =
@@ -133,6 +140,8 @@ impl ShadowState<'_> {
             }
             if let Some(element) = claimed {
                 stage_call.element = element;
+                stage_call.is_sure =
+                    pipeline.is_ordered || !waiting.has_twins(self.heap.key(passed));
                 break;
             }
         }
@@ -160,9 +169,11 @@ impl ShadowState<'_> {
             (_, 1) if is_claimed => vec![element],
             _ => passed.iter().map(by_value).collect(),
         };
+        let is_sure = stage_call.is_sure && (passed.len() == 1 || self.halves(element).is_some());
         for (argument, source) in passed.iter_mut().zip(sources) {
             self.heap.reveal(source.val, argument.val);
             *argument = self.derive(argument.val, [source.node, base]);
+            self.journal.carries(source.node.filter(|_| is_sure));
         }
         if let [argument] = passed {
             stage_call.element.slot = *argument;

@@ -181,12 +181,22 @@ impl<'p> ShadowState<'p> {
             let sources = unknown.into_iter().flat_map(|item| self.contents(item));
             return (None, sources.chain([list.order, list.shape]).collect());
         };
+        let is_sure = expected.is_some() || self.is_last_of_its_value(list, found);
         let item = &mut list.items[found];
+        self.returned_element = item.node.filter(|_| is_sure);
         self.heap.reveal(item.val, result);
         if result != JvmValue::Unknown {
             item.val = result;
         }
         (Some(found), vec![item.node, list.order])
+    }
+
+    /// Whether no later item could be taken for this one. A long list is not searched.
+    fn is_last_of_its_value(&self, list: &Sequence, at: usize) -> bool {
+        const MAX_SEARCHED: usize = 256;
+        let (key, mut later) = (self.heap.key(list.items[at].val), list.items.range(at + 1..));
+        matches!(key, Key::Identity(_))
+            || later.len() <= MAX_SEARCHED && later.all(|it| self.heap.key(it.val) != key)
     }
 
     fn take(

@@ -67,7 +67,11 @@ impl Table {
         let entry = self.positions.get(&id).and_then(|position| self.entries.get_mut(position));
         let changes_shape = entry.is_none() || method == "remove";
         match entry {
-            Some((_, value)) => journal.extend(&mut value.node, [branch]),
+            Some((_, value)) => {
+                let kept = value.node;
+                journal.extend(&mut value.node, [branch]);
+                journal.carries(kept);
+            }
             None => journal.extend(self.absences.entry(id).or_default(), [branch]),
         }
         if changes_shape {
@@ -220,7 +224,9 @@ impl<'p> ShadowState<'p> {
         let matter = |it: &&Callback<'_>| it.name == "hashCode" || found_equal(it) == Some(true);
         let mut sources = self.contents(key);
         sources.extend(call.callbacks.iter().filter(matter).map(|callback| callback.result.node));
-        Lookup { id, key: self.derive(key.val, sources), entry: table.get(id) }
+        let sought = self.derive(key.val, sources);
+        self.journal.carries(key.node);
+        Lookup { id, key: sought, entry: table.get(id) }
     }
 
     fn keyed_call(
@@ -233,12 +239,17 @@ impl<'p> ShadowState<'p> {
         let Lookup { id, key, entry } = lookup;
         let mut found = entry.map_or_else(|| table.miss(id), |(_, value)| vec![value.node]);
         found.push(key.node);
+        let returns_value = !matches!(call.signature.result, "Z" | "V");
+        self.returned_element = entry.and_then(|(_, value)| value.node).filter(|_| returns_value);
         match (call.member.name, &call.parameters()[1..]) {
             ("get" | "getOrDefault" | "getProperty", default) => {
                 let default = default
                     .first()
                     .filter(|it| entry.is_none() && self.heap.may_be(it.val, result));
-                found.extend(default.map(|default| default.node));
+                if let Some(default) = default {
+                    found.push(default.node);
+                    self.returned_element = default.node;
+                }
                 if entry.is_none() && default.is_none() && result != JvmValue::Null {
                     // The keys are equal in some way that was not seen.
                     let holders = table
@@ -270,6 +281,7 @@ impl<'p> ShadowState<'p> {
                     JvmValue::Null => table.remove(id, computed.node, &mut self.journal),
                     _ => self.put(table, call, id, key, computed),
                 }
+                self.returned_element = computed.node;
                 return Some(vec![computed.node]);
             }
             _ => return None,
@@ -323,6 +335,12 @@ impl<'p> ShadowState<'p> {
         {
             let entry = self.new_entry(key, value, Some(map));
             self.heap.reveal(entry.val, result);
+        }
+        if let Some((key, _)) =
+            table.get(id).filter(|_| self.heap.kind(result) != ObjectKind::Entry)
+        {
+            sources.push(key.node);
+            self.returned_element = key.node;
         }
         if call.member.name.starts_with("poll") {
             let because = self.journal.merge(sources.iter().copied());

@@ -40,6 +40,9 @@ impl<'p> ShadowState<'p> {
             }
             ("get" | "join" | "getNow" | "resultNow" | "invoke", _) => {
                 let results = self.results(receiver);
+                if let [only] = results[..] {
+                    self.returned_element = only.node;
+                }
                 let nodes: Vec<_> =
                     results.iter().map(|result| result.node).chain([receiver.node]).collect();
                 return Some(nodes).filter(|_| !results.is_empty());

@@ -54,7 +54,7 @@ pub struct FieldRef<'p> {
     /// The same for every way to name the field.
     pub id: Symbol,
     /// The class that declares it.
-    class: Symbol,
+    pub class: Symbol,
     pub label: Label,
     pub name: &'p str,
     pub is_traced: bool,

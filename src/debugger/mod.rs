@@ -10,6 +10,8 @@ mod origin;
 mod stops;
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod value_tests;
 mod variables;
 mod watch;
 

@@ -27,7 +27,7 @@ fn place(debugger: &Debugger, stop: StepId) -> String {
     format!("{}:{}", debugger.run.class_of(stop), debugger.run.trace.site_of(stop).line)
 }
 
-fn shown(debugger: &Debugger, expression: &str, stop: StepId) -> String {
+pub(super) fn shown(debugger: &Debugger, expression: &str, stop: StepId) -> String {
     match Watch::parse(expression).and_then(|it| debugger.evaluate(&it, FrameAt::top(stop))) {
         Ok(Evaluated::Held(variable)) => debugger.text(&variable, stop),
         Ok(Evaluated::Computed(value)) => debugger.computed_text(&value, stop),

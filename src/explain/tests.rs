@@ -302,3 +302,16 @@ if (total != expected) junit.framework.Assert.failNotEquals(\"total\", expected,
         "#]],
     );
 }
+
+#[test]
+fn a_write_reaches_the_list_or_array_behind_a_view() {
+    let test = "Integer[] array = new Integer[2]; java.util.List<Integer> view = java.util.Arrays.asList(array);
+java.util.List<Integer> list = new java.util.ArrayList<>(); list.add(null);
+list.subList(0, 1).set(0, 11);
+view.set(0, 22);
+array[1] = 33;
+assertNull(list.get(0) + array[0] + view.get(1));";
+    let explanation = explain(&run("class Main {}", test), None, None, &Unwatched).unwrap();
+    let inputs: Vec<_> = explanation.inputs.iter().map(|it| it.value.as_str()).collect();
+    assert!(["11", "22", "33"].iter().all(|it| inputs.contains(it)), "{inputs:?}");
+}

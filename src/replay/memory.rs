@@ -88,6 +88,10 @@ impl<'p> Replay<'p> {
     ) -> Option<ShadowValue> {
         let id = owner.object()?;
         self.shadow.receive(val, Reach::Reflection);
+        // The library's methods on the owner may now change an array that traced code has.
+        if !field.is_traced && self.shadow.heap.kind(val) == ObjectKind::Array {
+            self.shadow.escape(owner.val, Reach::Reflection);
+        }
         let [write, library] = self.writer(id, self.shadow.heap.parts(id).field(field.id), val);
         let injected = if write.is_none() { self.injected(id, val) } else { None };
         let read = self.shadow.derive(val, [write, injected]);
@@ -171,6 +175,7 @@ impl<'p> Replay<'p> {
         journal.link(EdgeKind::Address, array.node);
         journal.link(EdgeKind::Index, index.node);
         journal.write(element(id, position), label, value, node);
+        self.shadow.write_to_aliases(id, node);
         self.shadow
             .heap
             .parts_mut(id)

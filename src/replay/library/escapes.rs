@@ -192,13 +192,18 @@ impl<'p> ShadowState<'p> {
         Treatment::Opaque(if is_plain { Reach::Jdk } else { Reach::Reflection })
     }
 
-    /// A library may implement one of the JDK's interfaces in any way.
     fn conduct_of(&self, method: Member<'_>, receiver: JvmValue) -> Conduct {
-        let is_overridden = method.owner.starts_with("java/")
-            && !conduct::is_of_object(method)
-            && self.reach_of(receiver) > Reach::Nobody
-            && self.is_foreign(receiver);
-        if is_overridden { Conduct::Unknown } else { conduct::of(method) }
+        let conduct = conduct::of(method);
+        if self.reach_of(receiver) < Reach::Reflection || conduct::is_of_object(method) {
+            return conduct;
+        }
+        // A library may implement the JDK's interfaces in any way, and a stream may fill any buffer.
+        let is_overridden = method.owner.starts_with("java/") && self.is_foreign(receiver);
+        if is_overridden || method.owner.starts_with("java/io/") {
+            Conduct::Unknown
+        } else {
+            conduct
+        }
     }
 
     /// Whether the project declares a method, in its owner or in an interface.

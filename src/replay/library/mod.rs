@@ -3,6 +3,7 @@
 //! The runtime never looks inside a library object. A [`Model`] holds what was put in, and the
 //! values that come out again are matched against it. Whatever has no model falls to `general`.
 
+mod aliases;
 mod arrays;
 mod bulk;
 mod call;
@@ -55,6 +56,7 @@ pub struct ShadowState<'p> {
     /// The lambdas and method references made so far, by the name and descriptor that they call.
     functions: FxHashMap<(&'p str, &'p str), Vec<ShadowValue>>,
     followed: edits::Followed,
+    aliases: aliases::Aliases,
     reach: reach::ReachGraph,
     /// Whether the recording has begun to leave out calls, so that any call may hide some.
     pub omits_calls: bool,
@@ -119,6 +121,7 @@ impl<'p> ShadowState<'p> {
             journal: Journal::default(),
             functions: FxHashMap::default(),
             followed: edits::Followed::default(),
+            aliases: aliases::Aliases::default(),
             reach: reach::ReachGraph::default(),
             omits_calls: false,
             returned_element: None,
@@ -186,6 +189,7 @@ impl<'p> ShadowState<'p> {
             let passed = self.journal.merge(call.parameters().iter().map(|it| it.node));
             self.journal.flow.changes.extend(passed.map(|passed| (passed, receiver)));
         }
+        self.follow_aliases(call, result);
         self.journal.edge_kind = outer;
         node
     }

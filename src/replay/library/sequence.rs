@@ -290,7 +290,7 @@ impl<'p> ShadowState<'p> {
         Vec::new()
     }
 
-    /// A copy, so writes through a sublist are not followed.
+    /// A copy, which `aliases` ties to the whole list.
     fn slice(
         &mut self,
         list: &Sequence,

@@ -156,7 +156,12 @@ impl<'p> ShadowState<'p> {
             Finish::Fold => {
                 let combined = pipeline.order.filter(|_| level == 0 || elements.len() > 1);
                 let sources = self.fold(elements).into_iter().chain([shape, combined]);
-                ShadowValue::unknown(self.journal.merge(sources))
+                let folded = self.journal.merge(sources);
+                // What `toMap` files under a key of its own is the element itself.
+                if let ([only], 1..) = (elements, level) {
+                    self.journal.carries(only.slot.node);
+                }
+                ShadowValue::unknown(folded)
             }
         }
     }

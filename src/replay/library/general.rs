@@ -31,7 +31,10 @@ impl<'p> ShadowState<'p> {
                 .flat_map(|callback| callback.arguments.iter().skip(1).chain([&callback.result]));
             inputs.extend(passed.flat_map(|&argument| self.everything_in(argument)));
         }
+        let picks = owner == "java/util/Collections" && matches!(name, "max" | "min");
+        let picked = if picks { self.only_one_with(result, &inputs) } else { None };
         let node = self.derive(result, inputs).node;
+        self.journal.carries(picked);
         if stub.is_none() && reads_outside(owner, name) {
             let class = owner.rsplit('/').next().unwrap_or(owner);
             let source = if call.is_constructor() {
@@ -60,6 +63,14 @@ impl<'p> ShadowState<'p> {
             self.heap.parts_mut(receiver).outcome = Some(ShadowValue { val: result, node });
         }
         if is_fluent { call.receiver().node } else { node }
+    }
+
+    /// The node that has this value, unless several have.
+    fn only_one_with(&self, val: JvmValue, nodes: &[Provenance]) -> Provenance {
+        let value = self.heap.value(val);
+        let mut equal =
+            nodes.iter().flatten().filter(|&&it| self.journal.flow.node(it).value == value);
+        equal.next().copied().filter(|_| equal.next().is_none())
     }
 
     /// All that a call was given, and what its callbacks returned.

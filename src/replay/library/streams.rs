@@ -272,7 +272,10 @@ impl<'p> ShadowState<'p> {
                 let (found, mut sources) = self.pick(&mut held, 0, result);
                 let default =
                     call.parameters().first().filter(|it| self.heap.may_be(it.val, result));
-                sources.extend(default.filter(|_| found.is_none()).map(|default| default.node));
+                if let Some(default) = default.filter(|_| found.is_none()) {
+                    sources.push(default.node);
+                    self.returned_element = default.node;
+                }
                 Some(sources.into_iter().chain(call.callback_results()).chain([shape]).collect())
             }
             _ => None,

@@ -277,6 +277,9 @@ impl<'p> ShadowState<'p> {
             }
             ("merge" | "compute" | "computeIfAbsent" | "computeIfPresent", given) => {
                 let computed = self.computed(call, given, found, result);
+                if let ("merge", None, [first, _]) = (call.member.name, entry, given) {
+                    self.journal.carries(first.node);
+                }
                 match result {
                     JvmValue::Null => table.remove(id, computed.node, &mut self.journal),
                     _ => self.put(table, call, id, key, computed),

@@ -230,6 +230,20 @@ fn omitted_turns_can_change_static_fields_and_what_they_hold() {
 }
 
 #[test]
+fn omitted_callbacks_can_change_what_they_captured() {
+    let test = "Main a = new Main();
+        java.util.stream.IntStream.range(0, 5000).forEach(it -> a.size++);\nfail();";
+    let debugger = Debugger::new(run_with(BOX, test, 5000));
+    check_end(
+        &debugger,
+        &["a.size"],
+        &expect![[r#"
+        a.size: unknown
+    "#]],
+    );
+}
+
+#[test]
 fn an_origin_goes_through_collections() {
     let test = r#"int base = 600; List<Integer> list = new ArrayList<>(); Map<String, Integer> map = new HashMap<>();
         list.add(base * 2);

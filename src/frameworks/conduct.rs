@@ -101,7 +101,7 @@ pub fn is_query(method: &str) -> bool {
         "toString",
         "trimToSize",
     ]);
-    QUERIES.matches(method) || method == "hashCode"
+    matches!(method, "get" | "next" | "hasNext" | "hashCode") || QUERIES.matches(method)
 }
 
 /// Whether a method of a collection returns an object through which the collection can be changed.

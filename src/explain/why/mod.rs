@@ -14,7 +14,7 @@ use super::inputs;
 use super::story::{self, StoryLine};
 use crate::base::place::Place;
 use crate::project::SourceFile;
-use crate::trace::{Run, Slice};
+use crate::trace::{Run, Slice, Value};
 use moment::Moment;
 
 /// How many visits are searched, from the last, for one that has the variable.
@@ -125,7 +125,9 @@ pub fn why(run: &Run, Question { at, name, visit }: &Question) -> Result<Answer>
     let mut notes: Vec<String> =
         run.trace.notes.iter().chain(&run.sources.notes).cloned().collect();
     notes.extend(inputs::untraced(run, &slice));
-    if roots.is_empty() {
+    if found.value == Value::Unknown {
+        notes.push(format!("the recording does not show what {name} holds there"));
+    } else if roots.is_empty() {
         notes.push(format!("no recorded code assigned {name}"));
     }
     let test_call = run.test().and_then(|test| run.call_of(&test));

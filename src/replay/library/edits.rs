@@ -39,7 +39,9 @@ impl<'p> ShadowState<'p> {
         let name = call.member.name;
         if is_view(name) {
             self.followed.extend(result.object().map(|view| (view, id)));
-        } else if let Some(edit) = self.edit_of(call, result).filter(|_| receiver == id) {
+        } else if receiver == id
+            && let Some(edit) = self.edit_of(call, result)
+        {
             edit.inspect(|&edit| self.journal.edited(id, edit));
         } else if !is_query(name) {
             self.journal.edited(id, CollectionEdit::Lost);

@@ -23,6 +23,9 @@ enum Treatment {
 impl<'p> ShadowState<'p> {
     /// A library call has returned a value, which came from this node.
     pub fn library_returned(&mut self, call: &PendingCall<'p>, result: JvmValue, node: Provenance) {
+        if call.member.is_boxing() && call.callbacks.is_empty() {
+            return;
+        }
         if call.is_constructor() {
             self.meet(result);
             // What a superclass's callbacks wrote is filed under an object that had no number yet.
@@ -94,12 +97,14 @@ impl<'p> ShadowState<'p> {
     /// Whether an object's class is neither the project's nor the JDK's.
     pub(super) fn is_foreign(&self, val: JvmValue) -> bool {
         let class = self.heap.class_name(val, &self.journal.symbols);
-        let host = class.split("$$Lambda").next().unwrap_or(class);
-        let is_jdk = ["java.", "sun.", "jdk.internal."].iter().any(|it| host.starts_with(it));
-        !(is_jdk
-            || host.is_empty()
-            || host.ends_with(']')
-            || self.program.has(&host.replace('.', "/")))
+        let is_jdk = class.starts_with("java.")
+            || class.starts_with("sun.")
+            || class.starts_with("jdk.internal.");
+        if is_jdk || class.is_empty() || class.ends_with(']') {
+            return false;
+        }
+        let host = class.split_once("$$Lambda").map_or(class, |it| it.0);
+        !self.program.has(&host.replace('.', "/"))
     }
 
     fn run_opaque(&mut self, call: &PendingCall<'p>, reach: Reach) {
@@ -146,11 +151,13 @@ impl<'p> ShadowState<'p> {
     fn tie_parameters(&mut self, call: &PendingCall<'p>, container: JvmValue) {
         let are_arrays = call.member.name == "arraycopy";
         for (argument, &declared) in call.parameters().iter().zip(&call.signature.parameters) {
+            if argument.object().is_none() {
+                continue;
+            }
             let is_lambda =
                 matches!(self.heap.model(argument.val), Model::Function(it) if it.is_traced);
             let is_element = declared == OBJECT && !are_arrays || declared.ends_with("Entry;");
-            let is_own = self.heap.mutable(argument.val).is_some() && self.calls_back(argument.val);
-            if is_lambda || is_element || is_own {
+            if is_lambda || is_element || self.calls_back(argument.val) {
                 self.hold(container, argument.val);
             }
             if !is_lambda && !is_element {
@@ -192,8 +199,9 @@ impl<'p> ShadowState<'p> {
         Treatment::Opaque(if is_plain { Reach::Jdk } else { Reach::Reflection })
     }
 
-    fn conduct_of(&self, method: Member<'_>, receiver: JvmValue) -> Conduct {
-        let conduct = conduct::of(method);
+    fn conduct_of(&self, method: Member<'p>, receiver: JvmValue) -> Conduct {
+        let conduct =
+            *self.conducts.borrow_mut().entry(method).or_insert_with(|| conduct::of(method));
         if self.reach_of(receiver) < Reach::Reflection || conduct::is_of_object(method) {
             return conduct;
         }
@@ -254,11 +262,12 @@ impl<'p> ShadowState<'p> {
 
     fn takes_escaped_function(&self, call: &PendingCall<'p>) -> bool {
         call.parameters().iter().zip(&call.signature.parameters).any(|(argument, declared)| {
-            let class = declared.trim_start_matches('L').trim_end_matches(';');
             self.reach_of(argument.val) > Reach::Nobody
                 && match self.heap.model(argument.val) {
                     Model::Function(function) => !function.is_traced,
-                    _ => conduct::is_function(class),
+                    _ => {
+                        conduct::is_function(declared.trim_start_matches('L').trim_end_matches(';'))
+                    }
                 }
         })
     }

@@ -23,6 +23,7 @@ mod streams;
 mod table;
 mod tasks;
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
@@ -31,6 +32,7 @@ use super::heap::{Key, ShadowHeap};
 use super::journal::{Journal, Label, Provenance};
 use super::program::TracedClasses;
 use super::value::{JvmValue, ShadowValue};
+use crate::frameworks::conduct::Conduct;
 use crate::frameworks::library::mutates;
 use crate::jvm::Member;
 use crate::replay::heap::Contents;
@@ -58,6 +60,8 @@ pub struct ShadowState<'p> {
     followed: edits::Followed,
     aliases: aliases::Aliases,
     reach: reach::ReachGraph,
+    /// Looked up once for each method, since that compares many names.
+    conducts: RefCell<FxHashMap<Member<'p>, Conduct>>,
     /// Whether the recording has begun to leave out calls, so that any call may hide some.
     pub omits_calls: bool,
     /// The element that the call being summarised returns, if its summary is sure of that.
@@ -123,6 +127,7 @@ impl<'p> ShadowState<'p> {
             followed: edits::Followed::default(),
             aliases: aliases::Aliases::default(),
             reach: reach::ReachGraph::default(),
+            conducts: RefCell::default(),
             omits_calls: false,
             returned_element: None,
             pipelines: BTreeMap::new(),

@@ -10,8 +10,6 @@ mod origin;
 mod stops;
 #[cfg(test)]
 mod tests;
-#[cfg(test)]
-mod value_tests;
 mod variables;
 mod watch;
 

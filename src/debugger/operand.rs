@@ -30,11 +30,11 @@ pub enum Computed {
 
 pub struct Operand {
     pub value: Computed,
-    origin: Origin,
+    source: OperandSource,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Origin {
+enum OperandSource {
     /// A primitive, or the result of an operator.
     Fresh,
     /// Written in the expression, or in the declaration of a constant.
@@ -115,18 +115,20 @@ fn bits_of(value: Value) -> Option<(u8, u64)> {
 
 impl Operand {
     pub fn constant(value: Computed) -> Self {
-        Self { value, origin: Origin::Constant }
+        Self { value, source: OperandSource::Constant }
     }
 
     pub fn fresh(value: Computed) -> Self {
-        Self { value, origin: Origin::Fresh }
+        Self { value, source: OperandSource::Fresh }
     }
 
     /// As `equals` has it, for an object whose class does not define that itself.
     pub fn equals(&self, other: &Self) -> bool {
         self.value == other.value
-            && match (self.origin, other.origin) {
-                (Origin::Recorded(own), Origin::Recorded(other)) => own.class == other.class,
+            && match (self.source, other.source) {
+                (OperandSource::Recorded(own), OperandSource::Recorded(other)) => {
+                    own.class == other.class
+                }
                 _ => true,
             }
     }
@@ -138,7 +140,7 @@ impl Operand {
     fn is_reference(&self) -> bool {
         self.is_string()
             || matches!(self.value, Computed::Null | Computed::Reference(_))
-            || matches!(self.origin, Origin::Recorded(_))
+            || matches!(self.source, OperandSource::Recorded(_))
     }
 }
 
@@ -167,7 +169,7 @@ impl Debugger {
     pub(super) fn operand(&self, variable: &Variable) -> Result<Operand> {
         let Variable { name, type_name, value, node, key } = variable;
         let symbols = &self.run.trace.symbols;
-        let (mut origin, mut class) = (Origin::Fresh, type_name.as_str());
+        let (mut source, mut class) = (OperandSource::Fresh, type_name.as_str());
         if Primitive::named(type_name).is_none() {
             let peers = match self.peers_of(type_name, *value)[..] {
                 [] => Peers { class: None, count: 0 },
@@ -178,7 +180,8 @@ impl Debugger {
             let is_constant = node.is_none()
                 && matches!(key, Some(VariableKey::Static(..)))
                 && type_name == "String";
-            origin = if is_constant { Origin::Constant } else { Origin::Recorded(peers) };
+            source =
+                if is_constant { OperandSource::Constant } else { OperandSource::Recorded(peers) };
         }
         let value = match *value {
             Value::Unknown => bail!("{name} was not recorded"),
@@ -203,7 +206,7 @@ impl Debugger {
             }
             Value::Text(_) | Value::Object(..) => Computed::Reference(*value),
         };
-        Ok(Operand { value, origin })
+        Ok(Operand { value, source })
     }
 
     pub(super) fn apply(
@@ -237,7 +240,7 @@ impl Debugger {
 
     /// Whether two references are to one object.
     fn are_same(&self, left: &Operand, right: &Operand) -> Result<bool> {
-        use Origin::{Constant, Recorded};
+        use OperandSource::{Constant, Recorded};
         let is_text_like = |it: &Operand| matches!(it.value, Computed::Reference(Value::Text(_)));
         ensure!(
             !(is_text_like(left) && right.is_string() || left.is_string() && is_text_like(right)),
@@ -246,7 +249,7 @@ impl Debugger {
         if !left.equals(right) {
             return Ok(false);
         }
-        let is_sure = match (&left.value, left.origin, right.origin) {
+        let is_sure = match (&left.value, left.source, right.source) {
             (Computed::Null | Computed::Reference(Value::Object(..)), ..)
             | (_, Constant, Constant) => true,
             (_, Recorded(peers), Recorded(_)) => peers.count == 1,

@@ -1,5 +1,8 @@
 //! The variables of a frame, their parts, and how they read.
 
+#[cfg(test)]
+mod tests;
+
 use std::ops::Range;
 
 use rustc_hash::FxHashSet;

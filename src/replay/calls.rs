@@ -6,7 +6,7 @@ use super::Replay;
 use super::assertions::EndedCall;
 use super::frame::{Caller, ShadowFrame};
 use super::journal::Provenance;
-use super::library::{Callback, PendingCall, Reach};
+use super::library::{Callback, EscapeLevel, PendingCall};
 use super::plan::MethodPlan;
 use super::value::{JvmValue, ShadowValue};
 use crate::frameworks::library::is_pure;
@@ -279,7 +279,7 @@ impl<'p> Replay<'p> {
         if callback.plan.method.is_constructor() && is_test {
             self.shadow.escape_annotated_fields(class, result);
         } else {
-            self.shadow.escape(result, Reach::Reflection);
+            self.shadow.escape(result, EscapeLevel::Reflection);
         }
     }
 

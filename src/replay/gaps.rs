@@ -9,7 +9,7 @@ use std::rc::Rc;
 use super::Replay;
 use super::frame::ShadowFrame;
 use super::journal::Provenance;
-use super::library::{Reach, ShadowState};
+use super::library::{EscapeLevel, ShadowState};
 use super::value::{JvmValue, ShadowValue};
 use crate::jvm::Op;
 use crate::recording::loops::{CAUGHT_SLOT, Loops, stored_slots};
@@ -108,7 +108,7 @@ impl<'p> Replay<'p> {
         *due = due.saturating_sub(1);
         let (plan, body, node) = (Rc::clone(&frame.plan), gap.body.clone(), gap.node);
         frame.focus(&mut self.shadow.journal);
-        self.shadow.receive(val, Reach::Project);
+        self.shadow.receive(val, EscapeLevel::Project);
         if slot == CAUGHT_SLOT {
             frame.stack.push(ShadowValue { val, node });
         } else if stored_slots(&plan.code, body.clone()).any(|it| it == slot) {

@@ -3,7 +3,7 @@
 use super::Replay;
 use super::frame::ShadowFrame;
 use super::journal::{Label, Provenance};
-use super::library::Reach;
+use super::library::EscapeLevel;
 use super::plan::FieldRef;
 use super::value::{JvmValue, ShadowValue};
 use crate::jvm::Op;
@@ -22,8 +22,10 @@ impl<'p> Replay<'p> {
         let pushed = match *plan.op(*at) {
             Op::GetStatic(index) => {
                 let field = field(index)?;
-                self.shadow
-                    .receive(val, if field.is_traced { Reach::Reflection } else { Reach::Jdk });
+                self.shadow.receive(
+                    val,
+                    if field.is_traced { EscapeLevel::Reflection } else { EscapeLevel::Jdk },
+                );
                 let read = self.get_static(field, role?, val);
                 self.shadow.log_read(field.of_class(), field.label, read)
             }
@@ -35,7 +37,7 @@ impl<'p> Replay<'p> {
                 if field.is_traced {
                     self.shadow.put_in_static(field.class, new.val);
                 } else {
-                    self.shadow.escape(new.val, Reach::Reflection);
+                    self.shadow.escape(new.val, EscapeLevel::Reflection);
                 }
                 return Some(());
             }
@@ -87,10 +89,10 @@ impl<'p> Replay<'p> {
         val: JvmValue,
     ) -> Option<ShadowValue> {
         let id = owner.object()?;
-        self.shadow.receive(val, Reach::Reflection);
+        self.shadow.receive(val, EscapeLevel::Reflection);
         // The library's methods on the owner may now change an array that traced code has.
         if !field.is_traced && self.shadow.heap.kind(val) == ObjectKind::Array {
-            self.shadow.escape(owner.val, Reach::Reflection);
+            self.shadow.escape(owner.val, EscapeLevel::Reflection);
         }
         let [write, library] = self.writer(id, self.shadow.heap.parts(id).field(field.id), val);
         let injected = if write.is_none() { self.injected(id, val) } else { None };
@@ -124,7 +126,7 @@ impl<'p> Replay<'p> {
         if field.is_traced {
             self.shadow.put_in_field(owner.val, new.val);
         } else {
-            self.shadow.escape(new.val, Reach::Reflection);
+            self.shadow.escape(new.val, EscapeLevel::Reflection);
         }
         Some(())
     }

@@ -1,6 +1,6 @@
 //! What each library call lets escape, and when library code may have changed what has escaped.
 
-use super::reach::Reach;
+use super::reach::EscapeLevel;
 use super::{Model, PendingCall, ShadowState};
 use crate::frameworks::conduct::{self, Conduct};
 use crate::frameworks::mocks;
@@ -17,7 +17,7 @@ enum Treatment {
     /// Never [`Conduct::Unknown`].
     Summarised(Conduct),
     /// Code of this reach gets all that the call is given.
-    Opaque(Reach),
+    Opaque(EscapeLevel),
 }
 
 impl<'p> ShadowState<'p> {
@@ -30,7 +30,7 @@ impl<'p> ShadowState<'p> {
             self.meet(result);
             // What a superclass's callbacks wrote is filed under an object that had no number yet.
             if !call.callbacks.is_empty() && self.calls_back(result) {
-                self.escape(result, Reach::Reflection);
+                self.escape(result, EscapeLevel::Reflection);
                 self.journal.unseen_code_ran(false);
             }
         }
@@ -44,7 +44,7 @@ impl<'p> ShadowState<'p> {
             Treatment::Summarised(Conduct::Reads) if conduct::is_value(call.member.owner) => {
                 self.meet(result);
             }
-            Treatment::Summarised(Conduct::Reads) => self.receive(result, Reach::Jdk),
+            Treatment::Summarised(Conduct::Reads) => self.receive(result, EscapeLevel::Jdk),
             Treatment::Summarised(conduct) => self.tie_together(call, conduct, result),
         }
     }
@@ -56,7 +56,7 @@ impl<'p> ShadowState<'p> {
             Treatment::Opaque(reach) => self.run_opaque(call, reach),
             // A copy may have stopped halfway.
             Treatment::Summarised(Conduct::Keeps | Conduct::Looks) if has_array => {
-                self.run_opaque(call, Reach::Jdk);
+                self.run_opaque(call, EscapeLevel::Jdk);
             }
             Treatment::Summarised(conduct) => self.tie_together(call, conduct, JvmValue::Unknown),
         }
@@ -67,7 +67,7 @@ impl<'p> ShadowState<'p> {
     pub fn library_calls_back(&mut self, call: Option<&PendingCall<'p>>, passed: &[JvmValue]) {
         let Some(call) = call else {
             self.journal.unseen_code_ran(false);
-            passed.iter().for_each(|&it| self.receive(it, Reach::Reflection));
+            passed.iter().for_each(|&it| self.receive(it, EscapeLevel::Reflection));
             return;
         };
         self.log_unfinished(call);
@@ -77,7 +77,7 @@ impl<'p> ShadowState<'p> {
                 passed.iter().for_each(|&it| self.receive(it, reach));
             }
             Treatment::Summarised(Conduct::Reads) => {
-                passed.iter().for_each(|&it| self.receive(it, Reach::Reflection));
+                passed.iter().for_each(|&it| self.receive(it, EscapeLevel::Reflection));
             }
             Treatment::Summarised(_) => {
                 passed.iter().for_each(|&it| self.take_out(call.argument_or_receiver().val, it));
@@ -107,20 +107,21 @@ impl<'p> ShadowState<'p> {
         !self.program.has(&host.replace('.', "/"))
     }
 
-    fn run_opaque(&mut self, call: &PendingCall<'p>, reach: Reach) {
-        if reach == Reach::Project {
+    fn run_opaque(&mut self, call: &PendingCall<'p>, reach: EscapeLevel) {
+        if reach == EscapeLevel::Project {
             return self.ran_unrecorded(call.arguments.iter().map(|it| it.val));
         }
         for argument in &call.arguments {
             self.escape(argument.val, reach);
-            if let (Reach::Reflection, Value::Text(text)) = (reach, self.heap.value(argument.val))
+            if let (EscapeLevel::Reflection, Value::Text(text)) =
+                (reach, self.heap.value(argument.val))
                 && let Some(class) = self.journal.symbols[text].strip_prefix("class ")
                 && let Some(class) = self.journal.symbols.find(class)
             {
                 self.escape_statics_of(class);
             }
         }
-        self.journal.unseen_code_ran(reach == Reach::Reflection);
+        self.journal.unseen_code_ran(reach == EscapeLevel::Reflection);
     }
 
     /// Notes who holds what after a call of a collection, a stream or the like.
@@ -169,7 +170,7 @@ impl<'p> ShadowState<'p> {
     fn treatment(&self, call: &PendingCall<'p>, result: JvmValue) -> Treatment {
         let (receiver, method) = (call.receiver().val, call.member);
         if self.omits_calls && !conduct::is_value(method.owner) {
-            return Treatment::Opaque(Reach::Project);
+            return Treatment::Opaque(EscapeLevel::Project);
         }
         if call.site.is_some() {
             return self.treatment_of_dynamic(call, result);
@@ -186,7 +187,7 @@ impl<'p> ShadowState<'p> {
             conduct = Conduct::Looks;
         }
         // A function or a collection that has escaped may stand for any code.
-        let is_unsafe = conduct == Conduct::Keeps && self.reach_of(receiver) > Reach::Nobody;
+        let is_unsafe = conduct == Conduct::Keeps && self.reach_of(receiver) > EscapeLevel::Nobody;
         if conduct != Conduct::Unknown && !is_unsafe && !self.takes_escaped_function(call) {
             return Treatment::Summarised(conduct);
         }
@@ -194,15 +195,15 @@ impl<'p> ShadowState<'p> {
     }
 
     fn opaque(&self, owner: &str, given: &[ShadowValue]) -> Treatment {
-        let may_reflect = given.iter().any(|it| self.reach_of(it.val) >= Reach::Reflection);
+        let may_reflect = given.iter().any(|it| self.reach_of(it.val) >= EscapeLevel::Reflection);
         let is_plain = conduct::is_plain_jdk(owner) && !may_reflect;
-        Treatment::Opaque(if is_plain { Reach::Jdk } else { Reach::Reflection })
+        Treatment::Opaque(if is_plain { EscapeLevel::Jdk } else { EscapeLevel::Reflection })
     }
 
     fn conduct_of(&self, method: Member<'p>, receiver: JvmValue) -> Conduct {
         let conduct =
             *self.conducts.borrow_mut().entry(method).or_insert_with(|| conduct::of(method));
-        if self.reach_of(receiver) < Reach::Reflection || conduct::is_of_object(method) {
+        if self.reach_of(receiver) < EscapeLevel::Reflection || conduct::is_of_object(method) {
             return conduct;
         }
         // A library may implement the JDK's interfaces in any way, and a stream may fill any buffer.
@@ -230,14 +231,14 @@ impl<'p> ShadowState<'p> {
         if mocks::is_mock(self.heap.class_name(receiver, &self.journal.symbols)) {
             Treatment::Summarised(Conduct::Reads)
         } else if self.is_foreign(receiver) {
-            Treatment::Opaque(Reach::Reflection)
+            Treatment::Opaque(EscapeLevel::Reflection)
         } else if receiver.object().is_some_and(|it| self.heap.parts(it).fields.is_empty())
-            && self.reach_of(receiver) == Reach::Reflection
+            && self.reach_of(receiver) == EscapeLevel::Reflection
         {
             // A mock of the class itself, for which no constructor ran.
             Treatment::Summarised(Conduct::Reads)
         } else {
-            Treatment::Opaque(Reach::Project)
+            Treatment::Opaque(EscapeLevel::Project)
         }
     }
 
@@ -262,7 +263,7 @@ impl<'p> ShadowState<'p> {
 
     fn takes_escaped_function(&self, call: &PendingCall<'p>) -> bool {
         call.parameters().iter().zip(&call.signature.parameters).any(|(argument, declared)| {
-            self.reach_of(argument.val) > Reach::Nobody
+            self.reach_of(argument.val) > EscapeLevel::Nobody
                 && match self.heap.model(argument.val) {
                     Model::Function(function) => !function.is_traced,
                     _ => {

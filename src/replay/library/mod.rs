@@ -48,7 +48,7 @@ use table::Table;
 
 pub use call::{Callback, PendingCall};
 pub use pipeline::StageCall;
-pub use reach::Reach;
+pub use reach::EscapeLevel;
 
 /// The state of a replay that all threads share.
 pub struct ShadowState<'p> {

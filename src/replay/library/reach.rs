@@ -1,7 +1,7 @@
 //! Which objects code that is not recorded can reach.
 //!
 //! Whatever an escaped object holds has escaped too, and so does whatever is put into it later.
-//! Nothing comes back, so each object is visited only once for each [`Reach`].
+//! Nothing comes back, so each object is visited only once for each [`EscapeLevel`].
 
 use oxc_index::IndexVec;
 use rustc_hash::FxHashMap;
@@ -12,7 +12,7 @@ use crate::trace::{CollectionEdit, ObjectId, ObjectKind, Symbol};
 
 /// The most capable unrecorded code that has an object.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Reach {
+pub enum EscapeLevel {
     #[default]
     Nobody,
     /// It can change arrays and collections, but cannot look into the project's objects.
@@ -27,9 +27,9 @@ pub enum Reach {
 struct Exposure {
     /// Whether the replay has come across the object, and so knows who else has it.
     is_met: bool,
-    itself: Reach,
+    itself: EscapeLevel,
     /// A copy of a list exposes the elements, but not the list.
-    contents: Reach,
+    contents: EscapeLevel,
 }
 
 /// How an array or a library's object is tied to another object.
@@ -65,9 +65,9 @@ impl ShadowState<'_> {
         self.heap.mutable(val).or(val.object().filter(|_| self.heap.kind(val) == ObjectKind::Enum))
     }
 
-    pub(super) fn reach_of(&self, val: JvmValue) -> Reach {
+    pub(super) fn reach_of(&self, val: JvmValue) -> EscapeLevel {
         let exposure = val.object().and_then(|id| self.reach.exposures.get(id));
-        exposure.map_or(Reach::Nobody, |it| it.itself)
+        exposure.map_or(EscapeLevel::Nobody, |it| it.itself)
     }
 
     /// Whether this is the first time that the replay comes across an object.
@@ -75,13 +75,13 @@ impl ShadowState<'_> {
         let Some(id) = self.changeable(val) else { return false };
         let is_new = !std::mem::replace(&mut self.reach.exposure(id).is_met, true);
         if is_new && self.is_foreign(val) {
-            self.escape(val, Reach::Reflection);
+            self.escape(val, EscapeLevel::Reflection);
         }
         is_new
     }
 
     /// An object that is new to the replay has come from unrecorded code, which may have kept it.
-    pub fn receive(&mut self, val: JvmValue, from: Reach) {
+    pub fn receive(&mut self, val: JvmValue, from: EscapeLevel) {
         if self.meet(val) {
             self.escape(val, from);
         }
@@ -118,7 +118,7 @@ impl ShadowState<'_> {
             ties.push(tie);
         }
         let reach = self.reach.exposure(from).contents;
-        if reach > Reach::Nobody {
+        if reach > EscapeLevel::Nobody {
             self.spread(tie, reach);
         }
     }
@@ -126,7 +126,7 @@ impl ShadowState<'_> {
     /// A value has been stored in a field that the project declares.
     pub fn put_in_field(&mut self, owner: JvmValue, val: JvmValue) {
         let reach = self.reach_of(owner);
-        if reach >= Reach::Reflection {
+        if reach >= EscapeLevel::Reflection {
             self.escape(val, reach);
         }
     }
@@ -137,7 +137,7 @@ impl ShadowState<'_> {
         }
     }
 
-    pub fn escape(&mut self, val: JvmValue, reach: Reach) {
+    pub fn escape(&mut self, val: JvmValue, reach: EscapeLevel) {
         if let Some(id) = self.changeable(val) {
             self.spread(Tie::Holds(id), reach);
         }
@@ -145,7 +145,7 @@ impl ShadowState<'_> {
 
     pub(super) fn escape_statics_of(&mut self, class: Symbol) {
         for id in self.reach.in_statics.remove(&class).unwrap_or_default() {
-            self.spread(Tie::Holds(id), Reach::Reflection);
+            self.spread(Tie::Holds(id), EscapeLevel::Reflection);
         }
     }
 
@@ -154,7 +154,7 @@ impl ShadowState<'_> {
         for name in self.program.annotated_fields(class) {
             let field = self.journal.symbols.find(&name).zip(test.object());
             if let Some(held) = field.and_then(|(field, id)| self.heap.parts(id).field(field)) {
-                self.escape(held.val, Reach::Reflection);
+                self.escape(held.val, EscapeLevel::Reflection);
             }
         }
     }
@@ -163,7 +163,7 @@ impl ShadowState<'_> {
     pub fn ran_unrecorded(&mut self, given: impl IntoIterator<Item = JvmValue>) {
         let in_statics = std::mem::take(&mut self.reach.in_statics).into_values().flatten();
         for val in in_statics.map(JvmValue::Object).chain(given) {
-            self.escape(val, Reach::Project);
+            self.escape(val, EscapeLevel::Project);
         }
         self.journal.unseen_code_ran(true);
     }
@@ -175,7 +175,7 @@ impl ShadowState<'_> {
         self.ran_unrecorded((first..end).map(|index| JvmValue::Object(ObjectId::new(index))));
     }
 
-    fn spread(&mut self, first: Tie, reach: Reach) {
+    fn spread(&mut self, first: Tie, reach: EscapeLevel) {
         let mut pending = vec![first];
         while let Some(tie) = pending.pop() {
             self.journal.charge(1);
@@ -195,27 +195,31 @@ impl ShadowState<'_> {
     }
 
     /// Marks one object as escaped, and returns what the code can get from its fields.
-    fn expose(&mut self, id: ObjectId, reach: Reach) -> Vec<JvmValue> {
+    fn expose(&mut self, id: ObjectId, reach: EscapeLevel) -> Vec<JvmValue> {
         let parts = self.heap.parts(id);
         let captured = match &parts.model {
             Model::Function(function) if function.is_traced => Some(&function.captured),
             _ => None,
         };
         // All that a library can do with the project's lambda is to call it, and that is recorded.
-        if self.reach.exposure(id).itself >= reach || captured.is_some() && reach < Reach::Project {
+        if self.reach.exposure(id).itself >= reach
+            || captured.is_some() && reach < EscapeLevel::Project
+        {
             return Vec::new();
         }
         self.reach.exposure(id).itself = reach;
         let mut inside: Vec<JvmValue> = captured.into_iter().flatten().map(|it| it.val).collect();
-        if reach >= Reach::Reflection {
+        if reach >= EscapeLevel::Reflection {
             for &(field, held) in &parts.fields {
                 let name = &self.journal.symbols[field];
-                if reach == Reach::Project || !(name.contains(".this$") || name.contains(".val$")) {
+                if reach == EscapeLevel::Project
+                    || !(name.contains(".this$") || name.contains(".val$"))
+                {
                     inside.push(held.val);
                 }
             }
         }
-        if reach >= Reach::Reflection || self.heap.object(id).kind == ObjectKind::Array {
+        if reach >= EscapeLevel::Reflection || self.heap.object(id).kind == ObjectKind::Array {
             self.journal.escaped(id);
         }
         if let Some(&collection) = self.followed.get(&id) {

@@ -2,8 +2,8 @@
 
 use expect_test::{Expect, expect};
 
-use super::tests::shown;
-use super::*;
+use crate::debugger::tests::shown;
+use crate::debugger::{Debugger, Evaluated, FrameAt, Watch};
 use crate::fixture::{run, run_with};
 
 const BOX: &str = "\

@@ -7,8 +7,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 /**
  * Decides what one thread leaves out of a test that is too long to record whole.
  *
- * <p>A loop, a recursion or a library's run of callbacks may take a share of the steps that are left.
- * Then the thread is muted until that loop or call ends, and what follows is recorded again.
+ * <p>A loop, a recursion or a library's run of callbacks may take a share of the steps that are
+ * left. Then the thread is muted until that loop or call ends, and what follows is recorded again.
  */
 final class Abridger {
     static final boolean IS_ON = Log.isAbridged;

@@ -98,7 +98,9 @@ public final class Agent implements ClassFileTransformer {
         }
     }
 
-    /** Makes PowerMock's loader ignore our package, or it would load a second copy of the probes. */
+    /**
+     * Makes PowerMock's loader ignore our package, or it would load a second copy of the probes.
+     */
     private static void keepOutOfPowerMock(ClassLoader loader) throws ReflectiveOperationException {
         Object settings;
         try {
@@ -107,7 +109,9 @@ public final class Agent implements ClassFileTransformer {
             settings = loader;
         }
         Object packages = new String[] {"jglean.*"};
-        settings.getClass().getMethod("addIgnorePackage", String[].class).invoke(settings, packages);
+        settings.getClass()
+                .getMethod("addIgnorePackage", String[].class)
+                .invoke(settings, packages);
     }
 
     private boolean isTraced(String location) {

@@ -1,5 +1,7 @@
 package jglean;
 
+import jglean.Reporter.Subject;
+
 import java.lang.reflect.Method;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -8,11 +10,10 @@ import java.util.Collection;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
-import jglean.Reporter.Subject;
 
 /**
- * What the test frameworks call, where {@code hooks.rs} says. They are not on the agent's class path,
- * and come in many releases, so their objects are read by reflection.
+ * What the test frameworks call, where {@code hooks.rs} says. They are not on the agent's class
+ * path, and come in many releases, so their objects are read by reflection.
  */
 public final class Hooks {
     private static final int TESTNG_SKIP = 3;

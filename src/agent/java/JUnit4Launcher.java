@@ -1,11 +1,12 @@
 package jglean.launch;
 
-import java.util.Arrays;
-import java.util.List;
 import org.junit.runner.Description;
 import org.junit.runner.JUnitCore;
 import org.junit.runner.Request;
 import org.junit.runner.manipulation.Filter;
+
+import java.util.Arrays;
+import java.util.List;
 
 /** Runs JUnit 3 or 4 tests. Each argument is {@code Class} or {@code Class#method#method}. */
 public final class JUnit4Launcher extends Filter {

@@ -46,7 +46,8 @@ final class Numbers {
                 alive += entry.get() == null ? 0 : 1;
             }
         }
-        Entry[] rebuilt = new Entry[alive > buckets.length / 2 ? buckets.length * 2 : buckets.length];
+        Entry[] rebuilt =
+                new Entry[alive > buckets.length / 2 ? buckets.length * 2 : buckets.length];
         size = 0;
         for (Entry first : buckets) {
             for (Entry entry = first, next; entry != null; entry = next) {

@@ -41,7 +41,9 @@ public final class Probes {
         completed(steps);
     }
 
-    /** Marks where recording can resume after a gap. {@code locals} calls of {@code local} follow. */
+    /**
+     * Marks where recording can resume after a gap. {@code locals} calls of {@code local} follow.
+     */
     public static void arrive(int instruction, int loopEnd, int locals) {
         Abridger abridger = abridger();
         if (abridger != null) {
@@ -129,7 +131,8 @@ public final class Probes {
 
     /**
      * Prints an operand of the assertion that comes next. Printing is put off until {@link #settle}
-     * if it is slow, or needs a {@code toString} of the project, which could change the test's result.
+     * if it is slow, or needs a {@code toString} of the project, which could change the test's
+     * result.
      */
     public static void operand(Object value, int position) {
         ThreadState state = ThreadState.current();

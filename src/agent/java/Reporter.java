@@ -12,7 +12,9 @@ final class Reporter {
     static final int FAILED = 2;
     static final int SKIPPED = 3;
 
-    /** The test that runs on this thread. A test may run other tests, which are its own business. */
+    /**
+     * The test that runs on this thread. A test may run other tests, which are its own business.
+     */
     private static final ThreadLocal<String> RUNNING = new ThreadLocal<>();
 
     private static Link link;
@@ -96,7 +98,8 @@ final class Reporter {
             options.add("-D" + key + "=" + System.getProperty(key));
         }
         String classPath =
-                System.getProperty("surefire.test.class.path", System.getProperty("java.class.path"))
+                System.getProperty(
+                                "surefire.test.class.path", System.getProperty("java.class.path"))
                         + File.pathSeparator
                         + System.getProperty("jdk.module.path", "");
         return new Message()

@@ -1,13 +1,14 @@
 package jglean.launch;
 
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.List;
 import org.testng.TestNG;
 import org.testng.xml.XmlClass;
 import org.testng.xml.XmlInclude;
 import org.testng.xml.XmlSuite;
 import org.testng.xml.XmlTest;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 
 /** Runs TestNG tests. The arguments are those of {@code JUnit4Launcher}. */
 public final class TestNgLauncher {

@@ -1,5 +1,8 @@
 package jglean.maven;
 
+import org.apache.maven.execution.MojoExecutionEvent;
+import org.apache.maven.execution.MojoExecutionListener;
+
 import java.io.File;
 import java.lang.reflect.Field;
 import java.nio.charset.StandardCharsets;
@@ -9,8 +12,6 @@ import java.util.Locale;
 import java.util.Properties;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
-import org.apache.maven.execution.MojoExecutionEvent;
-import org.apache.maven.execution.MojoExecutionListener;
 
 /**
  * A Maven core extension that makes test plug-ins write into a folder of jglean's. No property can

@@ -7,10 +7,14 @@ import java.nio.file.Files;
 import java.util.HashMap;
 import java.util.Map;
 
-/** What a test cannot get from one call of the JDK. A test that uses it gets a copy of {@link #SOURCE}. */
+/**
+ * What a test cannot get from one call of the JDK. A test that uses it gets a copy of {@link
+ * #SOURCE}.
+ */
 public final class Fixtures {
     public static final String METHOD = "fileWith";
     private static final String PREFIX = "fixture";
+
     /** In full names, as the test may import others that are spelled alike. */
     public static final String[] SOURCE = {
         "private static java.io.File " + METHOD + "(String text) throws java.io.IOException {",
@@ -20,6 +24,7 @@ public final class Fixtures {
         "    return file;",
         "}",
     };
+
     private static final File FOLDER = new File(System.getProperty("java.io.tmpdir"));
     private static final int MAX_FILES = 2000;
     private static final Map<String, File> FILES = new HashMap<>();
@@ -31,7 +36,9 @@ public final class Fixtures {
         File file = FILES.get(text);
         if (file == null) {
             // The names are then used again.
-            if (FILES.size() == MAX_FILES) { FILES.clear(); }
+            if (FILES.size() == MAX_FILES) {
+                FILES.clear();
+            }
             file = new File(FOLDER, PREFIX + FILES.size() + ".txt");
             Files.write(file.toPath(), text.getBytes(StandardCharsets.UTF_8));
             FILES.put(text, file);
@@ -39,15 +46,21 @@ public final class Fixtures {
         return file;
     }
 
-    /** Whether the nearest caller outside the JDK and the guards is this method or a test's copy of it. */
+    /**
+     * Whether the nearest caller outside the JDK and the guards is this method or a test's copy of
+     * it.
+     */
     static boolean isWriting() {
         for (StackTraceElement frame : new Throwable().getStackTrace()) {
             String name = frame.getClassName();
-            boolean isOurs = name.equals(Fixtures.class.getName()) || name.endsWith("GeneratedTest");
+            boolean isOurs =
+                    name.equals(Fixtures.class.getName()) || name.endsWith("GeneratedTest");
             if (isOurs && frame.getMethodName().equals(METHOD)) {
                 return true;
             }
-            if (!name.startsWith("java.") && !name.startsWith("sun.") && !name.startsWith("jglean.runtime.")) {
+            if (!name.startsWith("java.")
+                    && !name.startsWith("sun.")
+                    && !name.startsWith("jglean.runtime.")) {
                 return false;
             }
         }
@@ -55,7 +68,9 @@ public final class Fixtures {
     }
 
     /** Such a text differs from run to run, so it must not become a literal. */
-    public static boolean isNamedIn(String text) { return text.contains(FOLDER.getName()); }
+    public static boolean isNamedIn(String text) {
+        return text.contains(FOLDER.getName());
+    }
 
     static boolean owns(File file) {
         return file.getName().startsWith(PREFIX) && FOLDER.equals(file.getParentFile());

@@ -12,9 +12,12 @@ import java.util.Arrays;
 /** The connection to jglean, on standard input and output. When it breaks, this JVM halts. */
 public final class Pipe {
     private static final int BEAT_MILLIS = 100;
+
     /** A call that takes this many beats hangs where no probe can stop it. */
     private static final int PATIENCE = 30;
-    private static final DataInputStream IN = new DataInputStream(new FileInputStream(FileDescriptor.in));
+
+    private static final DataInputStream IN =
+            new DataInputStream(new FileInputStream(FileDescriptor.in));
     private static final OutputStream OUT = new FileOutputStream(FileDescriptor.out);
     private static volatile int questions;
 
@@ -33,7 +36,8 @@ public final class Pipe {
     }
 
     public static String askText(String kind, String question) {
-        return new String(ask(kind, question.getBytes(StandardCharsets.UTF_8)), StandardCharsets.UTF_8);
+        return new String(
+                ask(kind, question.getBytes(StandardCharsets.UTF_8)), StandardCharsets.UTF_8);
     }
 
     /** Sends fields with tabs between them. Only the last may hold a tab. */
@@ -47,7 +51,8 @@ public final class Pipe {
 
     /** The header has a line of its own, as the JVM may print warnings on the same stream. */
     public static synchronized void send(String kind, byte[] body) {
-        byte[] header = ("\njglean " + kind + " " + body.length + "\n").getBytes(StandardCharsets.UTF_8);
+        byte[] header =
+                ("\njglean " + kind + " " + body.length + "\n").getBytes(StandardCharsets.UTF_8);
         byte[] message = Arrays.copyOf(header, header.length + body.length);
         System.arraycopy(body, 0, message, header.length, body.length);
         try {
@@ -65,10 +70,13 @@ public final class Pipe {
     }
 
     static void startHeartbeat() {
-        Thread heart = new Thread("jglean heartbeat") {
-            @Override
-            public void run() { beat(); }
-        };
+        Thread heart =
+                new Thread("jglean heartbeat") {
+                    @Override
+                    public void run() {
+                        beat();
+                    }
+                };
         heart.setDaemon(true);
         heart.start();
     }

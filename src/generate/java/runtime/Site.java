@@ -3,14 +3,27 @@ package jglean.runtime;
 /** An instruction of the class under test that has a probe. */
 public final class Site {
     /** The order is that of `SiteKind` in probes.rs. */
-    public enum Kind { BRANCH, CASE, MATH, NEGATION, INCREMENT, RETURN, CALL, MARK }
+    public enum Kind {
+        BRANCH,
+        CASE,
+        MATH,
+        NEGATION,
+        INCREMENT,
+        RETURN,
+        CALL,
+        MARK
+    }
 
     public final Kind kind;
+
     /** A branch's comparison, an operator, an increment, or the descriptor of what is returned. */
     public final String detail;
+
     public final int line;
+
     /** The first case of a switch, its default, has the keys and how far on each one's site is. */
     public final int[] keys;
+
     public final int[] offsets;
 
     final char operator;
@@ -32,15 +45,23 @@ public final class Site {
     public boolean jumps(int sign) {
         boolean orEqual = detail.length() == 2;
         switch (operator) {
-            case '=': return sign == 0;
-            case '!': return sign != 0;
-            case '<': return sign < 0 || orEqual && sign == 0;
-            default: return sign > 0 || orEqual && sign == 0;
+            case '=':
+                return sign == 0;
+            case '!':
+                return sign != 0;
+            case '<':
+                return sign < 0 || orEqual && sign == 0;
+            default:
+                return sign > 0 || orEqual && sign == 0;
         }
     }
 
     /** How many ways out of it count as branches. */
-    public int branches() { return kind == Kind.BRANCH ? 2 : kind == Kind.CASE ? 1 : 0; }
+    public int branches() {
+        return kind == Kind.BRANCH ? 2 : kind == Kind.CASE ? 1 : 0;
+    }
 
-    public boolean isOrdering() { return kind == Kind.BRANCH && (operator == '<' || operator == '>'); }
+    public boolean isOrdering() {
+        return kind == Kind.BRANCH && (operator == '<' || operator == '>');
+    }
 }

@@ -7,20 +7,26 @@ import java.security.ProtectionDomain;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The agent. It has jglean put the guards into the JDK's own classes, before any project code runs. */
+/**
+ * The agent. It has jglean put the guards into the JDK's own classes, before any project code runs.
+ */
 public final class Startup implements ClassFileTransformer {
     private final String[] prefixes;
 
-    private Startup(String[] prefixes) { this.prefixes = prefixes; }
+    private Startup(String[] prefixes) {
+        this.prefixes = prefixes;
+    }
 
-    public static void premain(String options, Instrumentation instrumentation) throws UnmodifiableClassException {
+    public static void premain(String options, Instrumentation instrumentation)
+            throws UnmodifiableClassException {
         Startup startup = new Startup(Pipe.askText("guarded", "").split("\n"));
         // Its probes must not be the first to load it.
         Guard.end();
         instrumentation.addTransformer(startup, true);
         List<Class<?>> loaded = new ArrayList<>();
         for (Class<?> type : instrumentation.getAllLoadedClasses()) {
-            if (instrumentation.isModifiableClass(type) && startup.isGuarded(type.getName().replace('.', '/'))) {
+            if (instrumentation.isModifiableClass(type)
+                    && startup.isGuarded(type.getName().replace('.', '/'))) {
                 loaded.add(type);
             }
         }
@@ -29,7 +35,8 @@ public final class Startup implements ClassFileTransformer {
     }
 
     @Override
-    public byte[] transform(ClassLoader loader, String name, Class<?> old, ProtectionDomain domain, byte[] bytes) {
+    public byte[] transform(
+            ClassLoader loader, String name, Class<?> old, ProtectionDomain domain, byte[] bytes) {
         return loader == null && name != null && isGuarded(name) ? Pipe.ask("guard", bytes) : null;
     }
 
@@ -37,7 +44,9 @@ public final class Startup implements ClassFileTransformer {
     private boolean isGuarded(String name) {
         String ended = name.concat(";");
         for (String prefix : prefixes) {
-            if (ended.startsWith(prefix)) { return true; }
+            if (ended.startsWith(prefix)) {
+                return true;
+            }
         }
         return false;
     }

@@ -1,9 +1,10 @@
 package jglean.search;
 
+import jglean.runtime.Coverage;
+
 import java.lang.reflect.Constructor;
 import java.util.BitSet;
 import java.util.List;
-import jglean.runtime.Coverage;
 
 /** A call that the search has run, and what it reached. */
 final class Case {
@@ -12,20 +13,26 @@ final class Case {
 
     final Node root;
     final boolean threw;
+
     /** Null if the call gave no object. */
     final Class<?> resultClass;
+
     final Class<?> receiverClass;
     final long steps;
     final int cost;
+
     /** The goals that it meets by running. See {@link Goals}. */
     final BitSet goals = new BitSet();
+
     /** The mutants that would change some value in it, though maybe none that it can see. */
     final BitSet infected = new BitSet();
 
     /** What it compared. Recorded when it is first mutated. */
     List<Coverage.Compared> compared;
+
     /** What a test of it could assert. Found on demand by {@link Judge}. */
     List<Check> checks;
+
     boolean isUnstable;
     Class<?> exception;
 
@@ -34,9 +41,14 @@ final class Case {
         this.root = root;
         threw = outcome.thrown != null;
         resultClass = outcome.values[0] == null ? null : outcome.values[0].getClass();
-        receiverClass = root.operation.hasReceiver() && outcome.values[1] != null ? outcome.values[1].getClass() : null;
+        receiverClass =
+                root.operation.hasReceiver() && outcome.values[1] != null
+                        ? outcome.values[1].getClass()
+                        : null;
         steps = outcome.steps;
-        if (threw) { exception = target.visible(JavaType.of(outcome.thrown.getClass())).raw; }
+        if (threw) {
+            exception = target.visible(JavaType.of(outcome.thrown.getClass())).raw;
+        }
         cost = cost(root, outcome, target);
         Goals.read(outcome, goals, infected);
     }
@@ -44,13 +56,20 @@ final class Case {
     /** Whether it is known to leave nothing to assert. */
     boolean isMute() {
         boolean isConstructor = root.operation.member instanceof Constructor;
-        return checks != null && !threw && checks.stream().allMatch(it -> isConstructor && it.kind == Check.Kind.NOT_NULL);
+        return checks != null
+                && !threw
+                && checks.stream().allMatch(it -> isConstructor && it.kind == Check.Kind.NOT_NULL);
     }
 
     /** Its cost, with what is known of its checks. */
-    int price() { return cost + (isMute() ? MUTE_COST : 0); }
+    int price() {
+        return cost + (isMute() ? MUTE_COST : 0);
+    }
 
-    /** A test is best when it calls the class itself, does not read the clock, and does not pin an accident. */
+    /**
+     * A test is best when it calls the class itself, does not read the clock, and does not pin an
+     * accident.
+     */
     private static int cost(Node root, Runner.Outcome outcome, Target target) {
         int cost = root.cost + (int) (outcome.steps / STEPS_PER_COST);
         cost += target.owns(root.operation.member.getDeclaringClass()) ? 0 : 30;

@@ -13,24 +13,36 @@ final class Draft implements Serializable {
         private static final long serialVersionUID = 1;
 
         final String text;
-        /** What to put in its place each time that it fails; empty for nothing. After the last, its method must go. */
+
+        /**
+         * What to put in its place each time that it fails; empty for nothing. After the last, its
+         * method must go.
+         */
         final String[] weaker;
 
-        Line(String text, String... weaker) { this.text = text; this.weaker = weaker; }
+        Line(String text, String... weaker) {
+            this.text = text;
+            this.weaker = weaker;
+        }
     }
 
     String name;
+
     /** What comes before the name, such as `public void`. */
     String head;
+
     String thrown = "";
     final TreeSet<String> warnings = new TreeSet<>();
     final ArrayList<Line> lines = new ArrayList<>();
+
     /** The same in the explicit form of {@link Statements}. Null once that has been tried. */
     Draft explicit;
 
     Draft(String head, Statements statements) {
         this.head = head;
-        for (String line : statements.lines) { lines.add(new Line(line)); }
+        for (String line : statements.lines) {
+            lines.add(new Line(line));
+        }
         thrown = statements.thrown;
         warnings.addAll(statements.warnings);
     }
@@ -40,7 +52,10 @@ final class Draft implements Serializable {
         lines.addAll(other.lines);
         lines.replaceAll(line -> new Line(line.text, ""));
         warnings.addAll(other.warnings);
-        thrown = thrown.length() > other.thrown.length() || thrown.endsWith("Throwable") ? thrown : other.thrown;
+        thrown =
+                thrown.length() > other.thrown.length() || thrown.endsWith("Throwable")
+                        ? thrown
+                        : other.thrown;
         explicit = null;
     }
 }

@@ -11,16 +11,25 @@ enum Framework {
     final String annotation;
     final String assertions;
 
-    Framework(String annotation, String assertions) { this.annotation = annotation; this.assertions = assertions; }
+    Framework(String annotation, String assertions) {
+        this.annotation = annotation;
+        this.assertions = assertions;
+    }
 
-    String modifier() { return this == JUPITER ? "" : "public "; }
+    String modifier() {
+        return this == JUPITER ? "" : "public ";
+    }
 
     /** `rest` is empty or a tolerance after a comma. */
     String compare(String assertion, String expected, String actual, String rest) {
-        if (this == TESTNG) { return assertion.replace("Array", "") + "(" + actual + ", " + expected + rest + ");"; }
+        if (this == TESTNG) {
+            return assertion.replace("Array", "") + "(" + actual + ", " + expected + rest + ");";
+        }
         return assertion + "(" + expected + ", " + actual + rest + ");";
     }
 
     /** The assertion that returns what a lambda throws, or null. */
-    String throwing() { return this == OLD_JUNIT4 ? null : this == TESTNG ? "expectThrows" : "assertThrows"; }
+    String throwing() {
+        return this == OLD_JUNIT4 ? null : this == TESTNG ? "expectThrows" : "assertThrows";
+    }
 }

@@ -1,11 +1,12 @@
 package jglean.search;
 
+import jglean.runtime.Coverage;
+import jglean.runtime.Site;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import jglean.runtime.Coverage;
-import jglean.runtime.Site;
 
 /** The sites that cases have reached and that still have a goal, each with cases to start from. */
 final class Frontier {
@@ -23,7 +24,10 @@ final class Frontier {
     private final List<Integer> open = new ArrayList<>();
     private int untilSurvey;
 
-    Frontier(Builder builder, Case[] best) { this.builder = builder; this.best = best; }
+    Frontier(Builder builder, Case[] best) {
+        this.builder = builder;
+        this.best = best;
+    }
 
     /** Reads the probes of the case's run. True if it came nearer to turning some branch. */
     boolean offer(Case found) {
@@ -31,22 +35,32 @@ final class Frontier {
         int place = builder.random.nextInt(8 * PARENTS);
         for (int i = 0; i < Coverage.touchedCount; i++) {
             int site = Coverage.touched[i] / Coverage.OUTCOMES;
-            if (site >= sites) { continue; }
+            if (site >= sites) {
+                continue;
+            }
             double distance = Coverage.distances[site];
-            if (nearest[site] == null) { Arrays.fill(reaching[site], found); }
-            if (nearest[site] == null || distance < distances[site] || distance == distances[site] && found.cost < nearest[site].cost) {
+            if (nearest[site] == null) {
+                Arrays.fill(reaching[site], found);
+            }
+            if (nearest[site] == null
+                    || distance < distances[site]
+                    || distance == distances[site] && found.cost < nearest[site].cost) {
                 isNearer |= distance < distances[site];
                 nearest[site] = found;
                 distances[site] = distance;
             }
             // A changing sample, so that the search can drift where no distance guides it.
-            if (place < PARENTS && found.cost < 3 * nearest[site].cost + 150) { reaching[site][place] = found; }
+            if (place < PARENTS && found.cost < 3 * nearest[site].cost + 150) {
+                reaching[site][place] = found;
+            }
         }
         return isNearer;
     }
 
     void infects(Case found, int mutant) {
-        if (infecting[mutant] == null || builder.chance(found.threw ? 2 : 15)) { infecting[mutant] = found; }
+        if (infecting[mutant] == null || builder.chance(found.threw ? 2 : 15)) {
+            infecting[mutant] = found;
+        }
     }
 
     /** An open site, or -1. Those that were tried less come first. */
@@ -55,7 +69,9 @@ final class Frontier {
             untilSurvey = PICKS_PER_SURVEY;
             survey(isKilling);
         }
-        if (open.isEmpty()) { return -1; }
+        if (open.isEmpty()) {
+            return -1;
+        }
         int one = builder.pick(open);
         int other = builder.pick(open);
         int site = picks[other] < picks[one] ? other : one;
@@ -70,24 +86,49 @@ final class Frontier {
             Site at = Coverage.sites[site];
             int goal = site * Goals.PER_SITE;
             firstCase = at.keys.length > 0 ? site : firstCase;
-            if (at.kind == Site.Kind.CASE && best[goal] == null) { adoptSibling(site, firstCase); }
-            if (nearest[site] == null) { continue; }
-            boolean lacksSide = best[goal] == null || at.kind == Site.Kind.BRANCH && best[goal + 1] == null;
+            if (at.kind == Site.Kind.CASE && best[goal] == null) {
+                adoptSibling(site, firstCase);
+            }
+            if (nearest[site] == null) {
+                continue;
+            }
+            boolean lacksSide =
+                    best[goal] == null || at.kind == Site.Kind.BRANCH && best[goal + 1] == null;
             boolean lacksBoundary = at.isOrdering() && distances[site] > 0;
-            boolean isNeutral = at.kind == Site.Kind.MATH || at.kind == Site.Kind.NEGATION || at.kind == Site.Kind.RETURN;
-            if (lacksSide) { open.addAll(Collections.nCopies(isKilling ? 2 : 4, site)); }
-            if (lacksBoundary || isOnlyPassed(goal) || isOnlyPassed(goal + 1) || isKilling && (living(site) != null || isNeutral && best[Goals.killing(2 * site)] == null)) { open.add(site); }
+            boolean isNeutral =
+                    at.kind == Site.Kind.MATH
+                            || at.kind == Site.Kind.NEGATION
+                            || at.kind == Site.Kind.RETURN;
+            if (lacksSide) {
+                open.addAll(Collections.nCopies(isKilling ? 2 : 4, site));
+            }
+            if (lacksBoundary
+                    || isOnlyPassed(goal)
+                    || isOnlyPassed(goal + 1)
+                    || isKilling
+                            && (living(site) != null
+                                    || isNeutral && best[Goals.killing(2 * site)] == null)) {
+                open.add(site);
+            }
         }
     }
 
     /** Whether only the calls that set up a case meet a goal. */
-    private boolean isOnlyPassed(int goal) { return best[goal] != null && !best[goal].threw && best[goal + Goals.RETURNING] == null; }
+    private boolean isOnlyPassed(int goal) {
+        return best[goal] != null && !best[goal].threw && best[goal + Goals.RETURNING] == null;
+    }
 
     /** A case of a switch that nothing has reached starts from those that reach another. */
     private void adoptSibling(int site, int first) {
         int sibling = first;
-        while (sibling < sites && Coverage.sites[sibling].kind == Site.Kind.CASE && best[sibling * Goals.PER_SITE] == null) { sibling++; }
-        if (sibling < sites && Coverage.sites[sibling].kind == Site.Kind.CASE && nearest[sibling] != null) {
+        while (sibling < sites
+                && Coverage.sites[sibling].kind == Site.Kind.CASE
+                && best[sibling * Goals.PER_SITE] == null) {
+            sibling++;
+        }
+        if (sibling < sites
+                && Coverage.sites[sibling].kind == Site.Kind.CASE
+                && nearest[sibling] != null) {
             nearest[site] = nearest[sibling];
             reaching[site] = reaching[sibling].clone();
         }
@@ -95,13 +136,17 @@ final class Frontier {
 
     private Case living(int site) {
         for (int mutant = 2 * site; mutant < 2 * site + 2; mutant++) {
-            if (infecting[mutant] != null && best[Goals.killing(mutant)] == null) { return infecting[mutant]; }
+            if (infecting[mutant] != null && best[Goals.killing(mutant)] == null) {
+                return infecting[mutant];
+            }
         }
         return null;
     }
 
     Case parent(int site) {
-        if (living(site) != null && builder.chance(60)) { return living(site); }
+        if (living(site) != null && builder.chance(60)) {
+            return living(site);
+        }
         return builder.chance(45) ? nearest[site] : reaching[site][builder.random.nextInt(PARENTS)];
     }
 }

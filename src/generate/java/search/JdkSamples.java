@@ -1,5 +1,13 @@
 package jglean.search;
 
+import jglean.runtime.Fixtures;
+
+import org.w3c.dom.Document;
+import org.w3c.dom.Element;
+import org.w3c.dom.NodeList;
+import org.xml.sax.InputSource;
+import org.xml.sax.helpers.AttributesImpl;
+
 import java.awt.BasicStroke;
 import java.awt.Color;
 import java.awt.Font;
@@ -120,6 +128,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+
 import javax.xml.parsers.DocumentBuilder;
 import javax.xml.parsers.DocumentBuilderFactory;
 import javax.xml.stream.XMLEventReader;
@@ -130,31 +139,33 @@ import javax.xml.stream.XMLStreamWriter;
 import javax.xml.stream.events.XMLEvent;
 import javax.xml.transform.stream.StreamResult;
 import javax.xml.transform.stream.StreamSource;
-import jglean.runtime.Fixtures;
-import org.w3c.dom.Document;
-import org.w3c.dom.Element;
-import org.w3c.dom.NodeList;
-import org.xml.sax.InputSource;
-import org.xml.sax.helpers.AttributesImpl;
 
 /**
- * How a person makes the JDK's objects. Only these members of the JDK are called: its signatures
- * do not say which are harmless, which values they take, or in which release they came.
+ * How a person makes the JDK's objects. Only these members of the JDK are called: its signatures do
+ * not say which are harmless, which values they take, or in which release they came.
  */
 final class JdkSamples {
     /** The methods that are worth calling on a JDK object, to change it or to see what it holds. */
-    private static final Set<String> STEPS = words("add put append setProperty push next previous flip putInt write set remove nextEvent");
-    private static final Set<String> CALLS = words(
-        "add addAll apply call clear compare contains containsAll containsKey containsValue entrySet equals get getKey getValue hasNext hashCode indexOf isEmpty iterator keySet listIterator next put putAll read remove removeAll retainAll setValue size subList test toArray toString values write");
-    private static final Set<String> GETTERS = words("size isPresent hasNext getKey getValue getMessage getTime getID position remaining toByteArray pattern toPattern");
+    private static final Set<String> STEPS =
+            words(
+                    "add put append setProperty push next previous flip putInt write set remove nextEvent");
+
+    private static final Set<String> CALLS =
+            words(
+                    "add addAll apply call clear compare contains containsAll containsKey containsValue entrySet equals get getKey getValue hasNext hashCode indexOf isEmpty iterator keySet listIterator next put putAll read remove removeAll retainAll setValue size subList test toArray toString values write");
+    private static final Set<String> GETTERS =
+            words(
+                    "size isPresent hasNext getKey getValue getMessage getTime getID position remaining toByteArray pattern toPattern");
 
     /** Other classes whose constructors are all harmless. */
-    private static final Set<String> PLAIN = words(
-        "BufferedInputStream BufferedOutputStream BufferedWriter CharArrayReader CharArrayWriter InputStreamReader LineNumberReader ObjectOutputStream OutputStreamWriter PushbackInputStream PushbackReader "
-        + "Adler32 CRC32 EventObject PropertyChangeEvent ReentrantLock StringTokenizer AttributedString DecimalFormatSymbols MessageFormat Dimension Insets Point Polygon");
+    private static final Set<String> PLAIN =
+            words(
+                    "BufferedInputStream BufferedOutputStream BufferedWriter CharArrayReader CharArrayWriter InputStreamReader LineNumberReader ObjectOutputStream OutputStreamWriter PushbackInputStream PushbackReader "
+                            + "Adler32 CRC32 EventObject PropertyChangeEvent ReentrantLock StringTokenizer AttributedString DecimalFormatSymbols MessageFormat Dimension Insets Point Polygon");
 
     /** Stands for an empty array among the values of a sample. */
     static final Object NO_ELEMENTS = new Object();
+
     private static final Object[] NONE = {NO_ELEMENTS};
     private static final Object[] ANY = null;
     private static final Object[] YEARS = {2020, 2021, 2015, 2012, 2000, 1999, 1970};
@@ -168,20 +179,35 @@ final class JdkSamples {
     private static final Object[] MILLIS = {0L, 1000L, 86_400_000L, 1_600_000_000_000L};
     private static final Object[] ZONES = {"UTC", "Europe/Paris", "America/New_York"};
     private static final Object[] FILES = {"missing.txt", "missing/file.txt"};
-    private static final Object[] URLS = {"http://example.invalid/a/b?c=d#e", "https://user@example.invalid:8443/", "file:/missing.txt"};
+    private static final Object[] URLS = {
+        "http://example.invalid/a/b?c=d#e",
+        "https://user@example.invalid:8443/",
+        "file:/missing.txt"
+    };
 
-    private static final Object[] XML = {"<a/>", "<a b=\"c\">d<e/></a>", "<?xml version=\"1.0\" encoding=\"UTF-8\"?><!--c--><n:a xmlns:n=\"urn:n\"><?p d?><![CDATA[e]]></n:a>"};
+    private static final Object[] XML = {
+        "<a/>",
+        "<a b=\"c\">d<e/></a>",
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?><!--c--><n:a xmlns:n=\"urn:n\"><?p d?><![CDATA[e]]></n:a>"
+    };
     private static final int XML_WORK = 3;
 
     /** A member of the JDK, found only when its type is wanted. */
     static final class Sample {
         final Class<?> type;
+
         /** For each input, the literals or samples to choose from. */
         private final Object[][] values;
+
         private final String owner;
         private final String signature;
 
-        Sample(Class<?> type, String owner, String signature, Object[][] values) { this.type = type; this.owner = owner; this.signature = signature; this.values = values; }
+        Sample(Class<?> type, String owner, String signature, Object[][] values) {
+            this.type = type;
+            this.owner = owner;
+            this.signature = signature;
+            this.values = values;
+        }
 
         Operation fill(Operation bound) {
             bound.samples = values;
@@ -192,7 +218,10 @@ final class JdkSamples {
         Member member() {
             try {
                 for (Member member : Members.declared(Class.forName(owner))) {
-                    if (member instanceof Executable && signature.equals(signatureOf((Executable) member))) { return member; }
+                    if (member instanceof Executable
+                            && signature.equals(signatureOf((Executable) member))) {
+                        return member;
+                    }
                 }
             } catch (ClassNotFoundException missing) {
                 throw new IllegalStateException(missing);
@@ -214,11 +243,32 @@ final class JdkSamples {
         addFrom(Iterator.class, List.class, "iterator()");
         addFrom(ListIterator.class, List.class, "listIterator()");
         addFrom(Stream.class, Collection.class, "stream()");
-        for (Class<?> type : new Class<?>[] {ArrayList.class, LinkedList.class, HashSet.class, TreeSet.class, ArrayDeque.class}) {
+        for (Class<?> type :
+                new Class<?>[] {
+                    ArrayList.class,
+                    LinkedList.class,
+                    HashSet.class,
+                    TreeSet.class,
+                    ArrayDeque.class
+                }) {
             add(type, "new()");
             add(type, "new(Collection)");
         }
-        for (Class<?> type : new Class<?>[] {HashMap.class, TreeMap.class, LinkedHashMap.class, ConcurrentHashMap.class, Properties.class, BitSet.class, StringBuilder.class, StringBuffer.class, StringWriter.class, ByteArrayOutputStream.class, AtomicInteger.class, AtomicLong.class}) {
+        for (Class<?> type :
+                new Class<?>[] {
+                    HashMap.class,
+                    TreeMap.class,
+                    LinkedHashMap.class,
+                    ConcurrentHashMap.class,
+                    Properties.class,
+                    BitSet.class,
+                    StringBuilder.class,
+                    StringBuffer.class,
+                    StringWriter.class,
+                    ByteArrayOutputStream.class,
+                    AtomicInteger.class,
+                    AtomicLong.class
+                }) {
             add(type, "new()");
         }
         add(AbstractMap.SimpleEntry.class, "new(Object,Object)");
@@ -229,15 +279,24 @@ final class JdkSamples {
         add(BitSet.class, "valueOf(long[])");
         add(Random.class, "new(long)", new Object[] {0L, 1L, 42L});
         add(UUID.class, "new(long,long)");
-        add(Locale.class, "forLanguageTag(String)", new Object[] {"en", "en-US", "fr-FR", "de-DE-1996", "pl", "tr", "ja"});
+        add(
+                Locale.class,
+                "forLanguageTag(String)",
+                new Object[] {"en", "en-US", "fr-FR", "de-DE-1996", "pl", "tr", "ja"});
         add(Currency.class, "getInstance(String)", new Object[] {"USD", "EUR", "JPY"});
         add(Pattern.class, "compile(String)", new Object[] {"a", "[a-z]+", ",", "(\\d+)", ".*"});
         add(StringBuilder.class, "new(String)");
         add(StringBuffer.class, "new(String)");
         add(BigInteger.class, "valueOf(long)");
-        add(BigInteger.class, "new(String)", new Object[] {"12345678901234567890", "-9223372036854775809"});
+        add(
+                BigInteger.class,
+                "new(String)",
+                new Object[] {"12345678901234567890", "-9223372036854775809"});
         add(BigDecimal.class, "valueOf(long)");
-        add(BigDecimal.class, "new(String)", new Object[] {"1.5", "0.10", "-2.25", "123.456", "1E+3"});
+        add(
+                BigDecimal.class,
+                "new(String)",
+                new Object[] {"1.5", "0.10", "-2.25", "123.456", "1E+3"});
         add(MathContext.class, "new(int)", new Object[] {1, 2, 5, 10});
         addFrom(byte[].class, String.class, "getBytes(Charset)");
         addFrom(char[].class, String.class, "toCharArray()");
@@ -283,8 +342,14 @@ final class JdkSamples {
         add(ZoneId.class, "of(String)", ZONES);
         add(ZoneOffset.class, "ofHours(int)", COUNTS);
         add(Clock.class, "fixed(Instant,ZoneId)");
-        add(DateTimeFormatter.class, "ofPattern(String)", new Object[] {"yyyy-MM-dd", "yyyy", "HH:mm"});
-        for (Class<?> type : new Class<?>[] {RuntimeException.class, IllegalArgumentException.class, IOException.class}) {
+        add(
+                DateTimeFormatter.class,
+                "ofPattern(String)",
+                new Object[] {"yyyy-MM-dd", "yyyy", "HH:mm"});
+        for (Class<?> type :
+                new Class<?>[] {
+                    RuntimeException.class, IllegalArgumentException.class, IOException.class
+                }) {
             add(type, "new(String)");
         }
         add(RuntimeException.class, "new(String,Throwable)");
@@ -292,19 +357,39 @@ final class JdkSamples {
         add(Line2D.Double.class, "new(double,double,double,double)");
         add(Rectangle2D.Double.class, "new(double,double,double,double)");
         add(Ellipse2D.Double.class, "new(double,double,double,double)");
-        add(Arc2D.Double.class, "new(Rectangle2D,double,double,int)", ANY, ANY, ANY, new Object[] {Arc2D.OPEN, Arc2D.PIE});
+        add(
+                Arc2D.Double.class,
+                "new(Rectangle2D,double,double,int)",
+                ANY,
+                ANY,
+                ANY,
+                new Object[] {Arc2D.OPEN, Arc2D.PIE});
         add(Color.class, "new(int)");
         add(BasicStroke.class, "new(float)", new Object[] {1f, 2f});
-        add(BufferedImage.class, "new(int,int,int)", SIDES, SIDES, new Object[] {BufferedImage.TYPE_INT_RGB});
+        add(
+                BufferedImage.class,
+                "new(int,int,int)",
+                SIDES,
+                SIDES,
+                new Object[] {BufferedImage.TYPE_INT_RGB});
         addFrom(Graphics2D.class, BufferedImage.class, "createGraphics()");
-        add(Font.class, "new(String,int,int)", new Object[] {Font.DIALOG}, new Object[] {Font.PLAIN, Font.BOLD}, SIDES);
+        add(
+                Font.class,
+                "new(String,int,int)",
+                new Object[] {Font.DIALOG},
+                new Object[] {Font.PLAIN, Font.BOLD},
+                SIDES);
         add(Rectangle.class, "new(int,int,int,int)");
         add(Timestamp.class, "new(long)", MILLIS);
         addFrom(Matcher.class, Pattern.class, "matcher(CharSequence)");
         add(Scanner.class, "new(String)");
         add(MessageDigest.class, "getInstance(String)", new Object[] {"MD5", "SHA-256"});
         add(InetAddress.class, "getLoopbackAddress()");
-        add(InetSocketAddress.class, "createUnresolved(String,int)", new Object[] {"example.invalid"}, new Object[] {80});
+        add(
+                InetSocketAddress.class,
+                "createUnresolved(String,int)",
+                new Object[] {"example.invalid"},
+                new Object[] {80});
         addFrom(CharsetDecoder.class, Charset.class, "newDecoder()");
         addFrom(CharsetEncoder.class, Charset.class, "newEncoder()");
         addFrom(ReadableByteChannel.class, Channels.class, "newChannel(InputStream)");
@@ -317,13 +402,49 @@ final class JdkSamples {
     }
 
     private static void addReflection() {
-        addFrom(Method.class, Class.class, "getMethod(String,Class[])", new Object[] {String.class, Date.class, ArrayList.class}, new Object[] {"toString", "hashCode", "notify"}, NONE);
-        addFrom(Method.class, Class.class, "getMethod(String,Class[])", new Object[] {ArrayList.class}, new Object[] {"isEmpty", "iterator", "clear"}, NONE);
-        addFrom(Field.class, Class.class, "getField(String)", new Object[] {Point.class}, new Object[] {"x", "y"});
-        addFrom(Field.class, Class.class, "getField(String)", new Object[] {Integer.class, Double.class}, new Object[] {"MAX_VALUE", "TYPE"});
-        addFrom(Constructor.class, Class.class, "getConstructor(Class[])", new Object[] {String.class, Object.class}, NONE);
-        addFrom(Type.class, Class.class, "getGenericSuperclass()", new Object[] {ArrayList.class, Properties.class, TimeUnit.class});
-        addFrom(Annotation.class, Class.class, "getAnnotation(Class)", new Object[] {Deprecated.class, Override.class, SuppressWarnings.class}, new Object[] {Retention.class, java.lang.annotation.Target.class});
+        addFrom(
+                Method.class,
+                Class.class,
+                "getMethod(String,Class[])",
+                new Object[] {String.class, Date.class, ArrayList.class},
+                new Object[] {"toString", "hashCode", "notify"},
+                NONE);
+        addFrom(
+                Method.class,
+                Class.class,
+                "getMethod(String,Class[])",
+                new Object[] {ArrayList.class},
+                new Object[] {"isEmpty", "iterator", "clear"},
+                NONE);
+        addFrom(
+                Field.class,
+                Class.class,
+                "getField(String)",
+                new Object[] {Point.class},
+                new Object[] {"x", "y"});
+        addFrom(
+                Field.class,
+                Class.class,
+                "getField(String)",
+                new Object[] {Integer.class, Double.class},
+                new Object[] {"MAX_VALUE", "TYPE"});
+        addFrom(
+                Constructor.class,
+                Class.class,
+                "getConstructor(Class[])",
+                new Object[] {String.class, Object.class},
+                NONE);
+        addFrom(
+                Type.class,
+                Class.class,
+                "getGenericSuperclass()",
+                new Object[] {ArrayList.class, Properties.class, TimeUnit.class});
+        addFrom(
+                Annotation.class,
+                Class.class,
+                "getAnnotation(Class)",
+                new Object[] {Deprecated.class, Override.class, SuppressWarnings.class},
+                new Object[] {Retention.class, java.lang.annotation.Target.class});
     }
 
     private static void addXml() {
@@ -333,8 +454,18 @@ final class JdkSamples {
         add(StreamResult.class, "new(Writer)");
         add(XMLInputFactory.class, "newFactory()");
         add(XMLOutputFactory.class, "newFactory()");
-        addFrom(XMLStreamReader.class, XMLInputFactory.class, "createXMLStreamReader(Reader)", ANY, text);
-        addFrom(XMLEventReader.class, XMLInputFactory.class, "createXMLEventReader(Reader)", ANY, text);
+        addFrom(
+                XMLStreamReader.class,
+                XMLInputFactory.class,
+                "createXMLStreamReader(Reader)",
+                ANY,
+                text);
+        addFrom(
+                XMLEventReader.class,
+                XMLInputFactory.class,
+                "createXMLEventReader(Reader)",
+                ANY,
+                text);
         addFrom(XMLEvent.class, XMLEventReader.class, "nextEvent()");
         addFrom(XMLStreamWriter.class, XMLOutputFactory.class, "createXMLStreamWriter(Writer)");
         add(DocumentBuilderFactory.class, "newInstance()");
@@ -346,42 +477,80 @@ final class JdkSamples {
     }
 
     /** Classes whose constants stand for interfaces or for other classes. */
-    static final Class<?>[] CONSTANTS = {ChronoField.class, ChronoUnit.class, IsoFields.class, DayOfWeek.class, Month.class, IsoChronology.class, IsoEra.class, ZoneOffset.class, StandardCharsets.class};
+    static final Class<?>[] CONSTANTS = {
+        ChronoField.class,
+        ChronoUnit.class,
+        IsoFields.class,
+        DayOfWeek.class,
+        Month.class,
+        IsoChronology.class,
+        IsoEra.class,
+        ZoneOffset.class,
+        StandardCharsets.class
+    };
 
     private JdkSamples() {}
 
-    private static void add(Class<?> type, String signature, Object[]... values) { addFrom(type, type, signature, values); }
+    private static void add(Class<?> type, String signature, Object[]... values) {
+        addFrom(type, type, signature, values);
+    }
 
-    private static void addFrom(Class<?> type, Class<?> owner, String signature, Object[]... values) {
+    private static void addFrom(
+            Class<?> type, Class<?> owner, String signature, Object[]... values) {
         ALL.add(sample(type, owner, signature, values));
     }
 
-    private static Sample sample(Class<?> type, Class<?> owner, String signature, Object[]... values) {
+    private static Sample sample(
+            Class<?> type, Class<?> owner, String signature, Object[]... values) {
         return new Sample(type, owner.getName(), signature, values.length == 0 ? null : values);
     }
 
     private static String signatureOf(Executable executable) {
-        StringJoiner text = new StringJoiner(",", (executable instanceof Method ? executable.getName() : "new") + "(", ")");
-        for (Class<?> parameter : executable.getParameterTypes()) { text.add(parameter.getSimpleName()); }
+        StringJoiner text =
+                new StringJoiner(
+                        ",",
+                        (executable instanceof Method ? executable.getName() : "new") + "(",
+                        ")");
+        for (Class<?> parameter : executable.getParameterTypes()) {
+            text.add(parameter.getSimpleName());
+        }
         return text.toString();
     }
 
-    private static Set<String> words(String text) { return new HashSet<>(Arrays.asList(text.split(" "))); }
+    private static Set<String> words(String text) {
+        return new HashSet<>(Arrays.asList(text.split(" ")));
+    }
 
     static boolean isStep(Operation method) {
         Class<?> type = method.inputs[0].raw;
-        boolean isMutable = type.getName().matches("java\\.util\\..*|javax\\.xml\\.stream\\..*") || Appendable.class.isAssignableFrom(type) || type == ByteBuffer.class || Loader.isProject(type);
-        return isMutable && STEPS.contains(method.member.getName()) && method.inputs.length <= (Map.class.isAssignableFrom(type) ? 3 : 2);
+        boolean isMutable =
+                type.getName().matches("java\\.util\\..*|javax\\.xml\\.stream\\..*")
+                        || Appendable.class.isAssignableFrom(type)
+                        || type == ByteBuffer.class
+                        || Loader.isProject(type);
+        return isMutable
+                && STEPS.contains(method.member.getName())
+                && method.inputs.length <= (Map.class.isAssignableFrom(type) ? 3 : 2);
     }
 
-    static boolean isCall(Member method) { return CALLS.contains(method.getName()); }
+    static boolean isCall(Member method) {
+        return CALLS.contains(method.getName());
+    }
 
-    static boolean isGetter(Member method) { return GETTERS.contains(method.getName()); }
+    static boolean isGetter(Member method) {
+        return GETTERS.contains(method.getName());
+    }
 
     /** Whether all constructors of a class are harmless. */
     static boolean isPlain(Class<?> type) {
         String home = Target.packageOf(type);
-        return Throwable.class.isAssignableFrom(type) || home.startsWith("java.") && PLAIN.contains(type.getSimpleName()) || home.equals("java.awt.geom") || home.equals("javax.xml.namespace") || home.equals("java.util.concurrent.atomic")
-            || home.startsWith("java.util") && (Collection.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type));
+        return Throwable.class.isAssignableFrom(type)
+                || home.startsWith("java.") && PLAIN.contains(type.getSimpleName())
+                || home.equals("java.awt.geom")
+                || home.equals("javax.xml.namespace")
+                || home.equals("java.util.concurrent.atomic")
+                || home.startsWith("java.util")
+                        && (Collection.class.isAssignableFrom(type)
+                                || Map.class.isAssignableFrom(type));
     }
 }

@@ -1,8 +1,9 @@
 package jglean.search;
 
+import jglean.runtime.Coverage;
+
 import java.util.ArrayList;
 import java.util.BitSet;
-import jglean.runtime.Coverage;
 
 /** Says what a case can be trusted to assert, and which mutants that tells from the class. */
 final class Judge {
@@ -27,7 +28,8 @@ final class Judge {
         if (found.checks == null) {
             Runner.Outcome first = runner.run(found.root);
             found.isUnstable = !endsAlike(found, first);
-            found.checks = found.isUnstable ? new ArrayList<>() : observer.observe(found.root, first);
+            found.checks =
+                    found.isUnstable ? new ArrayList<>() : observer.observe(found.root, first);
             Setting.LATER.apply();
             Runner.Outcome second = runner.run(found.root);
             found.isUnstable |= !endsAlike(found, second);
@@ -38,7 +40,10 @@ final class Judge {
     }
 
     private static boolean endsAlike(Case found, Runner.Outcome outcome) {
-        return outcome.isUsable && (found.threw ? found.exception.isInstance(outcome.thrown) : outcome.thrown == null);
+        return outcome.isUsable
+                && (found.threw
+                        ? found.exception.isInstance(outcome.thrown)
+                        : outcome.thrown == null);
     }
 
     boolean holds(Check check, Runner.Outcome outcome) {
@@ -50,13 +55,17 @@ final class Judge {
      * call itself ends in another way.
      */
     BitSet kills(Case found, int mutant) {
-        if (!isStable(found)) { return null; }
+        if (!isStable(found)) {
+            return null;
+        }
         Coverage.mutant = mutant;
         long maxSteps = Math.min(2 * Runner.MAX_STEPS, 20 * found.steps + 3000);
         Runner.Outcome outcome = runner.run(found.root, maxSteps, true);
         BitSet failing = new BitSet();
         boolean endsAlike = endsAlike(found, outcome);
-        for (int i = 0; endsAlike && i < found.checks.size(); i++) { failing.set(i, !holds(found.checks.get(i), outcome)); }
+        for (int i = 0; endsAlike && i < found.checks.size(); i++) {
+            failing.set(i, !holds(found.checks.get(i), outcome));
+        }
         Coverage.mutant = Coverage.NONE;
         return endsAlike && failing.isEmpty() ? null : failing;
     }

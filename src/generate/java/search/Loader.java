@@ -1,5 +1,7 @@
 package jglean.search;
 
+import jglean.runtime.Pipe;
+
 import java.io.File;
 import java.io.IOException;
 import java.net.URL;
@@ -9,7 +11,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import jglean.runtime.Pipe;
 
 /** Loads the project and its libraries with their probes. Each loader has fresh static state. */
 final class Loader extends URLClassLoader {
@@ -26,19 +27,27 @@ final class Loader extends URLClassLoader {
 
     private static URL[] urls(Job job) throws IOException {
         List<URL> urls = new ArrayList<>();
-        for (String entry : job.all("classpath")) { urls.add(new File(entry).toURI().toURL()); }
+        for (String entry : job.all("classpath")) {
+            urls.add(new File(entry).toURI().toURL());
+        }
         return urls.toArray(new URL[0]);
     }
 
-    static boolean isProject(Class<?> type) { return type.getClassLoader() instanceof Loader; }
+    static boolean isProject(Class<?> type) {
+        return type.getClassLoader() instanceof Loader;
+    }
 
     @Override
     protected Class<?> findClass(String name) throws ClassNotFoundException {
         byte[] bytes = tests.get(name);
         if (bytes == null) {
-            bytes = INSTRUMENTED.computeIfAbsent(name, it -> Pipe.ask("class", it.getBytes(StandardCharsets.UTF_8)));
+            bytes =
+                    INSTRUMENTED.computeIfAbsent(
+                            name, it -> Pipe.ask("class", it.getBytes(StandardCharsets.UTF_8)));
         }
-        if (bytes.length == 0) { throw new ClassNotFoundException(name); }
+        if (bytes.length == 0) {
+            throw new ClassNotFoundException(name);
+        }
         return defineClass(name, bytes, 0, bytes.length);
     }
 

@@ -30,10 +30,18 @@ final class Mutator {
         Node root = parent.root;
         if (parent.compared != null && builder.chance(30)) {
             Node steered = steering.steer(root, parent.compared, site);
-            if (steered != null) { return steered; }
+            if (steered != null) {
+                return steered;
+            }
         }
-        if (root.size == 1 || builder.chance(site < 0 ? 25 : 5)) { root = otherCall(parent); }
-        for (int changes = root == parent.root ? 1 : 0; root.size > 1 && (changes > 0 || builder.chance(35)); changes--) { root = change(root); }
+        if (root.size == 1 || builder.chance(site < 0 ? 25 : 5)) {
+            root = otherCall(parent);
+        }
+        for (int changes = root == parent.root ? 1 : 0;
+                root.size > 1 && (changes > 0 || builder.chance(35));
+                changes--) {
+            root = change(root);
+        }
         return root;
     }
 
@@ -45,7 +53,13 @@ final class Mutator {
     /** Draws another expression in the place of one that failed. */
     Node without(Node root, Node failed) {
         for (Node.Slot slot : root.slots()) {
-            if (slot.node == failed) { return root.replace(slot.position, failed.is(Operation.Kind.STEP) ? failed.inputs[0] : builder.value(slot.wanted(), 3)); }
+            if (slot.node == failed) {
+                return root.replace(
+                        slot.position,
+                        failed.is(Operation.Kind.STEP)
+                                ? failed.inputs[0]
+                                : builder.value(slot.wanted(), 3));
+            }
         }
         return root;
     }
@@ -55,22 +69,35 @@ final class Mutator {
         Node root = parent.root;
         Node receiver;
         Class<?> actual;
-        if (parent.resultClass != null && Loader.isProject(parent.resultClass) && (!root.operation.hasReceiver() || builder.chance(50))) {
+        if (parent.resultClass != null
+                && Loader.isProject(parent.resultClass)
+                && (!root.operation.hasReceiver() || builder.chance(50))) {
             receiver = root;
             actual = parent.resultClass;
         } else if (parent.receiverClass != null) {
-            boolean keepsCall = !parent.threw && root.operation.member instanceof Method && root.inputs[0].isFresh() && builder.chance(60);
+            boolean keepsCall =
+                    !parent.threw
+                            && root.operation.member instanceof Method
+                            && root.inputs[0].isFresh()
+                            && builder.chance(60);
             receiver = keepsCall ? Node.of(root.operation.asStep(), root.inputs) : root.inputs[0];
             actual = parent.receiverClass;
         } else {
             return root;
         }
         List<Operation> methods = calls(receiver.type(), actual);
-        if (methods.isEmpty()) { return root; }
+        if (methods.isEmpty()) {
+            return root;
+        }
         Node call = builder.call(builder.pick(methods), receiver, 0);
         // What was put in is what is worth looking for.
         for (Node.Slot slot : call.slots()) {
-            if (slot.parent != null && slot.parent.parent == null && slot.index > 0 && builder.chance(40)) { return call.replace(slot.position, borrowed(slot, root.slots())); }
+            if (slot.parent != null
+                    && slot.parent.parent == null
+                    && slot.index > 0
+                    && builder.chance(40)) {
+                return call.replace(slot.position, borrowed(slot, root.slots()));
+            }
         }
         return call;
     }
@@ -87,25 +114,35 @@ final class Mutator {
         if (draw < 4 && slot.index > 0) {
             List<Node> swapped = new ArrayList<>(Arrays.asList(slot.parent.node.inputs));
             int other = random.nextInt(slot.index);
-            boolean fits = slot.accepts(swapped.get(other)) && new Node.Slot(slot.node, 0, slot.parent, other).accepts(slot.node);
+            boolean fits =
+                    slot.accepts(swapped.get(other))
+                            && new Node.Slot(slot.node, 0, slot.parent, other).accepts(slot.node);
             if (fits) {
                 Collections.swap(swapped, other, slot.index);
                 return root.replace(slot.parent.position, slot.parent.node.withInputs(swapped));
             }
         }
-        if (draw >= 80) { return root.replaceAll(slot, changed(slot)); }
+        if (draw >= 80) {
+            return root.replaceAll(slot, changed(slot));
+        }
         return root.replace(slot.position, draw < 18 ? borrowed(slot, slots) : changed(slot));
     }
 
     /** Another node of the case that fits here, so that two values become equal. */
     private Node borrowed(Node.Slot slot, List<Node.Slot> slots) {
         Node first = slot.parent.node.inputs[0];
-        if (slot.index > 0 && slot.parent.node.is(Operation.Kind.CALL) && first.isFresh() && slot.accepts(first) && builder.chance(30)) {
+        if (slot.index > 0
+                && slot.parent.node.is(Operation.Kind.CALL)
+                && first.isFresh()
+                && slot.accepts(first)
+                && builder.chance(30)) {
             return Node.of(new Operation(Operation.Kind.SAME, null, first.type()));
         }
         for (int tries = 0; tries < 8; tries++) {
             Node.Slot other = builder.pick(slots);
-            if (other.parent != null && other.node != slot.node && slot.accepts(other.node)) { return other.node; }
+            if (other.parent != null && other.node != slot.node && slot.accepts(other.node)) {
+                return other.node;
+            }
         }
         return changed(slot);
     }
@@ -114,12 +151,18 @@ final class Mutator {
         Node node = slot.node;
         int draw = random.nextInt(100);
         if (node.is(Operation.Kind.LITERAL)) {
-            if (node.value != null && !(node.value instanceof Class) && draw < 60) { return Node.literal(builder.literals.nudge(node.value)); }
+            if (node.value != null && !(node.value instanceof Class) && draw < 60) {
+                return Node.literal(builder.literals.nudge(node.value));
+            }
         } else if (node.is(Operation.Kind.ARRAY)) {
-            if (draw < 75) { return resized(node); }
+            if (draw < 75) {
+                return resized(node);
+            }
         } else if (node.is(Operation.Kind.STEP) && draw < 40) {
             Node loop = draw < 33 ? null : node.repeated(TURNS[random.nextInt(TURNS.length)]);
-            if (loop != null) { return loop; }
+            if (loop != null) {
+                return loop;
+            }
             return draw < 15 ? node.inputs[0] : builder.call(node.operation, node, 1);
         } else if (draw < 65 && node.isFresh() && !builder.catalog.steps(node.type()).isEmpty()) {
             return builder.withSteps(node, builder.chance(75) ? 1 : 2 + random.nextInt(6), 1);
@@ -129,17 +172,25 @@ final class Mutator {
             // An immutable object or a builder changes by giving another.
             List<Operation> derived = builder.catalog.makers(slot.wanted()).derived;
             Operation method = derived.isEmpty() ? null : builder.pick(derived);
-            if (method != null && method.hasReceiver() && method.inputs[0].accepts(node.type())) { return builder.call(method, node, 1); }
+            if (method != null && method.hasReceiver() && method.inputs[0].accepts(node.type())) {
+                return builder.call(method, node, 1);
+            }
         }
-        if (slot.isReceiver()) { return builder.value(slot.wanted(), 1); }
-        return draw >= 94 && !slot.wanted().raw.isPrimitive() ? Node.nothing(slot.wanted()) : builder.value(slot.wanted(), 1);
+        if (slot.isReceiver()) {
+            return builder.value(slot.wanted(), 1);
+        }
+        return draw >= 94 && !slot.wanted().raw.isPrimitive()
+                ? Node.nothing(slot.wanted())
+                : builder.value(slot.wanted(), 1);
     }
 
     private Node resized(Node array) {
         List<Node> elements = new ArrayList<>(Arrays.asList(array.inputs));
         int draw = elements.isEmpty() ? 0 : random.nextInt(10);
         if (draw < 4) {
-            elements.add(random.nextInt(elements.size() + 1), builder.argument(array.operation.input(0), 2));
+            elements.add(
+                    random.nextInt(elements.size() + 1),
+                    builder.argument(array.operation.input(0), 2));
         } else if (draw < 6) {
             elements.add(builder.chance(50) ? elements.get(0) : builder.pick(elements));
         } else if (draw < 9) {

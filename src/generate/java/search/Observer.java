@@ -30,10 +30,14 @@ final class Observer {
     private static final int MAX_ELEMENTS = 32;
     private static final int MAX_GETTERS = 16;
     private static final int MAX_CHECKS = 48;
-    private static final Pattern IDENTITY = Pattern.compile("@[0-9a-f]{5,8}\\b|\\$\\$Lambda|\\$Proxy");
-    private static final Pattern GETTER = Pattern.compile("(get|is|has)(?!And|Next[A-Z]|Next$|Class$|OrCreate)[A-Z].*|size|length|hasNext|count|(int|long|double)Value|toArray|toByteArray");
+    private static final Pattern IDENTITY =
+            Pattern.compile("@[0-9a-f]{5,8}\\b|\\$\\$Lambda|\\$Proxy");
+    private static final Pattern GETTER =
+            Pattern.compile(
+                    "(get|is|has)(?!And|Next[A-Z]|Next$|Class$|OrCreate)[A-Z].*|size|length|hasNext|count|(int|long|double)Value|toArray|toByteArray");
     private static final Map<Class<?>, Boolean> MUTABLE = new HashMap<>();
-    private static final Operation LENGTH = new Operation(Operation.Kind.CONSTANT, null, JavaType.of(int.class));
+    private static final Operation LENGTH =
+            new Operation(Operation.Kind.CONSTANT, null, JavaType.of(int.class));
 
     private final Runner runner;
     private final Catalog catalog;
@@ -50,7 +54,9 @@ final class Observer {
 
     private Operation method(JavaType type, String name) {
         for (Operation method : catalog.members.of(type)) {
-            if (method.member.getName().equals(name) && method.inputs.length == 1) { return method; }
+            if (method.member.getName().equals(name) && method.inputs.length == 1) {
+                return method;
+            }
         }
         throw new IllegalStateException(type + " has no " + name);
     }
@@ -62,12 +68,27 @@ final class Observer {
             MUTABLE.put(type, false);
             if (!Loader.isProject(type)) {
                 String name = type.getName();
-                known = !JavaType.of(type).isLiteral() && !type.isEnum() && !name.startsWith("java.time.") && !name.startsWith("java.math.") && type != Class.class && type != Object.class && type != Comparable.class && type != Locale.class && type != Charset.class;
+                known =
+                        !JavaType.of(type).isLiteral()
+                                && !type.isEnum()
+                                && !name.startsWith("java.time.")
+                                && !name.startsWith("java.math.")
+                                && type != Class.class
+                                && type != Object.class
+                                && type != Comparable.class
+                                && type != Locale.class
+                                && type != Charset.class;
             } else {
                 known = !type.isEnum() && Modifier.isAbstract(type.getModifiers());
-                for (Class<?> owner = type; !type.isEnum() && owner != null; owner = owner.getSuperclass()) {
+                for (Class<?> owner = type;
+                        !type.isEnum() && owner != null;
+                        owner = owner.getSuperclass()) {
                     for (Member member : Members.declared(owner)) {
-                        known |= member instanceof Field && !Members.isStatic(member) && (!Modifier.isFinal(member.getModifiers()) || isMutable(((Field) member).getType()));
+                        known |=
+                                member instanceof Field
+                                        && !Members.isStatic(member)
+                                        && (!Modifier.isFinal(member.getModifiers())
+                                                || isMutable(((Field) member).getType()));
                     }
                 }
             }
@@ -78,11 +99,21 @@ final class Observer {
 
     static boolean isGetter(Operation method) {
         Member member = method.member;
-        if (method.inputs.length > 1 || method.result.raw == void.class) { return false; }
-        if (!Loader.isProject(member.getDeclaringClass())) { return JdkSamples.isGetter(member); }
-        if (member instanceof Field || GETTER.matcher(member.getName()).matches()) { return true; }
+        if (method.inputs.length > 1 || method.result.raw == void.class) {
+            return false;
+        }
+        if (!Loader.isProject(member.getDeclaringClass())) {
+            return JdkSamples.isGetter(member);
+        }
+        if (member instanceof Field || GETTER.matcher(member.getName()).matches()) {
+            return true;
+        }
         for (Member field : Members.declared(member.getDeclaringClass())) {
-            if (field instanceof Field && field.getName().equals(member.getName()) && !field.getName().equals("next")) { return true; }
+            if (field instanceof Field
+                    && field.getName().equals(member.getName())
+                    && !field.getName().equals("next")) {
+                return true;
+            }
         }
         return false;
     }
@@ -91,8 +122,19 @@ final class Observer {
         List<Operation> known = getters.get(type);
         if (known == null) {
             known = new ArrayList<>(catalog.members.of(type));
-            known.removeIf(it -> !isGetter(it) || !Modifier.isPublic(it.member.getModifiers()) && Modifier.isPublic(type.raw.getModifiers()) || ((AnnotatedElement) it.member).isAnnotationPresent(Deprecated.class));
-            known.sort(Comparator.comparingInt(it -> it.result.raw == boolean.class ? 1 : it.result.isLiteral() ? 0 : 2));
+            known.removeIf(
+                    it ->
+                            !isGetter(it)
+                                    || !Modifier.isPublic(it.member.getModifiers())
+                                            && Modifier.isPublic(type.raw.getModifiers())
+                                    || ((AnnotatedElement) it.member)
+                                            .isAnnotationPresent(Deprecated.class));
+            known.sort(
+                    Comparator.comparingInt(
+                            it ->
+                                    it.result.raw == boolean.class
+                                            ? 1
+                                            : it.result.isLiteral() ? 0 : 2));
             known = known.subList(0, Math.min(known.size(), MAX_GETTERS));
             getters.put(type, known);
         }
@@ -110,14 +152,33 @@ final class Observer {
         boolean isInput = false;
         for (Node.Slot slot : slots) {
             boolean isDirect = slot.parent == slots.get(0) && slot.node.isFresh();
-            if (!isInput && isDirect && result != null && result == outcome.values[slot.position] && isMutable(slot.node.type().raw)) {
-                checks.add(new Check(Check.Kind.SAME, 0, Collections.emptyList(), root.type(), slot.position));
+            if (!isInput
+                    && isDirect
+                    && result != null
+                    && result == outcome.values[slot.position]
+                    && isMutable(slot.node.type().raw)) {
+                checks.add(
+                        new Check(
+                                Check.Kind.SAME,
+                                0,
+                                Collections.emptyList(),
+                                root.type(),
+                                slot.position));
                 isInput = true;
             }
         }
-        if (!isInput && root.type().raw != void.class) { describe(0, Collections.emptyList(), root.type(), result, 2); }
+        if (!isInput && root.type().raw != void.class) {
+            describe(0, Collections.emptyList(), root.type(), result, 2);
+        }
         for (Node.Slot slot : slots) {
-            if (isWatched(slot)) { describe(slot.position, Collections.emptyList(), slot.node.type(), outcome.values[slot.position], slot.parent.parent == null ? 2 : 1); }
+            if (isWatched(slot)) {
+                describe(
+                        slot.position,
+                        Collections.emptyList(),
+                        slot.node.type(),
+                        outcome.values[slot.position],
+                        slot.parent.parent == null ? 2 : 1);
+            }
         }
         return checks;
     }
@@ -125,67 +186,131 @@ final class Observer {
     /** The call's own inputs, what its receiver is a view of, and the sinks that it was given. */
     private static boolean isWatched(Node.Slot slot) {
         Class<?> type = slot.node.type().raw;
-        if (slot.parent == null || !slot.node.isFresh() || !isMutable(type) || slot.isReceiver() && slot.parent.node.is(Operation.Kind.STEP)) { return false; }
+        if (slot.parent == null
+                || !slot.node.isFresh()
+                || !isMutable(type)
+                || slot.isReceiver() && slot.parent.node.is(Operation.Kind.STEP)) {
+            return false;
+        }
         boolean isBehindReceiver = true;
-        for (Node.Slot each = slot; each.parent != null; each = each.parent) { isBehindReceiver &= each.isReceiver(); }
-        return slot.parent.parent == null || isBehindReceiver || Appendable.class.isAssignableFrom(type) || OutputStream.class.isAssignableFrom(type);
+        for (Node.Slot each = slot; each.parent != null; each = each.parent) {
+            isBehindReceiver &= each.isReceiver();
+        }
+        return slot.parent.parent == null
+                || isBehindReceiver
+                || Appendable.class.isAssignableFrom(type)
+                || OutputStream.class.isAssignableFrom(type);
     }
 
     /** The JDK's messages change between its releases, so only the project's own count. */
     private void addMessage(Throwable thrown) {
-        StackTraceElement[] stack = (StackTraceElement[]) runner.guarded(thrown::getStackTrace, new StackTraceElement[0]);
-        Class<?> thrower = stack.length == 0 ? null : catalog.target.loader.find(stack[0].getClassName());
-        if (thrower != null && Loader.isProject(thrower) && !Goals.isAccident(thrown) && thrown.getCause() == null) {
+        StackTraceElement[] stack =
+                (StackTraceElement[])
+                        runner.guarded(thrown::getStackTrace, new StackTraceElement[0]);
+        Class<?> thrower =
+                stack.length == 0 ? null : catalog.target.loader.find(stack[0].getClassName());
+        if (thrower != null
+                && Loader.isProject(thrower)
+                && !Goals.isAccident(thrown)
+                && thrown.getCause() == null) {
             Object message = runner.guarded(thrown::getMessage, null);
-            if (message != null && isSpellable(message)) { checks.add(new Check(Check.Kind.MESSAGE, 0, Collections.emptyList(), JavaType.STRING, message)); }
+            if (message != null && isSpellable(message)) {
+                checks.add(
+                        new Check(
+                                Check.Kind.MESSAGE,
+                                0,
+                                Collections.emptyList(),
+                                JavaType.STRING,
+                                message));
+            }
         }
     }
 
     private void describe(int subject, List<Object> path, JavaType type, Object value, int depth) {
-        if (value == Check.FAILED || checks.size() >= MAX_CHECKS) { return; }
-        Object copy = isSpellable(value) ? value : runner.guarded(() -> copy(type, value), Check.FAILED);
+        if (value == Check.FAILED || checks.size() >= MAX_CHECKS) {
+            return;
+        }
+        Object copy =
+                isSpellable(value) ? value : runner.guarded(() -> copy(type, value), Check.FAILED);
         if (copy != Check.FAILED) {
             checks.add(new Check(Check.Kind.EQUALS, subject, path, type, copy));
             return;
         }
         if (value instanceof String) {
-            if (type.raw == String.class && !IDENTITY.matcher((String) value).find()) { follow(subject, path, value, method(type, "length"), 0); }
+            if (type.raw == String.class && !IDENTITY.matcher((String) value).find()) {
+                follow(subject, path, value, method(type, "length"), 0);
+            }
         } else if (depth > 0 || prints(value.getClass())) {
-            if (prints(value.getClass()) && !isUnordered(value)) { follow(subject, path, value, toString, 0); }
-            if (depth > 0) { describeParts(subject, path, type, value, depth - 1); }
+            if (prints(value.getClass()) && !isUnordered(value)) {
+                follow(subject, path, value, toString, 0);
+            }
+            if (depth > 0) {
+                describeParts(subject, path, type, value, depth - 1);
+            }
         }
-        if (subject == 0 && path.isEmpty()) { checks.add(new Check(Check.Kind.NOT_NULL, 0, path, type, null)); }
+        if (subject == 0 && path.isEmpty()) {
+            checks.add(new Check(Check.Kind.NOT_NULL, 0, path, type, null));
+        }
     }
 
-    private void describeParts(int subject, List<Object> path, JavaType type, Object value, int depth) {
+    private void describeParts(
+            int subject, List<Object> path, JavaType type, Object value, int depth) {
         if (type.raw.isArray()) {
             follow(subject, path, value, LENGTH, 0);
-            for (int i = 0; i < Math.min(4, Array.getLength(value)); i++) { describe(subject, longer(path, new Check.Index(i, false)), type.arguments[0], Array.get(value, i), depth); }
+            for (int i = 0; i < Math.min(4, Array.getLength(value)); i++) {
+                describe(
+                        subject,
+                        longer(path, new Check.Index(i, false)),
+                        type.arguments[0],
+                        Array.get(value, i),
+                        depth);
+            }
             // The last resort for a mutant that changes only the middle of a long array.
-            for (Member member : type.arguments[0].raw.isPrimitive() ? Members.declared(Arrays.class) : Collections.<Member>emptyList()) {
-                if (member.getName().equals("hashCode") && ((Method) member).getParameterTypes()[0] == type.raw) {
-                    follow(subject, path, value, new Operation(Operation.Kind.CALL, member, JavaType.of(int.class), type), 0);
+            for (Member member :
+                    type.arguments[0].raw.isPrimitive()
+                            ? Members.declared(Arrays.class)
+                            : Collections.<Member>emptyList()) {
+                if (member.getName().equals("hashCode")
+                        && ((Method) member).getParameterTypes()[0] == type.raw) {
+                    follow(
+                            subject,
+                            path,
+                            value,
+                            new Operation(
+                                    Operation.Kind.CALL, member, JavaType.of(int.class), type),
+                            0);
                 }
             }
             return;
         }
         for (Operation getter : getters(type)) {
-            if (path.isEmpty() || getter.result.isLiteral()) { follow(subject, path, value, getter, depth); }
+            if (path.isEmpty() || getter.result.isLiteral()) {
+                follow(subject, path, value, getter, depth);
+            }
         }
         if (List.class.isAssignableFrom(type.raw) && path.isEmpty()) {
             JavaType[] element = type.as(List.class).arguments;
             for (int i = 0; i < 2; i++) {
                 Check.Index index = new Check.Index(i, true);
-                describe(subject, longer(path, index), element.length == 0 ? JavaType.OBJECT : element[0].upper(), runner.guarded(() -> Check.follow(value, index), Check.FAILED), depth);
+                describe(
+                        subject,
+                        longer(path, index),
+                        element.length == 0 ? JavaType.OBJECT : element[0].upper(),
+                        runner.guarded(() -> Check.follow(value, index), Check.FAILED),
+                        depth);
             }
-        } else if (subject == 0 && path.isEmpty() && (type.raw == Stream.class || type.raw == IntStream.class)) {
+        } else if (subject == 0
+                && path.isEmpty()
+                && (type.raw == Stream.class || type.raw == IntStream.class)) {
             follow(subject, path, value, method(type, "toArray"), 0);
         }
     }
 
     private void follow(int subject, List<Object> path, Object value, Operation getter, int depth) {
         Object part = runner.guarded(() -> Check.follow(value, getter), Check.FAILED);
-        if (part != value) { describe(subject, longer(path, getter), getter.result, part, depth); }
+        if (part != value) {
+            describe(subject, longer(path, getter), getter.result, part, depth);
+        }
     }
 
     private static List<Object> longer(List<Object> path, Object step) {
@@ -201,7 +326,10 @@ final class Observer {
             try {
                 Class<?> owner = type.getMethod("toString").getDeclaringClass();
                 String name = owner.getName();
-                known = Loader.isProject(owner) || name.matches("java\\.(math\\..*|time\\.(?!format|Clock).*|net\\.UR.|lang\\.(String.*|Enum)|io\\.(StringWriter|CharArrayWriter)|util\\.(?!Date|.*Calendar|.*TimeZone|Scanner|regex\\.Matcher|concurrent\\.[^aC]).*)");
+                known =
+                        Loader.isProject(owner)
+                                || name.matches(
+                                        "java\\.(math\\..*|time\\.(?!format|Clock).*|net\\.UR.|lang\\.(String.*|Enum)|io\\.(StringWriter|CharArrayWriter)|util\\.(?!Date|.*Calendar|.*TimeZone|Scanner|regex\\.Matcher|concurrent\\.[^aC]).*)");
             } catch (NoSuchMethodException | LinkageError broken) {
                 known = false;
             }
@@ -213,34 +341,69 @@ final class Observer {
 
     /** Whether the JDK orders this by identity, or by chance. */
     private boolean isUnordered(Object value) {
-        boolean isHashed = (value instanceof Set || value instanceof Map) && !Loader.isProject(value.getClass()) && !value.getClass().getName().matches(".*(Linked|Tree|Enum).*");
-        return isHashed && (Boolean) runner.guarded(() -> {
-            Collection<?> keys = value instanceof Map ? ((Map<?, ?>) value).keySet() : (Set<?>) value;
-            boolean isSalted = value.getClass().getName().contains("ImmutableCollections") || value instanceof IdentityHashMap;
-            return keys.size() > 1 && (isSalted || !keys.stream().allMatch(it -> it instanceof String || it instanceof Number));
-        }, true);
+        boolean isHashed =
+                (value instanceof Set || value instanceof Map)
+                        && !Loader.isProject(value.getClass())
+                        && !value.getClass().getName().matches(".*(Linked|Tree|Enum).*");
+        return isHashed
+                && (Boolean)
+                        runner.guarded(
+                                () -> {
+                                    Collection<?> keys =
+                                            value instanceof Map
+                                                    ? ((Map<?, ?>) value).keySet()
+                                                    : (Set<?>) value;
+                                    boolean isSalted =
+                                            value.getClass()
+                                                            .getName()
+                                                            .contains("ImmutableCollections")
+                                                    || value instanceof IdentityHashMap;
+                                    return keys.size() > 1
+                                            && (isSalted
+                                                    || !keys.stream()
+                                                            .allMatch(
+                                                                    it ->
+                                                                            it instanceof String
+                                                                                    || it
+                                                                                            instanceof
+                                                                                            Number));
+                                },
+                                true);
     }
 
     private boolean isSpellable(Object value) {
         if (value instanceof String) {
             String text = (String) value;
-            return text.length() <= MAX_TEXT && (text.indexOf('@') < 0 && text.indexOf('$') < 0 || !IDENTITY.matcher(text).find());
+            return text.length() <= MAX_TEXT
+                    && (text.indexOf('@') < 0 && text.indexOf('$') < 0
+                            || !IDENTITY.matcher(text).find());
         }
-        if (value instanceof Enum) { return catalog.target.sees(((Enum<?>) value).getDeclaringClass()); }
-        return value instanceof Class ? catalog.target.sees((Class<?>) value) : value == null || JavaType.unbox(value.getClass()).isPrimitive();
+        if (value instanceof Enum) {
+            return catalog.target.sees(((Enum<?>) value).getDeclaringClass());
+        }
+        return value instanceof Class
+                ? catalog.target.sees((Class<?>) value)
+                : value == null || JavaType.unbox(value.getClass()).isPrimitive();
     }
 
     /** A copy of a short array or list of plain values. `FAILED` for anything else. */
     private Object copy(JavaType type, Object value) {
         boolean isList = value instanceof List && !Loader.isProject(value.getClass());
-        if (!isList && !type.raw.isArray()) { return Check.FAILED; }
+        if (!isList && !type.raw.isArray()) {
+            return Check.FAILED;
+        }
         Object elements = isList ? ((List<?>) value).toArray() : value;
         int length = Array.getLength(elements);
-        if (length > MAX_ELEMENTS) { return Check.FAILED; }
-        Object copy = Array.newInstance(isList ? Object.class : type.raw.getComponentType(), length);
+        if (length > MAX_ELEMENTS) {
+            return Check.FAILED;
+        }
+        Object copy =
+                Array.newInstance(isList ? Object.class : type.raw.getComponentType(), length);
         for (int i = 0; i < length; i++) {
             Object element = Array.get(elements, i);
-            if (!isSpellable(element)) { return Check.FAILED; }
+            if (!isSpellable(element)) {
+                return Check.FAILED;
+            }
             Array.set(copy, i, element);
         }
         return isList ? Arrays.asList((Object[]) copy) : copy;

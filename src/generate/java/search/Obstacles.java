@@ -1,18 +1,23 @@
 package jglean.search;
 
+import jglean.runtime.Guard;
+import jglean.runtime.Pipe;
+
 import java.lang.reflect.Member;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import jglean.runtime.Guard;
-import jglean.runtime.Pipe;
 
 /** What stopped the search, for the report and so that it does not run into the same wall again. */
 final class Obstacles {
-    /** A call that runs too long or takes too much memory counts as this many that a guard stops at once. */
+    /**
+     * A call that runs too long or takes too much memory counts as this many that a guard stops at
+     * once.
+     */
     private static final int COSTLY_STOP = 15;
+
     private static final int MAX_STOPS = 30 * COSTLY_STOP;
 
     private static final class Record {
@@ -22,7 +27,9 @@ final class Obstacles {
         int hangs;
         int completed;
 
-        Record(Operation operation) { this.operation = operation; }
+        Record(Operation operation) {
+            this.operation = operation;
+        }
     }
 
     private final Map<Member, Record> records = new LinkedHashMap<>();
@@ -38,7 +45,11 @@ final class Obstacles {
         return record;
     }
 
-    static boolean isCostly(Guard.Reason stop) { return stop == Guard.Reason.STEPS || stop == Guard.Reason.MEMORY || stop == Guard.Reason.HANG; }
+    static boolean isCostly(Guard.Reason stop) {
+        return stop == Guard.Reason.STEPS
+                || stop == Guard.Reason.MEMORY
+                || stop == Guard.Reason.HANG;
+    }
 
     void note(Node root, Runner.Outcome outcome) {
         Record last = of(root.operation);
@@ -50,7 +61,8 @@ final class Obstacles {
             record.stops += isCostly(outcome.stopped) ? COSTLY_STOP : 1;
             record.hangs += outcome.stopped == Guard.Reason.HANG ? 1 : 0;
             hasHung |= record.hangs > 0;
-        } else if (outcome.thrown instanceof NoClassDefFoundError && outcome.thrown.getCause() instanceof ClassNotFoundException) {
+        } else if (outcome.thrown instanceof NoClassDefFoundError
+                && outcome.thrown.getCause() instanceof ClassNotFoundException) {
             missing.add(outcome.thrown.getCause().getMessage());
         }
     }
@@ -58,11 +70,15 @@ final class Obstacles {
     /** A method that hung gets only small values from then on, and none after a second time. */
     boolean bars(Node root) {
         Record record = records.get(root.operation.member);
-        if (record != null && record.stops > MAX_STOPS + 2 * COSTLY_STOP * record.completed) { return true; }
+        if (record != null && record.stops > MAX_STOPS + 2 * COSTLY_STOP * record.completed) {
+            return true;
+        }
         if (hasHung) {
             for (Node.Slot slot : root.slots()) {
                 Record used = records.get(slot.node.operation.member);
-                if (used != null && (used.hangs > 1 || used.hangs == 1 && !isSmall(slot.node))) { return true; }
+                if (used != null && (used.hangs > 1 || used.hangs == 1 && !isSmall(slot.node))) {
+                    return true;
+                }
             }
         }
         return false;
@@ -71,7 +87,10 @@ final class Obstacles {
     private static boolean isSmall(Node call) {
         for (Node.Slot slot : call.slots()) {
             Object value = slot.node.value;
-            if (value instanceof Number && !(Math.abs(((Number) value).doubleValue()) <= 100) || value instanceof String && ((String) value).length() > 8) { return false; }
+            if (value instanceof Number && !(Math.abs(((Number) value).doubleValue()) <= 100)
+                    || value instanceof String && ((String) value).length() > 8) {
+                return false;
+            }
         }
         return true;
     }
@@ -81,13 +100,28 @@ final class Obstacles {
         for (Record record : records.values()) {
             Operation operation = record.operation;
             Class<?> owner = operation.member.getDeclaringClass();
-            for (Guard.Reason reason : record.reasons) { Pipe.tell("stopped", reason.ordinal(), owner.getName(), operation.signature()); }
+            for (Guard.Reason reason : record.reasons) {
+                Pipe.tell("stopped", reason.ordinal(), owner.getName(), operation.signature());
+            }
             for (JavaType input : catalog.target.owns(owner) ? operation.inputs : new JavaType[0]) {
-                boolean isObject = !input.isLiteral() && !input.raw.isArray() && input.raw != Class.class && !Catalog.isVague(input);
-                if (isObject && !Members.isInner(input.raw) && catalog.makers(input).isEmpty() && catalog.makers(input).stub == null) { unbuilt.add(input.raw.getName()); }
+                boolean isObject =
+                        !input.isLiteral()
+                                && !input.raw.isArray()
+                                && input.raw != Class.class
+                                && !Catalog.isVague(input);
+                if (isObject
+                        && !Members.isInner(input.raw)
+                        && catalog.makers(input).isEmpty()
+                        && catalog.makers(input).stub == null) {
+                    unbuilt.add(input.raw.getName());
+                }
             }
         }
-        for (String type : unbuilt) { Pipe.tell("unbuilt", type); }
-        for (String type : missing) { Pipe.tell("missing", type); }
+        for (String type : unbuilt) {
+            Pipe.tell("unbuilt", type);
+        }
+        for (String type : missing) {
+            Pipe.tell("missing", type);
+        }
     }
 }

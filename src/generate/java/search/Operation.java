@@ -17,7 +17,9 @@ final class Operation {
         CALL,
         /** Calls a method or sets a field of the first input, and gives that input. */
         STEP,
-        /** Implements an interface by a proxy. The methods in {@link #answered} return the inputs. */
+        /**
+         * Implements an interface by a proxy. The methods in {@link #answered} return the inputs.
+         */
         STUB,
         /** Implements an interface. Each method that returns something returns an input. */
         STAND_IN,
@@ -33,16 +35,24 @@ final class Operation {
     final Member member;
     final JavaType[] inputs;
     final JavaType result;
+
     /** For each input of a JDK member, values that it is known to take. May be null. */
     Object[][] samples;
+
     /** For each input of a stub, the name of the method that returns it. */
     String[] answered;
-    /** What a call costs in {@link Runner#work}, for the JDK's slow members, which have no probes. */
+
+    /**
+     * What a call costs in {@link Runner#work}, for the JDK's slow members, which have no probes.
+     */
     int work;
+
     /** A step with more than one is a loop. Each turn adds its number to the literal arguments. */
     int turns = 1;
+
     /** How often the search has built this, and how often that worked. */
     int tries;
+
     int successes;
 
     Operation(Kind kind, Member member, JavaType result, JavaType... inputs) {
@@ -52,16 +62,24 @@ final class Operation {
         this.result = result;
     }
 
-    JavaType input(int index) { return inputs[kind == Kind.ARRAY ? 0 : index]; }
+    JavaType input(int index) {
+        return inputs[kind == Kind.ARRAY ? 0 : index];
+    }
 
     /** The receiver of an inner class's constructor is its outer object. */
     boolean hasReceiver() {
-        return member instanceof Constructor ? Members.isInner(member.getDeclaringClass()) : member != null && !Modifier.isStatic(member.getModifiers());
+        return member instanceof Constructor
+                ? Members.isInner(member.getDeclaringClass())
+                : member != null && !Modifier.isStatic(member.getModifiers());
     }
 
-    boolean isFunction() { return kind.compareTo(Kind.STAND_IN) >= 0; }
+    boolean isFunction() {
+        return kind.compareTo(Kind.STAND_IN) >= 0;
+    }
 
-    Operation asStep() { return new Operation(Kind.STEP, member, inputs[0], inputs); }
+    Operation asStep() {
+        return new Operation(Kind.STEP, member, inputs[0], inputs);
+    }
 
     Operation repeated(int times) {
         Operation loop = asStep();
@@ -71,8 +89,14 @@ final class Operation {
 
     /** The name and the parameter types, with tabs between them. */
     String signature() {
-        StringBuilder signature = new StringBuilder(member instanceof Constructor ? "<init>" : member.getName());
-        for (Class<?> type : member instanceof Executable ? ((Executable) member).getParameterTypes() : new Class<?>[0]) { signature.append('\t').append(type.getName()); }
+        StringBuilder signature =
+                new StringBuilder(member instanceof Constructor ? "<init>" : member.getName());
+        for (Class<?> type :
+                member instanceof Executable
+                        ? ((Executable) member).getParameterTypes()
+                        : new Class<?>[0]) {
+            signature.append('\t').append(type.getName());
+        }
         return signature.toString();
     }
 }

@@ -1,5 +1,7 @@
 package jglean.search;
 
+import jglean.runtime.Pipe;
+
 import java.lang.reflect.Executable;
 import java.lang.reflect.Method;
 import java.util.Collections;
@@ -9,7 +11,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
-import jglean.runtime.Pipe;
 
 /** Gives Randoop what the search found: the values, the objects, and the methods that make them. */
 final class RandoopInputs {
@@ -29,25 +30,39 @@ final class RandoopInputs {
     void report(List<Chosen> suite) {
         for (Chosen test : suite) {
             Node root = test.found.root;
-            if (root.operation.member.getDeclaringClass() != catalog.target.type) { addMethod(root.operation); }
-            for (Node.Slot slot : root.slots()) {
-                if (slot.parent != null && slot.parent.parent == null) { addInput(slot); }
+            if (root.operation.member.getDeclaringClass() != catalog.target.type) {
+                addMethod(root.operation);
             }
-            if (!test.found.threw && root.isFresh() && catalog.target.type.isAssignableFrom(root.type().raw)) { addHelper(root, root.type()); }
+            for (Node.Slot slot : root.slots()) {
+                if (slot.parent != null && slot.parent.parent == null) {
+                    addInput(slot);
+                }
+            }
+            if (!test.found.threw
+                    && root.isFresh()
+                    && catalog.target.type.isAssignableFrom(root.type().raw)) {
+                addHelper(root, root.type());
+            }
         }
         for (Map.Entry<String, byte[]> compiled : new Javac(job).compile(helpers).entrySet()) {
             Pipe.tell("compiled", compiled.getKey());
             Pipe.send("bytes", compiled.getValue());
         }
-        for (Draft helper : helpers.methods) { Pipe.tell("method", helpers.qualifiedName() + "." + helper.name + "()"); }
+        for (Draft helper : helpers.methods) {
+            Pipe.tell("method", helpers.qualifiedName() + "." + helper.name + "()");
+        }
         Pipe.tell("source", helpers.methods.size(), helpers.text().source);
     }
 
     private void addInput(Node.Slot slot) {
         Node node = slot.node;
-        if (node.is(Operation.Kind.SAME) || node.value instanceof Boolean) { return; }
+        if (node.is(Operation.Kind.SAME) || node.value instanceof Boolean) {
+            return;
+        }
         if (node.value != null && node.type().isLiteral()) {
-            if (told.add(spelling.literal(node.value))) { Pipe.tell("literal", node.type().raw.getSimpleName(), Literals.encode(node.value)); }
+            if (told.add(spelling.literal(node.value))) {
+                Pipe.tell("literal", node.type().raw.getSimpleName(), Literals.encode(node.value));
+            }
         } else if (!node.isNull()) {
             addHelper(node, node.type());
         }
@@ -55,23 +70,46 @@ final class RandoopInputs {
 
     private void addHelper(Node node, JavaType type) {
         Draft plain = helper(node, type, false);
-        if (told.add(plain.head + plain.lines.stream().map(line -> line.text).collect(Collectors.joining()))) {
+        if (told.add(
+                plain.head
+                        + plain.lines.stream()
+                                .map(line -> line.text)
+                                .collect(Collectors.joining()))) {
             plain.explicit = helper(node, type, true);
-            plain.name = node.is(Operation.Kind.CONSTANT) ? Spelling.camel(type.raw.getSimpleName() + "_" + node.operation.member.getName()) : "some" + Spelling.capitalized(type.raw.getSimpleName().replace("[]", "s"));
+            plain.name =
+                    node.is(Operation.Kind.CONSTANT)
+                            ? Spelling.camel(
+                                    type.raw.getSimpleName()
+                                            + "_"
+                                            + node.operation.member.getName())
+                            : "some"
+                                    + Spelling.capitalized(
+                                            type.raw.getSimpleName().replace("[]", "s"));
             helpers.add(plain, spelling);
         }
     }
 
     private Draft helper(Node node, JavaType type, boolean isExplicit) {
-        Statements statements = new Statements(spelling, catalog, isExplicit, Collections.emptySet());
+        Statements statements =
+                new Statements(spelling, catalog, isExplicit, Collections.emptySet());
         statements.lines.add("return " + statements.write(node) + ";");
         return new Draft("public static " + spelling.name(type), statements);
     }
 
     private void addMethod(Operation operation) {
         Executable member = (Executable) operation.member;
-        StringJoiner signature = new StringJoiner(",", member.getDeclaringClass().getName() + (member instanceof Method ? "." + member.getName() : "") + "(", ")");
-        for (Class<?> parameter : member.getParameterTypes()) { signature.add(parameter.getTypeName()); }
-        if (catalog.target.sees(member.getDeclaringClass()) && told.add(signature.toString())) { Pipe.tell("method", signature); }
+        StringJoiner signature =
+                new StringJoiner(
+                        ",",
+                        member.getDeclaringClass().getName()
+                                + (member instanceof Method ? "." + member.getName() : "")
+                                + "(",
+                        ")");
+        for (Class<?> parameter : member.getParameterTypes()) {
+            signature.add(parameter.getTypeName());
+        }
+        if (catalog.target.sees(member.getDeclaringClass()) && told.add(signature.toString())) {
+            Pipe.tell("method", signature);
+        }
     }
 }

@@ -4,5 +4,7 @@ package jglean.search;
 final class Refusal extends RuntimeException {
     private static final long serialVersionUID = 1;
 
-    Refusal(String message) { super(message); }
+    Refusal(String message) {
+        super(message);
+    }
 }

@@ -1,5 +1,9 @@
 package jglean.search;
 
+import jglean.runtime.Coverage;
+import jglean.runtime.Guard;
+import jglean.runtime.Stubs;
+
 import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
@@ -11,17 +15,17 @@ import java.util.Arrays;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Callable;
-import jglean.runtime.Coverage;
-import jglean.runtime.Guard;
-import jglean.runtime.Stubs;
 
 /** Evaluates expressions under the guards. */
 final class Runner {
     static final int MAX_STEPS = 100_000;
+
     /** As many steps as take about the time of one short call. */
     private static final int STEPS_PER_UNIT = 400;
+
     private static final int STEPS_PER_TURN = 4;
     private static final int OUT_OF_MEMORY_UNITS = 1000;
+
     /** Only a JVM of Java 16 or later can call the default methods of a stand-in. */
     private static final Method INVOKE_DEFAULT = invokeDefault();
 
@@ -29,34 +33,45 @@ final class Runner {
     static final class Outcome {
         /** By position. */
         Object[] values;
+
         /** The node that threw or was stopped, if one did. */
         Node failed;
+
         Throwable thrown;
         Guard.Reason stopped;
         long steps;
         boolean readClock;
+
         /** Whether a test can do this: all went well, or the last call threw an exception. */
         boolean isUsable;
     }
 
-    /** The work done so far. The budget counts this and not time, so that a seed fixes the result. */
+    /**
+     * The work done so far. The budget counts this and not time, so that a seed fixes the result.
+     */
     long work;
+
     Members members;
 
     private final Set<Integer> hung;
     private Outcome outcome;
 
-    Runner(Job job) { hung = job.hung(); }
+    Runner(Job job) {
+        hung = job.hung();
+    }
 
     private static Method invokeDefault() {
         try {
-            return InvocationHandler.class.getMethod("invokeDefault", Object.class, Method.class, Object[].class);
+            return InvocationHandler.class.getMethod(
+                    "invokeDefault", Object.class, Method.class, Object[].class);
         } catch (NoSuchMethodException earlierJava) {
             return null;
         }
     }
 
-    Outcome run(Node root) { return run(root, MAX_STEPS, true); }
+    Outcome run(Node root) {
+        return run(root, MAX_STEPS, true);
+    }
 
     /** Without `callsRoot` it only builds the inputs of the last call. */
     Outcome run(Node root, long maxSteps, boolean callsRoot) {
@@ -66,7 +81,11 @@ final class Runner {
         Coverage.clear();
         try {
             begin(maxSteps);
-            if (callsRoot) { evaluate(root, 0); } else { inputs(root, 0); }
+            if (callsRoot) {
+                evaluate(root, 0);
+            } else {
+                inputs(root, 0);
+            }
         } catch (InvocationTargetException thrown) {
             result.thrown = thrown.getCause();
         } catch (ReflectiveOperationException | RuntimeException | Error unfit) {
@@ -94,7 +113,9 @@ final class Runner {
             work += OUT_OF_MEMORY_UNITS;
             return Guard.Reason.MEMORY;
         }
-        return Guard.reason == null && thrown instanceof StackOverflowError ? Guard.Reason.STEPS : Guard.reason;
+        return Guard.reason == null && thrown instanceof StackOverflowError
+                ? Guard.Reason.STEPS
+                : Guard.reason;
     }
 
     /** Runs project code outside a case. Gives `otherwise` if that throws or is stopped. */
@@ -116,7 +137,10 @@ final class Runner {
         Object[] inputs = new Object[node.inputs.length];
         int next = position + 1;
         for (int i = 0; i < inputs.length; i++) {
-            inputs[i] = node.inputs[i].is(Operation.Kind.SAME) ? inputs[0] : evaluate(node.inputs[i], next);
+            inputs[i] =
+                    node.inputs[i].is(Operation.Kind.SAME)
+                            ? inputs[0]
+                            : evaluate(node.inputs[i], next);
             next += node.inputs[i].size;
         }
         return inputs;
@@ -143,7 +167,9 @@ final class Runner {
 
     private Object loop(Node step, Object[] inputs) throws ReflectiveOperationException {
         for (int turn = 0; turn < step.operation.turns; turn++) {
-            for (int i = 1; i < inputs.length; i++) { inputs[i] = step.inputs[i].counts() ? step.inputs[i].valueInTurn(turn) : inputs[i]; }
+            for (int i = 1; i < inputs.length; i++) {
+                inputs[i] = step.inputs[i].counts() ? step.inputs[i].valueInTurn(turn) : inputs[i];
+            }
             Guard.steps += STEPS_PER_TURN;
             call(step.operation, inputs);
         }
@@ -154,33 +180,52 @@ final class Runner {
         switch (operation.kind) {
             case ARRAY:
                 Object array = Array.newInstance(operation.inputs[0].raw, inputs.length);
-                for (int i = 0; i < inputs.length; i++) { Array.set(array, i, inputs[i]); }
+                for (int i = 0; i < inputs.length; i++) {
+                    Array.set(array, i, inputs[i]);
+                }
                 return array;
             case CONSTANT:
                 return ((Field) operation.member).get(null);
             case STUB:
                 Object[] answers = new Object[2 * inputs.length];
-                for (int i = 0; i < answers.length; i++) { answers[i] = i % 2 == 0 ? operation.answered[i / 2] : inputs[i / 2]; }
+                for (int i = 0; i < answers.length; i++) {
+                    answers[i] = i % 2 == 0 ? operation.answered[i / 2] : inputs[i / 2];
+                }
                 return Stubs.stub(operation.result.raw, answers);
             case CALL:
                 return call(operation, inputs);
             case STEP:
-                if (operation.member instanceof Field) { ((Field) operation.member).set(inputs[0], inputs[1]); } else { call(operation, inputs); }
+                if (operation.member instanceof Field) {
+                    ((Field) operation.member).set(inputs[0], inputs[1]);
+                } else {
+                    call(operation, inputs);
+                }
                 return inputs[0];
             default:
                 Class<?> type = operation.result.raw;
-                return Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, new StandIn(operation, inputs));
+                return Proxy.newProxyInstance(
+                        type.getClassLoader(),
+                        new Class<?>[] {type},
+                        new StandIn(operation, inputs));
         }
     }
 
-    private static Object call(Operation operation, Object[] inputs) throws ReflectiveOperationException {
-        if (operation.member instanceof Constructor) { return ((Constructor<?>) operation.member).newInstance(inputs); }
+    private static Object call(Operation operation, Object[] inputs)
+            throws ReflectiveOperationException {
+        if (operation.member instanceof Constructor) {
+            return ((Constructor<?>) operation.member).newInstance(inputs);
+        }
         Method method = (Method) operation.member;
-        if (operation.hasReceiver()) { return method.invoke(inputs[0], Arrays.copyOfRange(inputs, 1, inputs.length)); }
+        if (operation.hasReceiver()) {
+            return method.invoke(inputs[0], Arrays.copyOfRange(inputs, 1, inputs.length));
+        }
         Guard.wroteStatic = false;
         Object result = method.invoke(null, inputs);
         // Such a setter would change what the project's other tests see.
-        if (Guard.wroteStatic && (method.getReturnType() == void.class || method.getName().startsWith("set"))) { Guard.avoid(Guard.Reason.GLOBAL.ordinal()); }
+        if (Guard.wroteStatic
+                && (method.getReturnType() == void.class || method.getName().startsWith("set"))) {
+            Guard.avoid(Guard.Reason.GLOBAL.ordinal());
+        }
         return result;
     }
 
@@ -188,13 +233,20 @@ final class Runner {
         private final Operation operation;
         private final Object[] inputs;
 
-        StandIn(Operation operation, Object[] inputs) { this.operation = operation; this.inputs = inputs; }
+        StandIn(Operation operation, Object[] inputs) {
+            this.operation = operation;
+            this.inputs = inputs;
+        }
 
         @Override
         public Object invoke(Object proxy, Method method, Object[] arguments) throws Throwable {
             if (method.getDeclaringClass() == Object.class) {
                 int identity = System.identityHashCode(proxy);
-                return arguments != null ? (Object) (proxy == arguments[0]) : method.getName().equals("hashCode") ? (Object) identity : "StandIn@" + Integer.toHexString(identity);
+                return arguments != null
+                        ? (Object) (proxy == arguments[0])
+                        : method.getName().equals("hashCode")
+                                ? (Object) identity
+                                : "StandIn@" + Integer.toHexString(identity);
             }
             if (method.isDefault()) {
                 try {
@@ -211,18 +263,25 @@ final class Runner {
         private Object answer(Method method, Object[] arguments) {
             int index = 0;
             for (Operation each : members.abstractMethods(operation.result)) {
-                if (each.member.getName().equals(method.getName()) && each.inputs.length == method.getParameterCount() + 1) {
+                if (each.member.getName().equals(method.getName())
+                        && each.inputs.length == method.getParameterCount() + 1) {
                     // A lambda casts its arguments.
-                    for (int i = 1; i < each.inputs.length; i++) { JavaType.box(each.inputs[i].raw).cast(arguments[i - 1]); }
+                    for (int i = 1; i < each.inputs.length; i++) {
+                        JavaType.box(each.inputs[i].raw).cast(arguments[i - 1]);
+                    }
                     break;
                 }
                 index += each.result.raw == void.class ? 0 : 1;
             }
             switch (operation.kind) {
-                case IDENTITY: return arguments[0];
-                case EQUALS: return Objects.equals(arguments[0], inputs[0]);
-                case THROWS: throw new IllegalStateException();
-                default: return method.getReturnType() == void.class ? null : inputs[index];
+                case IDENTITY:
+                    return arguments[0];
+                case EQUALS:
+                    return Objects.equals(arguments[0], inputs[0]);
+                case THROWS:
+                    throw new IllegalStateException();
+                default:
+                    return method.getReturnType() == void.class ? null : inputs[index];
             }
         }
     }

@@ -1,5 +1,8 @@
 package jglean.search;
 
+import jglean.runtime.Coverage;
+import jglean.runtime.Guard;
+
 import java.lang.reflect.Executable;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -12,23 +15,30 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
-import jglean.runtime.Coverage;
-import jglean.runtime.Guard;
 
 /** Evolves calls: first to reach branches, then also to tell the class from its mutants. */
 final class Search {
     static final int MAX_NODES = 90;
+
     /** In units of {@link Runner#work}, for each phase. */
     private static final int BASE_BUDGET = 20_000;
+
     private static final int BUDGET_PER_SITE = 100;
     private static final int MAX_BUDGET = 70_000;
+
     /** A phase ends early once this part of its budget has brought nothing. */
     private static final double PATIENCE = 0.5;
+
     private static final int CHILDREN = 6;
     private static final int MAX_ENTRIES = 1500;
     private static final int EAGER_KILL_TRIES = 12;
-    /** While more than this share of the branches is missed, a phase that gained one is followed by another. */
+
+    /**
+     * While more than this share of the branches is missed, a phase that gained one is followed by
+     * another.
+     */
     private static final double TOLERATED_MISSES = 0.08;
+
     private static final int MAX_EXTRA_PHASES = 3;
     private static final int TRIES_PER_CALLER = 6;
 
@@ -48,18 +58,26 @@ final class Search {
         final Node receiver;
         int returns;
 
-        Entry(Operation operation, Node receiver) { this.operation = operation; this.receiver = receiver; }
+        Entry(Operation operation, Node receiver) {
+            this.operation = operation;
+            this.receiver = receiver;
+        }
     }
 
     private final List<Entry> entries = new ArrayList<>();
+
     /** Methods of other classes that are known to call this one. */
     private final List<Entry> callers = new ArrayList<>();
+
     private final Set<String> followed = new HashSet<>();
     private final List<Case> corpus = new ArrayList<>();
+
     /** Cases that make no test, or are new only to other classes. They lead to valid arguments. */
     private final List<Case> detours = new ArrayList<>();
+
     /** For each feature, the orders of magnitude of its hits so far. */
     private final byte[] seen = new byte[Coverage.hits.length];
+
     private final Case[] best = new Case[Goals.count()];
     private final Frontier frontier;
     private final int[] killTries = new int[2 * Coverage.sites.length];
@@ -74,27 +92,40 @@ final class Search {
         mutator = new Mutator(builder);
         judge = new Judge(runner, catalog);
         frontier = new Frontier(builder, best);
-        budget = job.number("effort") * Math.min(MAX_BUDGET, BASE_BUDGET + BUDGET_PER_SITE * Coverage.sites.length);
+        budget =
+                job.number("effort")
+                        * Math.min(
+                                MAX_BUDGET, BASE_BUDGET + BUDGET_PER_SITE * Coverage.sites.length);
         lastCall = job.number("lastCall");
-        for (Operation entry : catalog.entries()) { entries.add(new Entry(entry, null)); }
+        for (Operation entry : catalog.entries()) {
+            entries.add(new Entry(entry, null));
+        }
     }
 
     /** The simplest case for each goal. */
     List<Case> run() {
-        for (int i = 0; i < 3 * entries.size() && Guard.calls() < lastCall; i++) { attempt(entries.get(i % entries.size())); }
+        for (int i = 0; i < 3 * entries.size() && Guard.calls() < lastCall; i++) {
+            attempt(entries.get(i % entries.size()));
+        }
         evolve();
         double before = 2;
-        for (int phase = 0; phase < MAX_EXTRA_PHASES && missed() > TOLERATED_MISSES && missed() < before; phase++) {
+        for (int phase = 0;
+                phase < MAX_EXTRA_PHASES && missed() > TOLERATED_MISSES && missed() < before;
+                phase++) {
             before = missed();
             // Whoever lifts the guards has vouched for the class, and not for all that use it.
-            if (phase == 0 && target.job.is("guarded")) { addCallers(); }
+            if (phase == 0 && target.job.is("guarded")) {
+                addCallers();
+            }
             builder.stubsFreely = true;
             evolve();
         }
         isKilling = true;
         List<Case> found = new ArrayList<>(corpus);
         found.sort(Comparator.comparingInt(it -> it.cost));
-        for (Case each : found) { hunt(each, -1); }
+        for (Case each : found) {
+            hunt(each, -1);
+        }
         evolve();
         Set<Case> winners = new LinkedHashSet<>(Arrays.asList(best));
         winners.remove(null);
@@ -120,11 +151,17 @@ final class Search {
         List<Entry> untried = new ArrayList<>();
         for (Operation method : builder.catalog.entries(target.callers())) {
             // What a static setter changes stays changed for all later cases.
-            if (!Members.isStatic(method.member) || !method.member.getName().matches("main|(set|reset|clear|register|install|init).*")) { untried.add(new Entry(method, null)); }
+            if (!Members.isStatic(method.member)
+                    || !method.member
+                            .getName()
+                            .matches("main|(set|reset|clear|register|install|init).*")) {
+                untried.add(new Entry(method, null));
+            }
         }
         long end = runner.work + budget / 2;
         for (int round = 0; round < TRIES_PER_CALLER; round++) {
-            for (Iterator<Entry> each = untried.iterator(); each.hasNext() && runner.work < end && Guard.calls() < lastCall; ) {
+            for (Iterator<Entry> each = untried.iterator();
+                    each.hasNext() && runner.work < end && Guard.calls() < lastCall; ) {
                 Entry entry = each.next();
                 attempt(entry);
                 if (entry.returns > 0 && reachedTarget()) {
@@ -137,7 +174,9 @@ final class Search {
 
     private static boolean reachedTarget() {
         for (int i = 0; i < Coverage.touchedCount; i++) {
-            if (Coverage.touched[i] < Coverage.sites.length * Coverage.OUTCOMES) { return true; }
+            if (Coverage.touched[i] < Coverage.sites.length * Coverage.OUTCOMES) {
+                return true;
+            }
         }
         return false;
     }
@@ -145,7 +184,8 @@ final class Search {
     private void evolve() {
         long end = runner.work + budget;
         lastGain = runner.work;
-        while (runner.work < Math.min(end, lastGain + PATIENCE * budget) && Guard.calls() < lastCall) {
+        while (runner.work < Math.min(end, lastGain + PATIENCE * budget)
+                && Guard.calls() < lastCall) {
             int draw = builder.random.nextInt(100);
             int site = draw < 50 ? frontier.next(isKilling) : -1;
             if (site >= 0) {
@@ -166,14 +206,22 @@ final class Search {
     }
 
     private Case recent(List<Case> cases) {
-        return cases.get(Math.max(builder.random.nextInt(cases.size()), builder.random.nextInt(cases.size())));
+        return cases.get(
+                Math.max(
+                        builder.random.nextInt(cases.size()),
+                        builder.random.nextInt(cases.size())));
     }
 
     private void attempt(Entry entry) {
         Node call = builder.call(entry.operation, entry.receiver, 0);
         Runner.Outcome outcome = consider(call, -1);
         // With many inputs, one or another nearly always fails. So keep those that worked.
-        for (int repairs = 2; repairs < call.inputs.length && outcome != null && outcome.failed != null && outcome.failed != call; repairs++) {
+        for (int repairs = 2;
+                repairs < call.inputs.length
+                        && outcome != null
+                        && outcome.failed != null
+                        && outcome.failed != call;
+                repairs++) {
             call = mutator.without(call, outcome.failed);
             outcome = consider(call, -1);
         }
@@ -187,7 +235,9 @@ final class Search {
             runner.run(parent.root);
             Coverage.log = null;
         }
-        for (int i = 0; i < CHILDREN; i++) { consider(mutator.mutate(parent, site), site); }
+        for (int i = 0; i < CHILDREN; i++) {
+            consider(mutator.mutate(parent, site), site);
+        }
     }
 
     /** Runs a call, and keeps it if it brings something. Null if it was not run. */
@@ -201,10 +251,17 @@ final class Search {
         if (!outcome.isUsable) {
             // An input that threw is a case by itself.
             Node failed = outcome.failed;
-            if (outcome.stopped == null && outcome.thrown instanceof Exception && failed.operation.member instanceof Executable && Loader.isProject(failed.operation.member.getDeclaringClass()) && novelty(false) > 0) {
+            if (outcome.stopped == null
+                    && outcome.thrown instanceof Exception
+                    && failed.operation.member instanceof Executable
+                    && Loader.isProject(failed.operation.member.getDeclaringClass())
+                    && novelty(false) > 0) {
                 consider(failed.is(Operation.Kind.STEP) ? asCall(failed) : failed, -1);
-            } else if (failed == root && !Obstacles.isCostly(outcome.stopped) && novelty(true) == 2) {
-                // No test can make this call, but one much like it may get past the guard or the error.
+            } else if (failed == root
+                    && !Obstacles.isCostly(outcome.stopped)
+                    && novelty(true) == 2) {
+                // No test can make this call, but one much like it may get past the guard or the
+                // error.
                 detours.add(new Case(root, outcome, target));
             }
             return outcome;
@@ -213,33 +270,60 @@ final class Search {
         int novelty = novelty(true);
         boolean isNearer = frontier.offer(found);
         BitSet first = new BitSet();
-        if (novelty == 2) { found.goals.stream().filter(goal -> best[goal] == null).forEach(first::set); }
+        if (novelty == 2) {
+            found.goals.stream().filter(goal -> best[goal] == null).forEach(first::set);
+        }
         boolean isSimpler = claim(found);
-        if (novelty > 0 || isSimpler) { (novelty == 1 && !isSimpler ? detours : corpus).add(found); }
-        if (novelty > 0 || isSimpler || isNearer || root.operation.successes <= 2) { learn(found, outcome); }
-        if (isKilling) { hunt(found, site); }
+        if (novelty > 0 || isSimpler) {
+            (novelty == 1 && !isSimpler ? detours : corpus).add(found);
+        }
+        if (novelty > 0 || isSimpler || isNearer || root.operation.successes <= 2) {
+            learn(found, outcome);
+        }
+        if (isKilling) {
+            hunt(found, site);
+        }
         for (Node.Slot slot : first.isEmpty() ? Collections.<Node.Slot>emptyList() : root.slots()) {
-            if (slot.node.operation.turns > 1 && target.owns(slot.node.operation.member.getDeclaringClass())) { unroll(slot.node, first); }
+            if (slot.node.operation.turns > 1
+                    && target.owns(slot.node.operation.member.getDeclaringClass())) {
+                unroll(slot.node, first);
+            }
         }
         return outcome;
     }
 
-    /** A loop may have counted its way to a value that one call can be given. Tries the turn that first meets a goal. */
+    /**
+     * A loop may have counted its way to a value that one call can be given. Tries the turn that
+     * first meets a goal.
+     */
     private void unroll(Node loop, BitSet goals) {
         int enough = loop.operation.turns;
         for (int tooFew = 0; tooFew + 1 < enough; ) {
             int turns = (tooFew + enough) / 2;
             Case shorter = judge.run(loop.repeated(turns));
-            if (shorter != null && shorter.goals.intersects(goals)) { enough = turns; } else { tooFew = turns; }
+            if (shorter != null && shorter.goals.intersects(goals)) {
+                enough = turns;
+            } else {
+                tooFew = turns;
+            }
         }
         consider(asCall(loop.turn(enough - 1)), -1);
     }
 
     private Node asCall(Node step) {
         for (Operation method : builder.catalog.members.of(step.operation.inputs[0])) {
-            if (method.member.equals(step.operation.member) && Arrays.equals(method.inputs, step.operation.inputs)) { return Node.of(method, step.inputs); }
+            if (method.member.equals(step.operation.member)
+                    && Arrays.equals(method.inputs, step.operation.inputs)) {
+                return Node.of(method, step.inputs);
+            }
         }
-        return Node.of(new Operation(Operation.Kind.CALL, step.operation.member, JavaType.of(void.class), step.operation.inputs), step.inputs);
+        return Node.of(
+                new Operation(
+                        Operation.Kind.CALL,
+                        step.operation.member,
+                        JavaType.of(void.class),
+                        step.operation.inputs),
+                step.inputs);
     }
 
     /** 2 if the last run was new to the class under test, 1 if only to another class, else 0. */
@@ -261,7 +345,9 @@ final class Search {
     /** Makes a case the best for the goals that it meets more simply. True if it does by far. */
     private boolean claim(Case found) {
         boolean isMuchSimpler = false;
-        for (int goal = found.goals.nextSetBit(0); goal >= 0; goal = found.goals.nextSetBit(goal + 1)) {
+        for (int goal = found.goals.nextSetBit(0);
+                goal >= 0;
+                goal = found.goals.nextSetBit(goal + 1)) {
             Case old = best[goal];
             double limit = old == null ? Double.MAX_VALUE : old.price() * 0.9;
             if (found.cost < limit && judge.isStable(found) && found.price() < limit) {
@@ -277,32 +363,49 @@ final class Search {
         Node root = found.root;
         builder.literals.learn(outcome.values[0]);
         if (found.resultClass == null) {
-            for (Node input : root.inputs) { builder.prove(input); }
+            for (Node input : root.inputs) {
+                builder.prove(input);
+            }
             return;
         }
         builder.prove(root);
         // Iterators, views and the like are reached only through the method that returns them.
         boolean isHidden = target.owns(found.resultClass) && found.resultClass != root.type().raw;
-        String key = root.type() + (found.resultClass.isSynthetic() ? root.operation.member.toString() : found.resultClass.getName());
+        String key =
+                root.type()
+                        + (found.resultClass.isSynthetic()
+                                ? root.operation.member.toString()
+                                : found.resultClass.getName());
         if (isHidden && entries.size() < MAX_ENTRIES && followed.add(key)) {
-            for (Operation method : mutator.calls(root.type(), found.resultClass)) { entries.add(new Entry(method, root)); }
+            for (Operation method : mutator.calls(root.type(), found.resultClass)) {
+                entries.add(new Entry(method, root));
+            }
         }
     }
 
     /** Tries a case on the living mutants that it infects. Those that resist get fewer tries. */
     private void hunt(Case found, int site) {
         boolean hasKilled = false;
-        for (int mutant = found.infected.nextSetBit(0); mutant >= 0; mutant = found.infected.nextSetBit(mutant + 1)) {
-            if (best[Goals.killing(mutant)] != null) { continue; }
+        for (int mutant = found.infected.nextSetBit(0);
+                mutant >= 0;
+                mutant = found.infected.nextSetBit(mutant + 1)) {
+            if (best[Goals.killing(mutant)] != null) {
+                continue;
+            }
             frontier.infects(found, mutant);
             int tries = ++killTries[mutant];
-            boolean isWorthIt = tries <= EAGER_KILL_TRIES || mutant >> 1 == site || builder.random.nextInt(tries) < EAGER_KILL_TRIES;
+            boolean isWorthIt =
+                    tries <= EAGER_KILL_TRIES
+                            || mutant >> 1 == site
+                            || builder.random.nextInt(tries) < EAGER_KILL_TRIES;
             if (isWorthIt && judge.kills(found, mutant) != null) {
                 best[Goals.killing(mutant)] = found;
                 lastGain = runner.work;
                 hasKilled = true;
             }
         }
-        if (hasKilled) { corpus.add(found); }
+        if (hasKilled) {
+            corpus.add(found);
+        }
     }
 }

@@ -1,8 +1,9 @@
 package jglean.search;
 
+import jglean.runtime.Guard;
+
 import java.util.Locale;
 import java.util.TimeZone;
-import jglean.runtime.Guard;
 
 /** A time, zone and locale. What differs between two of them is not asserted. */
 enum Setting {

@@ -1,5 +1,8 @@
 package jglean.search;
 
+import jglean.runtime.Guard;
+import jglean.runtime.Pipe;
+
 import java.io.IOException;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Member;
@@ -15,22 +18,25 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
-import jglean.runtime.Guard;
-import jglean.runtime.Pipe;
 
 /** The class under test, and what a test of it can see. */
 final class Target {
     final Job job;
     final Loader loader;
     final Class<?> type;
+
     /** The class and those of its nested classes that a test can name. */
     final List<Class<?>> family = new ArrayList<>();
+
     /** The types that its code asks about with `instanceof`, or casts to. */
     final List<Class<?>> tested;
+
     /** Its class literals. */
     final List<Class<?>> mentioned;
+
     /** The static fields that its code reads, as `owner.name`. */
     final Set<String> constants;
+
     /** The instance methods that its code calls, likewise. */
     final Set<String> called;
 
@@ -56,7 +62,9 @@ final class Target {
     }
 
     private Class<?> initialize(String name) {
-        if (job.hung().contains(Guard.begin(Long.MAX_VALUE))) { throw new Refusal("its static initializer hangs"); }
+        if (job.hung().contains(Guard.begin(Long.MAX_VALUE))) {
+            throw new Refusal("its static initializer hangs");
+        }
         try {
             Class<?> loaded = Class.forName(name, true, loader);
             loaded.getDeclaredMethods();
@@ -66,37 +74,56 @@ final class Target {
         } catch (ClassNotFoundException | NoClassDefFoundError missing) {
             throw new Refusal("the class path lacks " + missing.getMessage().replace('/', '.'));
         } catch (Error failure) {
-            throw new Refusal("its static initializer failed: " + (failure.getCause() == null ? failure : failure.getCause()));
+            throw new Refusal(
+                    "its static initializer failed: "
+                            + (failure.getCause() == null ? failure : failure.getCause()));
         } finally {
             Guard.end();
         }
     }
 
     private void addFamily(Class<?> member) {
-        if (!sees(member)) { return; }
+        if (!sees(member)) {
+            return;
+        }
         family.add(member);
         Class<?>[] nested = member.getDeclaredClasses();
         Arrays.sort(nested, Comparator.comparing(Class::getName));
-        for (Class<?> each : nested) { addFamily(each); }
+        for (Class<?> each : nested) {
+            addFamily(each);
+        }
     }
 
     List<Class<?>> testedBelow(Class<?> parent) {
-        return testedByParent.computeIfAbsent(parent, key -> tested.stream().filter(it -> it != parent && parent.isAssignableFrom(it)).collect(Collectors.toList()));
+        return testedByParent.computeIfAbsent(
+                parent,
+                key ->
+                        tested.stream()
+                                .filter(it -> it != parent && parent.isAssignableFrom(it))
+                                .collect(Collectors.toList()));
     }
 
     /** The classes that may make a type: its subtypes, and those with a member that gives one. */
-    List<Class<?>> makersOf(Class<?> wanted) { return ask("makers", wanted.getName()); }
+    List<Class<?>> makersOf(Class<?> wanted) {
+        return ask("makers", wanted.getName());
+    }
 
     /** The public classes through which the project uses this one. */
-    List<Class<?>> callers() { return ask("callers", ""); }
+    List<Class<?>> callers() {
+        return ask("callers", "");
+    }
 
-    private List<Class<?>> ask(String kind, String question) { return visibleAmong(Arrays.asList(Pipe.askText(kind, question).split("\n"))); }
+    private List<Class<?>> ask(String kind, String question) {
+        return visibleAmong(Arrays.asList(Pipe.askText(kind, question).split("\n")));
+    }
 
     private List<Class<?>> visibleAmong(List<String> names) {
         List<Class<?>> found = new ArrayList<>();
         for (String name : names) {
             Class<?> named = name.isEmpty() ? null : loader.find(name);
-            if (named != null && sees(named)) { found.add(named); }
+            if (named != null && sees(named)) {
+                found.add(named);
+            }
         }
         return found;
     }
@@ -107,13 +134,24 @@ final class Target {
     }
 
     boolean sees(Class<?> other) {
-        if (other.isArray()) { return sees(other.getComponentType()); }
-        if (other.isPrimitive()) { return true; }
+        if (other.isArray()) {
+            return sees(other.getComponentType());
+        }
+        if (other.isPrimitive()) {
+            return true;
+        }
         try {
             String name = other.getName();
-            boolean isInternal = !Loader.isProject(other) && (name.startsWith("sun.") || name.startsWith("jdk.") || name.startsWith("com.sun."));
-            return !isInternal && !other.isSynthetic() && other.getCanonicalName() != null && allows(other.getModifiers(), other)
-                && (other.getDeclaringClass() == null || sees(other.getDeclaringClass()));
+            boolean isInternal =
+                    !Loader.isProject(other)
+                            && (name.startsWith("sun.")
+                                    || name.startsWith("jdk.")
+                                    || name.startsWith("com.sun."));
+            return !isInternal
+                    && !other.isSynthetic()
+                    && other.getCanonicalName() != null
+                    && allows(other.getModifiers(), other)
+                    && (other.getDeclaringClass() == null || sees(other.getDeclaringClass()));
         } catch (LinkageError broken) {
             return false;
         }
@@ -124,7 +162,10 @@ final class Target {
     }
 
     private boolean allows(int modifiers, Class<?> owner) {
-        return Modifier.isPublic(modifiers) || seesPackage && !Modifier.isPrivate(modifiers) && packageOf(owner).equals(packageName);
+        return Modifier.isPublic(modifiers)
+                || seesPackage
+                        && !Modifier.isPrivate(modifiers)
+                        && packageOf(owner).equals(packageName);
     }
 
     static String packageOf(Class<?> type) {
@@ -138,7 +179,9 @@ final class Target {
             return parent == null ? JavaType.OBJECT : visible(wanted.as(parent));
         }
         for (JavaType argument : wanted.arguments) {
-            if (visible(argument) != argument) { return JavaType.of(wanted.raw); }
+            if (visible(argument) != argument) {
+                return JavaType.of(wanted.raw);
+            }
         }
         return wanted;
     }
@@ -148,7 +191,13 @@ final class Target {
         StringBuilder key = new StringBuilder(executable.getDeclaringClass().getName()).append(' ');
         key.append(executable instanceof Method ? executable.getName() : "<init>");
         for (Class<?> parameter : executable.getParameterTypes()) {
-            key.append(' ').append(parameter == String.class ? "String" : parameter == String[].class ? "String[]" : parameter.getTypeName());
+            key.append(' ')
+                    .append(
+                            parameter == String.class
+                                    ? "String"
+                                    : parameter == String[].class
+                                            ? "String[]"
+                                            : parameter.getTypeName());
         }
         String[] names = parameterNames.get(key.toString());
         return names == null || index >= names.length ? null : names[index];

@@ -11,6 +11,7 @@ import java.util.Collections;
 final class TestName {
     final String action;
     final String outcome;
+
     /** What stands out among the inputs. May be empty. */
     final String condition;
 
@@ -22,39 +23,86 @@ final class TestName {
 
     private static String action(Node call, Target target) {
         Member member = call.operation.member;
-        Class<?> owner = call.operation.hasReceiver() && member instanceof Method ? call.inputs[0].type().raw : member.getDeclaringClass();
+        Class<?> owner =
+                call.operation.hasReceiver() && member instanceof Method
+                        ? call.inputs[0].type().raw
+                        : member.getDeclaringClass();
         String name = member instanceof Constructor ? "constructor" : member.getName();
-        if (target.type.isAssignableFrom(owner)) { return name; }
-        Member source = call.operation.hasReceiver() && !target.owns(owner) ? call.inputs[0].origin().operation.member : null;
-        return Spelling.camel(source instanceof Method ? source.getName() : owner.getSimpleName()) + Spelling.capitalized(name);
+        if (target.type.isAssignableFrom(owner)) {
+            return name;
+        }
+        Member source =
+                call.operation.hasReceiver() && !target.owns(owner)
+                        ? call.inputs[0].origin().operation.member
+                        : null;
+        return Spelling.camel(source instanceof Method ? source.getName() : owner.getSimpleName())
+                + Spelling.capitalized(name);
     }
 
     private static String outcome(Chosen test) {
         Node root = test.found.root;
-        if (test.found.threw) { return "Throws" + test.found.exception.getSimpleName(); }
-        if (root.operation.member instanceof Constructor) { return "Creates" + root.type().raw.getSimpleName(); }
-        if (test.checks.isEmpty()) { return "Succeeds"; }
+        if (test.found.threw) {
+            return "Throws" + test.found.exception.getSimpleName();
+        }
+        if (root.operation.member instanceof Constructor) {
+            return "Creates" + root.type().raw.getSimpleName();
+        }
+        if (test.checks.isEmpty()) {
+            return "Succeeds";
+        }
         Check first = test.checks.get(0);
         if (!test.changes.isEmpty() && (first.subject > 0 || first.kind == Check.Kind.SAME)) {
             Check change = test.changes.get(0);
             boolean isProperty = change.getter() != null && !change.isSummary();
-            return "Changes" + Spelling.capitalized(isProperty ? change.getter().getName().replaceFirst("^(get|is)(?=[A-Z])", "") : Statements.wish(root.slots().get(change.subject).node.type().raw));
+            return "Changes"
+                    + Spelling.capitalized(
+                            isProperty
+                                    ? change.getter()
+                                            .getName()
+                                            .replaceFirst("^(get|is)(?=[A-Z])", "")
+                                    : Statements.wish(
+                                            root.slots().get(change.subject).node.type().raw));
         }
-        if (root.type().raw == void.class) { return "Keeps" + Spelling.capitalized(Statements.wish(root.slots().get(first.subject).node.type().raw)); }
-        if (first.kind == Check.Kind.SAME) { return root.operation.hasReceiver() && first.expected.equals(1) ? "ReturnsItself" : "ReturnsItsArgument"; }
-        String plain = first.subject == 0 && first.path.isEmpty() && first.kind == Check.Kind.EQUALS ? value(first.expected) : null;
-        return "Returns" + (plain != null ? plain : root.type().raw.isArray() ? "Array" : Spelling.capitalized(root.type().raw.getSimpleName()));
+        if (root.type().raw == void.class) {
+            return "Keeps"
+                    + Spelling.capitalized(
+                            Statements.wish(root.slots().get(first.subject).node.type().raw));
+        }
+        if (first.kind == Check.Kind.SAME) {
+            return root.operation.hasReceiver() && first.expected.equals(1)
+                    ? "ReturnsItself"
+                    : "ReturnsItsArgument";
+        }
+        String plain =
+                first.subject == 0 && first.path.isEmpty() && first.kind == Check.Kind.EQUALS
+                        ? value(first.expected)
+                        : null;
+        return "Returns"
+                + (plain != null
+                        ? plain
+                        : root.type().raw.isArray()
+                                ? "Array"
+                                : Spelling.capitalized(root.type().raw.getSimpleName()));
     }
 
     /** Null for a value that has nothing to it but its type. */
     private static String value(Object value) {
-        if (value == null || value instanceof Boolean) { return Spelling.capitalized(String.valueOf(value)); }
-        if (value instanceof Enum) { return Spelling.capitalized(Spelling.camel(((Enum<?>) value).name())); }
+        if (value == null || value instanceof Boolean) {
+            return Spelling.capitalized(String.valueOf(value));
+        }
+        if (value instanceof Enum) {
+            return Spelling.capitalized(Spelling.camel(((Enum<?>) value).name()));
+        }
         if (value instanceof Number) {
             double number = ((Number) value).doubleValue();
-            return Double.isNaN(number) ? "NaN" : number == 0 ? "Zero" : number < 0 ? "Negative" : "Positive";
+            return Double.isNaN(number)
+                    ? "NaN"
+                    : number == 0 ? "Zero" : number < 0 ? "Negative" : "Positive";
         }
-        boolean isEmpty = value.equals("") || value.equals(Collections.emptyList()) || value.getClass().isArray() && Array.getLength(value) == 0;
+        boolean isEmpty =
+                value.equals("")
+                        || value.equals(Collections.emptyList())
+                        || value.getClass().isArray() && Array.getLength(value) == 0;
         return isEmpty ? "Empty" : null;
     }
 
@@ -66,15 +114,33 @@ final class TestName {
             Node input = call.inputs[i];
             String parameter = target.parameterName((Executable) call.operation.member, i - first);
             String noun = parameter != null ? Spelling.capitalized(Spelling.camel(parameter)) : "";
-            String plain = input.is(Operation.Kind.LITERAL) ? value(input.value) : input.is(Operation.Kind.ARRAY) && input.inputs.length == 0 ? "Empty" : null;
+            String plain =
+                    input.is(Operation.Kind.LITERAL)
+                            ? value(input.value)
+                            : input.is(Operation.Kind.ARRAY) && input.inputs.length == 0
+                                    ? "Empty"
+                                    : null;
             String limit = Spelling.named(input.value);
             String[] ranked = {
                 "Zero".equals(plain) ? "ForZero" + noun : null,
-                input.value instanceof Boolean && !noun.isEmpty() ? ((Boolean) input.value ? "With" : "Without") + noun : null,
+                input.value instanceof Boolean && !noun.isEmpty()
+                        ? ((Boolean) input.value ? "With" : "Without") + noun
+                        : null,
                 "Negative".equals(plain) || "Empty".equals(plain) ? "For" + plain + noun : null,
-                input.is(Operation.Kind.CONSTANT) ? "For" + Spelling.capitalized(Spelling.camel(input.operation.member.getName())) : null,
-                limit != null ? "For" + (limit.equals("NaN") ? limit : Spelling.capitalized(Spelling.camel(limit))) : null,
-                input.is(Operation.Kind.SAME) ? "ForSameObject" : input.isNull() ? "ForNull" + noun : null
+                input.is(Operation.Kind.CONSTANT)
+                        ? "For"
+                                + Spelling.capitalized(
+                                        Spelling.camel(input.operation.member.getName()))
+                        : null,
+                limit != null
+                        ? "For"
+                                + (limit.equals("NaN")
+                                        ? limit
+                                        : Spelling.capitalized(Spelling.camel(limit)))
+                        : null,
+                input.is(Operation.Kind.SAME)
+                        ? "ForSameObject"
+                        : input.isNull() ? "ForNull" + noun : null
             };
             for (int rank = bestRank; rank < ranked.length; rank++) {
                 if (ranked[rank] != null) {
@@ -83,7 +149,12 @@ final class TestName {
                 }
             }
         }
-        boolean hasHistory = first == 1 && call.inputs[0].is(Operation.Kind.STEP) && call.inputs[0].operation.member instanceof Method;
-        return hasHistory && bestRank < 3 ? "After" + Spelling.capitalized(call.inputs[0].operation.member.getName()) : best;
+        boolean hasHistory =
+                first == 1
+                        && call.inputs[0].is(Operation.Kind.STEP)
+                        && call.inputs[0].operation.member instanceof Method;
+        return hasHistory && bestRank < 3
+                ? "After" + Spelling.capitalized(call.inputs[0].operation.member.getName())
+                : best;
     }
 }

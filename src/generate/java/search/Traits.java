@@ -21,38 +21,73 @@ final class Traits {
     /** The most telling come first. */
     static Set<String> of(Chosen test, Target target) {
         List<Node.Slot> slots = test.found.root.slots();
-        List<Function<Node.Slot, List<String>>> kinds = Arrays.asList(Traits::overload, Traits::step, Traits::text, Traits::maker, slot -> amount(slot, target));
+        List<Function<Node.Slot, List<String>>> kinds =
+                Arrays.asList(
+                        Traits::overload,
+                        Traits::step,
+                        Traits::text,
+                        Traits::maker,
+                        slot -> amount(slot, target));
         Set<String> traits = new LinkedHashSet<>();
-        if (test.found.threw && !test.checks.isEmpty()) { traits.add("Saying" + words((String) test.checks.get(0).expected, MAX_MESSAGE_WORDS)); }
-        for (Function<Node.Slot, List<String>> kind : kinds) {
-            for (Node.Slot slot : slots.subList(1, slots.size())) { traits.addAll(kind.apply(slot)); }
+        if (test.found.threw && !test.checks.isEmpty()) {
+            traits.add("Saying" + words((String) test.checks.get(0).expected, MAX_MESSAGE_WORDS));
         }
-        traits.removeIf(it -> it.length() > MAX_LENGTH || !it.matches("[A-Z][a-z]+[A-Z0-9][A-Za-z0-9]*"));
+        for (Function<Node.Slot, List<String>> kind : kinds) {
+            for (Node.Slot slot : slots.subList(1, slots.size())) {
+                traits.addAll(kind.apply(slot));
+            }
+        }
+        traits.removeIf(
+                it -> it.length() > MAX_LENGTH || !it.matches("[A-Z][a-z]+[A-Z0-9][A-Za-z0-9]*"));
         return traits;
     }
 
-    private static List<String> when(boolean holds, String trait) { return holds ? Collections.singletonList(trait) : Collections.<String>emptyList(); }
+    private static List<String> when(boolean holds, String trait) {
+        return holds ? Collections.singletonList(trait) : Collections.<String>emptyList();
+    }
 
-    private static boolean isArgument(Node.Slot slot) { return slot.parent.parent == null && !slot.isReceiver(); }
+    private static boolean isArgument(Node.Slot slot) {
+        return slot.parent.parent == null && !slot.isReceiver();
+    }
 
     private static List<String> overload(Node.Slot slot) {
-        return when(isArgument(slot), "With" + words(slot.wanted().raw.getSimpleName().replace("[]", " array"), MAX_LENGTH));
+        return when(
+                isArgument(slot),
+                "With"
+                        + words(
+                                slot.wanted().raw.getSimpleName().replace("[]", " array"),
+                                MAX_LENGTH));
     }
 
     private static List<String> step(Node.Slot slot) {
         Operation step = slot.node.operation;
-        boolean isOwn = slot.node.is(Operation.Kind.STEP) && Loader.isProject(step.member.getDeclaringClass());
-        return isOwn ? when(true, "After" + words(step.member.getName(), MAX_LENGTH)) : Collections.<String>emptyList();
+        boolean isOwn =
+                slot.node.is(Operation.Kind.STEP)
+                        && Loader.isProject(step.member.getDeclaringClass());
+        return isOwn
+                ? when(true, "After" + words(step.member.getName(), MAX_LENGTH))
+                : Collections.<String>emptyList();
     }
 
     /** A word, or the characters that are no letters or digits. */
     private static List<String> text(Node.Slot slot) {
         Object value = slot.node.value;
         String text = value instanceof String || value instanceof Character ? value.toString() : "";
-        if (text.matches("[A-Za-z][A-Za-z0-9_-]+")) { return when(!text.matches("[abc]+"), "With" + words(text, MAX_LENGTH)); }
+        if (text.matches("[A-Za-z][A-Za-z0-9_-]+")) {
+            return when(!text.matches("[abc]+"), "With" + words(text, MAX_LENGTH));
+        }
         List<String> traits = new ArrayList<>();
         for (char unit : text.toCharArray()) {
-            String name = unit > 127 ? "non ascii" : Character.isDigit(unit) ? "digit" : Character.isUpperCase(unit) ? "upper case" : Character.isLetter(unit) ? "" : Character.getName(unit);
+            String name =
+                    unit > 127
+                            ? "non ascii"
+                            : Character.isDigit(unit)
+                                    ? "digit"
+                                    : Character.isUpperCase(unit)
+                                            ? "upper case"
+                                            : Character.isLetter(unit)
+                                                    ? ""
+                                                    : Character.getName(unit);
             traits.add("With" + words(name.replaceFirst(" \\(.*", ""), MAX_LENGTH));
         }
         return traits;
@@ -61,28 +96,79 @@ final class Traits {
     private static List<String> maker(Node.Slot slot) {
         Node node = slot.node;
         Member member = node.operation.member;
-        if (node.value instanceof Class) { return when(true, "With" + words(((Class<?>) node.value).getSimpleName().replace("[]", " array"), MAX_LENGTH) + "Class"); }
-        if (member == null || node.is(Operation.Kind.STEP)) { return Collections.emptyList(); }
-        boolean tells = node.is(Operation.Kind.CONSTANT) || Loader.isProject(member.getDeclaringClass()) || isArgument(slot) && member instanceof Constructor && node.inputs.length > 0;
-        boolean isBland = member instanceof Constructor || member.getName().matches("of|from|valueOf|create|build|builder|get|getInstance|newInstance");
-        return when(tells, "With" + words(isBland ? node.type().raw.getSimpleName() : member.getName().replaceFirst("^(get|create|new|make|with|from|of|to)(?=[A-Z])", ""), MAX_LENGTH));
+        if (node.value instanceof Class) {
+            return when(
+                    true,
+                    "With"
+                            + words(
+                                    ((Class<?>) node.value).getSimpleName().replace("[]", " array"),
+                                    MAX_LENGTH)
+                            + "Class");
+        }
+        if (member == null || node.is(Operation.Kind.STEP)) {
+            return Collections.emptyList();
+        }
+        boolean tells =
+                node.is(Operation.Kind.CONSTANT)
+                        || Loader.isProject(member.getDeclaringClass())
+                        || isArgument(slot)
+                                && member instanceof Constructor
+                                && node.inputs.length > 0;
+        boolean isBland =
+                member instanceof Constructor
+                        || member.getName()
+                                .matches(
+                                        "of|from|valueOf|create|build|builder|get|getInstance|newInstance");
+        return when(
+                tells,
+                "With"
+                        + words(
+                                isBland
+                                        ? node.type().raw.getSimpleName()
+                                        : member.getName()
+                                                .replaceFirst(
+                                                        "^(get|create|new|make|with|from|of|to)(?=[A-Z])",
+                                                        ""),
+                                MAX_LENGTH));
     }
 
     private static List<String> amount(Node.Slot slot, Target target) {
         Node node = slot.node;
-        if (node.is(Operation.Kind.ARRAY)) { return when(node.inputs.length > 1, "With" + node.inputs.length + "Elements"); }
-        if (node.operation.turns > 1) { return when(true, "After" + node.operation.turns + "Calls"); }
+        if (node.is(Operation.Kind.ARRAY)) {
+            return when(node.inputs.length > 1, "With" + node.inputs.length + "Elements");
+        }
+        if (node.operation.turns > 1) {
+            return when(true, "After" + node.operation.turns + "Calls");
+        }
         Operation call = slot.parent.node.operation;
-        String parameter = call.member instanceof Executable && !slot.isReceiver() ? target.parameterName((Executable) call.member, slot.index - (call.hasReceiver() ? 1 : 0)) : null;
-        if (parameter == null || !node.is(Operation.Kind.LITERAL) || node.value instanceof String || node.value instanceof Character) { return Collections.emptyList(); }
+        String parameter =
+                call.member instanceof Executable && !slot.isReceiver()
+                        ? target.parameterName(
+                                (Executable) call.member, slot.index - (call.hasReceiver() ? 1 : 0))
+                        : null;
+        if (parameter == null
+                || !node.is(Operation.Kind.LITERAL)
+                || node.value instanceof String
+                || node.value instanceof Character) {
+            return Collections.emptyList();
+        }
         String named = Spelling.named(node.value);
-        String value = named != null ? named : String.valueOf(node.value).replaceFirst("\\.0$", "").replaceFirst("^-", "minus ");
-        return when(!value.contains("."), "When" + words(parameter, MAX_LENGTH) + "Is" + words(value, MAX_LENGTH));
+        String value =
+                named != null
+                        ? named
+                        : String.valueOf(node.value)
+                                .replaceFirst("\\.0$", "")
+                                .replaceFirst("^-", "minus ");
+        return when(
+                !value.contains("."),
+                "When" + words(parameter, MAX_LENGTH) + "Is" + words(value, MAX_LENGTH));
     }
 
     /** The first words of a text in Pascal case, without what a name cannot hold. */
     private static String words(String text, int count) {
         String[] words = text.replaceAll("[^A-Za-z0-9]+", " ").trim().split(" ");
-        return Spelling.capitalized(Spelling.camel(String.join("_", Arrays.copyOf(words, Math.min(count, words.length)))));
+        return Spelling.capitalized(
+                Spelling.camel(
+                        String.join("_", Arrays.copyOf(words, Math.min(count, words.length)))));
     }
 }

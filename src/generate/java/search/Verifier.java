@@ -1,5 +1,10 @@
 package jglean.search;
 
+import jglean.runtime.Coverage;
+import jglean.runtime.Guard;
+import jglean.runtime.Pipe;
+import jglean.runtime.Site;
+
 import java.io.IOException;
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Constructor;
@@ -13,10 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
-import jglean.runtime.Coverage;
-import jglean.runtime.Guard;
-import jglean.runtime.Pipe;
-import jglean.runtime.Site;
 
 /**
  * Compiles the drafted tests and runs them in a JVM of their own: at other times, in other places
@@ -25,6 +26,7 @@ import jglean.runtime.Site;
 final class Verifier {
     /** After this many rounds a test that fails goes whole, and not one assertion at a time. */
     private static final int PATIENT_ROUNDS = 5;
+
     private static final int MAX_STEPS = 20 * Runner.MAX_STEPS;
 
     private final Job job;
@@ -41,13 +43,16 @@ final class Verifier {
     void run() throws IOException, ReflectiveOperationException {
         Javac javac = new Javac(job);
         int round = 0;
-        while (!passes(javac.compile(tests), round < PATIENT_ROUNDS)) { round++; }
+        while (!passes(javac.compile(tests), round < PATIENT_ROUNDS)) {
+            round++;
+        }
         Pipe.tell("dropped", unstable, javac.refused);
         reportCoverage();
         Pipe.tell("source", tests.methods.size(), tests.text().source);
     }
 
-    private boolean passes(Map<String, byte[]> classes, boolean isPatient) throws IOException, ReflectiveOperationException {
+    private boolean passes(Map<String, byte[]> classes, boolean isPatient)
+            throws IOException, ReflectiveOperationException {
         TestClass.Text text = tests.text();
         Map<Draft, Draft.Line> failures = new LinkedHashMap<>();
         List<Draft> order = new ArrayList<>(tests.methods);
@@ -60,14 +65,25 @@ final class Verifier {
             for (int pass = 0; pass < 2; pass++) {
                 for (Draft test : order) {
                     int line = failingLine(compiled, test.name);
-                    if (line >= 0) { failures.putIfAbsent(test, text.statements.get(line)); }
+                    if (line >= 0) {
+                        failures.putIfAbsent(test, text.statements.get(line));
+                    }
                 }
             }
-            if (setting.ordinal() % 2 == 0) { Collections.reverse(order); } else { Collections.shuffle(order, new Random(setting.ordinal())); }
+            if (setting.ordinal() % 2 == 0) {
+                Collections.reverse(order);
+            } else {
+                Collections.shuffle(order, new Random(setting.ordinal()));
+            }
         }
         Setting.USUAL.apply();
         for (Map.Entry<Draft, Draft.Line> failure : failures.entrySet()) {
-            Pipe.tell("log", "a rerun failed at " + (failure.getValue() == null ? failure.getKey().name : failure.getValue().text));
+            Pipe.tell(
+                    "log",
+                    "a rerun failed at "
+                            + (failure.getValue() == null
+                                    ? failure.getKey().name
+                                    : failure.getValue().text));
             tests.weaken(failure.getKey(), isPatient ? failure.getValue() : null);
         }
         unstable += failures.size();
@@ -80,12 +96,16 @@ final class Verifier {
         Method test = compiled.getDeclaredMethod(name);
         AccessibleObject.setAccessible(new AccessibleObject[] {constructor, test}, true);
         try {
-            if (hung.contains(Guard.begin(MAX_STEPS))) { return 0; }
+            if (hung.contains(Guard.begin(MAX_STEPS))) {
+                return 0;
+            }
             test.invoke(constructor.newInstance());
             return Guard.reason == null ? -1 : 0;
         } catch (InvocationTargetException failure) {
             for (StackTraceElement frame : failure.getCause().getStackTrace()) {
-                if (frame.getClassName().equals(compiled.getName())) { return frame.getLineNumber(); }
+                if (frame.getClassName().equals(compiled.getName())) {
+                    return frame.getLineNumber();
+                }
             }
             return 0;
         } finally {
@@ -96,7 +116,9 @@ final class Verifier {
     private static void reportCoverage() {
         BitSet passed = new BitSet();
         for (int feature = 0; feature < Coverage.sites.length * Coverage.OUTCOMES; feature++) {
-            if (Coverage.hits[feature] > 0 || Coverage.initialized[feature]) { passed.set(Goals.passing(feature / Coverage.OUTCOMES, feature % Coverage.OUTCOMES)); }
+            if (Coverage.hits[feature] > 0 || Coverage.initialized[feature]) {
+                passed.set(Goals.passing(feature / Coverage.OUTCOMES, feature % Coverage.OUTCOMES));
+            }
         }
         for (int site = 0; site < Coverage.sites.length; site++) {
             Site at = Coverage.sites[site];

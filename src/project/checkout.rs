@@ -29,8 +29,7 @@ impl Checkout {
     /// Checks out the whole repository, as the project may be one module of it.
     pub fn of_commit(root: &Path, repository: &Repository, commit: &str) -> Result<Self> {
         let checkout = Self::with_history(root, repository)?;
-        let top = checkout.folder.path().join("tree");
-        git(&top, &["-c", "core.hooksPath=none", "checkout", "--quiet", "--detach", commit])?;
+        check_out(&repository.top, &checkout.folder.path().join("tree"), commit)?;
         ensure!(checkout.root.is_dir(), "{} is not in that revision", root.display());
         if let (Some(tool), None) = (BuildTool::of(root), BuildTool::of(&checkout.root)) {
             let present =
@@ -56,11 +55,7 @@ impl Checkout {
     /// Some build plug-ins read `.git`. This one borrows the objects of the user's.
     fn with_history(root: &Path, repository: &Repository) -> Result<Self> {
         let checkout = Self::empty(root, root.strip_prefix(&repository.top)?)?;
-        let top = repository.top.to_string_lossy();
-        git(
-            checkout.folder.path(),
-            &["clone", "--quiet", "--shared", "--no-checkout", "--", &top, "tree"],
-        )?;
+        borrow(&repository.top, &checkout.folder.path().join("tree"))?;
         Ok(checkout)
     }
 
@@ -150,6 +145,33 @@ impl Checkout {
         ensure!(is_inside, "{} links out of the repository", existing.display());
         Ok(())
     }
+}
+
+/// Makes a repository without files, which borrows the objects of the user's.
+fn borrow(original: &Path, copy: &Path) -> Result<()> {
+    let [from, to] = [original, copy].map(Path::to_string_lossy);
+    let beside = copy.parent().unwrap_or(copy);
+    git(beside, &["clone", "--quiet", "--shared", "--no-checkout", "--", &from, &to]).map(drop)
+}
+
+/// Fills a borrowing repository, and those of its submodules that the user has checked out.
+fn check_out(original: &Path, copy: &Path, commit: &str) -> Result<()> {
+    git(copy, &["-c", "core.hooksPath=none", "checkout", "--quiet", "--detach", commit])?;
+    if !copy.join(".gitmodules").exists() {
+        return Ok(());
+    }
+    for entry in git(copy, &["ls-tree", "-r", "-z", commit])?.split('\0') {
+        let link = entry.strip_prefix("160000 commit ").and_then(|it| it.split_once('\t'));
+        if let Some((commit, path)) = link
+            && original.join(path).join(".git").exists()
+        {
+            let (original, copy) = (original.join(path), copy.join(path));
+            borrow(&original, &copy)
+                .and_then(|()| check_out(&original, &copy, commit))
+                .with_context(|| format!("cannot check out the submodule {path}"))?;
+        }
+    }
+    Ok(())
 }
 
 #[cfg(test)]

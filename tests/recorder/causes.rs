@@ -5,7 +5,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::project::{GitProject, POM};
+use crate::project::{GitProject, POM, git};
 use crate::support::{jglean, run};
 use crate::tools::classpath;
 
@@ -114,6 +114,22 @@ fn a_revision_that_does_not_build_costs_only_the_cause() {
     let report = run(explain(&project).args(["--against", "HEAD"])).json();
     assert_eq!((&report["output"]["value"], &report["cause"]), (&json!("35"), &Value::Null));
     assert!(report["notes"][0].as_str().unwrap().contains("does not compile"), "{report}");
+}
+
+#[test]
+#[ignore = "needs a JDK and jars"]
+fn a_revision_has_its_own_submodules() {
+    let (library, project) = (GitProject::new(), GitProject::new());
+    library.commit("Shop.java", &shop("2", "5"));
+    let from = library.root().to_str().unwrap();
+    git(
+        project.root(),
+        &["-c", "protocol.file.allow=always", "submodule", "add", from, "src/main/java"],
+    );
+    project.commit(TEST, &test("assertEquals(25, Shop.price(10));"));
+    project.write(SHOP, &shop("2", "6"));
+    let report = run(explain(&project).args(["--against", "HEAD"])).json();
+    assert_eq!(cause(&report), json!([4, true, null]), "{}", report["notes"]);
 }
 
 #[test]

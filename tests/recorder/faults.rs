@@ -201,3 +201,17 @@ fn what_a_run_keeps_is_private_and_is_swept_once_it_is_dead() {
     project.record(&[]).succeeded();
     assert_eq!(mode(&project.path("run.jgt")), 0o600);
 }
+
+#[test]
+#[ignore = "needs a JDK and jars"]
+fn jupiter_is_configured_without_its_launcher_too() {
+    let root = tempfile::tempdir().unwrap();
+    let test = "class OnceTest { int calls; @org.junit.jupiter.api.BeforeAll void open() { calls++; } \
+                @org.junit.jupiter.api.Test void runs() { assert calls == 1; } }";
+    write(root.path(), "src/test/java/OnceTest.java", test);
+    let setting = "junit.jupiter.testinstance.lifecycle.default=per_class";
+    write(root.path(), "src/test/resources/junit-platform.properties", setting);
+    let mut command = explain(root.path(), "OnceTest#runs");
+    let report = run(command.arg("--classpath").arg(classpath(&[], &["engine"]))).json();
+    assert_eq!(report["verdict"], "passed", "{report}");
+}

@@ -3,6 +3,7 @@ package jglean.launch;
 import jglean.Hooks;
 
 import org.junit.jupiter.engine.JupiterTestEngine;
+import org.junit.platform.engine.ConfigurationParameters;
 import org.junit.platform.engine.EngineDiscoveryRequest;
 import org.junit.platform.engine.ExecutionRequest;
 import org.junit.platform.engine.TestDescriptor;
@@ -10,6 +11,8 @@ import org.junit.platform.engine.UniqueId;
 import org.junit.platform.engine.discovery.ClassSelector;
 import org.junit.platform.engine.discovery.DiscoverySelectors;
 
+import java.io.IOException;
+import java.io.InputStream;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
@@ -19,7 +22,9 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Properties;
 import java.util.Set;
+import java.util.function.Function;
 
 /**
  * Runs Jupiter classes without junit-platform-launcher, which build tools supply and so projects
@@ -28,9 +33,20 @@ import java.util.Set;
 public final class EngineLauncher implements InvocationHandler {
     private final List<ClassSelector> selectors = new ArrayList<>();
 
-    private EngineLauncher() {}
+    private final Properties settings = new Properties();
 
-    public static void main(String[] arguments) throws ReflectiveOperationException {
+    /** As under the real launcher, a system property wins over the file. */
+    private EngineLauncher() throws IOException {
+        try (InputStream file =
+                ClassLoader.getSystemResourceAsStream("junit-platform.properties")) {
+            if (file != null) {
+                settings.load(file);
+            }
+        }
+        settings.putAll(System.getProperties());
+    }
+
+    public static void main(String[] arguments) throws IOException, ReflectiveOperationException {
         EngineLauncher launcher = new EngineLauncher();
         for (String argument : arguments) {
             launcher.selectors.add(DiscoverySelectors.selectClass(argument.split("#")[0]));
@@ -85,6 +101,8 @@ public final class EngineLauncher implements InvocationHandler {
             Hooks.platformSkipped(arguments[0], arguments[1]);
         } else if (method.getName().equals("executionFinished")) {
             Hooks.platformFinished(arguments[0], arguments[1]);
+        } else if (method.getDeclaringClass() == ConfigurationParameters.class) {
+            return setting(method.getName(), arguments);
         } else if (type == List.class) {
             boolean wantsClasses = ((Class<?>) arguments[0]).isAssignableFrom(ClassSelector.class);
             return wantsClasses ? selectors : Collections.emptyList();
@@ -96,5 +114,19 @@ public final class EngineLauncher implements InvocationHandler {
             return Paths.get(System.getProperty("java.io.tmpdir"));
         }
         return type.isInterface() ? standIn(type) : null;
+    }
+
+    @SuppressWarnings("unchecked")
+    private Object setting(String method, Object[] arguments) {
+        if (arguments == null) {
+            return method.equals("size")
+                    ? (Object) settings.size()
+                    : settings.stringPropertyNames();
+        }
+        Optional<String> value = Optional.ofNullable(settings.getProperty((String) arguments[0]));
+        if (method.equals("getBoolean")) {
+            return value.map(Boolean::valueOf);
+        }
+        return arguments.length == 1 ? value : value.map((Function<String, ?>) arguments[1]);
     }
 }

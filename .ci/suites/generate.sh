@@ -9,8 +9,10 @@ conda_install gradle gradle gradle=9.3.1
 classes=$(mktemp -d)
 trap 'rm -rf "$classes"' EXIT
 javac -Xlint:all,-options -Werror --release 8 -d "$classes" src/generate/java/*/*.java \
-    tests/cases/generate/src/main/java/*/*.java
+    src/agent/java/Gates.java tests/cases/generate/src/main/java/*/*.java
+javac -Xlint:all -Werror -d "$classes" tests/cases/worldly/src/main/java/*/*.java
 
 PATH=$PATH:$TOOLS/gradle/bin cargo test --test generate --no-fail-fast -- --ignored
+python3 -B tests/bench/check_generated.py "$JGLEAN" tests/cases/stable --jobs 2
 python3 tests/bench/score_generated.py "$JGLEAN" tests/cases/real/classes.json --mutants \
     --only Fraction YearWeek TreeList --at-least valid=100 branches=91 mutants=78

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Lints the Rust code and the Python scripts.
+# Lints the Rust code and the Python scripts, and checks how the Java is formatted.
 source "$(dirname "$0")/../tools.sh"
 
 conda_install python-linters mypy python=3.12 ruff=0.16 mypy=1.20
@@ -10,3 +10,12 @@ rustfmt --check --edition 2024 tests/fuzz/targets/*.rs
 cargo clippy --locked --all-targets --all-features -- -D warnings
 "$linters/ruff" check --no-cache --target-version py312 tests/bench tests/cases/projects/check_cases.py
 "$linters/mypy" --strict --cache-dir "$TOOLS/mypy" tests/bench tests/cases/projects/check_cases.py
+checks=(tests/faults tests/bench/check_generated.py)
+"$linters/ruff" check --no-cache --target-version py312 "${checks[@]}"
+"$linters/ruff" format --no-cache --line-length 100 --check "${checks[@]}"
+
+format=$TOOLS/jars/format/google-java-format-1.25.2-all-deps.jar
+[[ -f $format ]] || mvn --quiet --batch-mode dependency:copy -DoutputDirectory="${format%/*}" \
+    -Dartifact=com.google.googlejavaformat:google-java-format:1.25.2:jar:all-deps
+find src tests/cases/worldly tests/cases/stable -name '*.java' -print0 |
+    xargs -0 java -jar "$format" --aosp --skip-reflowing-long-strings --dry-run --set-exit-if-changed

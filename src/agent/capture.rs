@@ -1,9 +1,11 @@
 //! What one JVM sends: its classes, its events, and its framework's notices.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
+use super::confinement::{Act, Footprint};
 use super::episodes::Episodes;
 use super::jvm::Jvm;
 use super::trace_probes::instrument;
@@ -27,6 +29,8 @@ pub struct Capture {
     /// The key of each source file that was compiled into a class, and where that class lay.
     origins: FxHashMap<String, PathBuf>,
     untraced: Vec<String>,
+    /// What it did outside the JVM, each with an episode that was open then.
+    acts: BTreeSet<(Act, Option<usize>)>,
     /// The classes whose loader cannot see the probes.
     pub isolated: Vec<String>,
     /// A class with the key of its source, and whether it at least has line numbers.
@@ -81,6 +85,22 @@ impl Capture {
         self.initialisers.extend(class.methods.iter().map(|method| method.name == "<clinit>"));
         self.classes.push(bytes.into());
         Some(done.class.bytes)
+    }
+
+    pub fn note_act(&mut self, act: Act) {
+        let all = &self.episodes.all;
+        let open: Vec<_> = (0..all.len()).filter(|&it| all[it].is_open).map(Some).collect();
+        let owners = if open.is_empty() { vec![None] } else { open };
+        self.acts.extend(owners.into_iter().map(|owner| (act.clone(), owner)));
+    }
+
+    /// What some episodes did. The files and servers of other tests count too, as they may have done
+    /// the set-up for all. Their processes and connections do not.
+    pub fn footprint(&self, is_own: impl Fn(usize) -> bool) -> Footprint {
+        let counts = |(act, owner): &&(Act, Option<usize>)| {
+            !matches!(act, Act::Command(_) | Act::Connect(_)) || owner.is_none_or(&is_own)
+        };
+        self.acts.iter().filter(counts).map(|(act, _)| act.clone()).collect()
     }
 
     pub fn note_unreadable(&mut self, damage: &impl std::fmt::Display) {

@@ -16,8 +16,13 @@ use crate::project::{Cache, Jdk, checksum, process, temporary_folder};
 /// A class's simple name and its source.
 pub type JavaSource = (&'static str, &'static str);
 
+/// The recorder and the search both have this class.
+pub const GATES: JavaSource = ("Gates", include_str!("java/Gates.java"));
+
 const AGENT: &[JavaSource] = &[
     ("Agent", include_str!("java/Agent.java")),
+    GATES,
+    ("Confinement", include_str!("java/Confinement.java")),
     ("Abridger", include_str!("java/Abridger.java")),
     ("Numbers", include_str!("java/Numbers.java")),
     ("ThreadState", include_str!("java/ThreadState.java")),
@@ -46,7 +51,8 @@ pub fn cached_jar(
     progress: &dyn Progress,
 ) -> Result<PathBuf> {
     let mut hash = Xxh3::new();
-    hash.update(variant.as_bytes());
+    // One jar is compiled against another, and an old javac cannot read all that a new one writes.
+    hash.update(format!("{variant} {:?}", jdk.version()).as_bytes());
     sources.iter().for_each(|(_, source)| hash.update(source.as_bytes()));
     let name = format!("{}-{:016x}.jar", sources[0].0, hash.digest());
     let cache = Cache::open();

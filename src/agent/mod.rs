@@ -5,6 +5,7 @@
 //! ends. From those, `outcome` makes one verdict and one recording for each test.
 
 mod capture;
+pub mod confinement;
 mod cut;
 mod episodes;
 mod gate;
@@ -24,9 +25,11 @@ pub mod verifier;
 use std::env;
 use std::ffi::OsString;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use crate::project::{BuildOptions, BuildTool};
+use confinement::Confinement;
 
 pub use jvm::Jvm;
 pub use outcome::Outcome;
@@ -44,6 +47,8 @@ pub struct Options {
     pub trace: bool,
     /// Set to leave out the bulk of long loops and recursions, but for the last turns of one.
     pub abridged: Option<Option<LastTurns>>,
+    /// Set for a program that nobody wrote.
+    pub confinement: Option<Arc<Confinement>>,
 }
 
 /// The turn at which a gap is to end.
@@ -62,6 +67,7 @@ impl Default for Options {
             max_steps: 5_000_000,
             trace: true,
             abridged: None,
+            confinement: None,
         }
     }
 }

@@ -8,6 +8,7 @@ use anyhow::{Result, anyhow};
 
 use super::Options;
 use super::capture::Capture;
+use super::confinement::Footprint;
 use super::cut::{Owner, Pieces};
 use super::episodes::Episode;
 use super::jvm::Jvm;
@@ -200,6 +201,12 @@ impl Outcome {
     /// How its JVM was started, if a build tool did that.
     pub fn jvm(&self) -> Option<&Jvm> {
         self.jvm.capture.jvm.as_ref()
+    }
+
+    /// What it did outside its JVM.
+    pub fn footprint(&self) -> Footprint {
+        let kept = self.kept();
+        self.jvm.capture.footprint(|episode| kept.contains(&Owner::Episode(episode)))
     }
 
     /// Why it did not finish, if it did not.

@@ -76,6 +76,11 @@ impl Runner {
         })
     }
 
+    /// Holds the classes that it has compiled.
+    pub fn scratch(&self) -> &Path {
+        self.scratch.path()
+    }
+
     pub fn is_project_jar(&self, jar: &Path) -> bool {
         super::session::is_built_jar(jar, &self.root)
             || self.project_jars.iter().any(|it| it == jar)

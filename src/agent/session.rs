@@ -8,16 +8,18 @@ use std::sync::OnceLock;
 use std::thread;
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use tempfile::NamedTempFile;
 
 use super::capture::Capture;
+use super::confinement::{Act, exits, gates};
 use super::episodes::TestIdentity;
 use super::gate::Gate;
 use super::jvm::Jvm;
 use super::{Options, hooks};
-use crate::base::bytes::{ByteReader, Parsed};
+use crate::base::bytes::ByteReader;
 use crate::base::progress::Progress;
+use crate::frameworks::plumbing::TEST_TOOLS;
 use crate::jvm::ClassFile;
 use crate::project::TestTarget;
 use crate::project::process::{POLL, Process};
@@ -32,6 +34,8 @@ const NOTICE: u8 = 5;
 const WANTED: u8 = 6;
 const JVM: u8 = 7;
 const ISOLATED: u8 = 8;
+const GATE: u8 = 9;
+const ACT: u8 = 10;
 
 pub struct Session {
     gate: Gate,
@@ -86,6 +90,7 @@ impl Session {
             "{}maxSteps={max_steps}\ndescribe={describe}\nhooked={hooked}",
             gate.options()
         )?;
+        writeln!(file, "gated={}\ntools={}", gates::gated_classes(&exits()), TEST_TOOLS.join(","))?;
         let jvm_option = format!("-javaagent:{}={}", agent.display(), file.path().display());
         Ok(Self { gate, _options_file: file, jvm_option })
     }
@@ -191,7 +196,7 @@ impl Server<'_> {
         }
     }
 
-    fn answer(&self, kind: u8, body: Vec<u8>, capture: &mut Capture) -> Parsed<Option<Vec<u8>>> {
+    fn answer(&self, kind: u8, body: Vec<u8>, capture: &mut Capture) -> Result<Option<Vec<u8>>> {
         let (reader, targets) = (&mut ByteReader::new(&body), self.interest.targets);
         let yes = |is_true: bool| is_true.then(|| vec![1]);
         match kind {
@@ -207,13 +212,27 @@ impl Server<'_> {
                     |it: &TestTarget| test.is(it) || it.with_class && test.is_in_class_of(it);
                 return Ok(yes(targets.iter().any(wants)));
             }
+            GATE => match gates::install(&exits(), &body) {
+                Ok(gated) => return Ok(Some(gated)),
+                Err(_) => self.admit(Act::Unwatched, Path::new(""), capture)?,
+            },
+            ACT => self.admit(Act::read(reader)?, Path::new(&reader.text()?), capture)?,
             ISOLATED => capture.isolated.push(String::from_utf8_lossy(&body).replace('/', ".")),
             NOTICE => capture.episodes.add_notice(reader)?,
             JVM => capture.jvm = Jvm::read(reader, self.jvm_option)?,
             EVENTS | LAST_EVENTS => capture.events.extend(body),
-            _ => return Err(reader.damage("an unknown message")),
+            _ => return Err(reader.damage("an unknown message").into()),
         }
         Ok(None)
+    }
+
+    /// An error ends the conversation, and so halts the JVM before it can do the act.
+    fn admit(&self, act: Act, temporary: &Path, capture: &mut Capture) -> Result<()> {
+        match &self.interest.options.confinement {
+            Some(confinement) => ensure!(confinement.admit(&act, temporary), "it tried to {act}"),
+            None => capture.note_act(act),
+        }
+        Ok(())
     }
 
     fn add_class(&self, bytes: &[u8], location: &Path, capture: &mut Capture) -> Option<Vec<u8>> {

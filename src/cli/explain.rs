@@ -11,7 +11,7 @@ use super::console::{self, Bar};
 use super::record::{Interruptible, RunArgs};
 use crate::base::text;
 use crate::explain::Detail;
-use crate::ops::explain::{DEFAULT_BUDGET, ExplainRequest};
+use crate::ops::explain::{Confirmation, DEFAULT_BUDGET, ExplainRequest};
 use crate::ops::record::ensure_replaceable;
 use crate::ops::select::TestRequest;
 use crate::project::TestQuery;
@@ -52,6 +52,10 @@ pub struct ExplainArgs {
     /// Do not run the test again, with changes undone, to confirm the cause
     #[arg(long)]
     no_confirm: bool,
+    /// Run those trials though the test starts processes, reaches servers or changes files outside
+    /// the project. They may then do what either real run did
+    #[arg(long, conflicts_with = "no_confirm")]
+    confirm: bool,
     /// Start no more of those trials for a test after this long
     #[arg(long, value_name = "SECONDS", default_value_t = DEFAULT_BUDGET.as_secs(),
           value_parser = clap::value_parser!(u64).range(1..1 << 32))]
@@ -96,7 +100,10 @@ pub fn run(args: ExplainArgs) -> anyhow::Result<ExitCode> {
         fixed_root: args.fixed_root,
         against: args.against,
         bisect: args.bisect,
-        budget: (!args.no_confirm).then_some(Duration::from_secs(args.budget)),
+        confirmation: (!args.no_confirm).then_some(Confirmation {
+            budget: Duration::from_secs(args.budget),
+            reaches_outside: args.confirm,
+        }),
         detail: if args.format == ReportFormat::Html { Detail::Full } else { Detail::Findings },
     };
     let progress = Interruptible::new(if request.records() { Bar::logging() } else { Bar::new() });
@@ -121,9 +128,9 @@ pub fn run(args: ExplainArgs) -> anyhow::Result<ExitCode> {
     }
     match (&args.output, args.format) {
         (Some(path), ReportFormat::Text) => {
-            text::save(path, strip_str(&report).to_string().as_bytes())?
+            text::save_private(path, strip_str(&report).to_string().as_bytes())?
         }
-        (Some(path), _) => text::save(path, report.as_bytes())?,
+        (Some(path), _) => text::save_private(path, report.as_bytes())?,
         (None, ReportFormat::Text) => anstream::stdout().write_all(report.as_bytes())?,
         (None, _) => std::io::stdout().write_all(report.as_bytes())?,
     }

@@ -23,9 +23,9 @@ use crate::workspace::Workspace;
 
 /// Write unit tests for classes
 ///
-/// It calls the classes with arbitrary arguments, in a scratch folder, and stops calls that write
-/// files, use the network, start processes or exit. That guards against accidents and is no sandbox.
-/// The tests pin today's behaviour, right or wrong.
+/// It calls the classes with arbitrary arguments, in a scratch folder, and stops calls that change
+/// the world outside them or depend on it. That guards against accidents and is no sandbox. The
+/// tests pin today's behaviour, right or wrong. A file whose tests fail now is kept.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -47,7 +47,8 @@ pub struct GenerateArgs {
 /// Write all that Randoop needs for classes, and run it
 ///
 /// It finds values and objects as `generate` does, so it calls the classes with arbitrary arguments.
-/// Randoop itself has no guards: it is only kept from the methods in which the search was stopped.
+/// Randoop itself has no guards: it is kept from the methods in which the search was stopped, and
+/// from those whose code could write files, use the network or start processes.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -109,7 +110,7 @@ struct SearchArgs {
     #[arg(long, value_name = "NAME", value_parser = encoding_named)]
     encoding: Option<&'static Encoding>,
 
-    /// Overwrite files that were changed by hand, or that jglean did not write
+    /// Overwrite files whose tests fail now, that were changed by hand, or that jglean did not write
     #[arg(long)]
     force: bool,
 

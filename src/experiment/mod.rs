@@ -10,10 +10,12 @@ mod search;
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
+use crate::agent::confinement::{Act, Allowance, Confinement, Footprint};
 use crate::agent::{ClassOwner, Jvm, Options, Runner};
 use crate::base::progress::{Cancelled, Progress};
 use crate::changes::{
@@ -40,12 +42,22 @@ pub struct FailingTest<'a> {
     pub changes: &'a Changes,
     /// How today's run was started, if that is known.
     pub jvm: Option<&'a Jvm>,
+    /// What the two runs did outside their JVMs.
+    pub footprints: [Footprint; 2],
+}
+
+/// How far to go to confirm the cause of one test.
+#[derive(Clone, Copy)]
+pub struct Confirmation {
+    pub budget: Duration,
+    /// Whether to run trials though the test reaches outside its JVM and its folders.
+    pub reaches_outside: bool,
 }
 
 /// What the trials of several tests share.
 pub struct Laboratory<'a> {
     today: &'a Runner,
-    budget: Duration,
+    confirmation: Confirmation,
     quick: Option<QuickBench>,
     /// What mended the last test, with the fingerprint of the changes that it is a part of.
     last_found: Option<(u128, ChangeSet)>,
@@ -61,15 +73,24 @@ trait Bench {
         &mut self,
         test: &FailingTest,
         undone: &Undone,
-        timeout: Duration,
+        limits: Limits,
         progress: &dyn Progress,
     ) -> Result<TrialResult>;
+}
+
+/// What one trial may take and do.
+#[derive(Clone, Copy)]
+struct Limits<'a> {
+    timeout: Duration,
+    allowance: &'a Allowance,
 }
 
 enum TrialResult {
     Ran(Verdict),
     /// The errors of the compiler, if it was that, and the whole message.
     Broken(Vec<CompilerError>, String),
+    /// It was about to do this, so it proves nothing.
+    Stopped(Act),
 }
 
 /// The trials of one test on one bench.
@@ -79,7 +100,10 @@ struct Trials<'a> {
     progress: &'a dyn Progress,
     deadline: Instant,
     timeout: Duration,
+    allowance: &'a Allowance,
     repeats: usize,
+    /// What the last trial that was stopped had tried.
+    breach: Option<Act>,
     /// The smallest set that has passed so far.
     best: Option<ChangeSet>,
 }
@@ -99,6 +123,8 @@ enum Setback {
     FailsUndone,
     #[error("{FLAKY}")]
     Flaky,
+    #[error("a trial was stopped, as it tried to {0}, which the two real runs did not both do")]
+    Stopped(Act),
 }
 
 impl FailingTest<'_> {
@@ -117,9 +143,9 @@ impl FailingTest<'_> {
 }
 
 impl<'a> Laboratory<'a> {
-    /// `today` recorded the tests. Each of them gets the `budget`.
-    pub fn new(today: &'a Runner, budget: Duration) -> Self {
-        Self { today, budget, quick: None, last_found: None }
+    /// `today` recorded the tests.
+    pub fn new(today: &'a Runner, confirmation: Confirmation) -> Self {
+        Self { today, confirmation, quick: None, last_found: None }
     }
 
     /// `order` has all changes, likeliest first. The only error is a cancellation.
@@ -132,9 +158,18 @@ impl<'a> Laboratory<'a> {
         if order.is_empty() {
             return Ok(Proof::Untried);
         }
+        let Confirmation { budget, reaches_outside } = self.confirmation;
+        let allowance = Allowance { real: test.footprints.clone(), is_wide: reaches_outside };
+        if let Some(act) = allowance.obstacle() {
+            let reason = format!(
+                "the test would {act}, and a trial is a program that nobody wrote; \
+                 pass --confirm to run trials all the same"
+            );
+            return Ok(Proof::Incomplete(reason, None));
+        }
         progress.stage("Confirming the cause", None);
         let (today, deadline, fingerprint) =
-            (self.today, Instant::now() + self.budget, test.changes.fingerprint());
+            (self.today, Instant::now() + budget, test.changes.fingerprint());
         let hint = self.last_found.clone().filter(|it| it.0 == fingerprint).map(|it| it.1);
         let on = |bench: &mut dyn Bench, order: &[ChangeId], may_vary: bool| {
             let repeats = if may_vary || test.runs.iter().any(|run| chance::may_vary(run)) {
@@ -148,7 +183,9 @@ impl<'a> Laboratory<'a> {
                 progress,
                 deadline,
                 timeout: today.options.timeout,
+                allowance: &allowance,
                 repeats,
+                breach: None,
                 best: None,
             };
             (trials.find(order, hint.as_ref()), trials.best)
@@ -159,7 +196,10 @@ impl<'a> Laboratory<'a> {
         };
         if let Err(error) = &outcome
             && !error.is::<Cancelled>()
-            && !matches!(error.downcast_ref(), Some(Setback::OutOfTime | Setback::Flaky))
+            && !matches!(
+                error.downcast_ref(),
+                Some(Setback::OutOfTime | Setback::Flaky | Setback::Stopped(_))
+            )
         {
             tracing::debug!("no quick trials: {error:#}");
             progress.stage("Confirming the cause through the build", None);
@@ -177,7 +217,9 @@ impl<'a> Laboratory<'a> {
             }
             Err(error) if error.is::<Cancelled>() => return Err(error),
             Err(error) => match error.downcast_ref() {
-                None | Some(Setback::OutOfTime) => Proof::Incomplete(format!("{error:#}"), best),
+                None | Some(Setback::OutOfTime | Setback::Stopped(_)) => {
+                    Proof::Incomplete(format!("{error:#}"), best)
+                }
                 Some(setback) => Proof::Refuted(setback.to_string()),
             },
         })
@@ -222,6 +264,9 @@ impl Trials<'_> {
         self.best = search.best;
         outcome?;
         let Some(set) = self.best.clone() else {
+            if let Some(act) = self.breach.take() {
+                return Err(Setback::Stopped(act).into());
+            }
             ensure!(
                 has_run_all || order.is_empty(),
                 "the changes cannot be undone so that the project compiles"
@@ -229,7 +274,10 @@ impl Trials<'_> {
             return Err(Setback::FailsUndone.into());
         };
         for _ in 0..self.repeats {
-            ensure!(matches!(self.attempt(&set, &[])?, Attempt::Passes), Setback::Flaky);
+            self.breach = None;
+            if !matches!(self.attempt(&set, &[])?, Attempt::Passes) {
+                return Err(self.breach.take().map_or(Setback::Flaky, Setback::Stopped).into());
+            }
         }
         let is_controlled = changes
             .undo(&set, self.test.tree())
@@ -264,6 +312,7 @@ impl Trials<'_> {
                 "in a copy of the project the test ends otherwise: {}",
                 now.message().unwrap_or_default()
             )),
+            (TrialResult::Stopped(act), _) => Err(Setback::Stopped(act).into()),
             (TrialResult::Broken(_, message), _) => {
                 Err(anyhow!("the test does not run in a copy of the project: {message}"))
             }
@@ -284,6 +333,11 @@ impl Trials<'_> {
                 tracing::debug!("{} with {count} undone: {shown}", verdict.name());
                 if verdict == Verdict::Passed { Attempt::Passes } else { Attempt::Fails }
             }
+            TrialResult::Stopped(act) => {
+                tracing::debug!("stopped with {count} undone: {shown}\nit tried to {act}");
+                self.breach = Some(act);
+                Attempt::Fails
+            }
             TrialResult::Broken(errors, message) => {
                 tracing::debug!("broken with {count} undone: {shown}\n{message}");
                 Attempt::Involves(
@@ -296,7 +350,8 @@ impl Trials<'_> {
     fn run(&mut self, undone: &Undone) -> Result<TrialResult> {
         ensure!(Instant::now() < self.deadline, Setback::OutOfTime);
         self.progress.advance(1);
-        self.bench.run(self.test, undone, self.timeout, &Quiet(self.progress))
+        let limits = Limits { timeout: self.timeout, allowance: self.allowance };
+        self.bench.run(self.test, undone, limits, &Quiet(self.progress))
     }
 }
 
@@ -312,7 +367,7 @@ impl Bench for WholeBuild<'_> {
         &mut self,
         test: &FailingTest,
         undone: &Undone,
-        timeout: Duration,
+        limits: Limits,
         progress: &dyn Progress,
     ) -> Result<TrialResult> {
         let checkout = Checkout::of_today(&self.0.root, progress)?;
@@ -322,7 +377,7 @@ impl Bench for WholeBuild<'_> {
                 file.as_ref().map(UndoneFile::to_bytes).as_deref(),
             )?;
         }
-        let options = Options { trace: false, timeout, ..self.0.options.clone() };
+        let options = Options { trace: false, ..self.0.options.clone() };
         let target = test.target.moved(&self.0.root, checkout.root());
         match Runner::prepare(
             checkout.root(),
@@ -331,17 +386,31 @@ impl Bench for WholeBuild<'_> {
             ClassOwner::OtherVersion,
             progress,
         ) {
-            Ok(runner) => verdict_of(&runner, test, progress),
+            Ok(mut runner) => verdict_of(&mut runner, test, limits, &[checkout.root()], progress),
             Err(error) if error.is::<CompileError>() => Ok(broken(&error)),
             Err(error) => Err(error),
         }
     }
 }
 
-fn verdict_of(runner: &Runner, test: &FailingTest, progress: &dyn Progress) -> Result<TrialResult> {
+/// Runs the test, confined to the trial's `folders` and the runner's own.
+fn verdict_of(
+    runner: &mut Runner,
+    test: &FailingTest,
+    limits: Limits,
+    folders: &[&Path],
+    progress: &dyn Progress,
+) -> Result<TrialResult> {
+    let own = [folders, &[runner.scratch()]].concat();
+    let confinement = Arc::new(Confinement::new(limits.allowance, &own));
+    runner.options.timeout = limits.timeout;
+    runner.options.confinement = Some(confinement.clone());
     let target =
         TestTarget { with_class: false, ..test.target.moved(test.tree().root(), &runner.root) };
     let mut outcomes = runner.run(&[target], progress)?;
+    if let Some(act) = confinement.breach() {
+        return Ok(TrialResult::Stopped(act.clone()));
+    }
     Ok(match (outcomes.ran.pop(), outcomes.missed.pop()) {
         (Some(outcome), _) => TrialResult::Ran(outcome.verdict),
         (None, missed) => broken(&missed.context("the test did not run")?.1),

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 use std::{env, mem};
 
 use anyhow::{Context, Result};
@@ -12,12 +11,12 @@ use walkdir::WalkDir;
 
 use super::dependents::dependents;
 use super::javac::{QUICK_START, WarmJavac};
-use super::{Bench, FailingTest, TrialResult};
+use super::{Bench, FailingTest, Limits, TrialResult};
 use crate::agent::{Jvm, Options, Runner};
 use crate::base::progress::Progress;
 use crate::changes::{Change, ChangeKind, CompilerError, Side, Undone, UndoneFile};
 use crate::project::{
-    Checkout, JavaFile, PREVIEW, is_java, javac_flags, shared_depth, temporary_folder,
+    Checkout, JavaFile, PREVIEW, all_files, is_java, javac_flags, shared_depth, temporary_folder,
 };
 
 pub struct QuickBench {
@@ -50,7 +49,7 @@ impl QuickBench {
             progress.proceed()?;
             let mut copy = moved(entry).unwrap_or(scratch.path().join(index.to_string()));
             if entry.is_dir() {
-                copy_missing(entry, &copy)?;
+                copy_classes(entry, &copy, today.root.starts_with(&entry))?;
             } else if today.is_project_jar(entry) {
                 copy.set_extension("unpacked");
                 zip::ZipArchive::new(File::open(&entry)?)?.extract(&copy)?;
@@ -62,10 +61,15 @@ impl QuickBench {
         }
         let [from, to] = [&today.root, checkout.root()].map(Path::to_string_lossy);
         let options = jvm.options.iter().map(|it| it.replace(&*from, &to));
+        let temporary = scratch.path().join("tmp");
+        fs::create_dir(&temporary)?;
+        // It comes first, so that a folder that the build has chosen wins.
+        let own = QUICK_START.map(String::from).into_iter();
+        let own = own.chain([format!("-Djava.io.tmpdir={}", temporary.display())]);
         let copy = Jvm {
             jdk: jvm.jdk.clone(),
             folder: moved(&jvm.folder).unwrap_or(checkout.root().into()),
-            options: QUICK_START.map(String::from).into_iter().chain(options).collect(),
+            options: own.chain(options).collect(),
             classpath,
         };
         fs::create_dir_all(&copy.folder)?;
@@ -244,7 +248,7 @@ impl Bench for QuickBench {
         &mut self,
         test: &FailingTest,
         undone: &Undone,
-        timeout: Duration,
+        limits: Limits,
         progress: &dyn Progress,
     ) -> Result<TrialResult> {
         for (path, contents) in mem::take(&mut self.replaced) {
@@ -259,19 +263,26 @@ impl Bench for QuickBench {
         if let Some(messages) = self.compile(test, undone, progress)? {
             return Ok(TrialResult::Broken(CompilerError::all_in(&messages), messages));
         }
-        self.runner.options.timeout = timeout;
-        super::verdict_of(&self.runner, test, progress)
+        let folders = [self.checkout.root(), self.scratch.path()];
+        super::verdict_of(&mut self.runner, test, limits, &folders, progress)
     }
 }
 
-fn copy_missing(from: &Path, to: &Path) -> Result<()> {
+/// Copies a folder of the class path. Of one that has sources too, what Git ignores stays behind,
+/// but for class files.
+fn copy_classes(from: &Path, to: &Path, holds_project: bool) -> Result<()> {
+    let kept = (holds_project || to.exists()).then(|| all_files(from));
+    let is_wanted = |path: &PathBuf| {
+        path.extension().is_some_and(|it| it == "class")
+            || kept.as_ref().is_none_or(|kept| kept.binary_search(path).is_ok())
+    };
     fs::create_dir_all(to)?;
-    let entries =
-        WalkDir::new(from).into_iter().filter_entry(|it| it.file_name() != ".git").flatten();
-    for entry in entries.filter(|it| it.path().is_file()) {
-        let copy = to.join(entry.path().strip_prefix(from)?);
-        if !copy.exists() {
-            super::write(&copy, Some(&fs::read(entry.path())?))?;
+    let entries = WalkDir::new(from).into_iter().filter_entry(|it| it.file_name() != ".git");
+    for file in entries.flatten().map(|it| it.into_path()).filter(is_wanted) {
+        let copy = to.join(file.strip_prefix(from)?);
+        if file.is_file() && !copy.exists() {
+            fs::create_dir_all(copy.parent().unwrap_or(to))?;
+            fs::copy(&file, copy).with_context(|| format!("cannot copy {}", file.display()))?;
         }
     }
     Ok(())

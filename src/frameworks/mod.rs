@@ -7,6 +7,7 @@ pub mod library;
 pub mod limits;
 pub mod messages;
 pub mod mocks;
+pub mod plumbing;
 pub mod testing;
 
 pub use assertions::{

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-use super::guards::Hazard;
+use super::Hazard;
 use super::link::JvmMessage;
 use crate::java::LiteralValue;
 
@@ -36,11 +36,17 @@ pub struct SearchFindings {
     pub uncompilable: usize,
     /// Whether the JVM crashed or kept hanging, so that the search ended early.
     pub cut_short: bool,
+    /// The tests of the earlier file that no longer compile, and those that were not safe.
+    pub obsolete: Vec<String>,
+    pub withdrawn: Vec<String>,
     /// The rest is for Randoop.
     #[serde(skip)]
     pub values: Vec<LiteralValue>,
     #[serde(skip)]
     pub signatures: Vec<String>,
+    /// The static fields that it must not use.
+    #[serde(skip)]
+    pub omitted_fields: Vec<String>,
     #[serde(skip)]
     pub class_files: Vec<(String, Vec<u8>)>,
 }
@@ -48,7 +54,7 @@ pub struct SearchFindings {
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct StoppedMethod {
     pub class: String,
-    /// `<init>` for a constructor.
+    /// `<init>` for a constructor, and `<clinit>` for the static initializer.
     pub name: String,
     /// As `Class.getName` spells them.
     pub parameters: Vec<String>,
@@ -60,6 +66,7 @@ impl StoppedMethod {
         let simple = self.class.rsplit(['.', '$']).next().unwrap_or_default();
         match self.name.as_str() {
             "<init>" => format!("new {simple}"),
+            "<clinit>" => format!("the static initializer of {simple}"),
             name if self.class == tested => name.to_owned(),
             name => format!("{simple}.{name}"),
         }
@@ -80,7 +87,13 @@ impl SearchFindings {
         }
     }
 
-    pub(super) fn take_in(&mut self, message: JvmMessage) -> Result<()> {
+    pub(super) fn of(told: Vec<JvmMessage>, cut_short: bool) -> Result<Self> {
+        let mut findings = Self { cut_short, ..Self::default() };
+        told.into_iter().try_for_each(|message| findings.take_in(message))?;
+        Ok(findings)
+    }
+
+    fn take_in(&mut self, message: JvmMessage) -> Result<()> {
         let text = message.text();
         let (first, rest) = text.split_once('\t').unwrap_or((&text, ""));
         match message.kind.as_str() {
@@ -110,9 +123,10 @@ impl SearchFindings {
             "dropped" => (self.unstable, self.uncompilable) = (first.parse()?, rest.parse()?),
             "literal" => self.values.extend(super::subject::decoded(first, rest)),
             "method" => self.signatures.push(text),
+            "field" => self.omitted_fields.push(text),
             "compiled" => self.class_files.push((text, Vec::new())),
             "bytes" => self.class_files.last_mut().context("a damaged report")?.1 = message.body,
-            _ => tracing::debug!("{text}"),
+            _ => {}
         }
         Ok(())
     }

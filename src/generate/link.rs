@@ -79,6 +79,7 @@ pub fn converse(
             "alive" => last_call = message.text().parse()?,
             "hung" => return Ok(JvmEnd::Hung(message.text().parse()?)),
             "done" => return Ok(JvmEnd::Done(told)),
+            "log" => tracing::debug!("{}", message.text()),
             "failed" => bail!(message.text()),
             _ => match answer(&message)? {
                 // If the JVM is gone, its output ends too.

@@ -4,32 +4,43 @@
 //! into classes, finds makers on the class path, and starts the JVM again if a call hangs it.
 
 mod callers;
+mod classes;
+mod earlier;
 mod findings;
+mod gates;
 mod guards;
+mod hazard;
+mod job;
 mod link;
+mod machines;
 mod makers;
 mod probes;
+mod reach;
+mod resources;
 mod sources;
+mod statics;
 mod subject;
 
 use std::ffi::OsStr;
-use std::path::PathBuf;
-use std::process::Command;
-use std::sync::{Mutex, PoisonError};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::agent::jars::cached_jar;
 use crate::base::progress::Progress;
 use crate::java::LiteralValue;
-use crate::jvm::{ClassFile, ClassPath};
-use crate::literals::regex_examples;
-use crate::project::Jdk;
+use crate::jvm::ClassPath;
+use crate::project::{Jdk, temporary_folder};
+pub use earlier::{EarlierFailure, Rerun};
 pub use findings::SearchFindings;
-pub use guards::Hazard;
+pub use hazard::Hazard;
+use job::ClassJob;
 use link::{JvmEnd, JvmMessage};
+use machines::MACHINES;
 use makers::MakerIndex;
-use subject::ClassUnderTest;
+use resources::Resources;
 
 /// After so many hangs the search stops where it hung, and goes on with what it has.
 const MAX_HANGS: usize = 4;
@@ -59,21 +70,12 @@ pub struct Generator<'a> {
     runtime_jar: PathBuf,
     search_jar: PathBuf,
     makers: Mutex<MakerIndex>,
-}
-
-/// One class on its way through the stages.
-struct ClassJob<'a> {
-    class: &'a str,
-    classpath: ClassPath,
-    subject: ClassUnderTest,
-    /// What every stage is told. See `Job.java`.
-    rows: String,
-    draft: Vec<u8>,
-    findings: SearchFindings,
+    resources: Resources,
 }
 
 impl<'a> Generator<'a> {
     pub fn new(
+        root: &Path,
         classpath: &'a OsStr,
         options: SearchOptions,
         progress: &'a dyn Progress,
@@ -91,6 +93,7 @@ impl<'a> Generator<'a> {
             runtime_jar,
             search_jar,
             makers: Mutex::default(),
+            resources: Resources::under(root),
         })
     }
 
@@ -103,14 +106,42 @@ impl<'a> Generator<'a> {
     ) -> Result<SearchFindings> {
         let mut job = self.job(class, name, values)?;
         // The JVM keeps other classes out of the packages of a signed or sealed jar.
-        let sees_package = job.classpath.provider(class).is_some_and(|home| home.is_dir());
-        job.rows +=
-            &format!("\nframework\t{}\nseesPackage\t{sees_package}", framework(&job.classpath)?);
-        self.run(&mut job, "search", "UTF-8")?;
-        if job.findings.is_callable {
-            self.run(&mut job, "check", "ISO-8859-1")?;
+        let sees_package = job.classes.home().is_dir();
+        let framework = framework(&job.classes.classpath)?;
+        job.rows += &format!("\nframework\t{framework}\nseesPackage\t{sees_package}");
+        let mut told = self.run(&mut job, "search", 0)?;
+        if !job.draft.is_empty() {
+            told.extend(self.check(&mut job)?);
         }
-        Ok(job.findings)
+        SearchFindings::of(told, job.is_cut_short)
+    }
+
+    /// Goes round the machines until the tests, as they then are, have passed on all. Gives what the
+    /// first machine has told of them.
+    fn check(&self, job: &mut ClassJob<'_>) -> Result<Vec<JvmMessage>> {
+        let (mut of_first, mut passed) = (Vec::new(), 0);
+        for machine in (0..MACHINES.len()).cycle() {
+            let told = self.run(job, "check", machine)?;
+            let has_weakened = told.iter().any(|it| it.kind == "weakened");
+            passed = if has_weakened { 1 } else { passed + 1 };
+            if machine == 0 {
+                of_first = told;
+            }
+            if passed == MACHINES.len() {
+                break;
+            }
+        }
+        Ok(of_first)
+    }
+
+    /// Runs the tests that were generated earlier, under the same guards. `name` is their class's.
+    pub fn rerun(&self, class: &str, name: &str, source: &str) -> Result<Rerun> {
+        let mut job = self.job(class, name, &[])?;
+        job.rows += &earlier::method_rows(source);
+        job.draft = source.into();
+        let mut rerun = Rerun::default();
+        self.run(&mut job, "rerun", 0)?.iter().try_for_each(|it| rerun.take_in(it, source))?;
+        Ok(rerun)
     }
 
     /// The values and objects that Randoop needs, the latter from a class of the simple name `name`.
@@ -122,50 +153,43 @@ impl<'a> Generator<'a> {
     ) -> Result<SearchFindings> {
         let mut job = self.job(class, name, values)?;
         job.rows += "\nseesPackage\tfalse";
-        self.run(&mut job, "randoop", "UTF-8")?;
-        Ok(job.findings)
+        let mut told = self.run(&mut job, "randoop", 0)?;
+        if !job.draft.is_empty() {
+            told.extend(self.check(&mut job)?.into_iter().filter(|it| it.kind == "stopped"));
+        }
+        SearchFindings::of(told, job.is_cut_short)
     }
 
     fn job<'j>(&self, class: &'j str, name: &str, values: &[LiteralValue]) -> Result<ClassJob<'j>> {
-        let mut classpath = ClassPath::open(self.classpath)?;
-        let subject = ClassUnderTest::read(&mut classpath, class)?;
+        let mut job = ClassJob::new(ClassPath::open(self.classpath)?, class, values)?;
         let SearchOptions { seed, effort, guarded } = self.options;
-        let mut rows = format!("class\t{class}\nname\t{name}\nlevel\t{}\n", subject.release);
-        rows += &format!("seed\t{seed}\neffort\t{effort}\nguarded\t{guarded}\n");
-        rows.extend(classpath.paths().map(|path| format!("classpath\t{}\n", path.display())));
-        rows += &subject.rows(values);
-        Ok(ClassJob {
-            class,
-            classpath,
-            subject,
-            rows,
-            draft: Vec::new(),
-            findings: SearchFindings::default(),
-        })
+        job.rows += &format!("\nname\t{name}\nseed\t{seed}\neffort\t{effort}\nguarded\t{guarded}");
+        Ok(job)
     }
 
     /// A JVM does the same in every run, so a new one can pass over the call that hung the last.
-    fn run(&self, job: &mut ClassJob<'_>, stage: &str, encoding: &str) -> Result<()> {
+    fn run(&self, job: &mut ClassJob<'_>, stage: &str, machine: usize) -> Result<Vec<JvmMessage>> {
         let (mut hung, mut last_call) = (Vec::new(), u32::MAX);
         for _ in 0..MAX_STARTS {
-            // Each stage's folder has a name of another length, so no test comes to depend on it.
-            let scratch = tempfile::Builder::new().prefix(&format!("jglean-{stage}-")).tempdir();
-            let scratch = scratch.context("cannot make a temporary folder")?;
-            let mut rows = format!("{}\nstage\t{stage}\nlastCall\t{last_call}", job.rows);
+            // Each machine's folder has a name of another length, so no test comes to depend on it.
+            let scratch = temporary_folder()?;
+            let folder = dunce::canonicalize(&scratch)?
+                .join(format!("jglean-{}", "home".repeat(machine + 1)));
+            fs::create_dir(&folder)?;
+            let mut rows = format!("stage\t{stage}\nmachine\t{machine}\nlastCall\t{last_call}");
             rows.extend(hung.iter().map(|call| format!("\nhung\t{call}")));
-            let mut command = self.command(scratch.path(), encoding);
-            match link::converse(&mut command, self.progress, |asked| {
-                self.answer(job, &rows, asked)
-            })? {
-                JvmEnd::Done(told) => {
-                    job.findings.cut_short |= last_call != u32::MAX;
-                    for message in told {
-                        match message.kind.as_str() {
-                            "drafted" => job.draft = message.body,
-                            _ => job.findings.take_in(message)?,
-                        }
+            let mut command = machines::java(&self.jdk, machine, &folder);
+            command.arg(format!("-javaagent:{}", self.runtime_jar.display()));
+            command.arg("-cp").arg(&self.search_jar).arg("jglean.search.Main");
+            let answer =
+                |asked: &JvmMessage| job.answer(asked, &rows, &self.makers, &self.resources);
+            match link::converse(&mut command, self.progress, answer)? {
+                JvmEnd::Done(mut told) => {
+                    job.is_cut_short |= last_call != u32::MAX;
+                    if let Some(drafted) = told.extract_if(.., |it| it.kind == "drafted").last() {
+                        job.draft = drafted.body;
                     }
-                    return Ok(());
+                    return Ok(told);
                 }
                 JvmEnd::Hung(call) => {
                     hung.push(call);
@@ -184,64 +208,6 @@ impl<'a> Generator<'a> {
             }
         }
         bail!("its calls hung the JVM {MAX_STARTS} times")
-    }
-
-    fn command(&self, scratch: &std::path::Path, encoding: &str) -> Command {
-        let mut command = Command::new(&self.jdk.java);
-        // A small heap makes a greedy call fail at once. The second compiler would not pay off.
-        command.args([
-            "-Xms128m",
-            "-Xmx512m",
-            "-Xss512k",
-            "-XX:+UseSerialGC",
-            "-XX:TieredStopAtLevel=1",
-            "-XX:-UsePerfData",
-        ]);
-        command.args(["-Djava.awt.headless=true", &format!("-Dfile.encoding={encoding}")]);
-        command.args(
-            ["user.home", "java.io.tmpdir"].map(|it| format!("-D{it}={}", scratch.display())),
-        );
-        command.arg(format!("-javaagent:{}", self.runtime_jar.display()));
-        command.arg("-cp").arg(&self.search_jar).arg("jglean.search.Main").current_dir(scratch);
-        command
-    }
-
-    fn answer(
-        &self,
-        job: &mut ClassJob<'_>,
-        rows: &str,
-        asked: &JvmMessage,
-    ) -> Result<Option<Vec<u8>>> {
-        Ok(Some(match asked.kind.as_str() {
-            "guarded" => guards::guarded_classes().into(),
-            "guard" => guards::guard_jdk(&asked.body)?,
-            "job" => rows.into(),
-            "draft" => job.draft.clone(),
-            "class" => job.instrumented(&asked.text())?,
-            "callers" => callers::callers(&mut job.classpath, job.class).join("\n").into(),
-            "examples" => {
-                let examples = regex_examples(&LiteralValue::string(&asked.text()));
-                examples.iter().map(subject::encoded).collect::<Vec<_>>().join("\n").into()
-            }
-            "makers" => {
-                let mut index = self.makers.lock().unwrap_or_else(PoisonError::into_inner);
-                index.makers(&mut job.classpath, job.class, &asked.text()).join("\n").into()
-            }
-            _ => return Ok(None),
-        }))
-    }
-}
-
-impl ClassJob<'_> {
-    /// Empty for a class that is not on the class path.
-    fn instrumented(&mut self, name: &str) -> Result<Vec<u8>> {
-        if let Some(own) = self.subject.instrumented.get(name) {
-            return Ok(own.clone());
-        }
-        let Some(bytes) = self.classpath.read(name) else { return Ok(Vec::new()) };
-        let class =
-            ClassFile::parse(&bytes).with_context(|| format!("cannot read the class {name}"))?;
-        Ok(probes::instrument_other(&class, &bytes, self.subject.sites.len()).unwrap_or(bytes))
     }
 }
 

@@ -1,10 +1,12 @@
-//! The probes of project classes. They call `Coverage.java`, `Faults.java` and `Guard.java`.
+//! The probes of a class on the class path. Most call `Coverage.java` or `Faults.java`.
 //!
 //! A probe cannot branch, so it turns a branch by replacing what the branch compares.
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::guards::{self, GUARD};
+use super::gates::GUARD;
+use super::statics::{Memo, StaticProbes};
+use super::{Hazard, guards};
 use crate::agent::rewriter::{Assembler, Probes, rewrite};
 use crate::jvm::{
     Arithmetic, ClassFile, Code, Comparison, InvokeKind, Member, MethodDescriptor, MethodInfo, Op,
@@ -56,25 +58,52 @@ pub struct ProbeSite {
     pub cases: Vec<(i32, usize)>,
 }
 
+/// What the guards must know of a class as a whole.
+#[derive(Default)]
+pub struct ClassTraits {
+    pub is_library: bool,
+    pub memos: Vec<Memo>,
+    /// The JVM's own thread would run it, some time after the test.
+    pub has_harmful_finalizer: bool,
+}
+
 /// Adds all probes to a class under test, and appends its sites to those of the others.
 pub fn instrument_target(
     class: &ClassFile,
     bytes: &[u8],
+    traits: &ClassTraits,
     sites: &mut Vec<ProbeSite>,
 ) -> Option<Vec<u8>> {
-    instrument(class, bytes, Numbering::Own(sites))
+    instrument(class, bytes, traits, Numbering::Own(sites))
 }
 
 /// Adds the guards to any other class, and enough probes to steer through it.
-pub fn instrument_other(class: &ClassFile, bytes: &[u8], target_sites: usize) -> Option<Vec<u8>> {
+pub fn instrument_other(
+    class: &ClassFile,
+    bytes: &[u8],
+    traits: &ClassTraits,
+    target_sites: usize,
+) -> Option<Vec<u8>> {
     let next = xxh3_64(class.name.as_bytes()) as usize % OTHER_SITES;
-    instrument(class, bytes, Numbering::Hashed { first: target_sites, next })
+    instrument(class, bytes, traits, Numbering::Hashed { first: target_sites, next })
 }
 
-fn instrument(class: &ClassFile, bytes: &[u8], mut numbering: Numbering<'_>) -> Option<Vec<u8>> {
+fn instrument(
+    class: &ClassFile,
+    bytes: &[u8],
+    traits: &ClassTraits,
+    mut numbering: Numbering<'_>,
+) -> Option<Vec<u8>> {
     let rewritten = rewrite(class, bytes, |_, method, code, class| {
-        let sites = numbering.number(class, method, code);
-        Some(Box::new(SearchProbes { class, method, code, sites, operands: Vec::new() }))
+        Some(Box::new(SearchProbes {
+            class,
+            method,
+            code,
+            sites: numbering.number(class, method, code),
+            statics: StaticProbes::new((class, method, code), &traits.memos, traits.is_library),
+            is_barred: traits.has_harmful_finalizer && method.is_constructor(),
+            operands: Vec::new(),
+        }))
     });
     Some(rewritten?.bytes)
 }
@@ -202,22 +231,26 @@ fn operator_sign(operator: Arithmetic) -> &'static str {
     }
 }
 
-fn descriptor(sort: Sort) -> &'static str {
-    ["I", "J", "F", "D", OBJECT][sort as usize]
-}
-
 struct SearchProbes<'a> {
     class: &'a ClassFile,
     method: &'a MethodInfo,
     code: &'a Code,
     sites: MethodSites,
+    statics: StaticProbes<'a>,
+    is_barred: bool,
     /// Where `before` put the operands of an arithmetic instruction.
     operands: Vec<(Sort, u16)>,
 }
 
 impl Probes for SearchProbes<'_> {
     fn on_entry(&mut self, out: &mut Assembler<'_>) -> Option<()> {
-        out.call(GUARD, if self.watches_unwinding() { "enterInitializer" } else { "tick" }, "()V");
+        if self.statics.is_initializer() {
+            self.statics.enter_initializer(out);
+        } else if self.is_barred {
+            guards::stop(out, Hazard::Thread);
+        } else {
+            out.call(GUARD, "tick", "()V");
+        }
         Some(())
     }
 
@@ -226,9 +259,8 @@ impl Probes for SearchProbes<'_> {
         if op.targets().iter().any(|&target| target <= index) {
             out.call(GUARD, "tick", "()V");
         }
+        self.statics.before(out, index, op);
         match *op {
-            Op::Return(_) if self.watches_unwinding() => out.call(GUARD, "leaveInitializer", "()V"),
-            Op::PutStatic(_) if !self.watches_unwinding() => out.call(GUARD, "writeStatic", "()V"),
             Op::NewArray { .. } => {
                 out.duplicate(Sort::Int);
                 out.call(GUARD, "allocate", "(I)V");
@@ -237,7 +269,6 @@ impl Probes for SearchProbes<'_> {
             Op::Invoke(kind, callee) if kind != InvokeKind::Dynamic => {
                 let callee = self.class.pool.member(callee)?;
                 guards::before_call(out, &callee)?;
-                guards::before_registering(out, (self.class, self.method, self.code), &callee);
                 self.comparing_call(out, index, kind, &callee)?;
             }
             _ => {}
@@ -247,14 +278,19 @@ impl Probes for SearchProbes<'_> {
 
     fn after(&mut self, out: &mut Assembler<'_>, index: usize) {
         let op = &self.code.instructions[index].op;
-        if let Op::Invoke(InvokeKind::Static, callee) = op {
-            self.class.pool.member(*callee).inspect(|callee| guards::after_call(out, callee));
+        if let Op::Invoke(_, used) | Op::GetStatic(used) = *op
+            && let Some(used) = self.class.pool.member(used)
+        {
+            guards::after_use(out, &used);
+            if matches!(op, Op::Invoke(..)) {
+                self.statics.after_call(out, &used);
+            }
         }
         let Some(site) = self.sites.at[index] else { return };
         match *op {
             Op::Arithmetic(_, sort) => {
                 self.operands.iter().for_each(|&(sort, slot)| out.load(sort, slot));
-                let (left, right) = (descriptor(sort), descriptor(self.operands[1].0));
+                let (left, right) = (sort.descriptor(), self.operands[1].0.descriptor());
                 out.push(site);
                 out.call(FAULTS, "math", &format!("({left}{left}{right}I){left}"));
             }
@@ -276,7 +312,7 @@ impl Probes for SearchProbes<'_> {
     }
 
     fn on_unwind(&mut self, out: &mut Assembler<'_>) {
-        out.call(GUARD, "leaveInitializer", "()V");
+        self.statics.leave_initializer(out);
     }
 
     fn super_call(&self) -> Option<usize> {
@@ -284,7 +320,7 @@ impl Probes for SearchProbes<'_> {
     }
 
     fn watches_unwinding(&self) -> bool {
-        self.method.name == "<clinit>"
+        self.statics.is_initializer()
     }
 }
 
@@ -400,7 +436,7 @@ fn hit(out: &mut Assembler<'_>, site: usize, outcome: usize) {
 /// Passes the top of the stack through a method of `Faults`.
 fn transform(out: &mut Assembler<'_>, probe: &str, sort: Sort, site: usize) {
     out.push(site);
-    out.call(FAULTS, probe, &format!("({0}I){0}", descriptor(sort)));
+    out.call(FAULTS, probe, &format!("({0}I){0}", sort.descriptor()));
 }
 
 fn report_operands(
@@ -412,7 +448,7 @@ fn report_operands(
     let operands = out.spill(sorts)?;
     operands.iter().for_each(|&(sort, slot)| out.load(sort, slot));
     out.push(site);
-    out.call(COVERAGE, probe, &format!("({}{}I)V", descriptor(sorts[0]), descriptor(sorts[1])));
+    out.call(COVERAGE, probe, &format!("({}{}I)V", sorts[0].descriptor(), sorts[1].descriptor()));
     operands.iter().for_each(|&(sort, slot)| out.load(sort, slot));
     Some(())
 }
@@ -432,7 +468,9 @@ mod tests {
         let runtime =
             jars::cached_jar(&jdk, sources::RUNTIME, "".as_ref(), "", &Unwatched).unwrap();
         verifier::assert_verifies(&jdk, &runtime, |class, bytes| {
-            instrument_target(class, bytes, &mut Vec::new()).unwrap()
+            let memos = crate::generate::statics::memos(class, bytes, &[]);
+            let traits = ClassTraits { memos, ..ClassTraits::default() };
+            instrument_target(class, bytes, &traits, &mut Vec::new()).unwrap()
         });
     }
 }

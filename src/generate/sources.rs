@@ -1,6 +1,6 @@
 //! The Java half of the search, as text for the user's JDK to compile.
 
-use crate::agent::jars::JavaSource;
+use crate::agent::jars::{GATES, JavaSource};
 
 macro_rules! source {
     ($folder:literal, $class:literal) => {
@@ -11,12 +11,21 @@ macro_rules! source {
 /// The probes and the agent, which the JDK's own classes must see.
 pub const RUNTIME: &[JavaSource] = &[
     source!("runtime", "Startup"),
+    GATES,
+    source!("runtime", "Asker"),
     source!("runtime", "Coverage"),
     source!("runtime", "Faults"),
     source!("runtime", "Fixtures"),
     source!("runtime", "Guard"),
+    source!("runtime", "Initializer"),
+    source!("runtime", "Machine"),
+    source!("runtime", "Outside"),
     source!("runtime", "Pipe"),
+    source!("runtime", "Saved"),
+    source!("runtime", "Shape"),
     source!("runtime", "Site"),
+    source!("runtime", "Snapshot"),
+    source!("runtime", "Statics"),
     source!("runtime", "Stubs"),
 ];
 
@@ -46,8 +55,10 @@ pub const SEARCH: &[JavaSource] = &[
     source!("search", "Operation"),
     source!("search", "Overloads"),
     source!("search", "RandoopInputs"),
+    source!("search", "RandoopPins"),
     source!("search", "Refusal"),
     source!("search", "Release"),
+    source!("search", "Rerun"),
     source!("search", "Runner"),
     source!("search", "Search"),
     source!("search", "Setting"),
@@ -58,6 +69,7 @@ pub const SEARCH: &[JavaSource] = &[
     source!("search", "Target"),
     source!("search", "TestClass"),
     source!("search", "TestName"),
+    source!("search", "TestRun"),
     source!("search", "TestWriter"),
     source!("search", "Traits"),
     source!("search", "Verifier"),

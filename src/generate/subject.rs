@@ -5,9 +5,10 @@ use std::fmt::Write;
 
 use anyhow::{Context, Result};
 
+use super::classes::Classes;
 use super::probes::{self, ProbeSite};
 use crate::java::{LiteralValue, Type};
-use crate::jvm::{ClassFile, ClassPath, Constant, InvokeKind, MethodDescriptor, Op, type_name};
+use crate::jvm::{ClassFile, Constant, InvokeKind, MethodDescriptor, Op, type_name};
 
 const CHECKCAST: u8 = 192;
 const INSTANCEOF: u8 = 193;
@@ -24,9 +25,9 @@ pub struct ClassUnderTest {
 }
 
 impl ClassUnderTest {
-    pub fn read(classpath: &mut ClassPath, name: &str) -> Result<Self> {
-        let home = classpath.provider(name).context("it is not on the class path")?.to_owned();
-        let mut family = classpath.classes_in(&home);
+    pub fn read(classes: &mut Classes, name: &str) -> Result<Self> {
+        let home = classes.home().to_owned();
+        let mut family = classes.classpath.classes_in(&home);
         family.retain(|it| {
             it.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('$'))
         });
@@ -39,11 +40,13 @@ impl ClassUnderTest {
         };
         for name in family {
             let unreadable = || format!("cannot read {name} in {}", home.display());
-            let bytes = classpath.read(&name).with_context(unreadable)?;
+            let bytes = classes.classpath.read(&name).with_context(unreadable)?;
             let class = ClassFile::parse(&bytes).with_context(unreadable)?;
             subject.release = subject.release.max(class.release);
             if !class.is_synthetic {
-                let rewritten = probes::instrument_target(&class, &bytes, &mut subject.sites);
+                let traits = classes.traits(&class, &bytes);
+                let rewritten =
+                    probes::instrument_target(&class, &bytes, &traits, &mut subject.sites);
                 subject
                     .instrumented
                     .insert(name, rewritten.context("it is too large to take probes")?);

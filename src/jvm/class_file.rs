@@ -40,6 +40,7 @@ pub struct FieldInfo {
     pub descriptor: String,
     pub is_static: bool,
     pub is_public: bool,
+    pub is_private: bool,
     pub is_final: bool,
     /// Whether it has an annotation that a framework can see.
     pub is_annotated: bool,
@@ -148,6 +149,7 @@ fn member(reader: &mut ByteReader<'_>, pool: &ConstantPool) -> Parsed<(MethodInf
         descriptor: method.descriptor.clone(),
         is_static,
         is_public: method.is_public,
+        is_private: method.is_private,
         is_final,
         is_annotated,
         constant,

@@ -25,6 +25,11 @@ impl Sort {
         })
     }
 
+    /// The widest type of this sort.
+    pub fn descriptor(self) -> &'static str {
+        ["I", "J", "F", "D", "Ljava/lang/Object;"][self as usize]
+    }
+
     /// How many local variables a value takes.
     pub fn width(self) -> u16 {
         if matches!(self, Self::Long | Self::Double) { 2 } else { 1 }

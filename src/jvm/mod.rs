@@ -9,7 +9,7 @@ mod instruction;
 mod locals;
 mod pool;
 
-pub use class_file::{ClassFile, MethodInfo};
+pub use class_file::{ClassFile, FieldInfo, MethodInfo};
 pub use classpath::ClassPath;
 pub use code::Code;
 pub use control_flow::ControlFlowGraph;

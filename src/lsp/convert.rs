@@ -44,7 +44,8 @@ pub fn plain(message: &str) -> String {
 
 /// A message of the command line, with the settings that stand for its flags.
 pub fn with_settings(message: &str) -> String {
-    const WORDS: [(&str, &str); 7] = [
+    const WORDS: [(&str, &str); 8] = [
+        ("pass --confirm", "turn on jglean.confirmOutside"),
         ("pass --classpath with", "set jglean.classpath to"),
         ("pass --classpath", "set jglean.classpath"),
         ("name the project with --root", "open the project's folder"),

@@ -22,6 +22,7 @@ pub struct Settings {
     pub timeout: Option<NonZeroU64>,
     pub max_steps: Option<NonZeroU32>,
     pub confirm: Option<bool>,
+    pub confirm_outside: Option<bool>,
     pub budget: Option<NonZeroU32>,
     build: Option<BuildTool>,
     #[serde(default)]

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::bisect::LastGood;
-use super::good::GoodRuns;
+use super::good::{GoodRun, GoodRuns};
 use super::record;
 use super::runs::{Runs, Settled};
 use crate::agent::Outcome;
@@ -35,8 +35,8 @@ impl Good {
         mut trials: Option<(&mut Laboratory, &Outcome)>,
         progress: &dyn Progress,
     ) -> Result<Explanation> {
-        let recording = match &self.all.recordings[self.index] {
-            Ok(recording) => recording,
+        let GoodRun { recording, footprint } = match &self.all.runs[self.index] {
+            Ok(run) => run,
             Err(error) => {
                 runs.notes.push(format!(
                     "there is no cause: the test does not run on the fixed program: {error:#}"
@@ -60,7 +60,8 @@ impl Good {
         runs.notes.extend(self.history.as_ref().and_then(doubt));
         let prove = |runs: [&Run; 2], changes: &Changes, order: &[ChangeId]| {
             let Some((laboratory, outcome)) = &mut trials else { return Ok(Proof::Untried) };
-            let test = FailingTest { target: &outcome.target, runs, changes, jvm: outcome.jvm() };
+            let (jvm, footprints) = (outcome.jvm(), [outcome.footprint(), footprint.clone()]);
+            let test = FailingTest { target: &outcome.target, runs, changes, jvm, footprints };
             self.remembered(&test, || laboratory.prove(&test, order, progress))
         };
         let mut explanation = runs.explain_and_prove(test, prove, progress)?;

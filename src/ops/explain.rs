@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use rustc_hash::FxHashMap;
@@ -21,7 +20,7 @@ use crate::project::{Repository, TestName, TestQuery, TestTarget};
 use crate::trace::Run;
 
 pub use super::runs::Runs;
-pub use crate::experiment::DEFAULT_BUDGET;
+pub use crate::experiment::{Confirmation, DEFAULT_BUDGET};
 
 const NO_NAME: &str = "the trace does not show which test to record; name it with --test";
 
@@ -36,8 +35,8 @@ pub struct ExplainRequest {
     pub against: Option<String>,
     /// Look for that revision.
     pub bisect: bool,
-    /// How long to try to confirm the cause of each test. `None` for not at all.
-    pub budget: Option<Duration>,
+    /// `None` for no trials at all.
+    pub confirmation: Option<Confirmation>,
     pub detail: Detail,
 }
 
@@ -106,7 +105,7 @@ impl ExplainRequest {
             let buggy = record::load(&chosen.outcome.recording()?, &selection.root, progress)?;
             let runs = Runs { notes: Vec::from_iter(chosen.note.clone()), ..Runs::of(buggy, None) };
             // A mishap may leave a change undone in the laboratory, so then it is not handed on.
-            let fresh = || self.budget.map(|budget| Laboratory::new(&runner, budget));
+            let fresh = || self.confirmation.map(|it| Laboratory::new(&runner, it));
             let mut in_use = laboratory.take().or_else(fresh);
             let trials = in_use.as_mut().map(|it| (it, &chosen.outcome));
             let (runs, explanation) =

@@ -11,6 +11,7 @@ use anyhow::{Context, Result, anyhow};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::select::build_root;
+use crate::agent::confinement::Footprint;
 use crate::agent::{ClassOwner, Options, Outcome, Runner};
 use crate::base::display::short_hash;
 use crate::base::panics::contained;
@@ -35,10 +36,15 @@ pub struct Revision {
     pub commit: String,
 }
 
+pub struct GoodRun {
+    pub recording: Recording,
+    pub footprint: Footprint,
+}
+
 pub struct GoodRuns {
     pub root: PathBuf,
-    /// For each target, its recording or why there is none.
-    pub recordings: Vec<Result<Recording>>,
+    /// For each target, its run or why there is none.
+    pub runs: Vec<Result<GoodRun>>,
     /// For each target of a revision, its place in the cache.
     pub cache_keys: Vec<u128>,
     pub is_from_cache: bool,
@@ -59,6 +65,12 @@ impl Revision {
             name: short_hash(commit).into(),
             commit: commit.into(),
         }
+    }
+}
+
+impl GoodRun {
+    fn of(outcome: &Outcome) -> Result<Self> {
+        Ok(Self { recording: contained(|| outcome.recording())?, footprint: outcome.footprint() })
     }
 }
 
@@ -88,7 +100,7 @@ impl GoodRuns {
         let outcomes = record().context("cannot record the fixed program")?;
         Ok(Self {
             root,
-            recordings: outcomes.into_iter().map(|it| contained(|| it?.recording())).collect(),
+            runs: outcomes.into_iter().map(|it| GoodRun::of(&it?)).collect(),
             cache_keys: Vec::new(),
             is_from_cache: false,
             _checkout: None,
@@ -207,25 +219,26 @@ fn cached_run(
     options: &Options,
     progress: &dyn Progress,
 ) -> Result<GoodRuns> {
-    let runs = |recordings, is_from_cache| GoodRuns {
+    let runs = |runs, is_from_cache| GoodRuns {
         root: root.into(),
-        recordings,
+        runs,
         cache_keys: keys.clone(),
         is_from_cache,
         _checkout: None,
     };
     let cache = Cache::open();
     let lookup = |&key: &u128| {
-        let (libraries, stamp): (Vec<PathBuf>, String) =
-            serde_json::from_slice(&cache.get(key, "libraries.json")?).ok()?;
-        Recording::parse(&cache.get(key, "run.jgt").filter(|_| stamp_of(&libraries) == stamp)?).ok()
+        let (libraries, stamp, footprint): (Vec<PathBuf>, String, Footprint) =
+            serde_json::from_slice(&cache.get(key, "outside.json")?).ok()?;
+        let run = cache.get(key, "run.jgt").filter(|_| stamp_of(&libraries) == stamp)?;
+        Some(GoodRun { recording: Recording::parse(&run).ok()?, footprint })
     };
-    if let Some(recordings) = keys.iter().map(|key| lookup(key).map(Ok)).collect() {
-        return Ok(runs(recordings, true));
+    if let Some(known) = keys.iter().map(|key| lookup(key).map(Ok)).collect() {
+        return Ok(runs(known, true));
     }
     let keep = |(outcome, &key): (Result<Outcome>, &u128)| {
         let outcome = outcome?;
-        let recording = contained(|| outcome.recording())?;
+        let good = GoodRun::of(&outcome)?;
         let libraries = outcome
             .jvm()
             .iter()
@@ -233,14 +246,14 @@ fn cached_run(
             .filter(|it| !it.starts_with(root))
             .cloned()
             .collect::<Vec<_>>();
-        if recording.verdict == Verdict::Passed {
-            let stamped = serde_json::to_vec(&(&libraries, stamp_of(&libraries)));
-            if let (Ok(run), Ok(stamped)) = (recording.to_bytes(), stamped) {
+        if good.recording.verdict == Verdict::Passed {
+            let outside = serde_json::to_vec(&(&libraries, stamp_of(&libraries), &good.footprint));
+            if let (Ok(run), Ok(outside)) = (good.recording.to_bytes(), outside) {
                 cache.put(key, "run.jgt", &run);
-                cache.put(key, "libraries.json", &stamped);
+                cache.put(key, "outside.json", &outside);
             }
         }
-        Ok(recording)
+        Ok(good)
     };
     Ok(runs(
         run(root, targets, options, progress)?.into_iter().zip(&keys).map(keep).collect(),

@@ -21,11 +21,12 @@ const ARGUMENTS: &str = "arguments";
 /// Tells the next time which files someone has changed.
 const CHECKSUMS: &str = ".checksums";
 /// The files that a flag names.
-const LISTS: [(&str, &str); 5] = [
+const LISTS: [(&str, &str); 6] = [
     ("classlist", "classes.txt"),
     ("methodlist", "methods.txt"),
     ("literals-file", "literals.txt"),
     ("omit-methods-file", "omitted-methods.txt"),
+    ("omit-field-file", "omitted-fields.txt"),
     ("specifications", "bounds.json"),
 ];
 /// Randoop combines values freely, and would hang a method whose work grows with a number.
@@ -39,6 +40,7 @@ pub struct RandoopKit {
     methods: BTreeSet<String>,
     literals: String,
     omitted: BTreeSet<String>,
+    omitted_fields: BTreeSet<String>,
     bounds: BTreeMap<String, Value>,
     files: BTreeMap<PathBuf, Vec<u8>>,
 }
@@ -91,6 +93,11 @@ impl RandoopKit {
         let method = if name == "<init>" { class.to_owned() } else { format!("{class}.{name}") };
         let parameters: Vec<_> = parameters.iter().map(|it| source_name(it)).collect();
         self.omitted.insert(format!("^\\Q{method}({})\\E$", parameters.join(",")));
+    }
+
+    /// Keeps Randoop from reading and setting fields, each named with its class.
+    pub fn omit_fields(&mut self, fields: &[String]) {
+        self.omitted_fields.extend(fields.iter().cloned());
     }
 
     /// Keeps Randoop from giving a method large numbers.
@@ -168,6 +175,7 @@ impl RandoopKit {
             lines(self.methods.iter().collect()),
             self.literals.clone(),
             lines(self.omitted.iter().collect()),
+            lines(self.omitted_fields.iter().collect()),
             serde_json::to_string_pretty(&Vec::from_iter(self.bounds.values()))?,
         ];
         for ((_, file), contents) in LISTS.iter().zip(lists) {

@@ -3,6 +3,7 @@
 mod builds;
 mod cases;
 mod causes;
+mod confinement;
 mod faults;
 mod format;
 mod project;

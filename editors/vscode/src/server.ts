@@ -33,6 +33,7 @@ const SETTINGS = [
   "timeout",
   "maxSteps",
   "confirm",
+  "confirmOutside",
   "budget",
 ];
 

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
+import java.lang.instrument.UnmodifiableClassException;
 import java.net.URL;
 import java.security.CodeSource;
 import java.security.ProtectionDomain;
@@ -18,16 +19,19 @@ import java.util.concurrent.ConcurrentHashMap;
 /** Swaps each project class, and a few of the test framework, for a copy with jglean's probes. */
 public final class Agent implements ClassFileTransformer {
     private final Link link;
+    private final Confinement confinement;
     private final Set<String> hooked;
     private final Map<String, Boolean> tracedLocations = new ConcurrentHashMap<>();
 
-    private Agent(Link link, String hooked) {
+    private Agent(Link link, Confinement confinement, String hooked) {
         this.link = link;
+        this.confinement = confinement;
         this.hooked = new HashSet<>(Arrays.asList(hooked.split(",")));
     }
 
     /** The options are in a private file, since anyone can read a command line. */
-    public static void premain(String file, Instrumentation instrumentation) throws IOException {
+    public static void premain(String file, Instrumentation instrumentation)
+            throws IOException, UnmodifiableClassException {
         Properties options = new Properties();
         try (InputStream in = new FileInputStream(file)) {
             options.load(in);
@@ -42,7 +46,9 @@ public final class Agent implements ClassFileTransformer {
         Abridger.plannedTurn = Long.parseLong(options.getProperty("plannedTurn"));
         Log.open(link, Long.parseLong(options.getProperty("maxSteps")));
         Reporter.open(link, Boolean.parseBoolean(options.getProperty("describe")));
-        instrumentation.addTransformer(new Agent(link, options.getProperty("hooked")));
+        Confinement confinement = new Confinement(link, options.getProperty("tools").split(","));
+        Gates.install(instrumentation, options.getProperty("gated").split(","), confinement);
+        instrumentation.addTransformer(new Agent(link, confinement, options.getProperty("hooked")));
     }
 
     @Override
@@ -63,6 +69,7 @@ public final class Agent implements ClassFileTransformer {
     }
 
     private byte[] instrument(ClassLoader loader, String name, String location, byte[] bytes) {
+        confinement.addProjectClass(String.valueOf(name).replace('/', '.'));
         if (!seesProbes(loader)) {
             link.isolated(String.valueOf(name));
             return null;

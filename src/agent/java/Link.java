@@ -23,6 +23,8 @@ final class Link {
     private static final int WANTED = 6;
     private static final int JVM = 7;
     private static final int ISOLATED = 8;
+    private static final int GATE = 9;
+    private static final int ACT = 10;
     private static final int PROOF_MILLISECONDS = 30_000;
     private static final int ABANDONED = 137;
 
@@ -60,6 +62,15 @@ final class Link {
 
     byte[] hook(byte[] original) {
         return orNull(ask(HOOK, original));
+    }
+
+    byte[] gate(byte[] original) {
+        return orNull(ask(GATE, original));
+    }
+
+    /** jglean refuses an act by hanging up. */
+    void admit(Message act) {
+        ask(ACT, act.bytes());
     }
 
     void notice(Message notice) {

@@ -36,8 +36,9 @@ impl Additions {
         &self.bytes
     }
 
-    pub fn utf8(&mut self, ascii: &str) -> u16 {
-        self.add(1, &[&(ascii.len() as u16).to_be_bytes(), ascii.as_bytes()])
+    pub fn utf8(&mut self, text: &str) -> u16 {
+        let bytes = simd_cesu8::mutf8::encode(text);
+        self.add(1, &[&(bytes.len() as u16).to_be_bytes(), &bytes])
     }
 
     pub fn class(&mut self, name: &str) -> u16 {
@@ -84,6 +85,13 @@ impl Assembler<'_> {
         };
         self.code.push(opcode);
         self.code.u16(operand);
+    }
+
+    pub fn push_text(&mut self, text: &str) {
+        let text = self.additions.utf8(text);
+        let string = self.additions.add(8, &[&text.to_be_bytes()]);
+        self.code.push(LDC_W);
+        self.code.u16(string);
     }
 
     pub fn push_null(&mut self) {

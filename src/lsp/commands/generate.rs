@@ -32,9 +32,9 @@ pub async fn generate(call: &CommandCall<'_>, argument: Generate) -> Result<Valu
     let editor = &call.state.editor;
     let mut generated = run(call, argument.clone()).await?;
     if let [class] = &generated.classes[..]
-        && let ClassOutcome::Kept { path } = &class.outcome
+        && let ClassOutcome::Kept { path, changed } = &class.outcome
     {
-        let question = format!("{} was changed by hand, or not written by jglean.", path.display());
+        let question = format!("{}.{}", ops::why_kept(path, changed), ops::failures(path, changed));
         match editor.confirm(&question, "Overwrite").await {
             Some(true) => generated = run(call, Generate { force: Some(true), ..argument }).await?,
             Some(false) => return Ok(json!(generated)),

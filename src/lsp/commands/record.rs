@@ -17,7 +17,7 @@ use crate::explain::Explanation;
 use crate::lsp::convert::{plain, with_settings};
 use crate::lsp::errors::failed;
 use crate::lsp::state::ServerState;
-use crate::ops::explain::{DEFAULT_BUDGET, ExplainRequest};
+use crate::ops::explain::{Confirmation, DEFAULT_BUDGET, ExplainRequest};
 use crate::ops::record::Options;
 use crate::ops::select::TestRequest;
 use crate::ops::store::{Analysis, Loaded};
@@ -35,6 +35,7 @@ pub struct RecordOptions {
     #[serde(default)]
     bisect: bool,
     confirm: Option<bool>,
+    confirm_outside: Option<bool>,
     budget: Option<NonZeroU32>,
     uri: Option<FileUri>,
     classpath: Option<String>,
@@ -137,15 +138,16 @@ fn request(state: &ServerState, argument: RecordOptions) -> Result<ExplainReques
             .map_or(defaults.max_steps, |it| it.get().into()),
         ..defaults
     };
+    let budget = argument.budget.or(settings.budget);
+    let confirmation = Confirmation {
+        budget: budget.map_or(DEFAULT_BUDGET, |it| Duration::from_secs(it.get().into())),
+        reaches_outside: argument.confirm_outside.or(settings.confirm_outside) == Some(true),
+    };
     Ok(ExplainRequest {
         against: argument.against,
         bisect: argument.bisect,
-        budget: (argument.confirm.or(settings.confirm) != Some(false)).then(|| {
-            argument
-                .budget
-                .or(settings.budget)
-                .map_or(DEFAULT_BUDGET, |it| Duration::from_secs(it.get().into()))
-        }),
+        confirmation: (argument.confirm.or(settings.confirm) != Some(false))
+            .then_some(confirmation),
         fixed_root: argument.fixed_root.map(|it| root.join(it)),
         tests: TestRequest { root, near, tests, options },
         ..ExplainRequest::default()

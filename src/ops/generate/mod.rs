@@ -1,6 +1,7 @@
 //! The two operations that search a project's classes: writing tests, and preparing Randoop.
 
 mod randoop;
+mod signature;
 mod subjects;
 mod summary;
 mod test_files;
@@ -19,7 +20,7 @@ use subjects::{SubjectClass, SubjectGroup};
 
 pub use crate::generate::SearchOptions;
 pub use randoop::prepare_randoop;
-pub use summary::{ClassOutcome, ClassResult, Generated};
+pub use summary::{ClassOutcome, ClassResult, Generated, failures, why_kept};
 pub use test_files::generate_tests;
 
 /// Each search is a JVM with a heap of its own.
@@ -37,18 +38,20 @@ pub struct GenerateRequest {
     pub classpath: Option<OsString>,
     pub build: BuildOptions,
     pub search: SearchOptions,
-    /// Whether to overwrite files that someone changed.
+    /// Whether to overwrite files that someone changed, or whose tests fail now.
     pub force: bool,
 }
 
 /// Works on every class, some at a time. A class that fails does not stop the others.
 fn search_each<T: Send>(
     groups: &[SubjectGroup],
-    options: SearchOptions,
+    request: &GenerateRequest,
     progress: &dyn Progress,
     work: impl Fn(&Generator<'_>, &SubjectGroup, &SubjectClass) -> T + Sync,
 ) -> Result<Vec<T>> {
-    let generators = groups.iter().map(|group| Generator::new(&group.classpath, options, progress));
+    let generators = groups
+        .iter()
+        .map(|group| Generator::new(&request.root, &group.classpath, request.search, progress));
     let generators = generators.collect::<Result<Vec<_>>>()?;
     let jobs: Vec<_> = (generators.iter().zip(groups))
         .flat_map(|(generator, group)| {

@@ -28,7 +28,7 @@ pub fn prepare_randoop(
     }
     let (scratch, mut warnings) = (temporary_folder()?, Vec::new());
     let groups = subjects::find(workspace, request, scratch.path(), &mut warnings, progress)?;
-    let found = search_each(&groups, request.search, progress, |generator, _, class| {
+    let found = search_each(&groups, request, progress, |generator, _, class| {
         generator.randoop_inputs(&class.name, &helper_name(class), &class.values)
     })?;
     let mut classes = Vec::new();
@@ -69,6 +69,7 @@ fn add(kit: &mut RandoopKit, class: &SubjectClass, findings: SearchFindings) -> 
     for (name, bytes) in &findings.class_files {
         kit.add_file(&Path::new(HELPER_CLASSES).join(class_path(name, "class")), bytes);
     }
+    kit.omit_fields(&findings.omitted_fields);
     for (hazard, methods) in &findings.stopped {
         for method in methods {
             match hazard {

@@ -117,10 +117,10 @@ fn built(
         let module = module.with_context(|| {
             format!("no module of the build compiles {}; pass --classpath", class.name)
         })?;
+        // In the build, a resource of the tests hides one of the module.
+        let resources = module.test_sources.as_ref().map(|it| it.with_file_name("resources"));
         let classpath = env::join_paths(
-            module
-                .classpath
-                .iter()
+            (resources.iter().chain(&module.classpath))
                 .filter(|it| it.is_dir() || it.extension().is_some_and(|it| it == "jar")),
         )?;
         let group = SubjectGroup {

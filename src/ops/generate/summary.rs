@@ -1,14 +1,14 @@
 //! What became of each class, as data and in words.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::Serialize;
 
 use super::subjects::SubjectClass;
 use crate::base::display::counted;
-use crate::generate::{Hazard, SearchFindings};
+use crate::generate::{EarlierFailure, Hazard, SearchFindings};
 
 const MAX_LISTED: usize = 8;
 
@@ -39,9 +39,10 @@ pub enum ClassOutcome {
         #[serde(flatten)]
         findings: SearchFindings,
     },
-    /// Someone changed the file that the tests would replace.
+    /// Tests in the file fail now. If none does, someone has changed the file.
     Kept {
         path: PathBuf,
+        changed: Vec<EarlierFailure>,
     },
     Failed {
         reason: String,
@@ -84,7 +85,7 @@ impl ClassResult {
         said.extend(listing("the class path lacks:", findings.missing.clone()));
         if findings.unstable > 0 {
             said.push(format!(
-                "dropped {} that failed at another time, place or order",
+                "dropped {} that failed on another machine, at another time or in another order",
                 counted(findings.unstable, "check", "checks")
             ));
         }
@@ -94,6 +95,14 @@ impl ClassResult {
                 counted(findings.uncompilable, "check", "checks")
             ));
         }
+        said.extend(listing(
+            "removed earlier tests that no longer compile:",
+            findings.obsolete.clone(),
+        ));
+        said.extend(listing(
+            "removed earlier tests that were not safe:",
+            findings.withdrawn.clone(),
+        ));
         if findings.cut_short {
             said.push("the search ended early, as calls kept hanging or ended the JVM".into());
         }
@@ -115,10 +124,9 @@ impl Generated {
             self.classes.iter().all(|it| matches!(it.outcome, ClassOutcome::Empty { .. }));
         let problem = |class: &ClassResult| match &class.outcome {
             ClassOutcome::Failed { reason } => Some(format!("{}: {reason}", class.class)),
-            ClassOutcome::Kept { path } => Some(format!(
-                "{} was changed by hand, or not written by jglean; {remedy}",
-                path.display()
-            )),
+            ClassOutcome::Kept { path, changed } => {
+                Some(format!("{}; {remedy}{}", why_kept(path, changed), failures(path, changed)))
+            }
             ClassOutcome::Empty { .. } if is_all_empty => {
                 Some(format!("{}: the search found nothing to test", class.class))
             }
@@ -138,6 +146,27 @@ impl Generated {
         let all = self.classes.iter().filter_map(ClassResult::findings);
         SearchFindings::coverage(all)
     }
+}
+
+/// Half a sentence, to be followed by a remedy or a question.
+pub fn why_kept(path: &Path, changed: &[EarlierFailure]) -> String {
+    let path = path.display();
+    match changed.len() {
+        0 => format!("{path} was changed by hand, or not written by jglean"),
+        1 => format!("a test in {path} fails now, so the class's behaviour has changed"),
+        count => format!("{count} tests in {path} fail now, so the class's behaviour has changed"),
+    }
+}
+
+/// Each on lines of its own.
+pub fn failures(path: &Path, changed: &[EarlierFailure]) -> String {
+    let file = path.file_name().unwrap_or_default().display();
+    let told = changed.iter().take(MAX_LISTED).map(|failure| {
+        let EarlierFailure { test, line, code, message, .. } = failure;
+        format!("\n  {file}:{line}: {test}\n    {code}\n    {message}")
+    });
+    let others = changed.len().saturating_sub(MAX_LISTED);
+    told.chain((others > 0).then(|| format!("\n  and {others} more"))).collect()
 }
 
 fn listing(title: &str, items: Vec<String>) -> Option<String> {

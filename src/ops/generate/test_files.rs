@@ -1,23 +1,22 @@
-//! Writes the tests of each class into a file, but never over someone's work.
+//! Writes the tests of each class into a file, but never over someone's work or a failing test.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use xxhash_rust::xxh3::xxh3_64;
 
+use super::signature::{Untouched, signed, untouched};
 use super::subjects::{self, SubjectClass, SubjectGroup, class_path};
 use super::{ClassOutcome, ClassResult, GenerateRequest, Generated, search_each};
 use crate::base::progress::Progress;
 use crate::base::text;
-use crate::generate::{Generator, framework};
+use crate::generate::{EarlierFailure, Generator, Hazard, Rerun, framework};
 use crate::jvm::ClassPath;
-use crate::project::{GENERATED_NOTICE, temporary_folder};
+use crate::project::temporary_folder;
 use crate::workspace::Workspace;
 
 /// Surefire runs classes whose names end in `Test`, and `FooTest` is left for people.
 const SUFFIX: &str = "GeneratedTest";
-const CHECKSUM: &str = "// jglean does not overwrite this file once you change it. Checksum: ";
 
 /// Without `output`, tests go into the test sources of their class's module.
 pub fn generate_tests(
@@ -31,7 +30,7 @@ pub fn generate_tests(
     for group in &groups {
         framework(&ClassPath::open(&group.classpath)?)?;
     }
-    let classes = search_each(&groups, request.search, progress, |generator, group, class| {
+    let classes = search_each(&groups, request, progress, |generator, group, class| {
         let outcome = write_tests(generator, request, output, group, class);
         ClassResult::new(class, outcome)
     })?;
@@ -49,25 +48,43 @@ fn write_tests(
     let folder = output.or(group.test_sources.as_deref());
     let folder = folder.map_or_else(|| test_sources(&request.root, class), Path::to_owned);
     let path = folder.join(class_path(&class.neighbour(&name), "java"));
-    let is_protected =
-        || anyhow::Ok(!request.force && path.exists() && !is_untouched(&read(&path)?));
-    if is_protected()? {
-        return Ok(ClassOutcome::Kept { path });
+    let earlier = read(&path)?;
+    let ours = earlier.as_deref().and_then(untouched);
+    let mut rerun = Rerun::default();
+    if let Some(file) = earlier.as_deref().filter(|_| !request.force) {
+        let Some(ours) = &ours else { return Ok(ClassOutcome::Kept { path, changed: Vec::new() }) };
+        rerun = generator.rerun(&class.name, &name, file)?;
+        let changed = Vec::from_iter(rerun.failures.extract_if(.., |it| is_regression(it, ours)));
+        if !changed.is_empty() {
+            return Ok(ClassOutcome::Kept { path, changed });
+        }
     }
-    let findings = generator.tests(&class.name, &name, &class.values)?;
-    if findings.methods == 0 {
+    let mut findings = generator.tests(&class.name, &name, &class.values)?;
+    // It may have been edited while the search ran.
+    if !request.force && read(&path)? != earlier {
+        return Ok(ClassOutcome::Kept { path, changed: Vec::new() });
+    }
+    if findings.methods == 0 && rerun.failures.is_empty() {
         return Ok(ClassOutcome::Empty { findings });
     }
-    // It may have been edited while the search ran.
-    if is_protected()? {
-        return Ok(ClassOutcome::Kept { path });
+    findings.obsolete = rerun.obsolete;
+    findings.withdrawn = rerun.failures.into_iter().map(|it| it.test).collect();
+    if findings.methods == 0 {
+        fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))?;
+        return Ok(ClassOutcome::Empty { findings });
     }
     // Builds that check licences would refuse a source without one.
     let source =
         class.file.as_deref().filter(|_| output.is_none()).and_then(|it| text::read(it, None).ok());
     let licence = source.as_ref().and_then(|it| licence(&it.text)).unwrap_or_default();
-    text::save(&path, signed(&licence, &findings.source).as_bytes())?;
+    let head = ours.map(|it| it.head.replace("\r\n", "\n")).filter(|it| !it.is_empty());
+    text::save(&path, signed(&head.unwrap_or(licence), &findings.source).as_bytes())?;
     Ok(ClassOutcome::Written { path, findings })
+}
+
+/// The first release wrote tests that today's guards stop. Those are unsafe, and pin nothing.
+fn is_regression(failure: &EarlierFailure, file: &Untouched<'_>) -> bool {
+    !file.is_of_first_release || failure.stopped.is_none_or(Hazard::is_cost)
 }
 
 /// `src/test/java` beside the class's `src/main`, or else under the root.
@@ -77,9 +94,9 @@ fn test_sources(root: &Path, class: &SubjectClass) -> PathBuf {
     main.map_or(root.join("src/test"), |main| main.with_file_name("test")).join("java")
 }
 
-fn read(path: &Path) -> Result<String> {
-    let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+/// `None` if there is no such file.
+fn read(path: &Path) -> Result<Option<String>> {
+    path.exists().then(|| Ok(text::read(path, None)?.text)).transpose()
 }
 
 /// The comment that opens a source, if it is a licence.
@@ -96,35 +113,9 @@ fn licence(source: &str) -> Option<String> {
         .then_some(comment)
 }
 
-fn signed(licence: &str, source: &str) -> String {
-    let head = format!("{licence}{GENERATED_NOTICE}\n");
-    let checksum = xxh3_64([&head, source].concat().as_bytes());
-    format!("{head}{CHECKSUM}{checksum:016x}\n{source}")
-}
-
-/// Git may have changed the line ends.
-fn is_untouched(file: &str) -> bool {
-    let file = file.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-    let parts =
-        file.split_once(CHECKSUM).and_then(|(head, rest)| Some((head, rest.split_once('\n')?)));
-    parts.is_some_and(|(head, (stated, source))| {
-        stated == format!("{:016x}", xxh3_64([head, source].concat().as_bytes()))
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn any_edit_but_that_of_line_ends_protects_a_file() {
-        let file = signed("/* Copyright */\n", "class A {\n}\n");
-        assert!(is_untouched(&file) && is_untouched(&file.replace('\n', "\r\n")));
-        for at in 0..file.len() {
-            assert!(!is_untouched(&format!("{}x{}", &file[..at], &file[at..])), "at {at}");
-        }
-        assert!(!is_untouched("") && !is_untouched("class A {}"));
-    }
 
     #[test]
     fn only_a_licence_is_copied() {

@@ -25,7 +25,7 @@ public final class Fixtures {
         "}",
     };
 
-    private static final File FOLDER = new File(System.getProperty("java.io.tmpdir"));
+    static final File FOLDER = new File(System.getProperty("java.io.tmpdir"));
     private static final int MAX_FILES = 2000;
     private static final Map<String, File> FILES = new HashMap<>();
 
@@ -46,33 +46,23 @@ public final class Fixtures {
         return file;
     }
 
-    /**
-     * Whether the nearest caller outside the JDK and the guards is this method or a test's copy of
-     * it.
-     */
-    static boolean isWriting() {
-        for (StackTraceElement frame : new Throwable().getStackTrace()) {
-            String name = frame.getClassName();
-            boolean isOurs =
-                    name.equals(Fixtures.class.getName()) || name.endsWith("GeneratedTest");
-            if (isOurs && frame.getMethodName().equals(METHOD)) {
-                return true;
-            }
-            if (!name.startsWith("java.")
-                    && !name.startsWith("sun.")
-                    && !name.startsWith("jglean.runtime.")) {
-                return false;
+    /** Whether a frame is of {@link #fileWith}, or of a test's copy of it. */
+    static boolean isHelper(StackTraceElement frame) {
+        String name = frame.getClassName();
+        boolean isOurs =
+                name.equals(Fixtures.class.getName())
+                        || name.endsWith("GeneratedTest")
+                        || name.endsWith("RandoopValues");
+        return isOurs && frame.getMethodName().equals(METHOD);
+    }
+
+    /** Nothing can lie below such a file, so a path there is missing on every machine. */
+    static boolean owns(File file) {
+        for (File each = file; each != null; each = each.getParentFile()) {
+            if (FOLDER.equals(each.getParentFile())) {
+                return each.getName().matches(PREFIX + "[0-9]+\\.txt");
             }
         }
         return false;
-    }
-
-    /** Such a text differs from run to run, so it must not become a literal. */
-    public static boolean isNamedIn(String text) {
-        return text.contains(FOLDER.getName());
-    }
-
-    static boolean owns(File file) {
-        return file.getName().startsWith(PREFIX) && FOLDER.equals(file.getParentFile());
     }
 }

@@ -1,29 +1,28 @@
 package jglean.runtime;
 
-import java.io.File;
-import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
-import java.time.Instant;
-import java.util.Collections;
-import java.util.IdentityHashMap;
+import java.util.EnumSet;
 import java.util.Set;
+import java.util.concurrent.Callable;
 
 /**
- * Stops calls that would do harm, take too long, or give another result next time. It guards
+ * Stops a call that would do harm, take too long, or depend on the world outside it. It guards
  * against accidents and is no sandbox: native code and reflection get past it.
  */
 public final class Guard {
-    /** Why a call was stopped. The order is that of `Hazard` in guards.rs. */
+    /** Why a call was stopped. The order is that of `Hazard` in hazard.rs. */
     public enum Reason {
         FILE,
         NETWORK,
         PROCESS,
         EXIT,
         THREAD,
+        HOOK,
         WAIT,
         RANDOM,
         GLOBAL,
         READ,
+        ENVIRONMENT,
+        MACHINE,
         STEPS,
         MEMORY,
         HANG
@@ -44,35 +43,20 @@ public final class Guard {
     /** In ints. Arithmetic on longer numbers takes seconds, all of them inside the JDK. */
     private static final int MAX_MAGNITUDE = 2048;
 
-    private static final int READ_WRITE = 2;
-
-    /** Each look at the clock moves it, so that a measured duration differs between settings. */
-    private static final int CLOCK_PARTS = 1_000_003;
-
-    /** The generators that this call has seeded. Any other gives other numbers next time. */
-    private static final Set<Object> SEEDED = Collections.newSetFromMap(new IdentityHashMap<>());
-
     public static Reason reason;
     public static long steps;
-    public static boolean wroteStatic;
-
-    /** What the clock shows when a call starts, in milliseconds. 0 leaves the real clock. */
-    public static long epoch;
-
-    public static int clockReadings;
 
     static volatile int number;
     static volatile boolean isRunning;
     static volatile Thread halting;
 
-    /** How many static initializers are running. Stopping one would break its class for good. */
+    /** How many static initializers are running. No limit holds in one, as it runs only once. */
     static int initializers;
 
     private static volatile boolean isArmed;
     private static Thread caller;
     private static long limit = Long.MAX_VALUE;
-    private static long stepsBeforeInitializer;
-    private static int mutantBeforeInitializer;
+    private static boolean isPaused;
 
     private Guard() {}
 
@@ -81,40 +65,102 @@ public final class Guard {
         isArmed = true;
     }
 
+    static boolean isArmed() {
+        return isArmed;
+    }
+
     /** Counts a call of project code, and returns its number. */
     public static int begin(long maxSteps) {
         caller = Thread.currentThread();
         reason = null;
         steps = 0;
-        clockReadings = 0;
         limit = maxSteps;
-        wroteStatic = false;
-        if (!SEEDED.isEmpty()) {
-            SEEDED.clear();
-        }
+        isPaused = false;
+        Initializer.forgetAll();
+        Machine.begin();
+        Outside.begin();
         isRunning = true;
         return ++number;
     }
 
+    /** Ends a call, and puts back the static state that it has changed. */
     public static void end() {
-        isRunning = false;
         limit = Long.MAX_VALUE;
-        Thread.interrupted();
+        boolean isInterrupted = Thread.interrupted();
+        if (Statics.restore() || isInterrupted) {
+            reject(Reason.GLOBAL);
+        }
+        isRunning = false;
     }
 
     public static int calls() {
         return number;
     }
 
-    private static boolean isInCall() {
-        return isRunning && initializers == 0 && Thread.currentThread() == caller;
+    /** What a method could do on any of its branches, as far as its code tells. */
+    public static Set<Reason> hazardsOf(String owner, String name, String descriptor) {
+        Set<Reason> found = EnumSet.noneOf(Reason.class);
+        for (String number :
+                Pipe.askText("hazards", owner + "\t" + name + "\t" + descriptor).split("\t")) {
+            if (!number.isEmpty()) {
+                found.add(REASONS[Integer.parseInt(number)]);
+            }
+        }
+        return found;
     }
 
-    private static void stop(Reason why) {
+    /** Whether this thread runs a call, or a static initializer for it. */
+    static boolean isWatching() {
+        return isRunning && Thread.currentThread() == caller && !isPaused;
+    }
+
+    private static boolean isInCall() {
+        return initializers == 0 && isWatching();
+    }
+
+    /** Runs code of our own, which may itself pass the gates. */
+    static <T> T unwatched(Callable<T> code) {
+        isPaused = true;
+        try {
+            return code.call();
+        } catch (Exception unexpected) {
+            throw new IllegalStateException(unexpected);
+        } finally {
+            isPaused = false;
+        }
+    }
+
+    /** Lets the call go on, but no test will make it. */
+    static void reject(Reason why) {
         if (reason == null && Thread.currentThread() == caller) {
             reason = why;
         }
+    }
+
+    public static void stop(Reason why) {
+        reject(why);
+        if (isWatching()) {
+            Initializer.noteStop(why);
+        }
         throw new Stopped(why);
+    }
+
+    /** Stops harm, on any thread and at any time. */
+    static void refuse(Reason why) {
+        if ((isArmed || why == Reason.EXIT) && Thread.currentThread() != halting) {
+            stop(why);
+        }
+    }
+
+    /** Stops what would only make a test unreliable, unless it is the asker's own business. */
+    static void avoid(Reason why, Asker asker) {
+        if (asker != Asker.PROJECT && asker != Asker.LIBRARY) {
+            return;
+        }
+        if (initializers == 0) {
+            stop(why);
+        }
+        Initializer.note(why);
     }
 
     // The rest are probes.
@@ -132,120 +178,31 @@ public final class Guard {
         steps += Math.max(elements, 0) >> 6;
     }
 
-    public static void allocateMagnitude(int ints) {
+    public static int allocateMagnitude(int ints) {
         if (ints > 32 && isInCall()) {
             steps += ints;
             if (ints > MAX_MAGNITUDE || steps > limit) {
                 stop(Reason.STEPS);
             }
         }
+        return ints;
     }
 
-    /** Stops harm, on any thread and at any time. */
     public static void refuse(int why) {
-        boolean isAllowed =
-                Thread.currentThread() == halting
-                        || REASONS[why] == Reason.FILE && Fixtures.isWriting();
-        if ((isArmed || REASONS[why] == Reason.EXIT) && !isAllowed) {
-            stop(REASONS[why]);
+        refuse(REASONS[why]);
+    }
+
+    /** For what the JDK also does for itself: it counts only if other code called this method. */
+    public static void avoidCall(int why) {
+        if (isWatching()) {
+            avoid(REASONS[why], Asker.ofMethod());
         }
     }
 
-    public static void openWithMode(int mode) {
-        if ((mode & READ_WRITE) != 0) {
-            refuse(Reason.FILE.ordinal());
-        }
-    }
-
-    public static void openWithOptions(Set<?> options) {
-        if (options.contains(StandardOpenOption.WRITE)
-                || options.contains(StandardOpenOption.APPEND)
-                || options.contains(StandardOpenOption.DELETE_ON_CLOSE)) {
-            refuse(Reason.FILE.ordinal());
-        }
-    }
-
-    /** Stops what would only make a test unreliable. */
+    /** For what counts also where the JDK does it on behalf of other code. */
     public static void avoid(int why) {
-        if (isInCall()) {
-            stop(REASONS[why]);
-        }
-    }
-
-    /** The same from inside the JDK, whose static initializers have no probes. */
-    public static void avoidInJdk(int why) {
-        if (isInCall()) {
-            for (StackTraceElement frame : new Throwable().getStackTrace()) {
-                if (frame.getMethodName().equals("<clinit>")) {
-                    return;
-                }
-            }
-            stop(REASONS[why]);
-        }
-    }
-
-    /**
-     * A file that is missing is missing everywhere. One that exists belongs to this machine, unless
-     * the test made it.
-     */
-    public static void read(Object file) {
-        boolean isName = file instanceof String || file instanceof File || file instanceof Path;
-        if (isName && isInCall()) {
-            File named = new File(file.toString());
-            if (file.toString().isEmpty() || named.exists() && !Fixtures.owns(named)) {
-                stop(Reason.READ);
-            }
-        }
-    }
-
-    public static void seed(Object generator) {
-        if (isInCall()) {
-            SEEDED.add(generator);
-        }
-    }
-
-    public static void unseed(Object generator) {
-        if (isInCall()) {
-            SEEDED.remove(generator);
-        }
-    }
-
-    public static void draw(Object generator) {
-        if (isInCall() && !SEEDED.contains(generator)) {
-            avoidInJdk(Reason.RANDOM.ordinal());
-        }
-    }
-
-    public static void writeStatic() {
-        wroteStatic |= initializers == 0;
-    }
-
-    public static long millis(long real) {
-        return epoch == 0 || Thread.currentThread() != caller
-                ? real
-                : epoch + epoch % CLOCK_PARTS * clockReadings++;
-    }
-
-    public static long nanos(long real) {
-        return epoch == 0 || Thread.currentThread() != caller ? real : millis(0) * 1_000_000;
-    }
-
-    public static Instant instant(Instant real) {
-        return epoch == 0 ? real : Instant.ofEpochMilli(millis(real.toEpochMilli()));
-    }
-
-    public static void enterInitializer() {
-        if (Thread.currentThread() == caller && initializers++ == 0) {
-            stepsBeforeInitializer = steps;
-            mutantBeforeInitializer = Coverage.mutant;
-            Coverage.mutant = Coverage.NONE;
-        }
-    }
-
-    public static void leaveInitializer() {
-        if (Thread.currentThread() == caller && --initializers == 0) {
-            steps = stepsBeforeInitializer;
-            Coverage.mutant = mutantBeforeInitializer;
+        if (isWatching()) {
+            avoid(REASONS[why], Asker.behindJdk());
         }
     }
 }

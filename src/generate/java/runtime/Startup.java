@@ -1,53 +1,38 @@
 package jglean.runtime;
 
-import java.lang.instrument.ClassFileTransformer;
+import jglean.Gates;
+
 import java.lang.instrument.Instrumentation;
 import java.lang.instrument.UnmodifiableClassException;
-import java.security.ProtectionDomain;
-import java.util.ArrayList;
-import java.util.List;
 
-/**
- * The agent. It has jglean put the guards into the JDK's own classes, before any project code runs.
- */
-public final class Startup implements ClassFileTransformer {
-    private final String[] prefixes;
-
-    private Startup(String[] prefixes) {
-        this.prefixes = prefixes;
-    }
+/** The agent. It has jglean put the guards into the JDK's classes, before any project code runs. */
+public final class Startup implements Gates.Keeper {
+    private Startup() {}
 
     public static void premain(String options, Instrumentation instrumentation)
-            throws UnmodifiableClassException {
-        Startup startup = new Startup(Pipe.askText("guarded", "").split("\n"));
-        // Its probes must not be the first to load it.
-        Guard.end();
-        instrumentation.addTransformer(startup, true);
-        List<Class<?>> loaded = new ArrayList<>();
-        for (Class<?> type : instrumentation.getAllLoadedClasses()) {
-            if (instrumentation.isModifiableClass(type)
-                    && startup.isGuarded(type.getName().replace('.', '/'))) {
-                loaded.add(type);
-            }
+            throws ReflectiveOperationException, UnmodifiableClassException {
+        // A probe must not be the first to load its class, as loading passes the gates.
+        for (Class<?> probes : new Class<?>[] {Guard.class, Outside.class, Machine.class}) {
+            Class.forName(probes.getName());
         }
-        instrumentation.retransformClasses(loaded.toArray(new Class<?>[0]));
+        Shape.openJdk(instrumentation);
+        Gates.install(instrumentation, Pipe.askText("guarded", "").split(","), new Startup());
         Pipe.startHeartbeat();
     }
 
     @Override
-    public byte[] transform(
-            ClassLoader loader, String name, Class<?> old, ProtectionDomain domain, byte[] bytes) {
-        return loader == null && name != null && isGuarded(name) ? Pipe.ask("guard", bytes) : null;
+    public byte[] rewrite(byte[] original) {
+        return Pipe.ask("guard", original);
     }
 
-    /** A name is followed by a semicolon, so that a prefix can also stand for one class alone. */
-    private boolean isGuarded(String name) {
-        String ended = name.concat(";");
-        for (String prefix : prefixes) {
-            if (ended.startsWith(prefix)) {
-                return true;
-            }
+    @Override
+    public void admit(Gates.Act act, String target) {
+        if (act == Gates.Act.COMMAND) {
+            Guard.refuse(Guard.Reason.PROCESS);
+        } else if (act == Gates.Act.LISTEN || act == Gates.Act.CONNECT) {
+            Guard.refuse(Guard.Reason.NETWORK);
+        } else if (Asker.behindJdk() != Asker.FIXTURE) {
+            Guard.refuse(Guard.Reason.FILE);
         }
-        return false;
     }
 }

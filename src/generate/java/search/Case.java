@@ -61,6 +61,16 @@ final class Case {
                 && checks.stream().allMatch(it -> isConstructor && it.kind == Check.Kind.NOT_NULL);
     }
 
+    /** The first check of what the call returned, among those that hold. May be null. */
+    Check result() {
+        for (Check check : checks) {
+            if (check.subject == 0 && check.kind == Check.Kind.EQUALS) {
+                return check;
+            }
+        }
+        return null;
+    }
+
     /** Its cost, with what is known of its checks. */
     int price() {
         return cost + (isMute() ? MUTE_COST : 0);

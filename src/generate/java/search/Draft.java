@@ -2,6 +2,7 @@ package jglean.search;
 
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.TreeSet;
 
 /** A method as text, which has yet to be compiled and run. */
@@ -31,6 +32,9 @@ final class Draft implements Serializable {
     /** What comes before the name, such as `public void`. */
     String head;
 
+    /** For {@link RandoopPins}: the class and the signature of the method that it tries. */
+    String pinned;
+
     String thrown = "";
     final TreeSet<String> warnings = new TreeSet<>();
     final ArrayList<Line> lines = new ArrayList<>();
@@ -49,8 +53,18 @@ final class Draft implements Serializable {
 
     /** Takes in another test of one line. Either can then go without the other. */
     void absorb(Draft other) {
-        lines.addAll(other.lines);
-        lines.replaceAll(line -> new Line(line.text, ""));
+        if (lines.stream().noneMatch(line -> line.text.equals(other.lines.get(0).text))) {
+            lines.addAll(other.lines);
+        }
+        lines.replaceAll(
+                line -> {
+                    if (Arrays.asList(line.weaker).contains("")) {
+                        return line;
+                    }
+                    String[] weaker = Arrays.copyOf(line.weaker, line.weaker.length + 1);
+                    weaker[line.weaker.length] = "";
+                    return new Line(line.text, weaker);
+                });
         warnings.addAll(other.warnings);
         thrown =
                 thrown.length() > other.thrown.length() || thrown.endsWith("Throwable")

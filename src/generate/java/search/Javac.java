@@ -35,9 +35,11 @@ final class Javac {
                     Arrays.asList(
                             "-proc:none",
                             "-implicit:none",
-                            "-nowarn",
+                            "-Xlint:all,-options,-path",
                             "-g:lines,source",
                             "-Xmaxerrs",
+                            "10000",
+                            "-Xmaxwarns",
                             "10000",
                             "-sourcepath",
                             ""));
@@ -48,10 +50,18 @@ final class Javac {
     private final Map<String, byte[]> classes = new HashMap<>();
     private final JavaFileManager files;
 
-    /** How many methods and statements were lost. */
-    int refused;
+    private final String name;
+
+    /** What one compilation gave. */
+    static final class Result {
+        /** By class name. Null if there were errors. */
+        HashMap<String, byte[]> classes;
+
+        List<Diagnostic<? extends JavaFileObject>> diagnostics;
+    }
 
     Javac(Job job) {
+        name = job.text("name");
         if (compiler == null) {
             throw new Refusal("this Java has no compiler; set JAVA_HOME to a JDK");
         }
@@ -98,71 +108,107 @@ final class Javac {
                 };
     }
 
-    /** The class files, by class name. */
-    Map<String, byte[]> compile(TestClass drafted) {
+    Result compile(CharSequence text) {
+        JavaFileObject source =
+                new SimpleJavaFileObject(
+                        new File(name + ".java").toURI(), JavaFileObject.Kind.SOURCE) {
+                    @Override
+                    public CharSequence getCharContent(boolean ignoresEncodingErrors) {
+                        return text;
+                    }
+                };
+        DiagnosticCollector<JavaFileObject> diagnostics = new DiagnosticCollector<>();
+        classes.clear();
+        Result result = new Result();
+        if (levels.stream()
+                .allMatch(
+                        it ->
+                                compiler.getTask(
+                                                new StringWriter(),
+                                                files,
+                                                diagnostics,
+                                                it,
+                                                null,
+                                                Collections.singleton(source))
+                                        .call())) {
+            result.classes = new HashMap<>(classes);
+        }
+        result.diagnostics = diagnostics.getDiagnostics();
+        return result;
+    }
+
+    /**
+     * The class files, by class name. No method is left with a warning, as a build may allow none.
+     */
+    HashMap<String, byte[]> compile(TestClass drafted) {
         while (true) {
             TestClass.Text text = drafted.text();
-            JavaFileObject source =
-                    new SimpleJavaFileObject(
-                            new File(drafted.name + ".java").toURI(), JavaFileObject.Kind.SOURCE) {
-                        @Override
-                        public CharSequence getCharContent(boolean ignoresEncodingErrors) {
-                            return text.source;
-                        }
-                    };
-            DiagnosticCollector<JavaFileObject> diagnostics = new DiagnosticCollector<>();
-            classes.clear();
-            if (levels.stream()
-                    .allMatch(
-                            it ->
-                                    compiler.getTask(
-                                                    new StringWriter(),
-                                                    files,
-                                                    diagnostics,
-                                                    it,
-                                                    null,
-                                                    Collections.singleton(source))
-                                            .call())) {
-                return new HashMap<>(classes);
+            Result result = compile(text.source);
+            Set<Draft> mended = new HashSet<>();
+            String other = "";
+            for (Diagnostic<?> diagnostic : result.diagnostics) {
+                Draft method = text.methods.get((int) diagnostic.getLineNumber());
+                if (method != null
+                        && diagnostic.getKind() != Diagnostic.Kind.NOTE
+                        && mended.add(method)) {
+                    mend(
+                            drafted,
+                            method,
+                            text.statements.get((int) diagnostic.getLineNumber()),
+                            diagnostic);
+                } else if (diagnostic.getKind() == Diagnostic.Kind.ERROR) {
+                    other = diagnostic.getMessage(Locale.ROOT);
+                }
             }
-            mend(drafted, text, diagnostics.getDiagnostics());
+            if (mended.isEmpty() && result.classes == null) {
+                throw new Refusal("its tests do not compile: " + other);
+            }
+            if (mended.isEmpty()) {
+                return result.classes;
+            }
         }
     }
 
-    private void mend(
-            TestClass drafted,
-            TestClass.Text text,
-            List<Diagnostic<? extends JavaFileObject>> diagnostics) {
-        Set<Draft> mended = new HashSet<>();
-        String other = "";
-        for (Diagnostic<? extends JavaFileObject> diagnostic : diagnostics) {
-            int line = (int) diagnostic.getLineNumber();
-            Draft method = text.methods.get(line);
-            if (diagnostic.getKind() != Diagnostic.Kind.ERROR) {
-                continue;
-            }
-            if (method == null) {
-                other = diagnostic.getMessage(Locale.ROOT);
-            } else if (mended.add(method)) {
-                Pipe.tell(
-                        "log",
-                        "javac refused "
-                                + (text.statements.get(line) == null
-                                        ? method.name
-                                        : text.statements.get(line).text)
-                                + ": "
-                                + diagnostic.getMessage(Locale.ROOT));
-                if (method.explicit == null) {
-                    refused++;
-                    drafted.weaken(method, text.statements.get(line));
-                } else {
-                    method.explicit.name = method.name;
-                    drafted.methods.set(drafted.methods.indexOf(method), method.explicit);
-                }
-            }
+    private static void mend(
+            TestClass drafted, Draft method, Draft.Line statement, Diagnostic<?> diagnostic) {
+        String warning = suppressionOf(diagnostic.getCode());
+        if (warning != null && method.warnings.add(warning)) {
+            return;
         }
-        if (mended.isEmpty()) {
-            throw new Refusal("its tests do not compile: " + other);
+        Pipe.tell(
+                "log",
+                "javac refused "
+                        + (statement == null ? method.name : statement.text)
+                        + ": "
+                        + diagnostic.getMessage(Locale.ROOT));
+        if (method.explicit == null) {
+            drafted.refused++;
+            drafted.weaken(method, statement);
+        } else {
+            method.explicit.name = method.name;
+            drafted.methods.set(drafted.methods.indexOf(method), method.explicit);
+        }
+    }
+
+    /** The key for {@code @SuppressWarnings}, or null. */
+    private static String suppressionOf(String code) {
+        switch (code) {
+            case "compiler.warn.has.been.deprecated.for.removal":
+                return "removal";
+            case "compiler.warn.has.been.deprecated":
+                return "deprecation";
+            case "compiler.warn.raw.class.use":
+                return "rawtypes";
+            case "compiler.warn.redundant.cast":
+                return "cast";
+            case "compiler.warn.static.not.qualified.by.type":
+                return "static";
+            case "compiler.warn.missing.SVUID":
+                return "serial";
+            case "compiler.warn.prob.found.req":
+                return "unchecked";
+            default:
+                return code.startsWith("compiler.warn.unchecked.") ? "unchecked" : null;
         }
     }
 }

@@ -314,6 +314,18 @@ final class JdkSamples {
         add(PrintStream.class, "new(OutputStream)");
         add(File.class, "new(String)", FILES);
         addFrom(File.class, Fixtures.class, Fixtures.METHOD + "(String)");
+        // No machine has a file inside a file.
+        add(
+                File.class,
+                "new(File,String)",
+                new Object[] {
+                    sample(
+                            File.class,
+                            Fixtures.class,
+                            Fixtures.METHOD + "(String)",
+                            new Object[] {""})
+                },
+                new Object[] {"missing.txt"});
         addFrom(Path.class, File.class, "toPath()");
         add(URI.class, "create(String)", URLS);
         addFrom(URL.class, URI.class, "toURL()");

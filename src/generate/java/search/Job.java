@@ -57,6 +57,11 @@ final class Job {
         return name.substring(0, Math.max(0, name.lastIndexOf('.')));
     }
 
+    /** The full name of a class in the package of the one under test. */
+    String qualified(String name) {
+        return packageName().isEmpty() ? name : packageName() + "." + name;
+    }
+
     /** The numbers of the calls that hung an earlier JVM, which went the same way up to there. */
     Set<Integer> hung() {
         Set<Integer> numbers = new HashSet<>();

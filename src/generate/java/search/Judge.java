@@ -4,11 +4,17 @@ import jglean.runtime.Coverage;
 
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.LinkedHashSet;
+import java.util.Set;
 
 /** Says what a case can be trusted to assert, and which mutants that tells from the class. */
 final class Judge {
     final Runner runner;
     final Target target;
+
+    /** The methods whose number or text was seen to vary, so that it could not be asserted. */
+    final Set<Operation> varying = new LinkedHashSet<>();
+
     private final Observer observer;
 
     Judge(Runner runner, Catalog catalog) {
@@ -35,6 +41,9 @@ final class Judge {
             found.isUnstable |= !endsAlike(found, second);
             found.checks.removeIf(check -> !holds(check, second));
             Setting.USUAL.apply();
+            if (!found.threw && found.root.type().isLiteral() && found.result() == null) {
+                varying.add(found.root.operation);
+            }
         }
         return !found.isUnstable;
     }

@@ -1,6 +1,6 @@
 package jglean.search;
 
-import jglean.runtime.Fixtures;
+import jglean.runtime.Outside;
 import jglean.runtime.Pipe;
 
 import java.util.ArrayList;
@@ -124,7 +124,7 @@ final class Literals {
         if (result instanceof String
                 && ((String) result).length() <= MAX_LENGTH
                 && learned.size() < MAX_LEARNED
-                && !Fixtures.isNamedIn((String) result)
+                && !Outside.isNamedIn((String) result)
                 && known.add(result)) {
             learned.add(result);
         }

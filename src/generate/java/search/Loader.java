@@ -1,6 +1,8 @@
 package jglean.search;
 
+import jglean.runtime.Asker;
 import jglean.runtime.Pipe;
+import jglean.runtime.Statics;
 
 import java.io.File;
 import java.io.IOException;
@@ -22,6 +24,7 @@ final class Loader extends URLClassLoader {
         super(urls(job), ClassLoader.getSystemClassLoader().getParent());
         this.tests = tests;
         setDefaultAssertionStatus(true);
+        Statics.open(this);
         Thread.currentThread().setContextClassLoader(this);
     }
 
@@ -39,16 +42,25 @@ final class Loader extends URLClassLoader {
 
     @Override
     protected Class<?> findClass(String name) throws ClassNotFoundException {
-        byte[] bytes = tests.get(name);
-        if (bytes == null) {
-            bytes =
-                    INSTRUMENTED.computeIfAbsent(
-                            name, it -> Pipe.ask("class", it.getBytes(StandardCharsets.UTF_8)));
+        byte[] bytes;
+        if (tests.containsKey(name)) {
+            Asker.PROJECT.owns(name);
+            bytes = Pipe.ask("test", tests.get(name));
+        } else {
+            bytes = INSTRUMENTED.computeIfAbsent(name, Loader::instrument);
         }
         if (bytes.length == 0) {
             throw new ClassNotFoundException(name);
         }
         return defineClass(name, bytes, 0, bytes.length);
+    }
+
+    private static byte[] instrument(String name) {
+        byte[] bytes = Pipe.ask("class", name.getBytes(StandardCharsets.UTF_8));
+        if (bytes.length > 0) {
+            Asker.valueOf(Pipe.askText("origin", name)).owns(name);
+        }
+        return bytes;
     }
 
     /** Null if the class is missing or needs one that is. */

@@ -2,17 +2,23 @@ package jglean.search;
 
 import jglean.runtime.Coverage;
 import jglean.runtime.Guard;
+import jglean.runtime.Machine;
+import jglean.runtime.Outside;
 import jglean.runtime.Pipe;
 import jglean.runtime.Site;
 
-import java.io.ByteArrayInputStream;
+import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Runs one stage for one class: the search, or the check of the tests that it drafted. */
+/**
+ * Runs one stage for one class: the search, the check of what it drafted, or a rerun of earlier
+ * tests.
+ */
 public final class Main {
     private Main() {}
 
@@ -30,6 +36,20 @@ public final class Main {
     }
 
     private static void run(Job job) throws IOException, ReflectiveOperationException {
+        prepare(job);
+        switch (job.text("stage")) {
+            case "check":
+                new Verifier(job, TestClass.read(Pipe.ask("draft", new byte[0]))).run();
+                break;
+            case "rerun":
+                new Rerun(job, Pipe.askText("draft", "")).run();
+                break;
+            default:
+                search(job);
+        }
+    }
+
+    private static void prepare(Job job) throws IOException {
         PrintStream nowhere =
                 new PrintStream(
                         new OutputStream() {
@@ -38,23 +58,40 @@ public final class Main {
                         });
         System.setOut(nowhere);
         System.setErr(nowhere);
-        System.setIn(new ByteArrayInputStream(new byte[0]));
+        // In a build, a test that reads its standard input waits for ever.
+        System.setIn(
+                new InputStream() {
+                    @Override
+                    public int read() {
+                        Guard.avoid(Guard.Reason.ENVIRONMENT.ordinal());
+                        return -1;
+                    }
+                });
         List<Site> sites = new ArrayList<>();
         for (String[] row : job.rows("site")) {
             sites.add(new Site(row));
         }
         Coverage.open(sites.toArray(new Site[0]));
+        for (String entry : job.all("classpath")) {
+            Outside.addToClassPath(new File(entry));
+        }
+        Machine.become((int) job.number("machine"));
         if (job.is("guarded")) {
             Guard.arm();
         }
-        if (job.text("stage").equals("check")) {
-            new Verifier(job, TestClass.read(Pipe.ask("draft", new byte[0]))).run();
+    }
+
+    private static void search(Job job) throws IOException {
+        Setting.USUAL.apply();
+        Target target;
+        try {
+            target = new Target(job);
+        } catch (Guard.Stopped inInitializer) {
+            Pipe.tell("stopped", Guard.reason.ordinal(), job.text("class"), "<clinit>");
             return;
         }
-        Setting.USUAL.apply();
-        Target target = new Target(job);
         Catalog catalog = new Catalog(target);
-        if (sites.isEmpty() || catalog.entries().isEmpty()) {
+        if (Coverage.sites.length == 0 || catalog.entries().isEmpty()) {
             return;
         }
         Pipe.tell("callable");
@@ -65,6 +102,7 @@ public final class Main {
         search.obstacles.report(catalog);
         if (job.text("stage").equals("randoop")) {
             new RandoopInputs(job, catalog).report(suite);
+            Pipe.send("drafted", RandoopPins.draft(job, catalog, search.judge, suite).toBytes());
         } else {
             Pipe.send("drafted", TestClass.draft(job, catalog, suite).toBytes());
         }

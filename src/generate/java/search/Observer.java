@@ -1,5 +1,7 @@
 package jglean.search;
 
+import jglean.runtime.Outside;
+
 import java.io.OutputStream;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Array;
@@ -237,7 +239,7 @@ final class Observer {
             return;
         }
         if (value instanceof String) {
-            if (type.raw == String.class && !IDENTITY.matcher((String) value).find()) {
+            if (type.raw == String.class && !isOfThisRun((String) value)) {
                 follow(subject, path, value, method(type, "length"), 0);
             }
         } else if (depth > 0 || prints(value.getClass())) {
@@ -374,9 +376,7 @@ final class Observer {
     private boolean isSpellable(Object value) {
         if (value instanceof String) {
             String text = (String) value;
-            return text.length() <= MAX_TEXT
-                    && (text.indexOf('@') < 0 && text.indexOf('$') < 0
-                            || !IDENTITY.matcher(text).find());
+            return text.length() <= MAX_TEXT && !isOfThisRun(text);
         }
         if (value instanceof Enum) {
             return catalog.target.sees(((Enum<?>) value).getDeclaringClass());
@@ -384,6 +384,11 @@ final class Observer {
         return value instanceof Class
                 ? catalog.target.sees((Class<?>) value)
                 : value == null || JavaType.unbox(value.getClass()).isPrimitive();
+    }
+
+    private static boolean isOfThisRun(String text) {
+        boolean mayHoldIdentity = text.indexOf('@') >= 0 || text.indexOf('$') >= 0;
+        return mayHoldIdentity && IDENTITY.matcher(text).find() || Outside.isNamedIn(text);
     }
 
     /** A copy of a short array or list of plain values. `FAILED` for anything else. */

@@ -1,9 +1,15 @@
 package jglean.search;
 
+import jglean.runtime.Guard;
 import jglean.runtime.Pipe;
+import jglean.runtime.Statics;
 
+import java.lang.invoke.MethodType;
 import java.lang.reflect.Executable;
+import java.lang.reflect.Field;
+import java.lang.reflect.Member;
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -28,6 +34,8 @@ final class RandoopInputs {
     }
 
     void report(List<Chosen> suite) {
+        catalog.entries().forEach(this::omitIfHazardous);
+        omitFields();
         for (Chosen test : suite) {
             Node root = test.found.root;
             if (root.operation.member.getDeclaringClass() != catalog.target.type) {
@@ -49,9 +57,44 @@ final class RandoopInputs {
             Pipe.send("bytes", compiled.getValue());
         }
         for (Draft helper : helpers.methods) {
-            Pipe.tell("method", helpers.qualifiedName() + "." + helper.name + "()");
+            Pipe.tell("method", job.qualified(helpers.name) + "." + helper.name + "()");
         }
         Pipe.tell("source", helpers.methods.size(), helpers.text().source);
+    }
+
+    /** Randoop has no guards, and may take a branch that the search never did. */
+    private void omitIfHazardous(Operation operation) {
+        Executable member = (Executable) operation.member;
+        Class<?> result = member instanceof Method ? ((Method) member).getReturnType() : void.class;
+        String name = member instanceof Method ? member.getName() : "<init>";
+        String owner = member.getDeclaringClass().getName();
+        String descriptor =
+                MethodType.methodType(result, member.getParameterTypes())
+                        .toMethodDescriptorString();
+        for (Guard.Reason reason : Guard.hazardsOf(owner, name, descriptor)) {
+            if (job.is("guarded") || reason.compareTo(Guard.Reason.PROCESS) > 0) {
+                Pipe.tell("stopped", reason.ordinal(), owner, operation.signature());
+            }
+        }
+    }
+
+    /** Randoop reads every public static field, and sets those that are not final. */
+    private void omitFields() {
+        for (Class<?> owner : Members.hierarchy(catalog.target.type)) {
+            for (Member member :
+                    Loader.isProject(owner)
+                            ? Members.declared(owner)
+                            : Collections.<Member>emptyList()) {
+                if (member instanceof Field
+                        && Members.isStatic(member)
+                        && Modifier.isPublic(member.getModifiers())) {
+                    if (!Modifier.isFinal(member.getModifiers())
+                            || Statics.isBarred((Field) member)) {
+                        Pipe.tell("field", owner.getName() + "." + member.getName());
+                    }
+                }
+            }
+        }
     }
 
     private void addInput(Node.Slot slot) {
@@ -110,6 +153,7 @@ final class RandoopInputs {
         }
         if (catalog.target.sees(member.getDeclaringClass()) && told.add(signature.toString())) {
             Pipe.tell("method", signature);
+            omitIfHazardous(operation);
         }
     }
 }

@@ -2,6 +2,8 @@ package jglean.search;
 
 import jglean.runtime.Coverage;
 import jglean.runtime.Guard;
+import jglean.runtime.Machine;
+import jglean.runtime.Statics;
 import jglean.runtime.Stubs;
 
 import java.lang.reflect.Array;
@@ -23,6 +25,7 @@ final class Runner {
     /** As many steps as take about the time of one short call. */
     private static final int STEPS_PER_UNIT = 400;
 
+    private static final int COMPARISONS_PER_UNIT = 500;
     private static final int STEPS_PER_TURN = 4;
     private static final int OUT_OF_MEMORY_UNITS = 1000;
 
@@ -56,6 +59,9 @@ final class Runner {
     private final Set<Integer> hung;
     private Outcome outcome;
 
+    /** Whether to compare the static state after each call, and not only after the last. */
+    private boolean isWary;
+
     Runner(Job job) {
         hung = job.hung();
     }
@@ -75,12 +81,25 @@ final class Runner {
 
     /** Without `callsRoot` it only builds the inputs of the last call. */
     Outcome run(Node root, long maxSteps, boolean callsRoot) {
+        Outcome result = runOnce(root, maxSteps, callsRoot);
+        if (result.stopped == Guard.Reason.GLOBAL && Coverage.mutant == Coverage.NONE) {
+            // Find the call that is to blame.
+            isWary = true;
+            Outcome again = runOnce(root, maxSteps, callsRoot);
+            isWary = false;
+            return again.stopped == null ? result : again;
+        }
+        return result;
+    }
+
+    private Outcome runOnce(Node root, long maxSteps, boolean callsRoot) {
         Outcome result = new Outcome();
         outcome = result;
         result.values = new Object[root.size];
         Coverage.clear();
         try {
             begin(maxSteps);
+            Statics.beginCase();
             if (callsRoot) {
                 evaluate(root, 0);
             } else {
@@ -92,7 +111,7 @@ final class Runner {
             result.thrown = new LinkageError(null, unfit);
         }
         result.steps = Guard.steps;
-        result.readClock = Guard.clockReadings > 0;
+        result.readClock = Machine.clockReadings > 0;
         result.stopped = end(result.thrown);
         boolean isExpectable = result.thrown instanceof Exception && result.failed == root;
         result.isUsable = result.stopped == null && (result.thrown == null || isExpectable);
@@ -109,13 +128,18 @@ final class Runner {
     private Guard.Reason end(Throwable thrown) {
         Guard.end();
         work += 1 + Math.min(Guard.steps, 10L * MAX_STEPS) / STEPS_PER_UNIT;
+        work += Statics.compared / COMPARISONS_PER_UNIT;
+        Statics.compared %= COMPARISONS_PER_UNIT;
         if (thrown instanceof OutOfMemoryError) {
             work += OUT_OF_MEMORY_UNITS;
             return Guard.Reason.MEMORY;
         }
-        return Guard.reason == null && thrown instanceof StackOverflowError
+        if (Guard.reason != null) {
+            return Guard.reason;
+        }
+        return thrown instanceof StackOverflowError
                 ? Guard.Reason.STEPS
-                : Guard.reason;
+                : Statics.whyBroken(thrown);
     }
 
     /** Runs project code outside a case. Gives `otherwise` if that throws or is stopped. */
@@ -155,6 +179,9 @@ final class Runner {
             node.operation.tries++;
             work += node.operation.work;
             value = node.operation.turns > 1 ? loop(node, inputs) : apply(node.operation, inputs);
+            if (isWary && Statics.restore()) {
+                Guard.stop(Guard.Reason.GLOBAL);
+            }
             node.operation.successes++;
             outcome.failed = null;
         } else if (value instanceof String) {
@@ -185,6 +212,7 @@ final class Runner {
                 }
                 return array;
             case CONSTANT:
+                Statics.read((Field) operation.member);
                 return ((Field) operation.member).get(null);
             case STUB:
                 Object[] answers = new Object[2 * inputs.length];
@@ -219,14 +247,7 @@ final class Runner {
         if (operation.hasReceiver()) {
             return method.invoke(inputs[0], Arrays.copyOfRange(inputs, 1, inputs.length));
         }
-        Guard.wroteStatic = false;
-        Object result = method.invoke(null, inputs);
-        // Such a setter would change what the project's other tests see.
-        if (Guard.wroteStatic
-                && (method.getReturnType() == void.class || method.getName().startsWith("set"))) {
-            Guard.avoid(Guard.Reason.GLOBAL.ordinal());
-        }
-        return result;
+        return method.invoke(null, inputs);
     }
 
     private final class StandIn implements InvocationHandler {

@@ -150,13 +150,7 @@ final class Search {
     private void addCallers() {
         List<Entry> untried = new ArrayList<>();
         for (Operation method : builder.catalog.entries(target.callers())) {
-            // What a static setter changes stays changed for all later cases.
-            if (!Members.isStatic(method.member)
-                    || !method.member
-                            .getName()
-                            .matches("main|(set|reset|clear|register|install|init).*")) {
-                untried.add(new Entry(method, null));
-            }
+            untried.add(new Entry(method, null));
         }
         long end = runner.work + budget / 2;
         for (int round = 0; round < TRIES_PER_CALLER; round++) {

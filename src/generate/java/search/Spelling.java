@@ -1,6 +1,8 @@
 package jglean.search;
 
+import java.io.File;
 import java.lang.reflect.Array;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -8,6 +10,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Writes types and values as Java source, and remembers what must be imported for that. */
@@ -140,6 +143,34 @@ final class Spelling {
         }
         String cast = value instanceof Byte ? "(byte) " : value instanceof Short ? "(short) " : "";
         return cast + value + (value instanceof Long ? "L" : value instanceof Float ? "f" : "");
+    }
+
+    /**
+     * Other ways to write a text, in case its line ends or its slashes are those of the platform.
+     */
+    List<String> withSeparators(Object value) {
+        List<String> ways = new ArrayList<>();
+        if (value instanceof String && ((String) value).contains("\n")) {
+            ways.add(joined((String) value, "\n", name(System.class) + ".lineSeparator()"));
+        }
+        if (value instanceof String && ((String) value).contains(File.separator)) {
+            ways.add(joined((String) value, File.separator, name(File.class) + ".separator"));
+        }
+        return ways;
+    }
+
+    private String joined(String text, String separator, String expression) {
+        StringJoiner sum = new StringJoiner(" + ");
+        String[] parts = text.split(Pattern.quote(separator), -1);
+        for (int i = 0; i < parts.length; i++) {
+            if (i > 0) {
+                sum.add(expression);
+            }
+            if (!parts[i].isEmpty()) {
+                sum.add(literal(parts[i]));
+            }
+        }
+        return sum.toString();
     }
 
     /** In an array of bytes or shorts a number needs no cast. */

@@ -1,7 +1,7 @@
 package jglean.search;
 
 import jglean.runtime.Coverage;
-import jglean.runtime.Fixtures;
+import jglean.runtime.Outside;
 
 import java.lang.reflect.Field;
 import java.lang.reflect.Member;
@@ -160,7 +160,7 @@ final class Steering {
         } else if (wanted instanceof String
                 && node.value instanceof String
                 && ((String) wanted).length() <= MAX_LENGTH
-                && !Fixtures.isNamedIn((String) wanted)) {
+                && !Outside.isNamedIn((String) wanted)) {
             value =
                     inText(
                             (String) node.value,

@@ -73,6 +73,8 @@ final class Target {
             throw new Refusal("it was compiled for a later Java than this JDK; set JAVA_HOME");
         } catch (ClassNotFoundException | NoClassDefFoundError missing) {
             throw new Refusal("the class path lacks " + missing.getMessage().replace('/', '.'));
+        } catch (Guard.Stopped stopped) {
+            throw stopped;
         } catch (Error failure) {
             throw new Refusal(
                     "its static initializer failed: "

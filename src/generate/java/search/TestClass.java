@@ -36,6 +36,19 @@ final class TestClass implements Serializable {
     final String name;
     final ArrayList<Draft> methods = new ArrayList<>();
 
+    /**
+     * The class files of the methods as they now are, by class name. Null before the first check.
+     */
+    HashMap<String, byte[]> classes;
+
+    /** How many assertions or tests have failed in a rerun, and how many have not compiled. */
+    int unstable;
+
+    int refused;
+
+    /** For {@link RandoopPins}: the methods whose results vary. */
+    final TreeSet<String> varying = new TreeSet<>();
+
     /** Null for a class of helpers. */
     private final Framework framework;
 
@@ -155,10 +168,6 @@ final class TestClass implements Serializable {
         }
         methods.add(method);
         imports.putAll(spelling.imports);
-    }
-
-    String qualifiedName() {
-        return packageName.isEmpty() ? name : packageName + "." + name;
     }
 
     Text text() {

@@ -89,6 +89,14 @@ final class TestWriter {
                                     || check.expected != null
                                     || !check.path.isEmpty());
             List<String> weaker = new ArrayList<>();
+            for (String portable :
+                    check.kind == Check.Kind.EQUALS
+                            ? spelling.withSeparators(check.expected)
+                            : Collections.<String>emptyList()) {
+                weaker.add(
+                        framework.compare(
+                                "assertEquals", portable, actual(check, subject, statements), ""));
+            }
             Check spare = test.spareFor(check);
             if (spare != null) {
                 weaker.add(assertion(spare, subject, statements));
@@ -156,7 +164,7 @@ final class TestWriter {
         }
     }
 
-    private String assertion(Check check, String subject, Statements statements) {
+    private String actual(Check check, String subject, Statements statements) {
         String actual = subject;
         for (Object step : check.path) {
             if (step instanceof Check.Index) {
@@ -186,6 +194,11 @@ final class TestWriter {
                                     + (member instanceof Method ? "()" : ""),
                             (Operation) step);
         }
+        return actual;
+    }
+
+    private String assertion(Check check, String subject, Statements statements) {
+        String actual = actual(check, subject, statements);
         Object expected = check.expected;
         Class<?> raw = check.type.raw;
         if (check.kind == Check.Kind.SAME) {

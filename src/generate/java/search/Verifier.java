@@ -6,10 +6,6 @@ import jglean.runtime.Pipe;
 import jglean.runtime.Site;
 
 import java.io.IOException;
-import java.lang.reflect.AccessibleObject;
-import java.lang.reflect.Constructor;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
@@ -17,100 +13,106 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.Set;
 
 /**
- * Compiles the drafted tests and runs them in a JVM of their own: at other times, in other places
- * and orders, and with fresh static state. What fails once is taken out.
+ * Runs the drafted tests on one of the machines: at other times, in other places and orders, and
+ * with fresh static state. What fails once is taken out.
  */
 final class Verifier {
     /** After this many rounds a test that fails goes whole, and not one assertion at a time. */
     private static final int PATIENT_ROUNDS = 5;
 
-    private static final int MAX_STEPS = 20 * Runner.MAX_STEPS;
+    /** How many more settings a test gets that reads the clock or goes through an unordered set. */
+    private static final int SWEEP = 32;
 
     private final Job job;
     private final TestClass tests;
-    private final Set<Integer> hung;
-    private int unstable;
+    private final int machine;
+    private final Map<Draft, TestRun.Failure> failures = new LinkedHashMap<>();
 
     Verifier(Job job, TestClass tests) {
         this.job = job;
         this.tests = tests;
-        hung = job.hung();
+        machine = (int) job.number("machine");
     }
 
     void run() throws IOException, ReflectiveOperationException {
-        Javac javac = new Javac(job);
-        int round = 0;
-        while (!passes(javac.compile(tests), round < PATIENT_ROUNDS)) {
-            round++;
+        Javac javac = null;
+        for (int round = 0; tests.classes == null || !passes(round < PATIENT_ROUNDS); round++) {
+            javac = javac == null ? new Javac(job) : javac;
+            tests.classes = javac.compile(tests);
         }
-        Pipe.tell("dropped", unstable, javac.refused);
+        if (javac != null) {
+            Pipe.tell("weakened");
+            Pipe.send("drafted", tests.toBytes());
+        }
+        Pipe.tell("dropped", tests.unstable, tests.refused);
+        for (String method : tests.varying) {
+            Pipe.tell("stopped", Guard.Reason.MACHINE.ordinal(), method);
+        }
         reportCoverage();
         Pipe.tell("source", tests.methods.size(), tests.text().source);
     }
 
-    private boolean passes(Map<String, byte[]> classes, boolean isPatient)
-            throws IOException, ReflectiveOperationException {
-        TestClass.Text text = tests.text();
-        Map<Draft, Draft.Line> failures = new LinkedHashMap<>();
-        List<Draft> order = new ArrayList<>(tests.methods);
+    private boolean passes(boolean isPatient) throws IOException, ReflectiveOperationException {
+        failures.clear();
         Coverage.open(Coverage.sites);
         Coverage.touchedCount = 0;
-        for (Setting setting : Setting.values()) {
-            setting.apply();
-            Class<?> compiled = new Loader(job, classes).loadClass(tests.qualifiedName());
+        List<Draft> order = new ArrayList<>(tests.methods);
+        for (int i = 0; i < Setting.PER_MACHINE; i++) {
+            int number = machine * Setting.PER_MACHINE + i;
+            new Setting(number).apply();
+            TestRun run = new TestRun(job, tests.classes);
             // The second pass runs each test after all the others.
-            for (int pass = 0; pass < 2; pass++) {
-                for (Draft test : order) {
-                    int line = failingLine(compiled, test.name);
-                    if (line >= 0) {
-                        failures.putIfAbsent(test, text.statements.get(line));
-                    }
-                }
+            runAll(run, order);
+            List<Draft> sensitive = runAll(run, order);
+            for (int more = 0; i == 0 && !sensitive.isEmpty() && more < SWEEP; more++) {
+                new Setting((machine + 1) * SWEEP + more).apply();
+                runAll(run, sensitive);
             }
-            if (setting.ordinal() % 2 == 0) {
+            if (number % 2 == 0) {
                 Collections.reverse(order);
             } else {
-                Collections.shuffle(order, new Random(setting.ordinal()));
+                Collections.shuffle(order, new Random(number));
             }
         }
         Setting.USUAL.apply();
-        for (Map.Entry<Draft, Draft.Line> failure : failures.entrySet()) {
-            Pipe.tell(
-                    "log",
-                    "a rerun failed at "
-                            + (failure.getValue() == null
-                                    ? failure.getKey().name
-                                    : failure.getValue().text));
-            tests.weaken(failure.getKey(), isPatient ? failure.getValue() : null);
-        }
-        unstable += failures.size();
+        TestClass.Text text = tests.text();
+        failures.forEach(
+                (test, failure) -> {
+                    Draft.Line line =
+                            failure.stopped == null ? text.statements.get(failure.line) : null;
+                    Object why =
+                            failure.stopped == null
+                                    ? failure.thrown.getClass().getName()
+                                    : failure.stopped;
+                    Pipe.tell(
+                            "log",
+                            "a rerun failed at "
+                                    + (line == null ? test.name : line.text)
+                                    + ": "
+                                    + why);
+                    if (test.pinned != null) {
+                        tests.varying.add(test.pinned);
+                    }
+                    tests.weaken(test, isPatient ? line : null);
+                });
+        tests.unstable += failures.size();
         return failures.isEmpty();
     }
 
-    /** -1 if the test passes, and 0 if it fails at no line of its own. */
-    private int failingLine(Class<?> compiled, String name) throws ReflectiveOperationException {
-        Constructor<?> constructor = compiled.getDeclaredConstructor();
-        Method test = compiled.getDeclaredMethod(name);
-        AccessibleObject.setAccessible(new AccessibleObject[] {constructor, test}, true);
-        try {
-            if (hung.contains(Guard.begin(MAX_STEPS))) {
-                return 0;
+    /** Returns the tests that may pass or fail with the time or with the order of a set. */
+    private List<Draft> runAll(TestRun run, List<Draft> order) throws ReflectiveOperationException {
+        List<Draft> sensitive = new ArrayList<>();
+        for (Draft test : order) {
+            TestRun.Failure failure = run.run(test.name);
+            if (failure != null) {
+                failures.putIfAbsent(test, failure);
+            } else if (run.wasSensitive) {
+                sensitive.add(test);
             }
-            test.invoke(constructor.newInstance());
-            return Guard.reason == null ? -1 : 0;
-        } catch (InvocationTargetException failure) {
-            for (StackTraceElement frame : failure.getCause().getStackTrace()) {
-                if (frame.getClassName().equals(compiled.getName())) {
-                    return frame.getLineNumber();
-                }
-            }
-            return 0;
-        } finally {
-            Guard.end();
         }
+        return sensitive;
     }
 
     private static void reportCoverage() {

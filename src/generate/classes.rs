@@ -20,7 +20,7 @@ pub struct Classes {
 
 /// Whose code a class is. `Asker.java` has the same names.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Origin {
+pub enum ClassOrigin {
     Project,
     Library,
     Logging,
@@ -36,17 +36,17 @@ impl Classes {
         &self.home
     }
 
-    pub fn origin(&self, class: &str) -> Origin {
+    pub fn origin(&self, class: &str) -> ClassOrigin {
         // Modules of one build may see each other through their jars.
         let is_built = |jar: &Path| {
             jar.parent().is_some_and(|it| it.ends_with("target") || it.ends_with("build/libs"))
         };
         match self.classpath.provider(class) {
             Some(place) if place == self.home || place.is_dir() || is_built(place) => {
-                Origin::Project
+                ClassOrigin::Project
             }
-            _ if is_logging(class) => Origin::Logging,
-            _ => Origin::Library,
+            _ if is_logging(class) => ClassOrigin::Logging,
+            _ => ClassOrigin::Library,
         }
     }
 
@@ -65,7 +65,7 @@ impl Classes {
     }
 
     pub fn traits(&mut self, class: &ClassFile, bytes: &[u8]) -> ClassTraits {
-        if self.origin(&class.name) != Origin::Project {
+        if self.origin(&class.name) != ClassOrigin::Project {
             return ClassTraits { is_library: true, ..ClassTraits::default() };
         }
         let finalizer = Member { owner: &class.name, name: "finalize", descriptor: "()V" };

@@ -1,8 +1,8 @@
 //! The gates of the JDK that the search guards, beside those through which it changes the world.
 
 use super::Hazard::{self, Environment, Exit, File, Global, Hook, Network, Thread, Wait};
-use crate::agent::confinement::gates::Operand::{Number, Parameter, This};
-use crate::agent::confinement::gates::{At, Gate, Operand};
+use crate::agent::confinement::gates::ProbeOperand::{Number, Parameter, This};
+use crate::agent::confinement::gates::{At, JdkGate, ProbeOperand};
 use crate::agent::confinement::{FILE_SYSTEMS, exits};
 
 pub const GUARD: &str = "jglean/runtime/Guard";
@@ -12,7 +12,7 @@ const OUTSIDE: &str = "jglean/runtime/Outside";
 /// Classes, each with some of its methods. No methods means all.
 type Methods = &'static [(&'static str, &'static [&'static str])];
 
-pub fn search_gates() -> Vec<Gate> {
+pub fn search_gates() -> Vec<JdkGate> {
     let mut gates = [exits(), reads(), variations()].concat();
     let mut add = |probe, operands, methods: Methods| {
         let gate = |&(class, methods)| entry(class, methods, (GUARD, probe), operands);
@@ -34,7 +34,7 @@ pub fn search_gates() -> Vec<Gate> {
     add("avoidCall", &[Number(Environment as usize)], ENVIRONMENT);
     add("avoidCall", &[Number(Hazard::Machine as usize)], FACTS);
     for class in ["java/math/BigInteger;", "java/math/MutableBigInteger;"] {
-        gates.push(Gate {
+        gates.push(JdkGate {
             at: At::ArrayLength,
             ..entry(class, &[], (GUARD, "allocateMagnitude"), &[])
         });
@@ -125,13 +125,13 @@ fn entry(
     class: &'static str,
     methods: &'static [&'static str],
     probe: (&'static str, &'static str),
-    operands: &'static [Operand],
-) -> Gate {
-    Gate { class, methods, at: At::Entry, probe, operands }
+    operands: &'static [ProbeOperand],
+) -> JdkGate {
+    JdkGate { class, methods, at: At::Entry, probe, operands }
 }
 
 /// What a call learns from files, properties, the name service and unseeded generators.
-fn reads() -> Vec<Gate> {
+fn reads() -> Vec<JdkGate> {
     const OF_FILE: &[&str] = &[
         "canExecute",
         "canRead",
@@ -186,20 +186,20 @@ fn reads() -> Vec<Gate> {
         entry("java/lang/Thread;", &["getId", "threadId"], (OUTSIDE, "threadId"), &[]),
         entry(RANDOM, &["next"], (OUTSIDE, "draw"), &[This]),
         // The constructor without a seed calls the one with a seed, and returns after it.
-        Gate {
+        JdkGate {
             at: At::Exit,
             ..entry(RANDOM, &["<init>(J", "setSeed"], (OUTSIDE, "seed"), &[This])
         },
-        Gate { at: At::Exit, ..entry(RANDOM, &["<init>()"], (OUTSIDE, "unseed"), &[This]) },
+        JdkGate { at: At::Exit, ..entry(RANDOM, &["<init>()"], (OUTSIDE, "unseed"), &[This]) },
     ];
     gates.extend(FILE_SYSTEMS.map(|provider| read(provider, OF_PROVIDER, &[Parameter(0)])));
     gates
 }
 
 /// Where `Machine.java` puts its own answer in the place of the JDK's.
-fn variations() -> Vec<Gate> {
+fn variations() -> Vec<JdkGate> {
     let vary =
-        |class, methods, at, probe| Gate { at, ..entry(class, methods, (MACHINE, probe), &[]) };
+        |class, methods, at, probe| JdkGate { at, ..entry(class, methods, (MACHINE, probe), &[]) };
     let clock = At::ValueOf("currentTimeMillis");
     let mut gates = vec![
         vary("java/time/Clock;", &["currentInstant"], At::Result, "instant"),
@@ -220,7 +220,7 @@ fn variations() -> Vec<Gate> {
         vary("sun/nio/fs/UnixPath;", &["normalizeAndCheck"], At::Argument(0), "parsed"),
         vary("sun/nio/fs/WindowsFileSystem;", &["getSeparator"], At::Result, "shown"),
         vary("sun/nio/fs/WindowsPath;", &["toString"], At::Result, "shown"),
-        Gate {
+        JdkGate {
             operands: &[This],
             ..vary("java/lang/Enum;", &["hashCode"], At::Result, "enumHash")
         },

@@ -30,7 +30,7 @@ pub struct Reached {
 pub struct CallGraph(FxHashMap<String, Option<Parsed>>);
 
 /// A method, and the instructions of it that are still to be looked at.
-struct Visit {
+struct MethodPart {
     class: Parsed,
     method: usize,
     instructions: Range<usize>,
@@ -50,10 +50,10 @@ impl CallGraph {
         method: &Member<'_>,
         instructions: Range<usize>,
     ) -> Reached {
-        let start = self.resolve(classpath, method).map(|it| Visit { instructions, ..it });
+        let start = self.resolve(classpath, method).map(|it| MethodPart { instructions, ..it });
         let (mut open, mut seen) = (Vec::from_iter(start), FxHashSet::default());
         let mut reached = Reached::default();
-        while let Some(Visit { class: parsed, method, instructions }) = open.pop() {
+        while let Some(MethodPart { class: parsed, method, instructions }) = open.pop() {
             let (class, bytes) = &*parsed;
             if !seen.insert((class.name.clone(), method)) {
                 continue;
@@ -87,12 +87,12 @@ impl CallGraph {
     }
 
     /// `None` for a method of the JDK.
-    fn resolve(&mut self, classpath: &mut ClassPath, callee: &Member<'_>) -> Option<Visit> {
+    fn resolve(&mut self, classpath: &mut ClassPath, callee: &Member<'_>) -> Option<MethodPart> {
         let is_it = |it: &MethodInfo| it.name == callee.name && it.descriptor == callee.descriptor;
         let mut class = self.class(classpath, callee.owner)?;
         for _ in 0..MAX_ANCESTORS {
             if let Some(method) = class.0.methods.iter().position(is_it) {
-                return Some(Visit { class, method, instructions: WHOLE });
+                return Some(MethodPart { class, method, instructions: WHOLE });
             }
             class = self.class(classpath, class.0.superclass.as_ref()?)?;
         }
@@ -100,12 +100,17 @@ impl CallGraph {
     }
 
     /// An object of an anonymous class is made so that something will call its methods.
-    fn callbacks(&mut self, classpath: &mut ClassPath, user: &ClassFile, made: u16) -> Vec<Visit> {
+    fn callbacks(
+        &mut self,
+        classpath: &mut ClassPath,
+        user: &ClassFile,
+        made: u16,
+    ) -> Vec<MethodPart> {
         let is_anonymous =
             |name: &&str| name.rsplit('$').next().is_some_and(|it| it.parse::<u32>().is_ok());
         let name = user.pool.class(made).filter(is_anonymous);
         let Some(class) = name.and_then(|it| self.class(classpath, it)) else { return Vec::new() };
-        let visit = |method| Visit { class: class.clone(), method, instructions: WHOLE };
+        let visit = |method| MethodPart { class: class.clone(), method, instructions: WHOLE };
         (0..class.0.methods.len()).map(visit).collect()
     }
 }

@@ -63,7 +63,12 @@ fn only_saves_work(class: &ClassFile, field: &FieldInfo, method: &MethodInfo, co
         _ => None,
     });
     let names: Vec<_> = on_maps.map(|it| it.name).collect();
+    // A fixed answer could tell the first call from the second.
+    let answers_fixed = code.instructions.windows(2).any(|pair| {
+        matches!([&pair[0].op, &pair[1].op], [Op::Push(..) | Op::Constant(_), Op::Return(_)])
+    });
     descriptor.parameters.len() == 1
+        && !answers_fixed
         && is_map(field.descriptor.trim_start_matches('L').trim_end_matches(';'))
         && names.iter().all(|name| LOOKUPS.contains(name))
 }
@@ -198,9 +203,13 @@ impl<'a> StaticProbes<'a> {
     }
 
     pub fn after_call(&self, out: &mut Assembler<'_>, callee: &Member<'_>) {
-        if self.keeps_memo && is_map(callee.owner) && callee.name == "put" {
+        if self.keeps_memo
+            && is_map(callee.owner)
+            && callee.descriptor.ends_with(")Ljava/lang/Object;")
+        {
+            let probe = if callee.name == "put" { "replace" } else { "share" };
             out.duplicate(Sort::Reference);
-            out.call(STATICS, "replace", "(Ljava/lang/Object;)V");
+            out.call(STATICS, probe, "(Ljava/lang/Object;)V");
         }
     }
 

@@ -19,7 +19,9 @@ mod words;
 
 pub use constant::{Expression, Scope, apply, cast, jdk_constant};
 pub use document::Document;
-pub use outline::{DeclarationKind, Import, TopLevelClass, declarations, is_identifier};
+pub use outline::{
+    Declaration, DeclarationKind, Import, TopLevelClass, declarations, is_identifier,
+};
 pub use quoted::unescape;
 pub use source::Source;
 pub use tokens::{Literal, TokenKind, Tokens};

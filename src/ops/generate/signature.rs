@@ -5,7 +5,9 @@ use std::path::Path;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use crate::base::text::Text;
-use crate::java::{DeclarationKind, LiteralValue, Source, TokenKind, Tokens, declarations};
+use crate::java::{
+    Declaration, DeclarationKind, LiteralValue, Source, TokenKind, Tokens, declarations,
+};
 use crate::project::GENERATED_NOTICE;
 
 const PROMISE: &str = "// jglean does not overwrite this file once you change it.";
@@ -54,9 +56,13 @@ fn first_checksum(file: &str, stated: u64) -> Option<u64> {
 fn checksum(before_digits: &str, after_digits: &str) -> u64 {
     let source = Source::new(Text::new([before_digits, after_digits].concat()), Path::new(""));
     let tokens = source.tokens();
-    let is_import = |kind: &DeclarationKind| matches!(kind, DeclarationKind::Header { keyword } if tokens.text(*keyword) == "import");
-    let imports = declarations(tokens, 0..tokens.count()).filter(|it| is_import(&it.kind));
-    let imports: Vec<_> = imports.map(|it| it.tokens).collect();
+    let import = |declared: Declaration| match declared.kind {
+        DeclarationKind::Header { keyword } if tokens.text(keyword) == "import" => {
+            Some(keyword..declared.tokens.end)
+        }
+        _ => None,
+    };
+    let imports: Vec<_> = declarations(tokens, 0..tokens.count()).filter_map(import).collect();
     let (mut code, mut comments, mut end) = (Xxh3::new(), Xxh3::new(), 0);
     for index in 0..=tokens.count() {
         let between = &tokens.code()[end..tokens.span(index).start];

@@ -18,7 +18,6 @@ import java.util.Map;
 import java.util.Random;
 import java.util.ResourceBundle;
 import java.util.Set;
-import java.util.concurrent.Executor;
 
 /** Where the objects of a class keep their state. */
 final class Shape {
@@ -31,11 +30,12 @@ final class Shape {
                     "java.text",
                     "java.util",
                     "java.util.concurrent",
-                    "java.util.concurrent.atomic");
+                    "java.util.concurrent.atomic",
+                    "java.util.concurrent.locks");
 
     /** These fill caches of their own, or have gates. */
     private static final Class<?>[] NO_CONTAINERS = {
-        Currency.class, Executor.class, Locale.class, Random.class, ResourceBundle.class,
+        Currency.class, Locale.class, Random.class, ResourceBundle.class,
     };
 
     private static final ClassValue<Shape> SHAPES =

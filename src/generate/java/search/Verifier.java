@@ -9,10 +9,12 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 
 /**
  * Runs the drafted tests on one of the machines: at other times, in other places and orders, and
@@ -64,11 +66,18 @@ final class Verifier {
             new Setting(number).apply();
             TestRun run = new TestRun(job, tests.classes);
             // The second pass runs each test after all the others.
-            runAll(run, order);
-            List<Draft> sensitive = runAll(run, order);
+            List<Draft> sensitive = new ArrayList<>();
+            Set<Draft> first = runAll(run, order, sensitive);
+            Set<Draft> second = runAll(run, order, new ArrayList<>());
+            for (Draft test : order) {
+                // A run has left something behind, so a weaker assertion would not make it safe.
+                if (first.contains(test) != second.contains(test)) {
+                    failures.get(test).stopped = Guard.Reason.GLOBAL;
+                }
+            }
             for (int more = 0; i == 0 && !sensitive.isEmpty() && more < SWEEP; more++) {
                 new Setting((machine + 1) * SWEEP + more).apply();
-                runAll(run, sensitive);
+                runAll(run, sensitive, new ArrayList<>());
             }
             if (number % 2 == 0) {
                 Collections.reverse(order);
@@ -101,18 +110,20 @@ final class Verifier {
         return failures.isEmpty();
     }
 
-    /** Returns the tests that may pass or fail with the time or with the order of a set. */
-    private List<Draft> runAll(TestRun run, List<Draft> order) throws ReflectiveOperationException {
-        List<Draft> sensitive = new ArrayList<>();
+    /** Returns the tests that failed, and adds to {@code sensitive} those that only might. */
+    private Set<Draft> runAll(TestRun run, List<Draft> order, List<Draft> sensitive)
+            throws ReflectiveOperationException {
+        Set<Draft> failed = new HashSet<>();
         for (Draft test : order) {
             TestRun.Failure failure = run.run(test.name);
             if (failure != null) {
                 failures.putIfAbsent(test, failure);
+                failed.add(test);
             } else if (run.wasSensitive) {
                 sensitive.add(test);
             }
         }
-        return sensitive;
+        return failed;
     }
 
     private static void reportCoverage() {

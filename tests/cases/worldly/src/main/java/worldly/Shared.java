@@ -9,6 +9,9 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.TimeZone;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 
 public final class Shared {
@@ -21,6 +24,10 @@ public final class Shared {
     private static final ThreadLocal<String> TENANT = new ThreadLocal<>();
     private static final Deque<String> STACK = new ArrayDeque<>();
     private static final SimpleDateFormat YEAR = new SimpleDateFormat("yyyy", Locale.ROOT);
+    private static final Map<String, AtomicInteger> TRIES = new HashMap<>();
+    private static final Map<String, String> GREETED = new HashMap<>();
+    private static final ExecutorService POOL = Executors.newFixedThreadPool(1);
+    private static final Semaphore SEATS = new Semaphore(1_000_000);
     private static Counter counter;
     private static boolean isOpen;
 
@@ -101,6 +108,23 @@ public final class Shared {
 
     public static boolean unsafePush() {
         return STACK.add("a");
+    }
+
+    public static boolean unsafeTry(String user) {
+        return TRIES.computeIfAbsent(user, key -> new AtomicInteger()).incrementAndGet() > 0;
+    }
+
+    public static String unsafeGreet(String user) {
+        return GREETED.putIfAbsent(user, user) == null ? "hello" : "again";
+    }
+
+    public static boolean unsafeShutDown() {
+        POOL.shutdown();
+        return true;
+    }
+
+    public static boolean unsafeSeat() {
+        return SEATS.tryAcquire();
     }
 
     public static int safeRate() {

@@ -108,7 +108,11 @@ pub fn conclude(
         }
         None => {
             let unseen = "there is no cause: the traces show no change that the output depends on";
-            note = note.filter(|_| matches!(proof, Proof::Refuted(_))).or(Some(unseen.into()));
+            match proof {
+                Proof::Refuted(_) => {}
+                Proof::Incomplete(reason, _) => note = Some(format!("{unseen}, and {reason}")),
+                _ => note = Some(unseen.into()),
+            }
         }
     }
     listed.truncate(MAX_CANDIDATES);

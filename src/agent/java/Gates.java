@@ -9,7 +9,9 @@ import java.net.DatagramPacket;
 import java.net.DatagramSocket;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.NetworkInterface;
 import java.net.ServerSocket;
+import java.net.SocketException;
 import java.nio.channels.NetworkChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -212,9 +214,19 @@ public final class Gates implements ClassFileTransformer {
             return address == null ? null : address.toString();
         }
         InetSocketAddress socket = (InetSocketAddress) address;
-        InetAddress host = socket.getAddress();
-        boolean isLocal = host != null && (host.isLoopbackAddress() || host.isAnyLocalAddress());
+        boolean isLocal = socket.getAddress() != null && isLocal(socket.getAddress());
         return (isLocal ? "localhost" : socket.getHostString()) + ":" + socket.getPort();
+    }
+
+    /** Tomcat, for one, wakes its own listener through the address of a network card. */
+    private static boolean isLocal(InetAddress host) {
+        try {
+            return host.isLoopbackAddress()
+                    || host.isAnyLocalAddress()
+                    || NetworkInterface.getByInetAddress(host) != null;
+        } catch (SocketException unknown) {
+            return false;
+        }
     }
 
     public static void start(Object command) {

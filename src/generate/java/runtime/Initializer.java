@@ -64,17 +64,14 @@ public final class Initializer {
         }
     }
 
-    /**
-     * Whether what it learns could go further than the fields that it fills: into harm that it does
-     * on another machine, or into an enum's constants, which can be had without reading a field.
-     */
+    /** Whether what it learns could lead it to do harm on another machine. */
     private boolean mustNotLook() {
         if (seen != null) {
             return false;
         }
         Set<Reason> hazards = Guard.hazardsOf(className, "<clinit>", "()V");
         hazards.remove(Reason.ENVIRONMENT);
-        return !hazards.isEmpty() || Statics.isEnum(className);
+        return !hazards.isEmpty();
     }
 
     // The rest are probes.

@@ -119,7 +119,7 @@ public final class Statics {
         }
     }
 
-    static boolean isEnum(String className) {
+    private static boolean isEnum(String className) {
         Class<?> type = find(className, false);
         return type != null && type.isEnum();
     }
@@ -127,6 +127,11 @@ public final class Statics {
     /** A field that was only read is barred if something could have been put into its object. */
     static void bar(String qualified, boolean wasWritten, Reason why) {
         Field field = field(qualified);
+        // An enum's constants can be had without reading a field.
+        boolean isConstant = field != null && wasWritten && field.isEnumConstant();
+        if (isConstant && owner(field.getDeclaringClass()).asker == Asker.PROJECT) {
+            Guard.stop(why);
+        }
         if (field != null && (wasWritten || Shape.mayHoldState(field.getType()))) {
             BARRED.put(field, why);
         }

@@ -24,6 +24,31 @@ public final class Environment {
 
     private Environment() {}
 
+    private enum Key {
+        API(System.getenv("WORLDLY_TOKEN"));
+
+        final String text;
+
+        Key(String text) {
+            this.text = text;
+        }
+    }
+
+    private enum Family {
+        UNIX,
+        WINDOWS;
+
+        static final String CURRENT = System.getProperty("os.name");
+    }
+
+    public static String unsafeConstant() {
+        return Key.valueOf("API").text;
+    }
+
+    public static int safeConstant() {
+        return Family.WINDOWS.ordinal();
+    }
+
     public static String unsafeToken() {
         return "Bearer " + TOKEN;
     }

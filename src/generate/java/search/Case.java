@@ -13,11 +13,16 @@ final class Case {
 
     final Node root;
     final boolean threw;
+    final boolean readClock;
 
     /** Null if the call gave no object. */
     final Class<?> resultClass;
 
     final Class<?> receiverClass;
+
+    /** What is to blame if its result varies: the call that read the clock, or else the last. */
+    final Operation source;
+
     final long steps;
     final int cost;
 
@@ -45,6 +50,8 @@ final class Case {
                 root.operation.hasReceiver() && outcome.values[1] != null
                         ? outcome.values[1].getClass()
                         : null;
+        source = outcome.clockReader == null ? root.operation : outcome.clockReader;
+        readClock = outcome.readClock;
         steps = outcome.steps;
         if (threw) {
             exception = target.visible(JavaType.of(outcome.thrown.getClass())).raw;

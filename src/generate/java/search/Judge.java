@@ -42,7 +42,7 @@ final class Judge {
             found.checks.removeIf(check -> !holds(check, second));
             Setting.USUAL.apply();
             if (!found.threw && found.root.type().isLiteral() && found.result() == null) {
-                varying.add(found.root.operation);
+                varying.add(found.source);
             }
         }
         return !found.isUnstable;

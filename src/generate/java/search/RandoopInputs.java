@@ -41,6 +41,10 @@ final class RandoopInputs {
             if (root.operation.member.getDeclaringClass() != catalog.target.type) {
                 addMethod(root.operation);
             }
+            // Randoop would pin whatever it reads from an object that holds the time.
+            if (test.found.readClock) {
+                continue;
+            }
             for (Node.Slot slot : root.slots()) {
                 if (slot.parent != null && slot.parent.parent == null) {
                     addInput(slot);

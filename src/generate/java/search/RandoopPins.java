@@ -28,7 +28,7 @@ final class RandoopPins {
                         "assert " + spelling.name(Objects.class) + ".equals(" + operands + ");");
                 Draft pin = new Draft("public void", statements);
                 pin.name = "pin";
-                pin.pinned = nameOf(root.operation);
+                pin.pinned = nameOf(test.found.source);
                 pins.add(pin, spelling);
             }
         }

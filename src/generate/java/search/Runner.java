@@ -45,6 +45,9 @@ final class Runner {
         long steps;
         boolean readClock;
 
+        /** The first call that read it and returned. */
+        Operation clockReader;
+
         /** Whether a test can do this: all went well, or the last call threw an exception. */
         boolean isUsable;
     }
@@ -181,6 +184,9 @@ final class Runner {
             value = node.operation.turns > 1 ? loop(node, inputs) : apply(node.operation, inputs);
             if (isWary && Statics.restore()) {
                 Guard.stop(Guard.Reason.GLOBAL);
+            }
+            if (outcome.clockReader == null && Machine.clockReadings > 0) {
+                outcome.clockReader = node.operation;
             }
             node.operation.successes++;
             outcome.failed = null;

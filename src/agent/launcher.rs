@@ -10,11 +10,8 @@ use anyhow::{Context, Result, ensure};
 use super::jars::{JavaSource, cached_jar};
 use super::jvm::Jvm;
 use crate::base::progress::Progress;
-use crate::jvm::{ClassFile, ClassPath};
+use crate::jvm::{ClassFile, ClassPath, MAX_ANCESTORS};
 use crate::project::TestTarget;
-
-/// Deeper than any real hierarchy, and an end to a circular one.
-const MAX_ANCESTORS: usize = 50;
 
 pub struct Framework {
     /// Tests that use it mention one of these.

@@ -21,8 +21,8 @@ use crate::base::bytes::ByteReader;
 use crate::base::progress::Progress;
 use crate::frameworks::plumbing::TEST_TOOLS;
 use crate::jvm::ClassFile;
-use crate::project::TestTarget;
 use crate::project::process::{POLL, Process};
+use crate::project::{TestTarget, is_module_jar};
 use crate::recording::MAX_BYTES;
 
 const HOOK: u8 = 0;
@@ -255,10 +255,8 @@ impl Server<'_> {
     }
 }
 
-/// Modules of one build see each other through the jars that it makes.
 pub fn is_built_jar(path: &Path, root: &Path) -> bool {
-    path.starts_with(root)
-        && path.parent().is_some_and(|it| it.ends_with("target") || it.ends_with("build/libs"))
+    path.starts_with(root) && is_module_jar(path)
 }
 
 fn path_of(url: &str) -> Option<PathBuf> {

@@ -10,6 +10,7 @@ use super::reach::CallGraph;
 use super::statics::{self, Memo};
 use crate::frameworks::plumbing::is_logging;
 use crate::jvm::{ClassFile, ClassPath, Member};
+use crate::project::is_module_jar;
 
 pub struct Classes {
     pub classpath: ClassPath,
@@ -37,12 +38,8 @@ impl Classes {
     }
 
     pub fn origin(&self, class: &str) -> ClassOrigin {
-        // Modules of one build may see each other through their jars.
-        let is_built = |jar: &Path| {
-            jar.parent().is_some_and(|it| it.ends_with("target") || it.ends_with("build/libs"))
-        };
         match self.classpath.provider(class) {
-            Some(place) if place == self.home || place.is_dir() || is_built(place) => {
+            Some(place) if place == self.home || place.is_dir() || is_module_jar(place) => {
                 ClassOrigin::Project
             }
             _ if is_logging(class) => ClassOrigin::Logging,

@@ -10,10 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Hazard;
 use crate::frameworks::plumbing::is_logging;
-use crate::jvm::{ClassFile, ClassPath, Member, MethodInfo, Op};
-
-/// Deeper than any real hierarchy, and an end to a circular one.
-const MAX_ANCESTORS: usize = 50;
+use crate::jvm::{ClassFile, ClassPath, MAX_ANCESTORS, Member, MethodInfo, Op};
 
 type Parsed = Rc<(ClassFile, Vec<u8>)>;
 

@@ -17,3 +17,6 @@ pub use descriptor::{MethodDescriptor, Sort, type_name};
 pub use instruction::{Arithmetic, Comparison, Instruction, InvokeKind, Op, Shuffle};
 pub use locals::FrameTable;
 pub use pool::{Constant, ConstantPool, Dynamic, Member, MethodHandle};
+
+/// Deeper than any real hierarchy, and an end to a circular one.
+pub const MAX_ANCESTORS: usize = 50;

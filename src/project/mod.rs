@@ -57,6 +57,11 @@ pub struct TestJob<'a> {
     pub maven_extension: &'a dyn Fn() -> Result<PathBuf>,
 }
 
+/// Whether a jar lies where a build puts its own. Its modules see each other through those.
+pub fn is_module_jar(jar: &Path) -> bool {
+    jar.parent().is_some_and(|it| it.ends_with("target") || it.ends_with("build/libs"))
+}
+
 /// How many leading parts two paths have in common. More means nearer, as in one module.
 pub fn shared_depth(a: &Path, b: &Path) -> usize {
     a.components().zip(b.components()).take_while(|(a, b)| a == b).count()

@@ -73,7 +73,10 @@ fn is_confirmed(report: &Value) -> bool {
 fn a_trial_is_stopped_before_it_harms_what_both_versions_keep() {
     let secure = "try (DirectoryStream<Path> in = Files.newDirectoryStream(file.getParent())) { \
                   ((SecureDirectoryStream<Path>) in).deleteFile(file.getFileName()); }";
+    let linked = "Path link = Files.createTempDirectory(\"own\").resolve(\"link\"); \
+                  Files.write(Files.createLink(link, file), new byte[0]);";
     for (jdk, harm) in [
+        ("JDK17", linked),
         ("JDK8", "new FileWriter(file.toFile()).close();"),
         (
             "JDK8",

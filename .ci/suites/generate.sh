@@ -4,6 +4,8 @@ source "$(dirname "$0")/../tools.sh"
 
 jars junit5 org.junit.platform:junit-platform-console-standalone:1.10.2
 jars testng org.testng:testng:7.5.1 com.beust:jcommander:1.82 org.slf4j:slf4j-api:1.7.36
+jars logback ch.qos.logback:logback-{classic,core}:1.3.14 org.slf4j:slf4j-api:2.0.7 \
+    junit:junit:4.13.2 org.hamcrest:hamcrest-core:1.3
 conda_install gradle gradle gradle=9.3.1
 
 classes=$(mktemp -d)

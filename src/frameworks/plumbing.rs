@@ -30,3 +30,32 @@ pub fn is_logging(class: &str) -> bool {
     let class = class.replace('/', ".");
     LOGGING.iter().any(|prefix| class.starts_with(prefix))
 }
+
+/// Whether a method changes what a logging framework logs, or where to. Such a framework fills
+/// caches with each message, so its state cannot be compared. The class is named with slashes.
+pub fn configures_logging(class: &str, method: &str) -> bool {
+    const SHARED: [&str; 7] = [
+        "/Category",
+        "/LogManager",
+        "/Logger",
+        "/LoggerConfig",
+        "/LoggerContext",
+        "/SLF4JBridgeHandler",
+        "Configurator",
+    ];
+    const CHANGES: [&str; 10] = [
+        "add",
+        "configure",
+        "detach",
+        "doConfigure",
+        "install",
+        "reconfigure",
+        "remove",
+        "reset",
+        "set",
+        "stop",
+    ];
+    SHARED.iter().any(|name| class.ends_with(name))
+        && CHANGES.iter().any(|verb| method.starts_with(verb))
+        && is_logging(class)
+}

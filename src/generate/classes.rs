@@ -1,10 +1,12 @@
 //! Serves the JVMs of the search the classes of a class path, and what their code says of them.
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use anyhow::{Context, Result};
 
 use super::Hazard;
+use super::jdk_calls::CallingClass;
 use super::probes::{self, ClassTraits};
 use super::reach::CallGraph;
 use super::statics::{self, Memo};
@@ -62,13 +64,17 @@ impl Classes {
     }
 
     pub fn traits(&mut self, class: &ClassFile, bytes: &[u8]) -> ClassTraits {
-        if self.origin(&class.name) != ClassOrigin::Project {
-            return ClassTraits { is_library: true, ..ClassTraits::default() };
+        let named = (0..class.pool.end()).filter_map(|index| class.pool.class(index as u16));
+        let jdk_classes = named.filter(|it| self.classpath.leaves_to_jdk(it)).map(String::from);
+        let is_library = self.origin(&class.name) != ClassOrigin::Project;
+        let caller = CallingClass { is_library, jdk_classes: Rc::new(jdk_classes.collect()) };
+        if is_library {
+            return ClassTraits { caller, ..ClassTraits::default() };
         }
         let finalizer = Member { owner: &class.name, name: "finalize", descriptor: "()V" };
         let has_harmful_finalizer =
             class.declares("finalize") && !self.hazards(&finalizer).is_empty();
-        ClassTraits { is_library: false, memos: self.memos_in(class, bytes), has_harmful_finalizer }
+        ClassTraits { caller, memos: self.memos_in(class, bytes), has_harmful_finalizer }
     }
 
     /// The names of the fields of a class that only save work.

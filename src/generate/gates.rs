@@ -1,13 +1,15 @@
 //! The gates of the JDK that the search guards, beside those through which it changes the world.
 
-use super::Hazard::{self, Environment, Exit, File, Global, Hook, Network, Thread, Wait};
+use super::Hazard::{
+    self, Environment, Exit, File, Global, Hook, Network, Random, Read, Thread, Wait,
+};
 use crate::agent::confinement::gates::ProbeOperand::{Number, Parameter, This};
 use crate::agent::confinement::gates::{At, JdkGate, ProbeOperand};
 use crate::agent::confinement::{FILE_SYSTEMS, exits};
 
 pub const GUARD: &str = "jglean/runtime/Guard";
 pub const MACHINE: &str = "jglean/runtime/Machine";
-const OUTSIDE: &str = "jglean/runtime/Outside";
+pub const OUTSIDE: &str = "jglean/runtime/Outside";
 
 /// Classes, each with some of its methods. No methods means all.
 type Methods = &'static [(&'static str, &'static [&'static str])];
@@ -29,6 +31,8 @@ pub fn search_gates() -> Vec<JdkGate> {
     add("avoid", &[Number(Thread as usize)], THREADS);
     add("avoid", &[Number(Wait as usize)], &[(LOCKS, &["park", "parkNanos", "parkUntil"])]);
     add("avoid", &[Number(Hazard::Machine as usize)], SCREEN);
+    add("avoid", &[Number(Random as usize)], &[(SECURE_RANDOM, &["nextBytes", "generateSeed"])]);
+    add("avoidCall", &[Number(Read as usize)], LOADERS);
     add("avoidCall", &[Number(Hook as usize)], HOOKS);
     add("avoidCall", &[Number(Global as usize)], SETTINGS);
     add("avoidCall", &[Number(Environment as usize)], ENVIRONMENT);
@@ -43,6 +47,10 @@ pub fn search_gates() -> Vec<JdkGate> {
 }
 
 const LOCKS: &str = "java/util/concurrent/locks/LockSupport;";
+const SECURE_RANDOM: &str = "java/security/SecureRandom;";
+
+/// What a class loader reads passes for the JDK's own work.
+const LOADERS: Methods = &[("java/net/URLClassLoader;", &["<init>", "addURL", "newInstance"])];
 
 const NETWORK: Methods = &[
     ("sun/nio/ch/Net;", &["socket", "serverSocket"]),
@@ -64,7 +72,10 @@ const THREADS: Methods = &[
 const HOOKS: Methods =
     &[("java/lang/Runtime;", &["addShutdownHook"]), ("java/lang/ref/Cleaner;", &["register"])];
 
+/// `jdk_calls.rs` stops most static ones too, but not a call by reflection or through a subclass.
 const SETTINGS: Methods = &[
+    ("java/lang/ClassLoader;", &["clearAssertionStatus", "setClassAssertionStatus"]),
+    ("java/lang/ClassLoader;", &["setDefaultAssertionStatus", "setPackageAssertionStatus"]),
     ("java/lang/System;", &["setIn", "setOut", "setErr", "setSecurityManager"]),
     ("java/lang/System;", &["setProperty", "setProperties", "clearProperty"]),
     ("java/lang/Thread;", &["setContextClassLoader", "setName", "setPriority"]),
@@ -75,14 +86,17 @@ const SETTINGS: Methods = &[
     ("java/net/ProxySelector;", &["setDefault"]),
     ("java/net/ResponseCache;", &["setDefault"]),
     ("java/net/URL;", &["setURLStreamHandlerFactory"]),
+    ("java/net/URLConnection;", &["setDefaultUseCaches"]),
     ("java/security/Security;", &["addProvider", "insertProviderAt", "removeProvider"]),
     ("java/security/Security;", &["setProperty"]),
     ("java/sql/DriverManager;", &["deregisterDriver", "registerDriver"]),
     ("java/sql/DriverManager;", &["setLoginTimeout", "setLogWriter"]),
     ("java/util/Locale;", &["setDefault"]),
     ("java/util/TimeZone;", &["setDefault"]),
-    ("java/util/logging/LogManager;", &["readConfiguration", "reset"]),
-    ("java/util/logging/Logger;", &["addHandler", "removeHandler", "setLevel"]),
+    ("java/util/logging/LogManager;", &["addLogger", "readConfiguration", "reset"]),
+    ("java/util/logging/LogManager;", &["updateConfiguration"]),
+    ("java/util/logging/Logger;", &["addHandler", "getHandlers", "removeHandler", "setFilter"]),
+    ("java/util/logging/Logger;", &["setLevel", "setResourceBundle", "setUseParentHandlers"]),
     ("javax/net/ssl/HttpsURLConnection;", &["setDefaultHostnameVerifier"]),
     ("javax/net/ssl/HttpsURLConnection;", &["setDefaultSSLSocketFactory"]),
     ("javax/net/ssl/SSLContext;", &["setDefault"]),
@@ -103,14 +117,18 @@ const FACTS: Methods = &[
     ("java/lang/System;", &["load", "loadLibrary"]),
     ("java/lang/Thread;", &["activeCount", "getAllStackTraces"]),
     ("java/lang/management/ManagementFactory;", &[]),
-    ("java/net/NetworkInterface;", &["getByName", "getNetworkInterfaces", "networkInterfaces"]),
+    ("java/net/NetworkInterface;", &["getByIndex", "getByInetAddress", "getByName"]),
+    ("java/net/NetworkInterface;", &["getNetworkInterfaces", "networkInterfaces"]),
     ("java/util/concurrent/ForkJoinPool;", &["getCommonPoolParallelism", "getParallelism"]),
     ("sun/nio/fs/UnixFileSystem;", &["getFileStores", "getRootDirectories"]),
+    ("sun/nio/fs/UnixFileSystem;", &["getUserPrincipalLookupService"]),
     ("sun/nio/fs/UnixFileSystem;", &["supportedFileAttributeViews"]),
     ("sun/nio/fs/UnixPath;", &["isAbsolute"]),
     ("sun/nio/fs/WindowsFileSystem;", &["getFileStores", "getRootDirectories"]),
+    ("sun/nio/fs/WindowsFileSystem;", &["getUserPrincipalLookupService"]),
     ("sun/nio/fs/WindowsFileSystem;", &["supportedFileAttributeViews"]),
     ("sun/nio/fs/WindowsPath;", &["isAbsolute"]),
+    ("sun/security/ssl/X509TrustManagerImpl;", &["getAcceptedIssuers"]),
 ];
 
 /// The search has no screen. On a desktop the same call would open a window.
@@ -173,6 +191,7 @@ fn reads() -> Vec<JdkGate> {
     const OF_PATH: &[&str] = &["register", "toAbsolutePath", "toRealPath", "toUri"];
     const NAME_SERVICE: &[&str] =
         &["getAddressesFromNameService", "getHostFromNameService", "getLocalHost", "isReachable"];
+    const BUNDLE: &str = "java/util/ResourceBundle;";
     const RANDOM: &str = "java/util/Random;";
     let read = |class, methods, path| entry(class, methods, (OUTSIDE, "read"), path);
     let mut gates = vec![
@@ -182,6 +201,7 @@ fn reads() -> Vec<JdkGate> {
         read("sun/nio/fs/UnixPath;", OF_PATH, &[This]),
         read("sun/nio/fs/WindowsPath;", OF_PATH, &[This]),
         entry("java/lang/System;", &["getProperty"], (OUTSIDE, "property"), &[Parameter(0)]),
+        entry(BUNDLE, &["throwMissingResourceException"], (OUTSIDE, "missBundle"), &[]),
         entry("java/net/InetAddress;", NAME_SERVICE, (OUTSIDE, "lookUp"), &[]),
         entry("java/lang/Thread;", &["getId", "threadId"], (OUTSIDE, "threadId"), &[]),
         entry(RANDOM, &["next"], (OUTSIDE, "draw"), &[This]),
@@ -198,17 +218,34 @@ fn reads() -> Vec<JdkGate> {
 
 /// Where `Machine.java` puts its own answer in the place of the JDK's.
 fn variations() -> Vec<JdkGate> {
+    const LINKER: &str = "java/lang/invoke/MethodHandleNatives;";
+    const FILE_TIMES: &[&str] = &["creationTime", "lastAccessTime", "lastModifiedTime"];
+    const CLOCK_READERS: [&str; 10] = [
+        "java/net/HttpCookie;",
+        "java/text/SimpleDateFormat;",
+        "java/time/Clock$System",
+        "java/util/Date;",
+        "java/util/GregorianCalendar;",
+        "java/util/JapaneseImperialCalendar;",
+        "java/util/logging/LogRecord;",
+        "java/util/zip/ZipOutputStream;",
+        "sun/util/calendar/ZoneInfo;",
+        "sun/util/locale/provider/CalendarProviderImpl;",
+    ];
     let vary =
         |class, methods, at, probe| JdkGate { at, ..entry(class, methods, (MACHINE, probe), &[]) };
-    let clock = At::ValueOf("currentTimeMillis");
     let mut gates = vec![
         vary("java/time/Clock;", &["currentInstant"], At::Result, "instant"),
         vary("java/time/Clock$SystemClock;", &["instant"], At::Result, "instant"),
-        vary("java/time/Clock$SystemClock;", &["millis"], clock, "millis"),
-        vary("java/util/Date;", &["<init>"], clock, "millis"),
-        vary("java/util/GregorianCalendar;", &["<init>"], clock, "millis"),
-        vary("sun/util/locale/provider/CalendarProviderImpl;", &["getInstance"], clock, "millis"),
+        // A method reference such as `System::nanoTime` is linked to `Machine.java` instead.
+        JdkGate {
+            operands: &[Parameter(3)],
+            ..vary(LINKER, &["linkMethodHandleConstant"], At::Argument(2), "ownerOfHandle")
+        },
         vary("java/io/File;", &["getParent", "getPath"], At::Result, "shown"),
+        vary("java/io/File;", &["lastModified"], At::Result, "fileTime"),
+        vary("sun/nio/fs/UnixFileAttributes;", FILE_TIMES, At::Result, "fileTime"),
+        vary("sun/nio/fs/WindowsFileAttributes;", FILE_TIMES, At::Result, "fileTime"),
         vary(
             "java/io/UnixFileSystem;",
             &["normalize(Ljava/lang/String;)"],
@@ -225,6 +262,7 @@ fn variations() -> Vec<JdkGate> {
             ..vary("java/lang/Enum;", &["hashCode"], At::Result, "enumHash")
         },
     ];
+    gates.extend(CLOCK_READERS.map(|it| vary(it, &[], At::ValueOf("currentTimeMillis"), "millis")));
     for iterators in [
         "java/util/ImmutableCollections$Set12",
         "java/util/ImmutableCollections$SetN$",

@@ -1,8 +1,10 @@
-//! Guards the calls of JDK methods that cannot take a probe of their own, mostly as they are native.
+//! Guards the calls that no probe inside the JDK could judge.
 
 use super::Hazard;
-use super::gates::{GUARD, MACHINE};
+use super::gates::{GUARD, MACHINE, OUTSIDE};
+use super::jdk_calls::{self, CallingClass};
 use crate::agent::rewriter::Assembler;
+use crate::frameworks::plumbing::configures_logging;
 use crate::jvm::{Member, MethodDescriptor, Sort};
 
 pub fn stop(out: &mut Assembler<'_>, hazard: Hazard) {
@@ -10,10 +12,24 @@ pub fn stop(out: &mut Assembler<'_>, hazard: Hazard) {
     out.call(GUARD, "avoid", "(I)V");
 }
 
-pub fn before_call(out: &mut Assembler<'_>, callee: &Member<'_>) -> Option<()> {
-    if let Some(hazard) = unreliable(callee) {
+/// Goes before a call, and before a method reference, whose own call has no probes.
+pub fn before_use(
+    out: &mut Assembler<'_>,
+    callee: &Member<'_>,
+    is_static: bool,
+    caller: &CallingClass,
+) {
+    if let Some(hazard) = jdk_calls::hazard(callee, is_static, caller) {
         stop(out, hazard);
-    } else if allocates(callee.owner, callee.name)
+    } else if configures_logging(callee.owner, callee.name) {
+        stop(out, Hazard::Global);
+    } else if !caller.is_library && asks_for_the_place(callee) {
+        out.call(MACHINE, "askPlace", "()V");
+    }
+}
+
+pub fn before_call(out: &mut Assembler<'_>, callee: &Member<'_>) -> Option<()> {
+    if allocates(callee.owner, callee.name)
         && MethodDescriptor::parse(callee.descriptor)?.parameters.ends_with(&["I"])
     {
         out.duplicate(Sort::Int);
@@ -22,9 +38,19 @@ pub fn before_call(out: &mut Assembler<'_>, callee: &Member<'_>) -> Option<()> {
     Some(())
 }
 
-/// Puts the answer of `Machine.java` in the place of a call's result or a static field's value.
-pub fn after_use(out: &mut Assembler<'_>, used: &Member<'_>) {
+/// Shows a call's result or a static field's value to a probe. `Machine.java` replaces it.
+pub fn after_use(out: &mut Assembler<'_>, used: &Member<'_>, user: &CallingClass) {
     let probe = match (used.owner, used.name) {
+        ("java/lang/Class" | "java/lang/ClassLoader", "getResource" | "getResourceAsStream")
+            if !user.is_library =>
+        {
+            out.duplicate(Sort::Reference);
+            return out.call(OUTSIDE, "findResource", "(Ljava/lang/Object;)V");
+        }
+        (
+            "java/lang/Class",
+            "getDeclaredFields" | "getDeclaredMethods" | "getMethods" | "getDeclaredConstructors",
+        ) if !user.is_library => "members",
         ("java/lang/System", "currentTimeMillis") => "millis",
         ("java/lang/System", "nanoTime") => "nanos",
         ("java/lang/runtime/ObjectMethods", "hashCode") => "recordHash",
@@ -37,25 +63,12 @@ pub fn after_use(out: &mut Assembler<'_>, used: &Member<'_>) {
     out.call(MACHINE, probe, &format!("({value}){value}"));
 }
 
-fn unreliable(callee: &Member<'_>) -> Option<Hazard> {
-    Some(match (callee.owner, callee.name) {
-        ("java/lang/Thread" | "java/util/concurrent/TimeUnit", "sleep" | "join") => Hazard::Wait,
-        (_, "wait") if matches!(callee.descriptor, "()V" | "(J)V" | "(JI)V") => Hazard::Wait,
-        ("java/lang/System" | "java/lang/Runtime", "gc" | "runFinalization") => Hazard::Wait,
-        ("java/util/UUID", "randomUUID")
-        | ("java/util/concurrent/ThreadLocalRandom", "current") => Hazard::Random,
-        ("java/security/SecureRandom", name)
-            if name.starts_with("next") || name == "generateSeed" =>
-        {
-            Hazard::Random
-        }
-        ("java/util/SplittableRandom", "<init>") if callee.descriptor == "()V" => Hazard::Random,
-        (
-            "java/lang/Runtime",
-            "availableProcessors" | "freeMemory" | "maxMemory" | "totalMemory",
-        ) => Hazard::Machine,
-        _ => return None,
-    })
+fn asks_for_the_place(callee: &Member<'_>) -> bool {
+    matches!(
+        (callee.owner, callee.name),
+        ("java/util/Locale" | "java/util/TimeZone", "getDefault")
+            | ("java/time/ZoneId", "systemDefault")
+    )
 }
 
 /// Whether a JDK method's last parameter is the size of something that it allocates.

@@ -10,6 +10,7 @@ mod findings;
 mod gates;
 mod guards;
 mod hazard;
+mod jdk_calls;
 mod job;
 mod link;
 mod machines;

@@ -5,6 +5,7 @@
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::gates::GUARD;
+use super::jdk_calls::CallingClass;
 use super::statics::{Memo, StaticProbes};
 use super::{Hazard, guards};
 use crate::agent::rewriter::{Assembler, Probes, rewrite};
@@ -61,7 +62,7 @@ pub struct ProbeSite {
 /// What the guards must know of a class as a whole.
 #[derive(Default)]
 pub struct ClassTraits {
-    pub is_library: bool,
+    pub caller: CallingClass,
     pub memos: Vec<Memo>,
     /// The JVM's own thread would run it, some time after the test.
     pub has_harmful_finalizer: bool,
@@ -97,10 +98,15 @@ fn instrument(
     let rewritten = rewrite(class, bytes, |_, method, code, class| {
         Some(Box::new(SearchProbes {
             class,
+            caller: traits.caller.clone(),
             method,
             code,
             sites: numbering.number(class, method, code),
-            statics: StaticProbes::new((class, method, code), &traits.memos, traits.is_library),
+            statics: StaticProbes::new(
+                (class, method, code),
+                &traits.memos,
+                traits.caller.is_library,
+            ),
             is_barred: traits.has_harmful_finalizer && method.is_constructor(),
             operands: Vec::new(),
         }))
@@ -233,6 +239,7 @@ fn operator_sign(operator: Arithmetic) -> &'static str {
 
 struct SearchProbes<'a> {
     class: &'a ClassFile,
+    caller: CallingClass,
     method: &'a MethodInfo,
     code: &'a Code,
     sites: MethodSites,
@@ -266,8 +273,16 @@ impl Probes for SearchProbes<'_> {
                 out.call(GUARD, "allocate", "(I)V");
             }
             Op::Compare(_) => self.wide_comparison(out, index)?,
-            Op::Invoke(kind, callee) if kind != InvokeKind::Dynamic => {
+            Op::Invoke(InvokeKind::Dynamic, site) => {
+                let pool = &self.class.pool;
+                for it in pool.dynamic(site)?.arguments.iter().filter_map(|&it| pool.handle(it)) {
+                    let is_static = !it.has_receiver && it.member.name != "<init>";
+                    guards::before_use(out, &it.member, is_static, &self.caller);
+                }
+            }
+            Op::Invoke(kind, callee) => {
                 let callee = self.class.pool.member(callee)?;
+                guards::before_use(out, &callee, kind == InvokeKind::Static, &self.caller);
                 guards::before_call(out, &callee)?;
                 self.comparing_call(out, index, kind, &callee)?;
             }
@@ -281,7 +296,7 @@ impl Probes for SearchProbes<'_> {
         if let Op::Invoke(_, used) | Op::GetStatic(used) = *op
             && let Some(used) = self.class.pool.member(used)
         {
-            guards::after_use(out, &used);
+            guards::after_use(out, &used, &self.caller);
             if matches!(op, Op::Invoke(..)) {
                 self.statics.after_call(out, &used);
             }

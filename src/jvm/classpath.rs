@@ -121,18 +121,13 @@ impl ClassPath {
         class.starts_with("java.") || class.starts_with("javax.") || self.lists(class)
     }
 
+    /// Whether a class, named with slashes, is the JDK's. Libraries use `javax` and `com/sun` too.
+    pub fn leaves_to_jdk(&self, class: &str) -> bool {
+        class.starts_with("java/") || is_named_as_jdks(class) && !self.lists(class)
+    }
+
     /// The classes that one extends or calls into, and that are neither listed nor the JDK's.
     pub fn lacks_for(&mut self, class: &str) -> Vec<String> {
-        const JDK: [&str; 8] = [
-            "java/",
-            "javax/",
-            "jdk/",
-            "sun/",
-            "com/sun/",
-            "org/w3c/dom/",
-            "org/xml/sax/",
-            "org/ietf/jgss/",
-        ];
         let Some(class) = self.read(class).and_then(|it| ClassFile::parse(&it).ok()) else {
             return Vec::new();
         };
@@ -140,9 +135,8 @@ impl ClassPath {
             (1..class.pool.end() as u16).filter_map(|index| Some(class.pool.member(index)?.owner));
         let named =
             owners.chain(class.superclass.iter().chain(&class.interfaces).map(String::as_str));
-        let is_missing = |it: &&str| {
-            !it.starts_with('[') && !JDK.iter().any(|home| it.starts_with(home)) && !self.lists(it)
-        };
+        let is_missing =
+            |it: &&str| !it.starts_with('[') && !is_named_as_jdks(it) && !self.lists(it);
         named.filter(is_missing).map(|it| it.replace('/', ".")).collect()
     }
 
@@ -154,6 +148,20 @@ impl ClassPath {
         jar.by_name(&file).ok()?.read_to_end(&mut bytes).ok()?;
         Some(bytes)
     }
+}
+
+fn is_named_as_jdks(class: &str) -> bool {
+    const PACKAGES: [&str; 8] = [
+        "java/",
+        "javax/",
+        "jdk/",
+        "sun/",
+        "com/sun/",
+        "org/w3c/dom/",
+        "org/xml/sax/",
+        "org/ietf/jgss/",
+    ];
+    PACKAGES.iter().any(|package| class.starts_with(package))
 }
 
 impl ClassPathEntry {

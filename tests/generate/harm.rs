@@ -41,13 +41,10 @@ fn methods(root: &TempDir, prefix: &str) -> Vec<String> {
 #[ignore = "needs JDKs"]
 fn no_test_depends_on_the_world_or_changes_it() {
     for jdk in ["JDK8", "JDK17", "JDK25"] {
-        let (root, mut classes) = (worldly(), vec!["Disk", "Environment", "Later", "Shared"]);
+        let root = worldly();
         // It needs records and `Set.of`.
-        match jdk {
-            "JDK8" => {
-                fs::remove_file(root.path().join("src/main/java/worldly/Platform.java")).unwrap()
-            }
-            _ => classes.push("Platform"),
+        if jdk == "JDK8" {
+            fs::remove_file(root.path().join("src/main/java/worldly/Platform.java")).unwrap();
         }
         let mut command = generate(root.path(), "worldly.*");
         command.env("JAVA_HOME", from_env(jdk)).env("WORLDLY_TOKEN", "made-up-secret");
@@ -63,8 +60,9 @@ fn no_test_depends_on_the_world_or_changes_it() {
         assert_eq!(methods(&root, "varying").into_iter().find(pins), None, "{jdk}: {tests}");
         assert_eq!(methods(&root, "safe").into_iter().find(|it| !pins(it)), None, "{jdk}: {tests}");
         assert!(!tests.contains("made-up-secret"));
-        let classes =
-            Vec::from_iter(classes.iter().map(|it| format!("worldly.{it}GeneratedTest"))).join(" ");
+        let declared = Regex::new(r"class (\w+GeneratedTest)").unwrap();
+        let classes = declared.captures_iter(&tests).map(|it| format!("worldly.{}", &it[1]));
+        let classes = Vec::from_iter(classes).join(" ");
         fs::create_dir(root.path().join("classes")).unwrap();
         fs::rename(
             root.path().join("src/main/resources/shared.txt"),
@@ -93,6 +91,24 @@ fn randoop_is_kept_from_the_same_and_from_branches_that_the_search_missed() {
     }
     assert!(!omitted.contains("safeSquare"));
     assert_eq!(read("omitted-fields.txt"), "worldly.Environment.TOKEN\n");
+}
+
+#[test]
+#[ignore = "needs a JDK"]
+fn a_test_may_log_but_leaves_the_logging_as_it_was() {
+    let root = tempfile::tempdir().unwrap();
+    let source = r#"import ch.qos.logback.classic.*; import org.slf4j.LoggerFactory; import org.slf4j.MDC;
+        public class Audit {
+            static final Logger LOG = (Logger) LoggerFactory.getLogger("audit");
+            public static int enter() { MDC.put("user", "a"); return 1; }
+            public static int silence() { LOG.setLevel(Level.OFF); return 2; }
+            public static int visit() { MDC.put("user", "a"); LOG.info("seen"); MDC.remove("user"); return 3; }
+        }"#;
+    write(root.path(), "src/main/java/Audit.java", source);
+    let class = report(&mut generate(root.path(), "Audit"), "logback");
+    let stopped = class["stopped"]["global"].as_array().unwrap().iter().map(|it| &it["name"]);
+    assert_eq!(Vec::from_iter(stopped), ["enter", "silence"]);
+    assert!(text_of(&root.path().join("src/test/java")).contains("assertEquals(3, Audit.visit())"));
 }
 
 struct Fees(TempDir);

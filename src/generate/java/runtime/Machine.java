@@ -1,8 +1,18 @@
 package jglean.runtime;
 
 import java.io.File;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
+import java.lang.reflect.Member;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.nio.file.InvalidPathException;
+import java.nio.file.attribute.FileTime;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
 
 /**
  * The probes that make this JVM differ from others in what is too common to stop: the clock, the
@@ -12,6 +22,9 @@ import java.time.Instant;
 public final class Machine {
     /** Each look at the clock moves it, so that a measured duration differs between settings. */
     private static final int CLOCK_PARTS = 1_000_003;
+
+    /** In milliseconds: over a year, and no whole number of any other unit. */
+    private static final long OLDER_BY = 40_000_003_001L;
 
     private static final long GOLDEN_RATIO = 0x9E3779B9L;
 
@@ -46,6 +59,9 @@ public final class Machine {
     public static int clockReadings;
     public static boolean usedSalt;
 
+    /** Whether the project's own code has asked for the default zone or locale. */
+    public static boolean askedPlace;
+
     private static boolean isForeign;
 
     private Machine() {}
@@ -60,6 +76,10 @@ public final class Machine {
         Thread.currentThread().setName("machine " + machine);
     }
 
+    public static boolean isForeign() {
+        return isForeign;
+    }
+
     /** Whether the checks give a property all its usual values. */
     static boolean varies(String property) {
         return property.equals("line.separator")
@@ -71,6 +91,24 @@ public final class Machine {
     static void begin() {
         clockReadings = 0;
         usedSalt = false;
+        askedPlace = false;
+    }
+
+    public static void askPlace() {
+        askedPlace = true;
+    }
+
+    public static Class<?> ownerOfHandle(Class<?> owner, Object name) {
+        boolean isClock = name.equals("currentTimeMillis") || name.equals("nanoTime");
+        return owner == System.class && isClock ? Machine.class : owner;
+    }
+
+    public static long currentTimeMillis() {
+        return millis(System.currentTimeMillis());
+    }
+
+    public static long nanoTime() {
+        return nanos(System.nanoTime());
     }
 
     public static long millis(long real) {
@@ -86,6 +124,15 @@ public final class Machine {
 
     public static Instant instant(Instant real) {
         return epoch == 0 ? real : Instant.ofEpochMilli(millis(real.toEpochMilli()));
+    }
+
+    /** Each checkout gives the same resource another time. 0 stands for a missing file. */
+    public static long fileTime(long real) {
+        return isForeign && real != 0 && Guard.isWatching() ? real - OLDER_BY : real;
+    }
+
+    public static FileTime fileTime(FileTime real) {
+        return isForeign ? FileTime.fromMillis(fileTime(real.toMillis())) : real;
     }
 
     public static boolean reverse(boolean real) {
@@ -116,6 +163,34 @@ public final class Machine {
             return real;
         }
         return recordHash(((Enum<?>) constant).ordinal());
+    }
+
+    public static Field[] members(Field[] real) {
+        return isForeign ? withoutJdkInternals(real).toArray(new Field[0]) : real;
+    }
+
+    public static Constructor<?>[] members(Constructor<?>[] real) {
+        return isForeign ? withoutJdkInternals(real).toArray(new Constructor<?>[0]) : real;
+    }
+
+    /** The JVM lists fields as they were declared, but methods in an order of its own. */
+    public static Method[] members(Method[] real) {
+        if (!isForeign) {
+            return real;
+        }
+        List<Method> methods = withoutJdkInternals(real);
+        Collections.reverse(methods);
+        return methods.toArray(new Method[0]);
+    }
+
+    /** What a class of the JDK does not make public changes from release to release. */
+    private static <T extends Member> List<T> withoutJdkInternals(T[] members) {
+        List<T> kept = new ArrayList<>(Arrays.asList(members));
+        kept.removeIf(
+                it ->
+                        !Modifier.isPublic(it.getModifiers())
+                                && Shape.isOfJdk(it.getDeclaringClass()));
+        return kept;
     }
 
     public static char separator(char real) {

@@ -81,6 +81,20 @@ public final class Outside {
         }
     }
 
+    /** A resource that is missing here may be one that each developer adds. */
+    public static void findResource(Object found) {
+        if (found == null && Guard.isWatching()) {
+            Guard.avoid(Reason.READ, Asker.PROJECT);
+        }
+    }
+
+    /** Libraries look for many optional bundles. */
+    public static void missBundle() {
+        if (Guard.isWatching() && Asker.behindJdk() == Asker.PROJECT) {
+            findResource(null);
+        }
+    }
+
     /** A folder is none, as other files lie in a build's folders of classes. */
     private static boolean isResource(File file) {
         for (File entry : CLASS_PATH) {

@@ -1,42 +1,60 @@
 package jglean.runtime;
 
-import jglean.Gates;
-
 import java.lang.instrument.Instrumentation;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.net.InetAddress;
+import java.net.URI;
+import java.net.URL;
+import java.security.Provider;
 import java.text.Format;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Currency;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
 import java.util.ResourceBundle;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** Where the objects of a class keep their state. */
 final class Shape {
-    /** The packages of the JDK that have containers. Its other objects are taken not to change. */
-    private static final List<String> CONTAINERS =
-            Arrays.asList(
-                    "java.lang",
-                    "java.io",
-                    "java.nio",
-                    "java.text",
-                    "java.util",
-                    "java.util.concurrent",
-                    "java.util.concurrent.atomic",
-                    "java.util.concurrent.locks");
+    /**
+     * The fields of the JDK's classes in these packages are not compared. They are caches or parts
+     * of the JVM, or their changes pass a gate.
+     */
+    private static final Pattern OPAQUE_PACKAGES =
+            Pattern.compile(
+                    "(com\\.sun|jdk|sun|java\\.(io|lang|math|nio\\.charset|security\\.cert|time"
+                            + "|util\\.logging))\\..*");
 
-    /** These fill caches of their own, or have gates. */
-    private static final Class<?>[] NO_CONTAINERS = {
-        Currency.class, Locale.class, Random.class, ResourceBundle.class,
+    /** The classes in those packages that do hold data. */
+    private static final Pattern BUFFERS_AND_DOCUMENTS =
+            Pattern.compile(
+                    ".*(StringBu(ild|ff)er|(String|CharArray)Writer|ByteArray.*Stream"
+                            + "|\\.xerces\\.internal\\.dom\\..*)");
+
+    /** More classes of those kinds, each with its subclasses in the JDK. */
+    private static final Class<?>[] OPAQUE_TYPES = {
+        ClassLoader.class,
+        Currency.class,
+        InetAddress.class,
+        Locale.class,
+        Pattern.class,
+        Provider.class,
+        Random.class,
+        ResourceBundle.class,
+        Thread.class,
+        URI.class,
+        URL.class,
     };
+
+    /** Lets these classes into the JDK's packages. */
+    static Instrumentation instrumentation;
 
     private static final ClassValue<Shape> SHAPES =
             new ClassValue<Shape>() {
@@ -53,8 +71,13 @@ final class Shape {
     final boolean isTool;
 
     private Shape(Class<?> type) {
-        for (Class<?> each = type; each != null && isReadable(each); each = each.getSuperclass()) {
-            fields.addAll(declared(each, false));
+        for (Class<?> each = type; each != null && !isOpaque(each); each = each.getSuperclass()) {
+            if (!isOfJdk(each)) {
+                fields.addAll(declared(each, false));
+            } else if (hasPlainFields(each)) {
+                open(each);
+                fields.addAll(declared(each, false));
+            }
         }
         hasState = type.isArray() || ThreadLocal.class.isAssignableFrom(type) || !fields.isEmpty();
         isTool = !isOfJdk(type) && Asker.of(type.getName()) == Asker.LIBRARY && !holdsData(type);
@@ -78,18 +101,18 @@ final class Shape {
         return Asker.of(type.getName()) == Asker.JDK || type.getClassLoader() == null;
     }
 
-    private static boolean isReadable(Class<?> type) {
-        String name = type.getName();
-        if (!isOfJdk(type)) {
-            return Asker.of(name) != Asker.LOGGING;
+    /** Whether to pass over the fields of a class, and those that it inherits. */
+    private static boolean isOpaque(Class<?> type) {
+        if (type.isArray() || Asker.of(type.getName()) == Asker.LOGGING) {
+            return true;
         }
-        String home = name.substring(0, Math.max(0, name.lastIndexOf('.')));
-        if (home.equals("java.lang") || home.equals("java.io")) {
-            return name.matches(
-                    ".*(StringBu(ild|ff)er|(String|CharArray)Writer|ByteArray.*Stream)");
-        }
-        return CONTAINERS.contains(home)
-                && Arrays.stream(NO_CONTAINERS).noneMatch(it -> it.isAssignableFrom(type));
+        return isOfJdk(type)
+                && Arrays.stream(OPAQUE_TYPES).anyMatch(it -> it.isAssignableFrom(type));
+    }
+
+    private static boolean hasPlainFields(Class<?> ofJdk) {
+        return !OPAQUE_PACKAGES.matcher(ofJdk.getName()).matches()
+                || BUFFERS_AND_DOCUMENTS.matcher(ofJdk.getName()).matches();
     }
 
     /** Collections and values have an {@code equals} of their own, and caches a view as a map. */
@@ -157,34 +180,25 @@ final class Shape {
         }
     }
 
-    /**
-     * Lets these classes into the JDK's containers. The project's stay out, as in its own tests.
-     */
-    static void openJdk(Instrumentation instrumentation) throws ReflectiveOperationException {
-        Method getModule;
+    /** The project's classes stay out of the type's package, as in its own tests. */
+    private static void open(Class<?> type) {
         try {
-            getModule = Class.class.getMethod("getModule");
+            Method getModule = Class.class.getMethod("getModule");
+            Set<?> ours = Collections.singleton(getModule.invoke(Shape.class));
+            Map<?, ?> opened = Collections.singletonMap(type.getPackage().getName(), ours);
+            Set<?> none = Collections.emptySet();
+            Map<?, ?> nothing = Collections.emptyMap();
+            Class<?>[] types = {
+                getModule.getReturnType(), Set.class, Map.class, Map.class, Set.class, Map.class
+            };
+            Object[] arguments = {getModule.invoke(type), none, nothing, opened, none, nothing};
+            Instrumentation.class
+                    .getMethod("redefineModule", types)
+                    .invoke(instrumentation, arguments);
         } catch (NoSuchMethodException java8) {
-            return;
+            // It has no modules.
+        } catch (ReflectiveOperationException unexpected) {
+            throw new IllegalStateException(unexpected);
         }
-        Map<String, Set<Object>> opened = new HashMap<>();
-        for (String name : CONTAINERS) {
-            opened.put(name, Collections.singleton(getModule.invoke(Gates.class)));
-        }
-        Set<?> none = Collections.emptySet();
-        Map<?, ?> nothing = Collections.emptyMap();
-        Class<?>[] types = {
-            getModule.getReturnType(), Set.class, Map.class, Map.class, Set.class, Map.class
-        };
-        Instrumentation.class
-                .getMethod("redefineModule", types)
-                .invoke(
-                        instrumentation,
-                        getModule.invoke(Object.class),
-                        none,
-                        nothing,
-                        opened,
-                        none,
-                        nothing);
     }
 }

@@ -15,7 +15,7 @@ public final class Startup implements Gates.Keeper {
         for (Class<?> probes : new Class<?>[] {Guard.class, Outside.class, Machine.class}) {
             Class.forName(probes.getName());
         }
-        Shape.openJdk(instrumentation);
+        Shape.instrumentation = instrumentation;
         Gates.install(instrumentation, Pipe.askText("guarded", "").split(","), new Startup());
         Pipe.startHeartbeat();
     }

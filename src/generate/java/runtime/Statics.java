@@ -33,6 +33,9 @@ public final class Statics {
         final Class<?> type;
         final Asker asker;
 
+        /** May be null. */
+        final LogContext logContext;
+
         /** The fields that only save work. statics.rs tells them by their code. */
         List<String> memos;
 
@@ -44,6 +47,7 @@ public final class Statics {
         Owner(Class<?> type) {
             this.type = type;
             asker = Asker.of(type.getName());
+            logContext = LogContext.of(type);
             isDeep = asker == Asker.PROJECT;
         }
     }
@@ -101,6 +105,15 @@ public final class Statics {
 
     /** Returns whether there was anything to put back. */
     public static boolean restore() {
+        boolean hadChanged = restoreFields();
+        for (int i = 0; i < WATCHED.size(); i++) {
+            LogContext context = WATCHED.get(i).logContext;
+            hadChanged |= context != null && context.clear();
+        }
+        return hadChanged;
+    }
+
+    private static boolean restoreFields() {
         compared += snapshot.watched();
         return snapshot.restore();
     }
@@ -143,7 +156,7 @@ public final class Statics {
 
     /** What the call has changed so far must not be taken as given. */
     static void rejectChanges() {
-        if (restore()) {
+        if (restoreFields()) {
             Guard.reject(Reason.GLOBAL);
         }
     }
@@ -159,11 +172,15 @@ public final class Statics {
     }
 
     private static void watch(Owner owner) {
-        if (owner.isWatched || owner.asker != Asker.PROJECT && owner.asker != Asker.LIBRARY) {
+        if (owner.isWatched || owner.asker == Asker.JDK) {
             return;
         }
         owner.isWatched = true;
         WATCHED.add(owner);
+        // A logging framework fills caches with each message. Its settings have guards instead.
+        if (owner.asker == Asker.LOGGING) {
+            return;
+        }
         if (owner.memos == null) {
             owner.memos = Arrays.asList(Pipe.askText("memos", owner.type.getName()).split("\n"));
         }

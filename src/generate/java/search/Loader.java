@@ -1,6 +1,7 @@
 package jglean.search;
 
 import jglean.runtime.Asker;
+import jglean.runtime.Machine;
 import jglean.runtime.Pipe;
 import jglean.runtime.Statics;
 
@@ -15,17 +16,24 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Loads the project and its libraries with their probes. Each loader has fresh static state. */
-final class Loader extends URLClassLoader {
+class Loader extends URLClassLoader {
     private static final Map<String, byte[]> INSTRUMENTED = new ConcurrentHashMap<>();
 
     private final Map<String, byte[]> tests;
 
-    Loader(Job job, Map<String, byte[]> tests) throws IOException {
+    private Loader(Job job, Map<String, byte[]> tests) throws IOException {
         super(urls(job), ClassLoader.getSystemClassLoader().getParent());
         this.tests = tests;
-        setDefaultAssertionStatus(true);
-        Statics.open(this);
-        Thread.currentThread().setContextClassLoader(this);
+    }
+
+    /** On one machine it is of another class and has {@code assert} off, as runners differ so. */
+    static Loader open(Job job, Map<String, byte[]> tests) throws IOException {
+        Loader loader = Machine.isForeign() ? new Loader(job, tests) {} : new Loader(job, tests);
+        loader.setDefaultAssertionStatus(!Machine.isForeign());
+        tests.keySet().forEach(name -> loader.setClassAssertionStatus(name, true));
+        Statics.open(loader);
+        Thread.currentThread().setContextClassLoader(loader);
+        return loader;
     }
 
     private static URL[] urls(Job job) throws IOException {

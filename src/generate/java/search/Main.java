@@ -9,8 +9,6 @@ import jglean.runtime.Site;
 
 import java.io.File;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,23 +48,7 @@ public final class Main {
     }
 
     private static void prepare(Job job) throws IOException {
-        PrintStream nowhere =
-                new PrintStream(
-                        new OutputStream() {
-                            @Override
-                            public void write(int ignored) {}
-                        });
-        System.setOut(nowhere);
-        System.setErr(nowhere);
-        // In a build, a test that reads its standard input waits for ever.
-        System.setIn(
-                new InputStream() {
-                    @Override
-                    public int read() {
-                        Guard.avoid(Guard.Reason.ENVIRONMENT.ordinal());
-                        return -1;
-                    }
-                });
+        StandardStreams.replace();
         List<Site> sites = new ArrayList<>();
         for (String[] row : job.rows("site")) {
             sites.add(new Site(row));

@@ -46,7 +46,7 @@ final class Rerun {
         Map<String, byte[]> classes = compile();
         methods.removeIf(method -> !method.isTest);
         for (int number = 0; number < Setting.PER_MACHINE; number++) {
-            new Setting(number).apply();
+            Setting.numbered(number).apply();
             TestRun run = new TestRun(job, classes);
             for (Iterator<Declared> passing = methods.iterator(); passing.hasNext(); ) {
                 Declared test = passing.next();

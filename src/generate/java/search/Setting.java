@@ -3,16 +3,29 @@ package jglean.search;
 import jglean.runtime.Machine;
 
 import java.time.Duration;
+import java.time.LocalDate;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Locale;
 import java.util.TimeZone;
 
 /** A time, zone, locale and order of sets. What differs between two of them is not asserted. */
 final class Setting {
-    static final Setting USUAL = new Setting(0);
-    static final Setting LATER = new Setting(1);
-
     /** How many settings each machine tries on every test. */
     static final int PER_MACHINE = 3;
+
+    /** As in machines.rs. */
+    private static final int MACHINES = 3;
+
+    /** How many more a test gets that reads the clock or goes through an unordered set. */
+    private static final int SWEEP = 32;
+
+    /** How many {@link #rare} settings there are: the days of four years. */
+    private static final int RARE = 1461;
 
     /** 0 stands for the real clock. */
     private static final long[] EPOCHS = {
@@ -27,16 +40,75 @@ final class Setting {
     /** A few dozen of these meet every month, day of the week and hour. */
     private static final long STRIDE = Duration.parse("P101DT5H7M11.013S").toMillis();
 
-    private final int number;
+    static final Setting USUAL = numbered(0);
+    static final Setting LATER = numbered(1);
 
-    Setting(int number) {
-        this.number = number;
+    private final long epoch;
+    private final int salt;
+    private final ZoneId zone;
+    private final Locale locale;
+
+    private Setting(long epoch, int salt, ZoneId zone, Locale locale) {
+        this.epoch = epoch;
+        this.salt = salt;
+        this.zone = zone;
+        this.locale = locale;
+    }
+
+    static Setting numbered(int number) {
+        return new Setting(
+                number < EPOCHS.length ? EPOCHS[number] : EPOCHS[0] + number * STRIDE,
+                number,
+                ZoneId.of(ZONES[number % ZONES.length]),
+                Locale.forLanguageTag(LOCALES[number % LOCALES.length]));
+    }
+
+    /** One machine's share of the settings that could tell on what the last call looked at. */
+    static List<Setting> moreForLastCall(int machine) {
+        List<Setting> more = new ArrayList<>();
+        boolean askedTimeOrPlace = Machine.clockReadings > 0 || Machine.askedPlace;
+        if (askedTimeOrPlace || Machine.usedSalt) {
+            for (int i = 0; i < SWEEP; i++) {
+                more.add(numbered((machine + 1) * SWEEP + i));
+            }
+        }
+        if (askedTimeOrPlace) {
+            for (int number = machine; number < RARE; number += MACHINES) {
+                more.add(rare(number, Machine.askedPlace));
+            }
+        }
+        return more;
+    }
+
+    /**
+     * Together these meet every date, February 29 too, and every minute of the day. If they travel,
+     * they also meet every zone and locale that the JDK has.
+     */
+    private static Setting rare(int number, boolean travels) {
+        ZoneId zone = travels ? ZoneId.of(World.ZONES[number % World.ZONES.length]) : USUAL.zone;
+        Locale locale = travels ? World.LOCALES[number % World.LOCALES.length] : USUAL.locale;
+        // Eleven shares no factor with the count, so the dates spread over 44 years and miss none.
+        LocalDate date = LocalDate.of(2012, 1, 1).plusDays(11L * number);
+        LocalTime time = LocalTime.MIDNIGHT.plusMinutes(number).plusSeconds(number % 60);
+        long epoch = date.atTime(time).atZone(zone).toInstant().toEpochMilli();
+        return new Setting(epoch, number, zone, locale);
     }
 
     void apply() {
-        Machine.epoch = number < EPOCHS.length ? EPOCHS[number] : EPOCHS[0] + number * STRIDE;
-        Machine.salt = number;
-        TimeZone.setDefault(TimeZone.getTimeZone(ZONES[number % ZONES.length]));
-        Locale.setDefault(Locale.forLanguageTag(LOCALES[number % LOCALES.length]));
+        Machine.epoch = epoch;
+        Machine.salt = salt;
+        TimeZone.setDefault(TimeZone.getTimeZone(zone));
+        Locale.setDefault(locale);
+    }
+
+    /** Listing these takes a while, and few tests need it. */
+    private static final class World {
+        static final String[] ZONES =
+                ZoneId.getAvailableZoneIds().stream().sorted().toArray(String[]::new);
+        static final Locale[] LOCALES =
+                Arrays.stream(Locale.getAvailableLocales())
+                        .filter(it -> !it.equals(Locale.ROOT))
+                        .sorted(Comparator.comparing(Locale::toLanguageTag))
+                        .toArray(Locale[]::new);
     }
 }

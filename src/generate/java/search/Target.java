@@ -47,7 +47,7 @@ final class Target {
 
     Target(Job job) throws IOException {
         this.job = job;
-        loader = new Loader(job, Collections.emptyMap());
+        loader = Loader.open(job, Collections.emptyMap());
         packageName = job.packageName();
         seesPackage = job.is("seesPackage");
         constants = new HashSet<>(job.all("constant"));

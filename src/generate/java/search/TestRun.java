@@ -1,7 +1,6 @@
 package jglean.search;
 
 import jglean.runtime.Guard;
-import jglean.runtime.Machine;
 import jglean.runtime.Statics;
 
 import java.io.IOException;
@@ -25,14 +24,11 @@ final class TestRun {
         int line;
     }
 
-    /** Whether the last test read the clock, or depended on the order of a set. */
-    boolean wasSensitive;
-
     private final Class<?> compiled;
     private final Set<Integer> hung;
 
     TestRun(Job job, Map<String, byte[]> classes) throws IOException, ClassNotFoundException {
-        compiled = new Loader(job, classes).loadClass(job.qualified(job.text("name")));
+        compiled = Loader.open(job, classes).loadClass(job.qualified(job.text("name")));
         hung = job.hung();
     }
 
@@ -55,7 +51,6 @@ final class TestRun {
         } finally {
             Guard.end();
         }
-        wasSensitive = Machine.clockReadings > 0 || Machine.usedSalt;
         failure.stopped = Guard.reason == null ? Statics.whyBroken(failure.thrown) : Guard.reason;
         return failure.thrown == null && failure.stopped == null ? null : failure;
     }

@@ -24,9 +24,6 @@ final class Verifier {
     /** After this many rounds a test that fails goes whole, and not one assertion at a time. */
     private static final int PATIENT_ROUNDS = 5;
 
-    /** How many more settings a test gets that reads the clock or goes through an unordered set. */
-    private static final int SWEEP = 32;
-
     private final Job job;
     private final TestClass tests;
     private final int machine;
@@ -63,21 +60,21 @@ final class Verifier {
         List<Draft> order = new ArrayList<>(tests.methods);
         for (int i = 0; i < Setting.PER_MACHINE; i++) {
             int number = machine * Setting.PER_MACHINE + i;
-            new Setting(number).apply();
+            Setting.numbered(number).apply();
             TestRun run = new TestRun(job, tests.classes);
             // The second pass runs each test after all the others.
-            List<Draft> sensitive = new ArrayList<>();
-            Set<Draft> first = runAll(run, order, sensitive);
-            Set<Draft> second = runAll(run, order, new ArrayList<>());
+            Set<Draft> first = runAll(run, order);
+            Set<Draft> second = runAll(run, order);
             for (Draft test : order) {
                 // A run has left something behind, so a weaker assertion would not make it safe.
                 if (first.contains(test) != second.contains(test)) {
                     failures.get(test).stopped = Guard.Reason.GLOBAL;
                 }
             }
-            for (int more = 0; i == 0 && !sensitive.isEmpty() && more < SWEEP; more++) {
-                new Setting((machine + 1) * SWEEP + more).apply();
-                runAll(run, sensitive, new ArrayList<>());
+            if (i == 0) {
+                for (Draft test : order) {
+                    sweep(run, test);
+                }
             }
             if (number % 2 == 0) {
                 Collections.reverse(order);
@@ -110,20 +107,37 @@ final class Verifier {
         return failures.isEmpty();
     }
 
-    /** Returns the tests that failed, and adds to {@code sensitive} those that only might. */
-    private Set<Draft> runAll(TestRun run, List<Draft> order, List<Draft> sensitive)
-            throws ReflectiveOperationException {
+    /** Returns the tests that failed. */
+    private Set<Draft> runAll(TestRun run, List<Draft> order) throws ReflectiveOperationException {
         Set<Draft> failed = new HashSet<>();
         for (Draft test : order) {
-            TestRun.Failure failure = run.run(test.name);
-            if (failure != null) {
-                failures.putIfAbsent(test, failure);
+            if (fails(run, test)) {
                 failed.add(test);
-            } else if (run.wasSensitive) {
-                sensitive.add(test);
             }
         }
         return failed;
+    }
+
+    private boolean fails(TestRun run, Draft test) throws ReflectiveOperationException {
+        TestRun.Failure failure = run.run(test.name);
+        if (failure != null) {
+            failures.putIfAbsent(test, failure);
+        }
+        return failure != null;
+    }
+
+    /** Tries many more settings on a test that looks at one. */
+    private void sweep(TestRun run, Draft test) throws ReflectiveOperationException {
+        Setting.USUAL.apply();
+        if (failures.containsKey(test) || fails(run, test)) {
+            return;
+        }
+        for (Setting setting : Setting.moreForLastCall(machine)) {
+            setting.apply();
+            if (fails(run, test)) {
+                return;
+            }
+        }
     }
 
     private static void reportCoverage() {

@@ -22,7 +22,7 @@ pub struct EarlierFailure {
     pub test: String,
     /// From 1.
     pub line: u32,
-    /// That line.
+    /// The statement that starts there.
     pub code: String,
     /// What the assertion said, or what was thrown.
     pub message: String,
@@ -48,6 +48,18 @@ pub(super) fn method_rows(file: &str) -> String {
     rows
 }
 
+/// A formatter may have spread it over several lines. Counts them from 1.
+fn statement_at(file: &str, line: u32) -> String {
+    let mut parts = Vec::new();
+    for part in file.lines().skip(line.saturating_sub(1) as usize).map(str::trim) {
+        parts.push(part);
+        if part.ends_with([';', '{']) {
+            break;
+        }
+    }
+    parts.join(" ")
+}
+
 impl Rerun {
     pub(super) fn take_in(&mut self, message: &JvmMessage, file: &str) -> Result<()> {
         let text = message.text();
@@ -55,11 +67,10 @@ impl Rerun {
             ("obsolete", _) => self.obsolete.push(text),
             (kind @ ("changed" | "halted"), &[test, line, detail]) => {
                 let line: u32 = line.parse()?;
-                let code = file.lines().nth(line.saturating_sub(1) as usize).unwrap_or_default();
                 let mut failure = EarlierFailure {
                     test: test.into(),
                     line,
-                    code: code.trim().into(),
+                    code: statement_at(file, line),
                     message: detail.into(),
                     stopped: None,
                 };

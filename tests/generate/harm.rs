@@ -144,7 +144,8 @@ impl Fees {
 fn a_changed_answer_keeps_the_file_until_it_is_forced() {
     let fees = Fees(tempfile::tempdir().unwrap());
     fees.generate(FEE, &[]).succeeded();
-    let formatted = format!("// Copyright\n{}", fees.tests().replace("    ", "\t"));
+    let formatted = fees.tests().replace("    ", "\t").replace("(0, new", "(0,\n\tnew");
+    let formatted = format!("// Copyright\n{formatted}");
     write(fees.0.path(), FEES_TESTS, &formatted);
     let broken = FEE.replace(">=", ">");
     let refused = fees.generate(&broken, &[]);

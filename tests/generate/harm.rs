@@ -40,6 +40,7 @@ fn methods(root: &TempDir, prefix: &str) -> Vec<String> {
 #[test]
 #[ignore = "needs JDKs"]
 fn no_test_depends_on_the_world_or_changes_it() {
+    let declared = Regex::new(r"class (\w+GeneratedTest)").unwrap();
     for jdk in ["JDK8", "JDK17", "JDK25"] {
         let root = worldly();
         // It needs records and `Set.of`.
@@ -60,7 +61,6 @@ fn no_test_depends_on_the_world_or_changes_it() {
         assert_eq!(methods(&root, "varying").into_iter().find(pins), None, "{jdk}: {tests}");
         assert_eq!(methods(&root, "safe").into_iter().find(|it| !pins(it)), None, "{jdk}: {tests}");
         assert!(!tests.contains("made-up-secret"));
-        let declared = Regex::new(r"class (\w+GeneratedTest)").unwrap();
         let classes = declared.captures_iter(&tests).map(|it| format!("worldly.{}", &it[1]));
         let classes = Vec::from_iter(classes).join(" ");
         fs::create_dir(root.path().join("classes")).unwrap();

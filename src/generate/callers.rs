@@ -20,7 +20,7 @@ pub fn callers(classpath: &mut ClassPath, target: &str) -> Vec<String> {
     let roles = supertypes(&classes, &target);
     let mut users: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
     for class in classes.values() {
-        let named = (0..class.pool.end()).filter_map(|index| class.pool.class(index as u16));
+        let named = class.pool.classes();
         let plugged_in = roles.iter().any(|role| takes(class, role)).then_some(target.as_str());
         for used in named.chain(plugged_in) {
             users.entry(top_level(used)).or_default().insert(top_level(&class.name));

@@ -64,7 +64,7 @@ impl Classes {
     }
 
     pub fn traits(&mut self, class: &ClassFile, bytes: &[u8]) -> ClassTraits {
-        let named = (0..class.pool.end()).filter_map(|index| class.pool.class(index as u16));
+        let named = class.pool.classes();
         let jdk_classes = named.filter(|it| self.classpath.leaves_to_jdk(it)).map(String::from);
         let is_library = self.origin(&class.name) != ClassOrigin::Project;
         let caller = CallingClass { is_library, jdk_classes: Rc::new(jdk_classes.collect()) };
@@ -88,7 +88,7 @@ impl Classes {
             return Vec::new();
         }
         let top = |name: &str| name.split('$').next().map(String::from);
-        let named = (0..class.pool.end()).filter_map(|index| class.pool.class(index as u16));
+        let named = class.pool.classes();
         let nest = named.filter(|name| *name != class.name && top(name) == top(&class.name));
         let nest: Vec<_> = nest.filter_map(|name| Some(self.parse(name).ok()??.0)).collect();
         statics::memos(class, bytes, &nest)

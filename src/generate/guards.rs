@@ -38,7 +38,7 @@ pub fn before_call(out: &mut Assembler<'_>, callee: &Member<'_>) -> Option<()> {
     Some(())
 }
 
-/// Shows a call's result or a static field's value to a probe. `Machine.java` replaces it.
+/// Shows a call's result or a static field's value to a probe, which may replace it.
 pub fn after_use(out: &mut Assembler<'_>, used: &Member<'_>, user: &CallingClass) {
     let probe = match (used.owner, used.name) {
         ("java/lang/Class" | "java/lang/ClassLoader", "getResource" | "getResourceAsStream")

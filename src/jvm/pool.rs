@@ -111,6 +111,11 @@ impl ConstantPool {
         self.entries.get(usize::from(index)).unwrap_or(&PoolEntry::Other)
     }
 
+    /// The classes that it names.
+    pub fn classes(&self) -> impl Iterator<Item = &str> {
+        (0..self.end()).filter_map(|index| self.class(index as u16))
+    }
+
     pub fn utf8(&self, index: u16) -> Option<&str> {
         if let PoolEntry::Utf8(text) = self.get(index) { Some(text) } else { None }
     }

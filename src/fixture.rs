@@ -9,14 +9,15 @@ use std::{env, fs};
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::agent::Options;
 use crate::base::progress::Unwatched;
 use crate::ops::record::record;
 use crate::ops::select::TestRequest;
-use crate::project::{SourceTree, temporary_folder};
-use crate::recording::Recording;
-use crate::replay::replay;
-use crate::trace::{Run, StepId};
+use crate::run::recorder::Options;
+use crate::run::temporary_folder;
+use crate::sources::project::SourceTree;
+use crate::traces::recording::Recording;
+use crate::traces::replay::replay;
+use crate::traces::trace::{Run, StepId};
 
 const MAIN: &str = "src/main/java/Main.java";
 const TEST: &str = "src/test/java/MainTest.java";

@@ -9,13 +9,17 @@ use flate2::write::ZlibEncoder;
 
 use crate::base::progress::Unwatched;
 use crate::base::text::{self, Text};
-use crate::java::{Document, Source};
-use crate::literals::{self, Curation, FileFacts, Project, Request};
-use crate::project::SourceTree;
-use crate::recording::{MAGIC, Recording};
-use crate::replay::replay;
-use crate::trace::Run;
-use crate::{explain, microbat, ops, randoop, report};
+use crate::diagnose::explain;
+use crate::lang::java::{Document, Source};
+use crate::ops;
+use crate::ops::report;
+use crate::sources::literals::{self, Curation, FileFacts, Project, Request};
+use crate::sources::project::SourceTree;
+use crate::testgen::randoop;
+use crate::traces::microbat;
+use crate::traces::recording::{MAGIC, Recording};
+use crate::traces::replay::replay;
+use crate::traces::trace::Run;
 
 /// Decoding, parsing, and the values that the rich policy derives from a class that tests itself.
 pub fn java(bytes: &[u8]) {

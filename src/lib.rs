@@ -3,40 +3,25 @@
 //! Its stable interfaces are the command line and the language server, so this library exports
 //! only [`run`]. `docs/architecture.md` explains the modules.
 
-mod agent;
 mod base;
-mod changes;
-mod cli;
-mod compare;
-mod config;
-mod dap;
-mod debugger;
-mod experiment;
-mod explain;
+mod diagnose;
 #[cfg(test)]
 mod fixture;
-mod frameworks;
+mod front;
 #[cfg(feature = "fuzzing")]
 #[doc(hidden)]
 pub mod fuzzing;
-mod generate;
-mod java;
-mod jvm;
-mod literals;
-mod lsp;
-mod microbat;
+mod lang;
 mod ops;
-mod project;
-mod randoop;
-mod recording;
-mod replay;
-mod report;
-mod trace;
-mod workspace;
+mod prove;
+mod run;
+mod sources;
+mod testgen;
+mod traces;
 
 /// Runs the `jglean` command with this process's arguments.
 pub fn run() -> std::process::ExitCode {
-    let status = cli::run();
-    project::Cache::close();
+    let status = front::cli::run();
+    run::Cache::close();
     status
 }

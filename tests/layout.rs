@@ -1,4 +1,4 @@
-//! Holds the modules to the order that `docs/architecture.md` gives.
+//! Holds the modules to the order and the rules that `docs/architecture.md` gives.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -8,10 +8,10 @@ use regex::Regex;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
-/// The modules of the table in the architecture page, lowest first.
+/// The wings and then the modules of the architecture page's tables, lowest first.
 fn documented_order() -> Vec<String> {
     let page = fs::read_to_string(Path::new(ROOT).join("docs/architecture.md")).unwrap();
-    let row = Regex::new(r"(?m)^\| `(\w+)/` ").unwrap();
+    let row = Regex::new(r"(?m)^\| `([\w/]+)/` ").unwrap();
     row.captures_iter(&page).map(|found| found[1].to_owned()).collect()
 }
 
@@ -29,23 +29,54 @@ fn sources() -> Vec<(PathBuf, String)> {
     paths.filter(|path| is_rust(path) && !path.ends_with("tests.rs")).map(read).collect()
 }
 
+/// The files of some wings whose code matches a pattern.
+fn matching(is_in: impl Fn(&str) -> bool, pattern: &str) -> Vec<PathBuf> {
+    let pattern = Regex::new(pattern).unwrap();
+    let found = sources().into_iter().filter(|(path, code)| {
+        is_in(path.iter().next().unwrap().to_str().unwrap()) && pattern.is_match(code)
+    });
+    found.map(|(path, _)| path).collect()
+}
+
+const NO_FILES: [PathBuf; 0] = [];
+
 #[test]
 fn a_module_uses_only_those_below_it() {
     let order = documented_order();
-    let rank = |module: &str| {
-        let rank = order.iter().position(|it| it == module);
-        rank.unwrap_or_else(|| panic!("docs/architecture.md does not list {module}"))
-    };
-    let path_in_crate = Regex::new(r"\bcrate::(?:(\w+)|\{([^}]*)\})").unwrap();
+    let rank = |name: &str| order.iter().position(|it| it == name);
+    let path_in_crate = Regex::new(r"\bcrate::(\w*)(?:::(\w+))?").unwrap();
     for (path, code) in sources() {
-        let own = rank(path.iter().next().unwrap().to_str().unwrap());
-        for found in path_in_crate.captures_iter(&code) {
-            for used in found.get(1).or(found.get(2)).unwrap().as_str().split(',') {
-                let used = used.trim().split("::").next().unwrap();
-                assert!(rank(used) <= own, "{} uses {used}, which is above it", path.display());
-            }
+        let parts: Vec<_> = path.iter().map(|part| part.to_str().unwrap()).collect();
+        let own_wing = rank(parts[0]).expect("docs/architecture.md lists each wing");
+        let own_module = rank(&parts[..2].join("/"));
+        for used in path_in_crate.captures_iter(&code) {
+            let wing = rank(&used[1]).expect("an import names one wing");
+            let module = used.get(2).and_then(|it| rank(&format!("{}/{}", &used[1], it.as_str())));
+            let is_above = wing > own_wing
+                || wing == own_wing && module.zip(own_module).is_some_and(|(it, own)| it > own);
+            assert!(!is_above, "{} uses {}, which is above it", path.display(), &used[0]);
         }
     }
+}
+
+#[test]
+fn only_run_starts_a_process() {
+    assert_eq!(matching(|wing| wing != "run", r"\.spawn\(\)"), NO_FILES);
+}
+
+#[test]
+fn making_tests_needs_no_trace() {
+    assert_eq!(matching(|wing| wing == "testgen", r"crate::(traces|diagnose|prove)\b"), NO_FILES);
+}
+
+#[test]
+fn only_prove_joins_running_and_diagnosing() {
+    assert_eq!(matching(|wing| wing == "run", r"crate::diagnose\b"), NO_FILES);
+}
+
+#[test]
+fn only_the_front_knows_editors() {
+    assert_eq!(matching(|wing| wing != "front", r"\b(tower_lsp|tokio)::"), NO_FILES);
 }
 
 #[test]

@@ -10,8 +10,8 @@ conda_install gradle gradle gradle=9.3.1
 
 classes=$(mktemp -d)
 trap 'rm -rf "$classes"' EXIT
-javac -Xlint:all,-options -Werror --release 8 -d "$classes" src/generate/java/*/*.java \
-    src/agent/java/Gates.java tests/cases/generate/src/main/java/*/*.java
+javac -Xlint:all,-options -Werror --release 8 -d "$classes" src/jvm-side/jglean/{runtime,search}/*.java \
+    src/jvm-side/jglean/Gates.java tests/cases/generate/src/main/java/*/*.java
 javac -Xlint:all -Werror -d "$classes" tests/cases/worldly/src/main/java/*/*.java
 
 PATH=$PATH:$TOOLS/gradle/bin cargo test --test generate --no-fail-fast -- --ignored

@@ -19,8 +19,8 @@ lint() {
     # `try`: a case closes a resource that it never uses, on purpose.
     "$JDK17/bin/javac" -Xlint:all,-path,-classfile,-try -Werror -encoding UTF-8 -cp "$libraries" -d "$classes" "$@"
 }
-lint --release 8 src/agent/java/*.java src/experiment/*.java
-lint --release 8 src/project/java/*.java src/project/java/maven/*.java
+lint --release 8 src/jvm-side/jglean/*.java src/jvm-side/jglean/{launch,compiler}/*.java
+lint --release 8 src/jvm-side/jglean/maven/*.java src/jvm-side/org/apache/maven/execution/*.java
 mapfile -t cases < <(find tests/cases/recorded -name '*.java')
 lint "${cases[@]}"
 for side in buggy fixed; do

@@ -5,18 +5,19 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::bisect::LastGood;
-use super::good::{GoodRun, GoodRuns};
 use super::record;
 use super::runs::{Runs, Settled};
-use crate::agent::Outcome;
 use crate::base::progress::Progress;
-use crate::changes::{ChangeId, Changes};
-use crate::compare::Proof;
-use crate::experiment::{FailingTest, Laboratory};
-use crate::explain::Explanation;
-use crate::project::{Cache, TestName};
-use crate::trace::Run;
+use crate::diagnose::changes::{ChangeId, Changes};
+use crate::diagnose::compare::Proof;
+use crate::diagnose::explain::Explanation;
+use crate::prove::good::{GoodRun, GoodRuns};
+use crate::prove::history::LastGood;
+use crate::prove::{FailingTest, Laboratory, blame};
+use crate::run::Cache;
+use crate::run::recorder::Outcome;
+use crate::sources::project::TestName;
+use crate::traces::trace::Run;
 
 /// The good run of one test.
 pub struct Good {
@@ -111,8 +112,7 @@ fn commit_of(
     LastGood { revision, first_bad, skipped }: &LastGood,
 ) -> Option<String> {
     let range = [&*revision.commit, first_bad.as_deref().unwrap_or("HEAD")];
-    changes
-        .commit_of(id, &revision.repository, range)
+    blame::commit_of(changes, id, &revision.repository, range)
         .or(first_bad.clone().filter(|_| *skipped == 0))
 }
 

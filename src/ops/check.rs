@@ -6,8 +6,9 @@ use anyhow::{Context, Result};
 use encoding_rs::{Encoding, UTF_8};
 
 use crate::base::text::{self, Fault, Text};
-use crate::jvm::ClassPath;
-use crate::{config, randoop};
+use crate::lang::jvm::ClassPath;
+use crate::sources::config;
+use crate::testgen::randoop;
 
 /// The faults in an editor's buffer; `None` if it is neither a literals file nor a `jglean.toml`.
 pub fn check_buffer(path: &Path, text: &Text) -> Option<Vec<Fault>> {

@@ -6,21 +6,22 @@ use std::rc::Rc;
 use anyhow::{Context, Result, ensure};
 use rustc_hash::FxHashMap;
 
-use super::bisect::{LastGood, bisect};
 use super::cause::Good;
-use super::good::{GoodRuns, Revision};
 use super::select::{TestRequest, TestSelection};
 use super::{record, traces};
-use crate::agent::Outcome;
 use crate::base::panics::contained;
 use crate::base::progress::{Cancelled, Progress};
-use crate::experiment::Laboratory;
-use crate::explain::{Detail, Explanation};
-use crate::project::{Repository, TestName, TestQuery, TestTarget};
-use crate::trace::Run;
+use crate::diagnose::explain::{Detail, Explanation};
+use crate::prove::Laboratory;
+use crate::prove::good::{GoodRuns, Revision};
+use crate::prove::history::{LastGood, bisect};
+use crate::run::Repository;
+use crate::run::recorder::Outcome;
+use crate::sources::project::{TestName, TestQuery, TestTarget};
+use crate::traces::trace::Run;
 
 pub use super::runs::Runs;
-pub use crate::experiment::{Confirmation, DEFAULT_BUDGET};
+pub use crate::prove::{Confirmation, DEFAULT_BUDGET};
 
 const NO_NAME: &str = "the trace does not show which test to record; name it with --test";
 

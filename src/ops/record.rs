@@ -7,12 +7,12 @@ use anyhow::{Context, Result, ensure};
 use super::select::TestRequest;
 use crate::base::progress::Progress;
 use crate::base::text;
-use crate::project::{SourceTree, is_java};
-use crate::recording::Recording;
-use crate::replay::replay;
-use crate::trace::Run;
+use crate::sources::project::{SourceTree, is_java};
+use crate::traces::recording::Recording;
+use crate::traces::replay::replay;
+use crate::traces::trace::Run;
 
-pub use crate::agent::Options;
+pub use crate::run::recorder::Options;
 
 /// Records one test. Of a class, that is the first one to fail.
 pub fn record(request: &TestRequest, progress: &dyn Progress) -> Result<Recording> {

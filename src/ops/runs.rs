@@ -7,11 +7,12 @@ use anyhow::Result;
 
 use crate::base::place::{Span, TextFile};
 use crate::base::progress::Progress;
-use crate::changes::{ChangeId, Changes};
-use crate::compare::{Baseline, Proof};
-use crate::explain::{Detail, Explanation, explain_against};
-use crate::project::{Cache, TestName};
-use crate::trace::{Run, Verdict};
+use crate::diagnose::changes::{ChangeId, Changes};
+use crate::diagnose::compare::{Baseline, Proof};
+use crate::diagnose::explain::{Detail, Explanation, explain_against};
+use crate::run::Cache;
+use crate::sources::project::TestName;
+use crate::traces::trace::{Run, Verdict};
 
 /// A run of a test, and perhaps one of the same test on the fixed program.
 pub struct Runs {

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use crate::agent::{ClassOwner, Options, Outcome, Outcomes, Runner};
 use crate::base::progress::Progress;
-use crate::config::Config;
-use crate::project::reports::{Reported, last_build};
-use crate::project::{Build, SourceTree, TestIndex, TestName, TestQuery, TestTarget};
+use crate::run::build::reports::{Reported, last_build};
+use crate::run::recorder::{ClassOwner, Options, Outcome, Outcomes, Runner};
+use crate::sources::config::Config;
+use crate::sources::project::{SourceTree, TestIndex, TestName, TestQuery, TestTarget};
 
 const PASSES_ALONE: &str = "it failed in the last build, but passes when run without the rest of the suite. \
     It may depend on the order of the tests, on state that they share or on chance, or have been mended since";
@@ -56,7 +56,7 @@ impl TestRequest {
             self.near.as_ref().and_then(|it| dunce::canonicalize(it).ok()).unwrap_or(given.clone());
         let build = self.options.build.clone().or(&Config::above(&near)?.build);
         let options = Options { build, ..self.options.clone() };
-        Ok((build_root(&near, &options).unwrap_or(given), near, options))
+        Ok((options.build_root(&near).unwrap_or(given), near, options))
     }
 
     pub fn select(&self) -> Result<TestSelection> {
@@ -79,13 +79,6 @@ impl TestRequest {
         }
         Ok(selection)
     }
-}
-
-/// `None` where no build tool takes part.
-pub fn build_root(near: &Path, options: &Options) -> Option<PathBuf> {
-    Build::around(near, &options.build)
-        .filter(|_| options.classpath.is_none())
-        .map(|build| build.root)
 }
 
 impl TestSelection {

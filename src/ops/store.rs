@@ -10,9 +10,9 @@ use serde::Serialize;
 use super::explain::Runs;
 use super::literals::traced;
 use crate::base::progress::Progress;
-use crate::explain::{Explanation, LineValues};
-use crate::literals::Traced;
-use crate::project::{SourceFile, TestName};
+use crate::diagnose::explain::{Explanation, LineValues};
+use crate::sources::literals::Traced;
+use crate::sources::project::{SourceFile, TestName};
 
 pub type TraceId = u32;
 
@@ -152,9 +152,12 @@ impl TraceStore {
     ) -> Result<Arc<Analysis>> {
         let (own, other) = (self.get(id)?, fixed_id.map(|id| self.get(id)).transpose()?);
         let explanation = match other {
-            Some(other) => {
-                crate::explain::explain(&own.runs.buggy, Some(&other.runs.buggy), test, progress)?
-            }
+            Some(other) => crate::diagnose::explain::explain(
+                &own.runs.buggy,
+                Some(&other.runs.buggy),
+                test,
+                progress,
+            )?,
             None => own.runs.explain(test, progress)?,
         };
         let analysis = Arc::new(Analysis::new(id, fixed_id, explanation, folders));

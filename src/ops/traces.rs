@@ -7,12 +7,12 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::base::progress::Progress;
-use crate::compare::{Alignment, Baseline, Side};
-use crate::microbat::{self, MicrobatTrace};
-use crate::project::SourceTree;
-use crate::recording::{self, Recording};
-use crate::replay::replay;
-use crate::trace::{Run, StepId, Trace};
+use crate::diagnose::compare::{Alignment, Baseline, Side};
+use crate::sources::project::SourceTree;
+use crate::traces::microbat::{self, MicrobatTrace};
+use crate::traces::recording::{self, Recording};
+use crate::traces::replay::replay;
+use crate::traces::trace::{Run, StepId, Trace};
 
 /// What a trace file holds.
 enum TraceFile {

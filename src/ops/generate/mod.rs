@@ -13,12 +13,12 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use crate::base::progress::Progress;
-use crate::config::ClassGlob;
-use crate::generate::Generator;
-use crate::project::BuildOptions;
+use crate::sources::config::ClassGlob;
+use crate::sources::project::BuildOptions;
+use crate::testgen::generate::Generator;
 use subjects::{SubjectClass, SubjectGroup};
 
-pub use crate::generate::SearchOptions;
+pub use crate::testgen::generate::SearchOptions;
 pub use randoop::prepare_randoop;
 pub use summary::{ClassOutcome, ClassResult, Generated, failures, why_kept};
 pub use test_files::generate_tests;

@@ -8,10 +8,10 @@ use anyhow::{Result, ensure};
 use super::subjects::{self, SubjectClass, class_path};
 use super::{ClassOutcome, ClassResult, GenerateRequest, Generated, search_each};
 use crate::base::progress::Progress;
-use crate::generate::{Hazard, SearchFindings};
-use crate::project::temporary_folder;
-use crate::randoop::{HELPER_CLASSES, HELPER_SOURCES, RandoopKit};
-use crate::workspace::Workspace;
+use crate::run::temporary_folder;
+use crate::sources::workspace::Workspace;
+use crate::testgen::generate::{Hazard, SearchFindings};
+use crate::testgen::randoop::{HELPER_CLASSES, HELPER_SOURCES, RandoopKit};
 
 const SUFFIX: &str = "RandoopValues";
 

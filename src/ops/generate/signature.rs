@@ -5,10 +5,10 @@ use std::path::Path;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use crate::base::text::Text;
-use crate::java::{
+use crate::lang::java::{
     Declaration, DeclarationKind, LiteralValue, Source, TokenKind, Tokens, declarations,
 };
-use crate::project::GENERATED_NOTICE;
+use crate::sources::project::GENERATED_NOTICE;
 
 const PROMISE: &str = "// jglean does not overwrite this file once you change it.";
 const LABEL: &str = "Checksum:";

@@ -9,13 +9,15 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::GenerateRequest;
 use crate::base::progress::Progress;
-use crate::config::Config;
-use crate::java::LiteralValue;
-use crate::jvm::ClassPath;
-use crate::literals::Policy;
+use crate::lang::java::LiteralValue;
+use crate::lang::jvm::ClassPath;
 use crate::ops::literals::{self, Selection};
-use crate::project::{Build, BuildOptions, CompileError, Compiler, Jdk};
-use crate::workspace::Workspace;
+use crate::run::Jdk;
+use crate::run::build::{Build, CompileError, Compiler};
+use crate::sources::config::Config;
+use crate::sources::literals::Policy;
+use crate::sources::project::BuildOptions;
+use crate::sources::workspace::Workspace;
 
 pub struct SubjectClass {
     pub name: String,

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::subjects::SubjectClass;
 use crate::base::display::counted;
-use crate::generate::{EarlierFailure, Hazard, SearchFindings};
+use crate::testgen::generate::{EarlierFailure, Hazard, SearchFindings};
 
 const MAX_LISTED: usize = 8;
 

@@ -10,10 +10,10 @@ use super::subjects::{self, SubjectClass, SubjectGroup, class_path};
 use super::{ClassOutcome, ClassResult, GenerateRequest, Generated, search_each};
 use crate::base::progress::Progress;
 use crate::base::text;
-use crate::generate::{EarlierFailure, Generator, Hazard, Rerun, framework};
-use crate::jvm::ClassPath;
-use crate::project::temporary_folder;
-use crate::workspace::Workspace;
+use crate::lang::jvm::ClassPath;
+use crate::run::temporary_folder;
+use crate::sources::workspace::Workspace;
+use crate::testgen::generate::{EarlierFailure, Generator, Hazard, Rerun, framework};
 
 /// Surefire runs classes whose names end in `Test`, and `FooTest` is left for people.
 const SUFFIX: &str = "GeneratedTest";

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::Listing;
 use crate::base::text;
-use crate::randoop;
+use crate::testgen::randoop;
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum ExportFormat {

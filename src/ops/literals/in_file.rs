@@ -7,10 +7,11 @@ use rustc_hash::FxHashMap;
 
 use super::{Selection, list};
 use crate::base::progress::Unwatched;
-use crate::java::LiteralValue;
-use crate::literals::{self, ExportedValue, Policy, Traced};
-use crate::workspace::{Configs, OpenFile, Workspace};
-use crate::{project, randoop};
+use crate::lang::java::LiteralValue;
+use crate::sources::literals::line;
+use crate::sources::literals::{self, ExportedValue, Policy, Traced};
+use crate::sources::project;
+use crate::sources::workspace::{Configs, OpenFile, Workspace};
 
 /// A top-level class. Ranges are bytes of the file's text.
 #[derive(Debug)]
@@ -86,7 +87,7 @@ pub fn describe(
         (Vec::new(), Some("A test has no record. Its values go to the classes that it tests."))
     } else {
         let mut derived = literals::derived_from(&literal, source, class, path, &curation);
-        derived.retain(|entry| randoop::fits(&entry.value));
+        derived.retain(|entry| line::fits(&entry.value));
         let is_absent = derived.iter().all(|entry| entry.value != literal.value);
         (derived, is_absent.then(|| why_absent(&literal.value, is_dropped)))
     };
@@ -97,7 +98,7 @@ pub fn describe(
 fn why_absent(value: &LiteralValue, is_dropped: bool) -> &'static str {
     if is_dropped {
         "jglean.toml drops this value."
-    } else if !randoop::fits(value) {
+    } else if !line::fits(value) {
         "It is too long for Randoop."
     } else {
         "Randoop tries this value by itself."

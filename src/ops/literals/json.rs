@@ -3,8 +3,8 @@
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
 use super::Listing;
-use crate::literals::{ExportedValue, Record};
-use crate::randoop;
+use crate::sources::literals::line;
+use crate::sources::literals::{ExportedValue, Record};
 
 impl Serialize for Listing {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -27,7 +27,7 @@ impl Serialize for ExportedValue {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut object = serializer.serialize_struct("Entry", 5)?;
         object.serialize_field("type", self.value.kind().name())?;
-        object.serialize_field("value", &format_args!("{}", randoop::spell_value(&self.value)))?;
+        object.serialize_field("value", &format_args!("{}", line::spell_value(&self.value)))?;
         object.serialize_field("origin", &self.origin)?;
         object.serialize_field("path", &self.place.file.to_string_lossy())?;
         object.serialize_field("line", &self.place.line)?;

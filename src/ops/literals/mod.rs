@@ -15,11 +15,12 @@ use anyhow::{Result, bail};
 
 use crate::base::display::counted;
 use crate::base::progress::Progress;
-use crate::config::ClassGlob;
-use crate::jvm::ClassPath;
-use crate::literals::{self, FileFacts, Grown, Policy, Project, Record, Request, Traced};
-use crate::randoop;
-use crate::workspace::{Configs, Workspace};
+use crate::lang::jvm::ClassPath;
+use crate::sources::config::ClassGlob;
+use crate::sources::literals::line;
+use crate::sources::literals::{self, FileFacts, Grown, Policy, Project, Record, Request, Traced};
+use crate::sources::workspace::{Configs, Workspace};
+use crate::testgen::randoop;
 
 pub use export::{ExportFormat, Exported, WouldOverwrite, export, render};
 pub use in_file::{ClassInFile, Described, classes_in, count, describe};
@@ -140,7 +141,7 @@ impl Listing {
         self.warnings.append(&mut self.for_randoop);
         let before = self.count();
         for record in &mut self.records {
-            record.entries.retain(|entry| randoop::fits(&entry.value));
+            record.entries.retain(|entry| line::fits(&entry.value));
         }
         self.records.retain(|record| !record.entries.is_empty());
         let count = before - self.count();

@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::java::{LiteralValue, Type};
-use crate::literals::Traced;
-use crate::randoop;
-use crate::trace::{Location, Trace, Value};
+use crate::lang::java::{LiteralValue, Type};
+use crate::sources::literals::Traced;
+use crate::sources::literals::line;
+use crate::traces::trace::{Location, Trace, Value};
 
 /// The distinct numbers, chars and strings that traced methods were called with, in order.
 pub fn traced(trace: &Trace) -> Vec<Traced> {
@@ -44,6 +44,6 @@ fn literal(kind: Type, shown: &str) -> Option<LiteralValue> {
     Some(match kind {
         Type::String => LiteralValue::string(shown),
         Type::Char => LiteralValue::Char(shown.encode_utf16().next()?),
-        _ => randoop::read_line(&format!("{}:{shown}", kind.name())).ok()??,
+        _ => line::read_line(&format!("{}:{shown}", kind.name())).ok()??,
     })
 }

@@ -1,0 +1,192 @@
+//! Explains a test from its trace: its outputs, the inputs that reach them, and their story.
+
+mod difference;
+mod explanation;
+mod failure;
+mod folded;
+mod hang;
+mod inputs;
+mod outputs;
+mod story;
+mod suspects;
+#[cfg(test)]
+mod tests;
+mod values;
+mod why;
+mod wording;
+
+pub use difference::spelled;
+pub use explanation::{Explanation, FlowsIn, Output};
+pub use failure::ReportedFailure;
+pub use folded::{FoldedSlice, SliceLine, Visit};
+pub use story::StoryLine;
+pub use suspects::Suspect;
+pub use values::LineValues;
+pub use why::{Answer, NamedLine, Question, why};
+
+use anyhow::Context;
+
+use crate::base::place::Place;
+use crate::base::progress::Progress;
+use crate::diagnose::compare::{Alignment, Baseline, Finding};
+use crate::sources::project::TestName;
+use crate::traces::trace::{CallId, Run, Slice, Verdict};
+
+use outputs::Outputs;
+
+/// How much of an [`Explanation`] is wanted.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Detail {
+    /// What text and JSON show.
+    Findings,
+    /// Also the folded slice and each line's values, for the report and the editors.
+    #[default]
+    Full,
+}
+
+/// `test` names the test method where the trace does not show it.
+pub fn explain(
+    run: &Run,
+    fixed: Option<&Run>,
+    test: Option<&TestName>,
+    progress: &dyn Progress,
+) -> anyhow::Result<Explanation> {
+    let baseline = fixed.map(|fixed| Baseline::of(run, fixed, progress)).transpose()?;
+    explain_against(run, baseline.as_ref(), test, Detail::Full, progress)
+}
+
+pub fn explain_against(
+    run: &Run,
+    baseline: Option<&Baseline>,
+    test: Option<&TestName>,
+    detail: Detail,
+    progress: &dyn Progress,
+) -> anyhow::Result<Explanation> {
+    let fixed = baseline.map(|it| it.run);
+    let given = test
+        .map(|test| run.call_of(test).with_context(|| format!("{test} did not run in this trace")));
+    let test = run.trace.test.as_ref().or(test).cloned().or_else(|| run.test());
+    let test_call = given.transpose()?.or_else(|| run.call_of(test.as_ref()?));
+    let mut notes = notes_on(run, fixed);
+
+    let alignment = baseline.map(|it| {
+        progress.stage("Pairing the runs", None);
+        Alignment::new([run, it.run], it.changes.clone(), progress)
+    });
+    let alignment = alignment.transpose()?;
+    let alignment = alignment.as_ref();
+    let outputs = Outputs { run, alignment, test_call };
+    let focus = outputs.focus();
+    let outside = focus.is_none().then(|| failure::in_framework(run, test.as_ref()?)).flatten();
+    if focus.is_none() && outside.is_none() && run.trace.verdict.passed().is_some() {
+        notes.push("no assertion ran and nothing crashed, so the test has no output".into());
+    }
+    let is_wrong = |_: &_| {
+        run.trace.verdict.is_bad()
+            || focus.as_ref().is_some_and(|it| differs(run, fixed, &it.output))
+    };
+    let output = focus.as_ref().map(|it| (it.step, &it.roots));
+    let finding = baseline
+        .zip(alignment)
+        .filter(is_wrong)
+        .map(|(it, alignment)| it.find_cause(alignment, output));
+    let Finding { cause, candidates, note } = finding.transpose()?.unwrap_or_default();
+    let cause_step = cause.as_ref().and_then(|it| it.step);
+    notes.extend(note);
+    let mut explanation = Explanation {
+        cause,
+        candidates,
+        test: test.map(|test| test.to_string()),
+        verdict: run.trace.verdict.name(),
+        passed: run.trace.verdict.passed(),
+        failure: reported_failure(run),
+        outputs: outputs.all(),
+        notes,
+        method: test_call.and_then(|call| method_place(run, call)),
+        files: run.sources.all(),
+        ..Explanation::default()
+    };
+    let values = || if detail == Detail::Full { values::by_line(run) } else { Vec::new() };
+    let Some(focus) = focus else {
+        return Ok(Explanation { values: values(), output: outside, ..explanation });
+    };
+
+    progress.proceed()?;
+    progress.stage("Following the output back", None);
+    let runs = std::iter::once(run).chain(fixed);
+    let slices: Vec<Slice> =
+        runs.zip(&focus.roots).map(|(run, roots)| Slice::new(run.flow(), roots)).collect();
+    (explanation.inputs, explanation.values) =
+        rayon::join(|| inputs::find(run, alignment, &slices, focus.output.kind, test_call), values);
+    explanation.notes.extend(inputs::untraced(run, &slices[0]));
+    progress.proceed()?;
+    let builder = folded::SliceFolder {
+        run,
+        alignment,
+        slices: &slices,
+        output: focus.step,
+        cause: cause_step,
+    };
+    let ending = (focus.step, Some(focus.output.message.clone()));
+    let fold = || progress.proceed().map(|()| (detail == Detail::Full).then(|| builder.fold()));
+    let ((story, slice), suspects) = rayon::join(
+        || (story::tell(run, &focus.story_roots(run), ending), fold()),
+        || focus.output.failed.then(|| suspects::rank(run, &focus, progress)).transpose(),
+    );
+    let (suspects, slice) = (suspects?.unwrap_or_default(), slice?.unwrap_or_default());
+    Ok(Explanation { story, suspects, slice, output: Some(focus.output), ..explanation })
+}
+
+fn reported_failure(run: &Run) -> Option<ReportedFailure> {
+    let (Verdict::Failed(failure), flow) = (&run.trace.verdict, run.flow()) else { return None };
+    let crashed_at = flow.crash.as_ref().map(|crash| flow.node(crash.node).step);
+    let failed_at = crashed_at.or_else(|| Some(flow.assertions.iter().find(|it| it.failed)?.step));
+    Some(ReportedFailure::new(run, failure, failed_at))
+}
+
+fn notes_on(run: &Run, fixed: Option<&Run>) -> Vec<String> {
+    let own = |run: &Run| {
+        let cut = match &run.trace.verdict {
+            Verdict::CutShort(reason) => {
+                Some(format!("the trace ends before the test does: {reason}"))
+            }
+            Verdict::Skipped(reason) if !reason.is_empty() => Some(format!("skipped: {reason}")),
+            _ => None,
+        };
+        cut.into_iter()
+            .chain(run.trace.notes.clone())
+            .chain(run.sources.notes.clone())
+            .collect::<Vec<_>>()
+    };
+    let mut notes = own(run);
+    if let Some(fixed) = fixed {
+        let more = own(fixed).into_iter().filter(|note| !notes.contains(note));
+        notes.extend(more.map(|note| format!("in the fixed run, {note}")).collect::<Vec<_>>());
+        if let (Some(buggy), Some(fixed)) = (run.test(), fixed.test())
+            && buggy != fixed
+        {
+            notes.push(format!("the runs are of different tests: {buggy} and {fixed}"));
+        }
+        if matches!(fixed.trace.verdict, Verdict::Failed(_)) && !run.trace.verdict.is_bad() {
+            notes.push("the test fails in the fixed run".into());
+        }
+    }
+    notes
+}
+
+fn method_place(run: &Run, call: CallId) -> Option<Place> {
+    let step = run.calls.first_step(call)?;
+    let file = run.file_of(step)?;
+    let method = file.layout.method_at(run.trace.site_of(step).line)?;
+    Some(file.place(run.class_of(step), method.code.clone()))
+}
+
+/// Whether a test that did not fail still gave another result than in the fixed run.
+fn differs(run: &Run, fixed: Option<&Run>, output: &Output) -> bool {
+    let verdict = &run.trace.verdict;
+    fixed.is_some_and(|fixed| {
+        let is_same_value =
+            output.value == output.fixed_value && verdict.passed() == fixed.trace.verdict.passed();
+        !(is_same_value || *verdict == fixed.trace.verdict && output.fixed_value.is_none())
+    })
+}

@@ -1,0 +1,120 @@
+//! The story of a value: the few statements that made it, in order and with their values.
+
+mod condition;
+mod effect;
+
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use crate::base::place::Place;
+use crate::traces::trace::{
+    Distances, Edge, EdgeKind, NodeId, Role, Run, SiteId, StatementKey, StepId, Value,
+};
+
+pub use effect::{binding, describe, spell};
+
+const MAX_LINES: usize = 12;
+/// The test is shown anyway, so its lines count as this much farther away.
+const TEST_HANDICAP: u16 = 6;
+/// A class initialiser is part of the story only if it is this near to the value.
+const MAX_START_UP_DISTANCE: u16 = 12;
+
+#[derive(Serialize)]
+pub struct StoryLine {
+    #[serde(flatten)]
+    pub place: Place,
+    /// What it did, and with which values.
+    pub message: String,
+    /// Which of the visits to its statement this is, from 1, and how many the run made.
+    pub visit: usize,
+    pub visits: usize,
+}
+
+/// The last line of a story, with its message if that is not just what the line did.
+pub type LastLine = (StepId, Option<String>);
+
+/// Each statement stands once, with the visit that is nearest to the roots.
+pub fn tell(run: &Run, roots: &[NodeId], (last, words): LastLine) -> Vec<StoryLine> {
+    let distances = Distances::new(run.flow(), roots);
+    let statement = |step| run.statement_of(run.trace.step(step).site);
+    let mut nearest = nearest_by_statement(run, &distances);
+    nearest.retain(|&(_, node)| statement(run.flow().node(node).step) != statement(last));
+    nearest.truncate(MAX_LINES - 1);
+    // A statement has done its work when the calls in it have returned.
+    let end_of = |&(_, node): &(u16, NodeId)| {
+        let step = run.flow().node(node).step;
+        let has_part =
+            |&&it: &&StepId| run.nodes_of(it).iter().any(|&it| distances.of(it).is_some());
+        *run.visit(step).iter().rfind(has_part).unwrap_or(&step)
+    };
+    let mut steps: Vec<StepId> = nearest.iter().map(end_of).collect();
+    steps.extend(words.is_none().then_some(last));
+    steps.sort_unstable();
+    steps.extend(words.is_some().then_some(last));
+    let statements: Vec<StatementKey> = steps.iter().map(|&step| statement(step)).collect();
+    let lines = steps.iter().zip(run.visits_to(&statements)).map(|(&step, visits)| StoryLine {
+        place: run.place_of(step),
+        message: words
+            .clone()
+            .filter(|_| step == last)
+            .unwrap_or_else(|| describe(run, step, &distances)),
+        visit: visits.partition_point(|&start| start <= step),
+        visits: visits.len(),
+    });
+    lines.filter(|line| !line.message.is_empty()).collect()
+}
+
+/// For each statement that computed or decided something, its nearest node. The nearest come first.
+fn nearest_by_statement(run: &Run, distances: &Distances) -> Vec<(u16, NodeId)> {
+    let mut by_site: FxHashMap<SiteId, (u16, NodeId)> = FxHashMap::default();
+    for (node, distance) in telling_nodes(run, distances) {
+        let site = run.trace.step(run.flow().step_of(node)).site;
+        let known = by_site.entry(site).or_insert((distance, node));
+        if distance <= known.0 {
+            *known = (distance, node);
+        }
+    }
+    let weighed = by_site.into_values().filter_map(|(distance, node)| {
+        let step = run.flow().node(node).step;
+        let file = run.file_of(step);
+        let line = run.trace.site_of(step).line;
+        let is_written = file.is_none_or(|file| file.layout.statement_at(line).is_some());
+        let is_far_start_up = distance > MAX_START_UP_DISTANCE && run.is_start_up(step);
+        let handicap = if file.is_some_and(|file| file.is_test) { TEST_HANDICAP } else { 0 };
+        (is_written && !is_far_start_up && !run.builds_exception(step))
+            .then_some((distance.saturating_add(handicap), node))
+    });
+    let mut nearest: Vec<_> = weighed.collect();
+    nearest.sort_unstable_by_key(|&(distance, node)| (distance, std::cmp::Reverse(node)));
+    let mut seen = rustc_hash::FxHashSet::default();
+    nearest.retain(|&(_, node)| {
+        seen.insert(run.statement_of(run.trace.step(run.flow().node(node).step).site))
+    });
+    nearest
+}
+
+/// Not the copies, nor the inputs, nor what only makes an empty object.
+fn telling_nodes(run: &Run, distances: &Distances) -> impl Iterator<Item = (NodeId, u16)> {
+    let flow = run.flow();
+    let mut blank = oxc_index::index_vec![false; flow.node_count()];
+    let is_telling = move |&(id, _): &(NodeId, u16)| {
+        let node = flow.node(id);
+        let is_value = |edge: &Edge| matches!(edge.kind(), EdgeKind::Data | EdgeKind::Library);
+        blank[id] = matches!(node.value, Value::Object(..) | Value::Unknown)
+            && matches!(node.role, Role::Derived | Role::Stored(_) | Role::Returned)
+            && flow.throw_at(id).is_none()
+            && flow.edges(id).filter(is_value).all(|edge| blank[edge.target()]);
+        let is_literal = matches!(
+            node.role,
+            Role::Constant { .. }
+                | Role::Written { .. }
+                | Role::NewArray { .. }
+                | Role::Supplied { .. }
+        );
+        let is_input = is_literal && run.file_of(node.step).is_some_and(|file| file.is_test);
+        let changes_an_object =
+            || run.nodes_of(node.step).iter().any(|&it| flow.change_at(it).is_some());
+        !(is_input || flow.is_copy(id) || blank[id] && !changes_an_object())
+    };
+    distances.all().filter(is_telling)
+}

@@ -1,0 +1,138 @@
+//! `jglean explain`.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anstream::adapter::strip_str;
+
+use super::console::{self, Bar};
+use super::record::{Interruptible, RunArgs};
+use crate::base::text;
+use crate::diagnose::explain::Detail;
+use crate::ops::explain::{Confirmation, DEFAULT_BUDGET, ExplainRequest};
+use crate::ops::record::ensure_replaceable;
+use crate::ops::report::{self, Failures};
+use crate::ops::select::TestRequest;
+use crate::sources::project::TestQuery;
+
+/// Explain tests: their outputs, the inputs that reach them, and the change that broke them
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  jglean explain                       the failures of the last build
+  jglean explain --test FenceTest      the failing tests of a class
+  jglean explain --test demo.FenceTest#measuresPerimeter --against HEAD~1
+  jglean explain --bisect              and the commit and line that broke each
+  jglean explain buggy.exec --root buggy --fixed fixed.exec --fixed-root fixed
+  jglean explain run.jgt --format html -o report.html")]
+pub struct ExplainArgs {
+    /// A trace from `jglean record` or from Microbat; without one, the tests are recorded now
+    trace: Option<PathBuf>,
+    /// CLASS#METHOD, FILE:LINE, or CLASS for its failing tests. Can be repeated [default: the
+    /// failures of the last build]
+    #[arg(long, value_name = "TEST")]
+    test: Vec<TestQuery>,
+    /// The project, or a folder in it
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    root: PathBuf,
+    /// A trace of the same test on the fixed program
+    #[arg(long, value_name = "TRACE")]
+    fixed: Option<PathBuf>,
+    /// The project of the fixed program; without --fixed, the test is recorded there
+    #[arg(long, value_name = "DIR")]
+    fixed_root: Option<PathBuf>,
+    /// Take the fixed program from this git revision, and run today's test on it
+    #[arg(long, value_name = "REV", conflicts_with_all = ["fixed", "fixed_root"])]
+    against: Option<String>,
+    /// Find the last commit on which today's test passes, and take the fixed program from that
+    #[arg(long, conflicts_with_all = ["fixed", "fixed_root", "against"])]
+    bisect: bool,
+    /// Do not run the test again, with changes undone, to confirm the cause
+    #[arg(long)]
+    no_confirm: bool,
+    /// Run those trials though the test starts processes, reaches servers or changes files outside
+    /// the project. They may then do what either real run did
+    #[arg(long, conflicts_with = "no_confirm")]
+    confirm: bool,
+    /// Start no more of those trials for a test after this long
+    #[arg(long, value_name = "SECONDS", default_value_t = DEFAULT_BUDGET.as_secs(),
+          value_parser = clap::value_parser!(u64).range(1..1 << 32))]
+    budget: u64,
+    /// Log each trial to stderr
+    #[arg(short, long)]
+    verbose: bool,
+    #[arg(long, value_enum, default_value = "text")]
+    format: ReportFormat,
+    /// Write to this file instead of stdout
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten, next_help_heading = "Recording")]
+    run: RunArgs,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum ReportFormat {
+    Text,
+    Json,
+    Html,
+}
+
+pub fn run(args: ExplainArgs) -> anyhow::Result<ExitCode> {
+    if let Some(output) = &args.output {
+        let inputs: Vec<&Path> =
+            args.trace.iter().chain(&args.fixed).map(PathBuf::as_path).collect();
+        ensure_replaceable(output, &inputs)?;
+    }
+    if args.verbose {
+        console::log_details();
+    }
+    let request = ExplainRequest {
+        tests: TestRequest {
+            root: args.root,
+            near: None,
+            tests: args.test,
+            options: args.run.options(),
+        },
+        trace: args.trace,
+        fixed_trace: args.fixed,
+        fixed_root: args.fixed_root,
+        against: args.against,
+        bisect: args.bisect,
+        confirmation: (!args.no_confirm).then_some(Confirmation {
+            budget: Duration::from_secs(args.budget),
+            reaches_outside: args.confirm,
+        }),
+        detail: if args.format == ReportFormat::Html { Detail::Full } else { Detail::Findings },
+    };
+    let progress = Interruptible::new(if request.records() { Bar::logging() } else { Bar::new() });
+    let mut tests = Vec::new();
+    let overview =
+        request.explain_each(&progress, &mut |_, explanation| tests.push(explanation))?;
+    drop(progress);
+    let all = Failures::new(tests, overview.notes);
+    let report = match (args.format, all.tests.first().filter(|_| !overview.is_list)) {
+        (ReportFormat::Text, _) => report::terminal_list(&all),
+        (ReportFormat::Json, Some(only)) => serde_json::to_string_pretty(only)? + "\n",
+        (ReportFormat::Json, None) => serde_json::to_string_pretty(&all)? + "\n",
+        (ReportFormat::Html, _) => report::html_list(&all),
+    };
+    if args.format != ReportFormat::Text || args.output.is_some() {
+        for test in &all.tests {
+            let name = test.test.as_ref().filter(|_| overview.is_list);
+            let prefix = name.map(|name| format!("{name}: ")).unwrap_or_default();
+            test.notes.iter().for_each(|note| console::warning(&format!("{prefix}{note}")));
+        }
+        all.notes.iter().for_each(|note| console::warning(note));
+    }
+    match (&args.output, args.format) {
+        (Some(path), ReportFormat::Text) => {
+            text::save_private(path, strip_str(&report).to_string().as_bytes())?
+        }
+        (Some(path), _) => text::save_private(path, report.as_bytes())?,
+        (None, ReportFormat::Text) => anstream::stdout().write_all(report.as_bytes())?,
+        (None, _) => std::io::stdout().write_all(report.as_bytes())?,
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,245 @@
+//! `jglean generate` and `jglean randoop`.
+
+use std::env;
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use encoding_rs::Encoding;
+
+use super::Format;
+use super::console::{self, Bar};
+use super::record::{BuildArgs, Interruptible};
+use crate::base::display::{counted, printable};
+use crate::base::text::encoding_named;
+use crate::ops::generate::{self as ops, ClassOutcome, GenerateRequest, Generated, SearchOptions};
+use crate::sources::config::ClassGlob;
+use crate::sources::workspace::Workspace;
+use crate::testgen::generate::SearchFindings;
+use crate::testgen::randoop::RandoopRun;
+
+/// Write unit tests for classes
+///
+/// It calls the classes with arbitrary arguments, in a scratch folder, and stops calls that change
+/// the world outside them or depend on it. That guards against accidents and is no sandbox. The
+/// tests pin today's behaviour, right or wrong. A file whose tests fail now is kept.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  jglean generate --class demo.Gate
+  jglean generate --class 'demo.parser.*' --classpath 'classes:lib/*' -o generated")]
+pub struct GenerateArgs {
+    #[command(flatten)]
+    search: SearchArgs,
+
+    /// Write package folders under this one [default: the project's test sources]
+    #[arg(short, long, value_name = "DIR")]
+    output: Option<PathBuf>,
+
+    /// What to print
+    #[arg(long, default_value = "text")]
+    format: Format,
+}
+
+/// Write all that Randoop needs for classes, and run it
+///
+/// It finds values and objects as `generate` does, so it calls the classes with arbitrary arguments.
+/// Randoop itself has no guards: it is kept from the methods in which the search was stopped, and
+/// from those whose code could write files, use the network or start processes.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  jglean randoop --class 'demo.*' -o randoop
+  jglean randoop --class 'demo.*' -o randoop --jar randoop-all-4.3.4.jar -- --output-limit=200")]
+pub struct RandoopArgs {
+    #[command(flatten)]
+    search: SearchArgs,
+
+    /// The folder for Randoop's inputs and tests
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+
+    /// Also run this Randoop
+    #[arg(long, value_name = "RANDOOP_JAR")]
+    jar: Option<PathBuf>,
+
+    /// How long Randoop generates
+    #[arg(long, value_name = "SECONDS", default_value_t = 20, requires = "jar",
+          value_parser = clap::value_parser!(u32).range(1..))]
+    time_limit: u32,
+
+    /// Further flags for Randoop
+    #[arg(last = true, value_name = "FLAG", requires = "jar")]
+    flags: Vec<String>,
+}
+
+#[derive(clap::Args)]
+struct SearchArgs {
+    /// The top-level classes whose full name matches; may be repeated
+    #[arg(long = "class", value_name = "GLOB", required = true, num_args = 1.., value_parser = ClassGlob::new)]
+    classes: Vec<ClassGlob>,
+
+    /// The project's folder
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    root: PathBuf,
+
+    /// Use this class path, not Maven's or Gradle's. The project's sources are compiled if their
+    /// classes are missing from it or out of date
+    #[arg(long, value_name = "CP")]
+    classpath: Option<OsString>,
+
+    #[command(flatten)]
+    build: BuildArgs,
+
+    /// The same seed gives the same result
+    #[arg(long, value_name = "N", default_value_t = 0, allow_negative_numbers = true)]
+    seed: i64,
+
+    /// Search this many times as long
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=1000))]
+    effort: u16,
+
+    /// Let calls write files, use the network and start processes
+    #[arg(long)]
+    unguarded: bool,
+
+    /// The encoding of the sources [default: UTF-8, else Windows-1252]
+    #[arg(long, value_name = "NAME", value_parser = encoding_named)]
+    encoding: Option<&'static Encoding>,
+
+    /// Overwrite files whose tests fail now, that were changed by hand, or that jglean did not write
+    #[arg(long)]
+    force: bool,
+
+    /// Log to stderr what was dropped and why
+    #[arg(short, long)]
+    verbose: bool,
+}
+
+impl SearchArgs {
+    fn open(self) -> Result<(Workspace, GenerateRequest)> {
+        if self.verbose {
+            console::log_details();
+        }
+        let Self {
+            classes, root, classpath, build, seed, effort, unguarded, encoding, force, ..
+        } = self;
+        let root = dunce::canonicalize(&root)
+            .with_context(|| format!("cannot read {}", root.display()))?;
+        let workspace = Workspace::new(encoding);
+        workspace.set_roots(vec![root.clone()]);
+        let search = SearchOptions { seed, effort, guarded: !unguarded };
+        Ok((
+            workspace,
+            GenerateRequest {
+                root,
+                path: None,
+                classes,
+                classpath,
+                build: build.options(),
+                search,
+                force,
+            },
+        ))
+    }
+}
+
+pub fn run(args: GenerateArgs) -> Result<ExitCode> {
+    let (workspace, request) = args.search.open()?;
+    let generated = ops::generate_tests(
+        &workspace,
+        &request,
+        args.output.as_deref(),
+        &Interruptible::new(Bar::logging()),
+    )?;
+    match args.format {
+        Format::Json => writeln!(io::stdout(), "{}", serde_json::to_string(&generated)?)?,
+        Format::Text => {
+            list(&generated, |path, findings| {
+                let tests = counted(findings.methods, "test", "tests");
+                format!("{tests}, {}\n  {}", SearchFindings::coverage([findings]), shown(path))
+            })?;
+            if generated.written().next().is_some() {
+                console::status(&format!(
+                    "Wrote {}.\nThese tests pin today's behaviour, right or wrong. Read them before you keep them.",
+                    generated.summary()
+                ));
+            }
+        }
+    }
+    Ok(conclude(&generated))
+}
+
+pub fn run_randoop(args: RandoopArgs) -> Result<ExitCode> {
+    let time_limit = Duration::from_secs(args.time_limit.into());
+    let randoop = args.jar.map(|jar| RandoopRun::new(&jar, time_limit, args.flags)).transpose()?;
+    let (workspace, request) = args.search.open()?;
+    if randoop.is_some() && !request.force {
+        RandoopRun::check_no_tests(&args.output)?;
+    }
+    let (generated, kit) = ops::prepare_randoop(
+        &workspace,
+        &request,
+        &args.output,
+        &Interruptible::new(Bar::logging()),
+    )?;
+    list(&generated, |_, findings| {
+        format!(
+            "{}, {}",
+            counted(findings.values.len(), "literal", "literals"),
+            counted(findings.methods, "helper", "helpers")
+        )
+    })?;
+    let status = conclude(&generated);
+    if generated.written().next().is_some() {
+        console::status(&format!("Wrote Randoop's inputs to {}", shown(kit.folder())));
+        match randoop {
+            None => console::status(&format!("Run Randoop with:\n  {}", kit.command_line()?)),
+            Some(randoop) => {
+                let (counts, folder) = randoop.run(&kit, &Interruptible::new(Bar::logging()))?;
+                console::status(&format!(
+                    "{}\nRandoop wrote its tests to {}",
+                    counts.join("\n"),
+                    shown(&folder)
+                ));
+            }
+        }
+    }
+    Ok(status)
+}
+
+fn list(generated: &Generated, describe: impl Fn(&Path, &SearchFindings) -> String) -> Result<()> {
+    for class in &generated.classes {
+        let headline = match &class.outcome {
+            ClassOutcome::Written { path, findings } => describe(path, findings),
+            ClassOutcome::Empty { findings } if !findings.is_callable => {
+                "nothing that a test can call".into()
+            }
+            ClassOutcome::Empty { .. } => "no tests".into(),
+            _ => continue,
+        };
+        let obstacles: String = class.obstacles().iter().map(|it| format!("\n  {it}")).collect();
+        writeln!(
+            io::stdout(),
+            "{}",
+            printable(&format!("{}: {headline}{obstacles}", class.class))
+        )?;
+    }
+    Ok(())
+}
+
+/// Reports what went wrong. It is a failure if a class failed or kept its file, or if none got one.
+fn conclude(generated: &Generated) -> ExitCode {
+    generated.warnings.iter().for_each(|warning| console::warning(warning));
+    let errors = generated.problems("pass --force to overwrite it");
+    errors.iter().for_each(|error| console::error(error));
+    if errors.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+fn shown(path: &Path) -> String {
+    let here = env::current_dir().unwrap_or_default();
+    path.strip_prefix(here).unwrap_or(path).display().to_string()
+}

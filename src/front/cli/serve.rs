@@ -1,0 +1,18 @@
+//! `jglean serve`.
+
+use std::process::ExitCode;
+
+/// Run the language server on stdin and stdout
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  jglean serve --stdio    # your editor runs this; logs go to stderr"
+)]
+pub struct ServeArgs {
+    /// Changes nothing: stdio is the only transport, but many editors pass this flag
+    #[arg(long)]
+    stdio: bool,
+}
+
+pub fn run(_args: ServeArgs) -> anyhow::Result<ExitCode> {
+    crate::front::lsp::serve()
+}

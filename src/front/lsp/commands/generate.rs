@@ -1,0 +1,92 @@
+//! The command that writes tests.
+
+use std::path::PathBuf;
+
+use anyhow::{anyhow, ensure};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tower_lsp::jsonrpc::Result;
+use tower_lsp::lsp_types::MessageType;
+
+use super::{CommandCall, FileUri};
+use crate::front::lsp::errors::failed;
+use crate::ops::generate::{self as ops, ClassOutcome, GenerateRequest, Generated, SearchOptions};
+use crate::sources::config::ClassGlob;
+use crate::sources::project::classpath_from;
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Generate {
+    uri: Option<FileUri>,
+    classes: Option<Vec<String>>,
+    output: Option<PathBuf>,
+    force: Option<bool>,
+    classpath: Option<String>,
+    seed: Option<i64>,
+}
+
+pub async fn generate(call: &CommandCall<'_>, argument: Generate) -> Result<Value> {
+    if !call.state.settings().may_run_tests() {
+        return Err(failed(anyhow!("this folder is not trusted, so its code is not run")));
+    }
+    let editor = &call.state.editor;
+    let mut generated = run(call, argument.clone()).await?;
+    if let [class] = &generated.classes[..]
+        && let ClassOutcome::Kept { path, changed } = &class.outcome
+    {
+        let question = format!("{}.{}", ops::why_kept(path, changed), ops::failures(path, changed));
+        match editor.confirm(&question, "Overwrite").await {
+            Some(true) => generated = run(call, Generate { force: Some(true), ..argument }).await?,
+            Some(false) => return Ok(json!(generated)),
+            None => {}
+        }
+    }
+    let problems = generated.problems("remove it, or pass `force`");
+    if generated.written().next().is_none() {
+        return Err(failed(anyhow!(problems.join("\n"))));
+    }
+    for problem in problems.iter().chain(&generated.warnings) {
+        editor.tell(MessageType::WARNING, &format!("jglean: {problem}")).await;
+    }
+    let obstacles = match &generated.classes[..] {
+        [class] => class.obstacles().iter().map(|it| format!("; {it}")).collect(),
+        _ => String::new(),
+    };
+    let summary = format!(
+        "Wrote {}{obstacles}. They pin today's behaviour, right or wrong.",
+        generated.summary()
+    );
+    editor.tell(MessageType::INFO, &summary).await;
+    if let [(path, _)] = generated.written().collect::<Vec<_>>()[..] {
+        editor.open(path);
+    }
+    Ok(json!(generated))
+}
+
+async fn run(call: &CommandCall<'_>, argument: Generate) -> Result<Generated> {
+    let Generate { uri, classes, output, force, classpath, seed } = argument;
+    call.run("Generating tests", move |state, progress| {
+        let (settings, path) = (state.settings(), uri.map(|uri| uri.0));
+        let classes = classes
+            .iter()
+            .flatten()
+            .map(|it| ClassGlob::new(it))
+            .collect::<anyhow::Result<Vec<_>>>()?;
+        ensure!(path.is_some() || !classes.is_empty(), "pass `uri` or `classes`");
+        let root = state.folder_for(path.as_deref());
+        let output = output.map(|it| root.join(it));
+        let request = GenerateRequest {
+            build: settings.build_options(),
+            classpath: classpath_from(&root, classpath.or(settings.classpath))?,
+            search: SearchOptions { seed: seed.unwrap_or(0), ..SearchOptions::default() },
+            force: force.unwrap_or(false),
+            root,
+            path,
+            classes,
+        };
+        state.build(&request.root, progress, || {
+            ops::generate_tests(&state.workspace, &request, output.as_deref(), progress)
+        })
+    })
+    .await
+}

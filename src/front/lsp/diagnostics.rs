@@ -1,0 +1,137 @@
+//! Every diagnostic that the editor should show now. Syntax errors are left to the Java server.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use tower_lsp::lsp_types::{
+    Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Location, Range, Url,
+};
+
+use super::build_errors::BuildError;
+use super::convert;
+use super::drift::Drift;
+use super::state::ServerState;
+use crate::base::display::printable;
+use crate::base::place::Place;
+use crate::base::text::{Fault, Severity, Text};
+use crate::ops::check::check_buffer;
+use crate::ops::store::Analysis;
+use crate::sources::config;
+use crate::sources::project::is_java;
+use crate::sources::workspace::Workspace;
+
+/// For one file. Editors slow down with many more.
+const MAX_FAULTS: usize = 1000;
+
+pub type ByFile = BTreeMap<PathBuf, Vec<Diagnostic>>;
+
+pub fn all(state: &ServerState) -> ByFile {
+    let mut all = faults(state);
+    let errors = state.build_errors.borrow().clone();
+    for BuildError { path, line, message } in errors {
+        let Ok(text) = state.workspace.text_of(&path) else { continue };
+        let range = convert::range(&text, &text.line_range(line.saturating_sub(1)));
+        all.entry(path).or_default().push(diagnostic(range, DiagnosticSeverity::ERROR, &message));
+    }
+    for analysis in state.traces.shown() {
+        let mut marker =
+            Marker { workspace: &state.workspace, analysis: &analysis, drifts: BTreeMap::new() };
+        for (path, mark) in marker.marks() {
+            all.entry(path).or_default().push(mark);
+        }
+    }
+    all
+}
+
+/// Those of the open literals files and configurations, and of each folder's configuration.
+fn faults(state: &ServerState) -> ByFile {
+    let workspace = &state.workspace;
+    let mut paths: Vec<_> = state.open_paths.iter().map(|path| path.clone()).collect();
+    paths.extend(workspace.roots().iter().map(|root| root.join(config::FILE_NAME)));
+    let checked = paths.into_iter().filter(|path| !is_java(path)).filter_map(|path| {
+        let text = workspace.text_of(&path).ok()?;
+        let faults = check_buffer(&path, &text)?;
+        let diagnostics = faults.iter().take(MAX_FAULTS).map(|fault| of_fault(&text, fault));
+        (!faults.is_empty() || state.open_paths.contains(&path))
+            .then(|| (path, diagnostics.collect()))
+    });
+    checked.collect()
+}
+
+pub fn of_fault(text: &Text, fault: &Fault) -> Diagnostic {
+    let severity = match fault.severity {
+        Severity::Error => DiagnosticSeverity::ERROR,
+        Severity::Warning => DiagnosticSeverity::WARNING,
+    };
+    diagnostic(convert::range(text, &fault.range), severity, &fault.advice())
+}
+
+fn diagnostic(range: Range, severity: DiagnosticSeverity, message: &str) -> Diagnostic {
+    let (source, message) = (Some("jglean".into()), printable(message).into_owned());
+    Diagnostic { range, severity: Some(severity), source, message, ..Default::default() }
+}
+
+/// Puts the findings of one analysis on the files as they are now.
+struct Marker<'a> {
+    workspace: &'a Workspace,
+    analysis: &'a Analysis,
+    drifts: BTreeMap<PathBuf, Option<Drift>>,
+}
+
+impl Marker<'_> {
+    /// The output and the cause. Each points to the inputs and to the other.
+    fn marks(&mut self) -> Vec<(PathBuf, Diagnostic)> {
+        let explanation = &self.analysis.explanation;
+        let output = explanation.output.iter().map(|output| {
+            let severity = if output.failed {
+                DiagnosticSeverity::ERROR
+            } else {
+                DiagnosticSeverity::INFORMATION
+            };
+            (&output.place, severity, format!("output: {}", output.message))
+        });
+        let cause = explanation.cause.iter();
+        let cause = cause.map(|cause| {
+            let sureness =
+                if cause.confirmed { "cause, confirmed" } else { "candidate for the cause" };
+            (&cause.place, DiagnosticSeverity::WARNING, format!("{sureness}: {}", cause.message))
+        });
+        let findings: Vec<_> = output.chain(cause).collect();
+        let inputs = explanation.inputs.iter().map(|input| (&input.place, input.message()));
+        let places =
+            inputs.chain(findings.iter().map(|(place, _, message)| (*place, message.clone())));
+        let related: Vec<_> =
+            places.filter_map(|(place, message)| self.related(place, &message)).collect();
+
+        let marks = findings.iter().filter_map(|(place, severity, message)| {
+            let (path, range) = self.locate(place)?;
+            let mut mark = diagnostic(range, *severity, message);
+            let others = related.iter().filter(|other| other.message != mark.message);
+            mark.related_information = Some(others.cloned().collect());
+            Some((path, mark))
+        });
+        marks.collect()
+    }
+
+    fn related(&mut self, place: &Place, message: &str) -> Option<DiagnosticRelatedInformation> {
+        let (path, range) = self.locate(place)?;
+        let location = Location::new(Url::from_file_path(path).ok()?, range);
+        Some(DiagnosticRelatedInformation { location, message: printable(message).into_owned() })
+    }
+
+    /// `None` once any line of the place has changed.
+    fn locate(&mut self, place: &Place) -> Option<(PathBuf, Range)> {
+        let span = place.span.as_ref()?;
+        let path = self.analysis.path_of(span.path());
+        let drift = self.drifts.entry(path.clone()).or_insert_with(|| {
+            Some(Drift::between(&span.file.text, &self.workspace.text_of(&path).ok()?))
+        });
+        let drift = drift.as_ref()?;
+        let mut range = convert::range(&span.file.text, &span.bytes);
+        let lines: Option<Vec<_>> =
+            (range.start.line..=range.end.line).map(|line| drift.now(line)).collect();
+        (range.start.line, range.end.line) =
+            lines.and_then(|lines| Some((*lines.first()?, *lines.last()?)))?;
+        Some((path, range))
+    }
+}

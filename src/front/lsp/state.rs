@@ -1,0 +1,124 @@
+//! Everything that the server knows, shared by handlers and background tasks.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use dashmap::DashSet;
+use serde_json::Value;
+use tokio::sync::{Mutex, Notify, watch};
+use tower_lsp::Client;
+use tower_lsp::lsp_types::{MessageType, Url};
+
+use super::build_errors::{self, BuildError};
+use super::convert;
+use super::editor::Editor;
+use super::jobs::{Jobs, Turns};
+use super::lifetime::Departure;
+use super::settings::Settings;
+use crate::base::progress::Progress;
+use crate::base::text::encoding_named;
+use crate::ops::store::TraceStore;
+use crate::sources::workspace::{OpenFile, Workspace};
+
+pub struct ServerState {
+    pub editor: Editor,
+    pub jobs: Jobs,
+    builds: Turns,
+    pub workspace: Workspace,
+    pub open_paths: DashSet<PathBuf>,
+    pub traces: TraceStore,
+    /// Those of the latest build. Each stays until its file is saved or another build starts.
+    pub build_errors: watch::Sender<Vec<BuildError>>,
+    pub stale: Stale,
+    /// Whether the first scan is over.
+    pub has_scanned: watch::Sender<bool>,
+    /// Lenses are counted one request at a time, so that those cancelled by typing never start.
+    pub counting: Arc<Mutex<()>>,
+    settings: watch::Sender<Settings>,
+}
+
+/// Each of these wakes the background task that brings it up to date.
+#[derive(Default)]
+pub struct Stale {
+    pub files: Notify,
+    pub lenses: Notify,
+    pub diagnostics: Notify,
+}
+
+impl ServerState {
+    pub fn new(client: Client, departure: Departure) -> Self {
+        Self {
+            editor: Editor::new(client.clone()),
+            jobs: Jobs::new(client, departure),
+            builds: Turns::default(),
+            workspace: Workspace::new(None),
+            open_paths: DashSet::new(),
+            traces: TraceStore::default(),
+            build_errors: watch::Sender::default(),
+            stale: Stale::default(),
+            has_scanned: watch::Sender::default(),
+            counting: Arc::default(),
+            settings: watch::Sender::default(),
+        }
+    }
+
+    pub fn settings(&self) -> Settings {
+        self.settings.borrow().clone()
+    }
+
+    pub async fn configure(&self, section: &Value) {
+        let mut outcome = Ok(());
+        self.settings.send_modify(|settings| outcome = settings.update(section));
+        let name = self.settings().encoding.filter(|name| !name.is_empty());
+        let encoding =
+            outcome.map_err(Into::into).and(name.as_deref().map(encoding_named).transpose());
+        if encoding.as_ref().is_ok_and(|&encoding| self.workspace.set_encoding(encoding)) {
+            self.stale.files.notify_one();
+        }
+        if let Err(mistake) = encoding {
+            let message = format!("jglean ignores its settings: {mistake}");
+            self.editor.tell(MessageType::WARNING, &message).await;
+        }
+    }
+
+    /// Runs work that builds the project under `root`, and shows its compile errors at their lines.
+    pub fn build<T>(
+        &self,
+        root: &Path,
+        progress: &dyn Progress,
+        work: impl FnOnce() -> anyhow::Result<T>,
+    ) -> anyhow::Result<T> {
+        let _turn = self.builds.wait(progress)?;
+        let outcome = work();
+        let errors = outcome
+            .as_ref()
+            .err()
+            .map(|error| build_errors::find(&format!("{error:#}"), root))
+            .unwrap_or_default();
+        let summary = build_errors::summary(&errors);
+        self.build_errors.send_replace(errors);
+        self.stale.diagnostics.notify_one();
+        outcome.map_err(|error| {
+            tracing::warn!("{error:#}");
+            summary.map_or(error, anyhow::Error::msg)
+        })
+    }
+
+    /// The version of a buffer that a request is about, if taken before the handler's first await.
+    pub fn buffer(&self, uri: &Url) -> Option<Arc<OpenFile>> {
+        self.workspace.open_file(&convert::path(uri)?)
+    }
+
+    /// What a command's relative paths start from: the workspace folder of the file that it is
+    /// about, else the first folder. With no folder, that of the file or of any open one.
+    pub fn folder_for(&self, file: Option<&Path>) -> PathBuf {
+        let beside = |path: &Path| {
+            if path.is_dir() { Some(path.into()) } else { path.parent().map(Into::into) }
+        };
+        file.and_then(|file| self.workspace.root_of(file))
+            .or_else(|| self.workspace.roots().into_iter().next())
+            .or_else(|| beside(file?))
+            .or_else(|| beside(&self.open_paths.iter().map(|path| path.clone()).min()?))
+            .unwrap_or_else(|| std::env::current_dir().unwrap_or_default())
+    }
+}

@@ -1,0 +1,5 @@
+//! The ways in. Each converts a request for `ops`, and converts the answer back.
+
+pub mod cli;
+mod dap;
+mod lsp;

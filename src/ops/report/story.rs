@@ -1,0 +1,99 @@
+//! The story, the suspects and the answer of `why`, as text with colours.
+
+use std::fmt::Write;
+
+use anstyle::{AnsiColor, Style};
+
+use super::marks::{code_of, file_location};
+use crate::base::display::printable;
+use crate::base::place::Place;
+use crate::diagnose::explain::{Answer, StoryLine, Suspect};
+
+/// The others are in the JSON form and in the report.
+const MAX_SUSPECTS: usize = 5;
+const MAX_CODE_CHARS: usize = 110;
+const MAX_INPUTS: usize = 30;
+const TITLE: Style = AnsiColor::BrightGreen.on_default().bold();
+const WHERE: Style = AnsiColor::BrightBlue.on_default().bold();
+
+pub fn story(lines: &[StoryLine], subject: &str) -> String {
+    let rows = lines.iter().map(|line| (&line.place, vec![with_visit(line)]));
+    section("story", &format!("how {subject} came about"), rows.collect())
+}
+
+pub fn suspects(suspects: &[Suspect]) -> String {
+    let rows = suspects.iter().take(MAX_SUSPECTS).map(|it| (&it.place, with_values(it)));
+    section("suspects", "places to look, likeliest first", rows.collect())
+}
+
+pub fn diff(diff: &str) -> String {
+    let lines = diff.lines().map(|line| {
+        let style = match line.chars().next() {
+            Some('-') => AnsiColor::BrightGreen.on_default(),
+            Some('+') => AnsiColor::BrightRed.on_default(),
+            _ => Style::new(),
+        };
+        format!("  {style}{}{style:#}\n", printable(line))
+    });
+    format!("{TITLE}diff{TITLE:#}: - expected, + actual\n{}", lines.collect::<String>())
+}
+
+pub fn answer_text(answer: &Answer) -> String {
+    let visit = if answer.visits > 1 {
+        format!(", visit {} of {}", answer.visit, answer.visits)
+    } else {
+        String::new()
+    };
+    let head = format!("{} after {}{visit}", answer.message, file_location(&answer.at));
+    let mut text = format!("{}\n{}", printable(&head), story(&answer.story, "it"));
+    if !answer.inputs.is_empty() {
+        let _ = writeln!(text, "{TITLE}inputs{TITLE:#}: the values in test code that reach it");
+    }
+    for input in answer.inputs.iter().take(MAX_INPUTS) {
+        let (place, message) = (file_location(&input.place), input.message());
+        let _ = writeln!(
+            text,
+            "  {WHERE}{}{WHERE:#}  {}",
+            printable(&place),
+            printable(message.trim_start_matches("input "))
+        );
+    }
+    if let Some(more @ 1..) = answer.inputs.len().checked_sub(MAX_INPUTS) {
+        let _ = writeln!(text, "  {more} more are in --format json");
+    }
+    text
+}
+
+/// Such as `sum = 7 (each = 4), visit 2 of 5`.
+pub fn with_visit(line: &StoryLine) -> String {
+    match line.visits {
+        0 | 1 => line.message.clone(),
+        visits => format!("{}, visit {} of {visits}", line.message, line.visit),
+    }
+}
+
+/// The reason, and on a second line what the line did.
+pub fn with_values(Suspect { reason, message, .. }: &Suspect) -> Vec<String> {
+    [reason, message].into_iter().filter(|it| !it.is_empty()).cloned().collect()
+}
+
+/// Each row is a place with its code, and below that remarks on it.
+fn section(name: &str, title: &str, rows: Vec<(&Place, Vec<String>)>) -> String {
+    let Some(width) = rows.iter().map(|row| file_location(row.0).chars().count()).max() else {
+        return String::new();
+    };
+    let mut text = format!("{TITLE}{name}{TITLE:#}: {title}\n");
+    for (place, remarks) in rows {
+        let location = file_location(place);
+        let row = format!(
+            "  {WHERE}{:width$}{WHERE:#}  {}",
+            printable(&location),
+            printable(&code_of(place, MAX_CODE_CHARS))
+        );
+        let _ = writeln!(text, "{}", row.trim_end());
+        for remark in remarks {
+            let _ = writeln!(text, "  {:width$}  {WHERE}//{WHERE:#} {}", "", printable(&remark));
+        }
+    }
+    text
+}

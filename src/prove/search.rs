@@ -1,0 +1,190 @@
+//! Looks for a smallest set of changes whose undoing makes the test pass.
+//!
+//! It undoes the likeliest change, then ever more of the likeliest members. Once the test passes, it
+//! leaves out ever smaller parts, as delta debugging does. The compiler's errors say what has to go
+//! in or come out together.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use rustc_hash::FxHashMap;
+
+use crate::diagnose::changes::{ChangeId, ChangeSet, Changes};
+
+/// How often one set is mended before it counts as one that does not compile.
+const MAX_REPAIRS: usize = 12;
+
+/// What trying a set gave.
+pub enum Attempt {
+    Passes,
+    Fails,
+    /// It does not compile. These changes of the pool are involved.
+    Involves(Vec<ChangeId>),
+}
+
+/// Tries a set. The second argument is the pool.
+pub type Try<'a> = &'a mut dyn FnMut(&ChangeSet, &[ChangeId]) -> Result<Attempt>;
+
+pub struct DeltaSearch<'a> {
+    changes: &'a Changes,
+    /// The changes that can be undone, likeliest first.
+    order: &'a [ChangeId],
+    attempt: Try<'a>,
+    known: FxHashMap<ChangeSet, bool>,
+    /// The smallest set that has passed so far.
+    pub best: Option<ChangeSet>,
+}
+
+impl<'a> DeltaSearch<'a> {
+    pub fn new(changes: &'a Changes, order: &'a [ChangeId], attempt: Try<'a>) -> Self {
+        Self { changes, order, attempt, known: FxHashMap::default(), best: None }
+    }
+
+    /// `hint` mended another test.
+    pub fn run(&mut self, hint: Option<&ChangeSet>) -> Result<()> {
+        let members = self.by_member(self.order);
+        let doubling = std::iter::successors(Some(1), |&it| (it < members.len()).then_some(2 * it));
+        let prefixes =
+            doubling.map(|count| members.iter().take(count).flatten().copied().collect());
+        let likeliest: ChangeSet = self.order.iter().take(1).copied().collect();
+        let mut guesses: Vec<_> = hint.cloned().into_iter().chain([likeliest.clone()]).collect();
+        guesses.sort_by_key(|set| !set.is_superset(&likeliest));
+        for set in guesses.into_iter().chain(prefixes) {
+            if self.grow(set, self.order)? {
+                break;
+            }
+        }
+        let members = self.by_member(&self.ranked());
+        if members.len() > 1 {
+            self.leave_out(members)?;
+        }
+        let ranked = self.ranked();
+        if ranked.len() > 1 {
+            self.grow([ranked[0]].into(), &ranked)?;
+        }
+        self.leave_out(self.ranked().into_iter().map(|id| vec![id]).collect())
+    }
+
+    /// Whether some set with all changes undone was run, and did not just fail to compile.
+    pub fn has_run_all(&self) -> bool {
+        self.known.keys().any(|set| set.len() == self.order.len())
+    }
+
+    /// The best set, likeliest first.
+    fn ranked(&self) -> Vec<ChangeId> {
+        self.order
+            .iter()
+            .copied()
+            .filter(|id| self.best.as_ref().is_some_and(|it| it.contains(id)))
+            .collect()
+    }
+
+    fn by_member(&self, ids: &[ChangeId]) -> Vec<Vec<ChangeId>> {
+        let mut indexes = FxHashMap::default();
+        let mut members: Vec<Vec<ChangeId>> = Vec::new();
+        for &id in ids {
+            let index = *indexes.entry(self.changes.member_of(id)).or_insert(members.len());
+            members.resize_with(members.len().max(index + 1), Vec::new);
+            members[index].push(id);
+        }
+        members
+    }
+
+    /// Tries the best set without ever smaller runs of its parts, the least likely first.
+    fn leave_out(&mut self, mut parts: Vec<Vec<ChangeId>>) -> Result<()> {
+        let mut size = parts.len();
+        while size > 1 {
+            size = size.div_ceil(2);
+            for chunk in parts.chunks(size).rev() {
+                let mut rest = self.best.clone().unwrap_or_default();
+                let before = rest.len();
+                rest.retain(|id| !chunk.iter().any(|part| part.contains(id)));
+                if rest.len() < before {
+                    self.settle(rest, None)?;
+                }
+            }
+            parts.retain(|part| {
+                self.best.iter().any(|best| part.iter().any(|id| best.contains(id)))
+            });
+            size = size.min(parts.len());
+        }
+        Ok(())
+    }
+
+    fn grow(&mut self, set: ChangeSet, within: &[ChangeId]) -> Result<bool> {
+        self.settle(set, Some(within))
+    }
+
+    /// Tries a set. Until it compiles, it takes in more of `within`, or with `None` gives up more.
+    fn settle(&mut self, mut set: ChangeSet, within: Option<&[ChangeId]>) -> Result<bool> {
+        for _ in 0..MAX_REPAIRS {
+            if let Some(&passes) = self.known.get(&set).or(set.is_empty().then_some(&false)) {
+                return Ok(passes);
+            }
+            let pool: Vec<ChangeId> = match within {
+                Some(all) => all.iter().copied().filter(|id| !set.contains(id)).collect(),
+                None => set.iter().copied().collect(),
+            };
+            match (self.attempt)(&set, &pool)? {
+                Attempt::Involves(involved) if involved.is_empty() => break,
+                Attempt::Involves(involved) => set = &set ^ &BTreeSet::from_iter(involved),
+                Attempt::Fails => drop(self.known.insert(set.clone(), false)),
+                Attempt::Passes => {
+                    self.known.insert(set.clone(), true);
+                    self.best = Some(set);
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+    use crate::base::progress::Unwatched;
+    use crate::sources::project::SourceTree;
+
+    /// Twenty methods with two changes each.
+    fn forty_changes() -> Changes {
+        let [buggy, fixed] = [1, 2].map(|value| {
+            let methods = (0..20).map(|it| format!("void m{it}() {{ a({value}); b({value}); }}"));
+            SourceTree::in_memory(&[(
+                "A.java".into(),
+                format!("class A {{ {} }}", methods.collect::<String>()),
+            )])
+        });
+        Changes::between([&buggy, &fixed], &Unwatched).unwrap()
+    }
+
+    proptest! {
+        #![proptest_config(Config { cases: 100, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn it_finds_the_faults_and_what_they_compile_with(
+            faults in prop::collection::btree_set(0..40usize, 1..4),
+            [user, used] in [0..40usize, 0..40usize],
+            order in Just(Vec::from_iter((0..40).map(ChangeId::new))).prop_shuffle(),
+        ) {
+            let (changes, [user, used]) = (forty_changes(), [user, used].map(ChangeId::new));
+            let mut expected: ChangeSet = faults.iter().copied().map(ChangeId::new).collect();
+            let (faults, mut runs) = (expected.clone(), 0);
+            expected.extend(faults.contains(&user).then_some(used));
+            let mut attempt = |set: &ChangeSet, pool: &[ChangeId]| {
+                if set.contains(&user) && !set.contains(&used) {
+                    return Ok(Attempt::Involves(pool.iter().copied().filter(|&it| it == user || it == used).collect()));
+                }
+                runs += 1;
+                Ok(if set.is_superset(&faults) { Attempt::Passes } else { Attempt::Fails })
+            };
+            let mut search = DeltaSearch::new(&changes, &order, &mut attempt);
+            search.run(None).unwrap();
+            prop_assert_eq!(search.best, Some(expected));
+            prop_assert!(runs <= 10 + 12 * faults.len(), "{runs} runs");
+        }
+    }
+}

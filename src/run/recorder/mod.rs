@@ -1,0 +1,93 @@
+//! Runs tests under our Java agent, whose sources are in `jvm-side`.
+//!
+//! The agent sends each project class to `session`, which has `rewriter` put probes into it. The
+//! probes write events, and `hooks` make the test framework say where each test begins and how it
+//! ends. From those, `outcome` makes one verdict and one recording for each test.
+
+mod capture;
+pub mod confinement;
+mod cut;
+mod episodes;
+mod gate;
+mod hooks;
+mod jvm;
+mod launcher;
+mod outcome;
+mod retry;
+mod runner;
+mod session;
+mod trace_probes;
+
+use std::env;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::run::build::Build;
+use crate::sources::project::{BuildOptions, BuildTool};
+use confinement::Confinement;
+
+pub use jvm::Jvm;
+pub use outcome::Outcome;
+pub use runner::{Outcomes, Runner};
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// Run on this class path, not through the project's build tool.
+    pub classpath: Option<OsString>,
+    pub build: BuildOptions,
+    /// For each test, and for the set-up before it. Building takes none of it.
+    pub timeout: Duration,
+    pub max_steps: u64,
+    /// Without probes, a run gives only verdicts.
+    pub trace: bool,
+    /// Set to leave out the bulk of long loops and recursions, but for the last turns of one.
+    pub abridged: Option<Option<LastTurns>>,
+    /// Set for a program that nobody wrote.
+    pub confinement: Option<Arc<Confinement>>,
+}
+
+/// The turn at which a gap is to end.
+#[derive(Clone, Copy, Debug)]
+pub struct LastTurns {
+    gap: usize,
+    turn: usize,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            classpath: None,
+            build: BuildOptions::default(),
+            timeout: Duration::from_secs(60),
+            max_steps: 5_000_000,
+            trace: true,
+            abridged: None,
+            confinement: None,
+        }
+    }
+}
+
+impl Options {
+    /// The top folder of the build around a path. `None` where no build tool takes part.
+    pub fn build_root(&self, near: &Path) -> Option<PathBuf> {
+        Build::around(near, &self.build).filter(|_| self.classpath.is_none()).map(|it| it.root)
+    }
+
+    /// The class path to run on. `CLASSPATH` serves a folder that has no build.
+    pub fn classpath_in(&self, root: &Path) -> Option<OsString> {
+        self.classpath
+            .clone()
+            .or_else(|| env::var_os("CLASSPATH").filter(|_| BuildTool::of(root).is_none()))
+    }
+}
+
+/// Whose classes a class path may hold.
+#[derive(Clone, Copy, PartialEq)]
+pub enum ClassOwner {
+    /// Those of the root being recorded.
+    ThisRoot,
+    /// Those of another version of it, which must not run.
+    OtherVersion,
+}

@@ -1,0 +1,55 @@
+//! How the user builds.
+
+use std::path::Path;
+
+use serde::Deserialize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum BuildTool {
+    Maven,
+    Gradle,
+}
+
+/// How the user builds.
+#[derive(Clone, Debug, Default)]
+pub struct BuildOptions {
+    /// Decides in a folder that has both kinds of build.
+    pub tool: Option<BuildTool>,
+    /// For Maven or Gradle, such as profiles and properties.
+    pub build_args: Vec<String>,
+    /// For javac, where jglean compiles by itself.
+    pub javac_args: Vec<String>,
+}
+
+impl BuildTool {
+    pub fn of(folder: &Path) -> Option<Self> {
+        [Self::Maven, Self::Gradle].into_iter().find(|tool| tool.builds(folder))
+    }
+
+    pub fn build_files(self) -> &'static [&'static str] {
+        match self {
+            Self::Maven => &["pom.xml"],
+            Self::Gradle => {
+                &["settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts"]
+            }
+        }
+    }
+
+    pub fn builds(self, folder: &Path) -> bool {
+        self.build_files().iter().any(|file| folder.join(file).is_file())
+    }
+}
+
+impl BuildOptions {
+    /// Takes from `other` what is not set here.
+    pub fn or(self, other: &Self) -> Self {
+        let list =
+            |own: Vec<String>, other: &[String]| if own.is_empty() { other.to_vec() } else { own };
+        Self {
+            tool: self.tool.or(other.tool),
+            build_args: list(self.build_args, &other.build_args),
+            javac_args: list(self.javac_args, &other.javac_args),
+        }
+    }
+}

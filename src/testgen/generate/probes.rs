@@ -1,0 +1,491 @@
+//! The probes of a class on the class path. Most call `Coverage.java` or `Faults.java`.
+//!
+//! A probe cannot branch, so it turns a branch by replacing what the branch compares.
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::gates::GUARD;
+use super::jdk_calls::CallingClass;
+use super::statics::{Memo, StaticProbes};
+use super::{Hazard, guards};
+use crate::lang::jvm::{
+    Arithmetic, ClassFile, Code, Comparison, InvokeKind, Member, MethodDescriptor, MethodInfo, Op,
+    Sort,
+};
+use crate::lang::rewriter::{Assembler, Probes, rewrite};
+
+const COVERAGE: &str = "jglean/runtime/Coverage";
+const FAULTS: &str = "jglean/runtime/Faults";
+const OBJECT: &str = "Ljava/lang/Object;";
+/// As in `Coverage.java`.
+const OTHER_SITES: usize = 1 << 14;
+/// Methods whose two operands are worth steering towards each other.
+const COMPARING: &[&str] = &[
+    "equals",
+    "equalsIgnoreCase",
+    "contentEquals",
+    "startsWith",
+    "endsWith",
+    "contains",
+    "containsKey",
+    "get",
+    "indexOf",
+    "lastIndexOf",
+    "compareTo",
+    "matcher",
+    "split",
+    "valueOf",
+];
+
+/// The order is that of `Site.Kind`.
+#[derive(Clone, Copy)]
+pub enum SiteKind {
+    Branch,
+    Case,
+    Math,
+    Negation,
+    Increment,
+    Return,
+    Call,
+    Mark,
+}
+
+/// An instruction of the class under test that has a probe. See `Site.java`.
+pub struct ProbeSite {
+    pub kind: SiteKind,
+    pub line: u16,
+    pub detail: String,
+    /// Of a switch: each key, and how far its case's site lies from this one.
+    pub cases: Vec<(i32, usize)>,
+}
+
+/// What the guards must know of a class as a whole.
+#[derive(Default)]
+pub struct ClassTraits {
+    pub caller: CallingClass,
+    pub memos: Vec<Memo>,
+    /// The JVM's own thread would run it, some time after the test.
+    pub has_harmful_finalizer: bool,
+}
+
+/// Adds all probes to a class under test, and appends its sites to those of the others.
+pub fn instrument_target(
+    class: &ClassFile,
+    bytes: &[u8],
+    traits: &ClassTraits,
+    sites: &mut Vec<ProbeSite>,
+) -> Option<Vec<u8>> {
+    instrument(class, bytes, traits, Numbering::Own(sites))
+}
+
+/// Adds the guards to any other class, and enough probes to steer through it.
+pub fn instrument_other(
+    class: &ClassFile,
+    bytes: &[u8],
+    traits: &ClassTraits,
+    target_sites: usize,
+) -> Option<Vec<u8>> {
+    let next = xxh3_64(class.name.as_bytes()) as usize % OTHER_SITES;
+    instrument(class, bytes, traits, Numbering::Hashed { first: target_sites, next })
+}
+
+fn instrument(
+    class: &ClassFile,
+    bytes: &[u8],
+    traits: &ClassTraits,
+    mut numbering: Numbering<'_>,
+) -> Option<Vec<u8>> {
+    let rewritten = rewrite(class, bytes, |_, method, code, class| {
+        Some(Box::new(SearchProbes {
+            class,
+            caller: traits.caller.clone(),
+            method,
+            code,
+            sites: numbering.number(class, method, code),
+            statics: StaticProbes::new(
+                (class, method, code),
+                &traits.memos,
+                traits.caller.is_library,
+            ),
+            is_barred: traits.has_harmful_finalizer && method.is_constructor(),
+            operands: Vec::new(),
+        }))
+    });
+    Some(rewritten?.bytes)
+}
+
+enum Numbering<'a> {
+    Own(&'a mut Vec<ProbeSite>),
+    /// These sites need no table, and the same class gets the same ones in every run.
+    Hashed {
+        first: usize,
+        next: usize,
+    },
+}
+
+/// The numbers of one method's sites, by instruction.
+struct MethodSites {
+    at: Vec<Option<usize>>,
+    handlers: Vec<(usize, usize)>,
+    is_own: bool,
+}
+
+impl Numbering<'_> {
+    fn number(&mut self, class: &ClassFile, method: &MethodInfo, code: &Code) -> MethodSites {
+        let is_own = matches!(self, Self::Own(_));
+        let mut sites =
+            MethodSites { at: vec![None; code.instructions.len()], handlers: Vec::new(), is_own };
+        if method.is_bridge || method.name.starts_with('$') || method.name.starts_with("access$") {
+            return sites;
+        }
+        for (index, op) in code.ops() {
+            sites.at[index] = match self {
+                Self::Hashed { first, next } => {
+                    let is_site = matches!(op, Op::If { .. } | Op::Switch { .. });
+                    *next += usize::from(is_site);
+                    is_site.then_some(*first + *next % OTHER_SITES)
+                }
+                Self::Own(all) => {
+                    if code.handlers.iter().any(|it| it.start == index && it.catches != 0) {
+                        sites.handlers.push((index, all.len()));
+                        all.push(site(SiteKind::Mark, code, index, ""));
+                    }
+                    let first = all.len();
+                    all.extend(own_sites(class, method, code, index));
+                    (all.len() > first).then_some(first)
+                }
+            };
+        }
+        sites
+    }
+}
+
+fn site(kind: SiteKind, code: &Code, index: usize, detail: &str) -> ProbeSite {
+    let line = code.lines.iter().filter(|(start, _)| *start <= index).max().map_or(0, |it| it.1);
+    ProbeSite { kind, line, detail: detail.to_owned(), cases: Vec::new() }
+}
+
+fn own_sites(class: &ClassFile, method: &MethodInfo, code: &Code, index: usize) -> Vec<ProbeSite> {
+    let one = |kind, detail: &str| vec![site(kind, code, index, detail)];
+    let previous = index.checked_sub(1).map(|it| &code.instructions[it].op);
+    match &code.instructions[index].op {
+        // Whether assertions are on is not for a test to choose.
+        Op::If { .. }
+            if matches!(previous, Some(Op::GetStatic(it) | Op::Invoke(_, it))
+            if class.pool.member(*it).is_some_and(|it| matches!(it.name, "$assertionsDisabled" | "desiredAssertionStatus"))) =>
+        {
+            Vec::new()
+        }
+        Op::If { comparison, .. } => one(SiteKind::Branch, comparison_sign(*comparison)),
+        Op::Switch { cases, default } => {
+            let mut targets = vec![*default];
+            let mut offsets = Vec::new();
+            for (key, target) in cases.iter().filter(|(_, target)| target != default) {
+                if !targets.contains(target) {
+                    targets.push(*target);
+                }
+                offsets.extend(targets.iter().position(|it| it == target).map(|it| (*key, it)));
+            }
+            let mut sites: Vec<_> =
+                targets.iter().map(|&it| site(SiteKind::Case, code, it, "")).collect();
+            sites[0].cases = offsets;
+            sites
+        }
+        _ if method.name == "<clinit>" => Vec::new(),
+        Op::Arithmetic(operator, _) => one(SiteKind::Math, operator_sign(*operator)),
+        Op::Negate(_) => one(SiteKind::Negation, ""),
+        Op::Increment(_, amount) => one(SiteKind::Increment, &amount.to_string()),
+        Op::Return(Some(_)) => {
+            one(SiteKind::Return, method.descriptor.rsplit(')').next().unwrap_or(""))
+        }
+        Op::Return(None) | Op::Throw => one(SiteKind::Mark, ""),
+        Op::Invoke(_, callee)
+            if class
+                .pool
+                .member(*callee)
+                .is_some_and(|it| it.descriptor.ends_with(")V") && it.name != "<init>") =>
+        {
+            one(SiteKind::Call, "")
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn comparison_sign(comparison: Comparison) -> &'static str {
+    match comparison {
+        Comparison::Equal => "==",
+        Comparison::NotEqual => "!=",
+        Comparison::Less => "<",
+        Comparison::LessOrEqual => "<=",
+        Comparison::Greater => ">",
+        Comparison::GreaterOrEqual => ">=",
+    }
+}
+
+fn operator_sign(operator: Arithmetic) -> &'static str {
+    match operator {
+        Arithmetic::Add => "+",
+        Arithmetic::Subtract => "-",
+        Arithmetic::Multiply => "*",
+        Arithmetic::Divide => "/",
+        Arithmetic::Remainder => "%",
+        Arithmetic::ShiftLeft => "<<",
+        Arithmetic::ShiftRight | Arithmetic::ShiftRightUnsigned => ">>",
+        Arithmetic::And => "&",
+        Arithmetic::Or => "|",
+        Arithmetic::Xor => "^",
+    }
+}
+
+struct SearchProbes<'a> {
+    class: &'a ClassFile,
+    caller: CallingClass,
+    method: &'a MethodInfo,
+    code: &'a Code,
+    sites: MethodSites,
+    statics: StaticProbes<'a>,
+    is_barred: bool,
+    /// Where `before` put the operands of an arithmetic instruction.
+    operands: Vec<(Sort, u16)>,
+}
+
+impl Probes for SearchProbes<'_> {
+    fn on_entry(&mut self, out: &mut Assembler<'_>) -> Option<()> {
+        if self.statics.is_initializer() {
+            self.statics.enter_initializer(out);
+        } else if self.is_barred {
+            guards::stop(out, Hazard::Thread);
+        } else {
+            out.call(GUARD, "tick", "()V");
+        }
+        Some(())
+    }
+
+    fn before(&mut self, out: &mut Assembler<'_>, index: usize) -> Option<()> {
+        let op = &self.code.instructions[index].op;
+        if op.targets().iter().any(|&target| target <= index) {
+            out.call(GUARD, "tick", "()V");
+        }
+        self.statics.before(out, index, op);
+        match *op {
+            Op::NewArray { .. } => {
+                out.duplicate(Sort::Int);
+                out.call(GUARD, "allocate", "(I)V");
+            }
+            Op::Compare(_) => self.wide_comparison(out, index)?,
+            Op::Invoke(InvokeKind::Dynamic, site) => {
+                let pool = &self.class.pool;
+                for it in pool.dynamic(site)?.arguments.iter().filter_map(|&it| pool.handle(it)) {
+                    let is_static = !it.has_receiver && it.member.name != "<init>";
+                    guards::before_use(out, &it.member, is_static, &self.caller);
+                }
+            }
+            Op::Invoke(kind, callee) => {
+                let callee = self.class.pool.member(callee)?;
+                guards::before_use(out, &callee, kind == InvokeKind::Static, &self.caller);
+                guards::before_call(out, &callee)?;
+                self.comparing_call(out, index, kind, &callee)?;
+            }
+            _ => {}
+        }
+        self.sites.at[index].map_or(Some(()), |site| self.before_site(out, index, site))
+    }
+
+    fn after(&mut self, out: &mut Assembler<'_>, index: usize) {
+        let op = &self.code.instructions[index].op;
+        if let Op::Invoke(_, used) | Op::GetStatic(used) = *op
+            && let Some(used) = self.class.pool.member(used)
+        {
+            guards::after_use(out, &used, &self.caller);
+            if matches!(op, Op::Invoke(..)) {
+                self.statics.after_call(out, &used);
+            }
+        }
+        let Some(site) = self.sites.at[index] else { return };
+        match *op {
+            Op::Arithmetic(_, sort) => {
+                self.operands.iter().for_each(|&(sort, slot)| out.load(sort, slot));
+                let (left, right) = (sort.descriptor(), self.operands[1].0.descriptor());
+                out.push(site);
+                out.call(FAULTS, "math", &format!("({left}{left}{right}I){left}"));
+            }
+            Op::Negate(sort) => transform(out, "negated", sort, site),
+            Op::Increment(slot, _) => {
+                out.load(Sort::Int, slot);
+                transform(out, "incremented", Sort::Int, site);
+                out.store(Sort::Int, slot);
+            }
+            Op::Invoke(..) => hit(out, site, 1),
+            _ => {}
+        }
+    }
+
+    fn on_catch(&mut self, out: &mut Assembler<'_>, handler: usize) {
+        if let Some(&(_, site)) = self.sites.handlers.iter().find(|it| it.0 == handler) {
+            hit(out, site, 0);
+        }
+    }
+
+    fn on_unwind(&mut self, out: &mut Assembler<'_>) {
+        self.statics.leave_initializer(out);
+    }
+
+    fn super_call(&self) -> Option<usize> {
+        None
+    }
+
+    fn watches_unwinding(&self) -> bool {
+        self.statics.is_initializer()
+    }
+}
+
+impl SearchProbes<'_> {
+    fn before_site(&mut self, out: &mut Assembler<'_>, index: usize, site: usize) -> Option<()> {
+        const REFERENCE_JUMPS: [u8; 4] = [165, 166, 198, 199];
+        match self.code.instructions[index].op {
+            Op::If { operands, .. } => {
+                let is_reference = REFERENCE_JUMPS.contains(&self.code.encoded(index)[0]);
+                let zero = |out: &mut Assembler<'_>| {
+                    if is_reference { out.push_null() } else { out.push(0) }
+                };
+                if operands == 1 {
+                    zero(out);
+                }
+                out.push(site);
+                match is_reference {
+                    true => out.call(COVERAGE, "same", &format!("({OBJECT}{OBJECT}I){OBJECT}")),
+                    false => out.call(COVERAGE, "branch", "(III)I"),
+                }
+                if operands == 2 {
+                    zero(out);
+                }
+            }
+            Op::Switch { .. } => {
+                out.duplicate(Sort::Int);
+                out.push(site);
+                out.call(COVERAGE, "select", "(II)V");
+            }
+            Op::Arithmetic(operator, sort) => {
+                let is_shift = matches!(operator_sign(operator), "<<" | ">>");
+                self.operands = out.spill([sort, if is_shift { Sort::Int } else { sort }])?;
+                self.operands.iter().for_each(|&(sort, slot)| out.load(sort, slot));
+            }
+            Op::Return(Some(sort)) => {
+                transform(out, "returned", sort, site);
+                let result = self.method.descriptor.rsplit(')').next()?;
+                if sort == Sort::Reference {
+                    out.cast(
+                        result.strip_prefix('L').map_or(result, |it| it.trim_end_matches(';')),
+                    );
+                }
+            }
+            Op::Invoke(..) | Op::Return(None) | Op::Throw => hit(out, site, 0),
+            _ => {}
+        }
+        Some(())
+    }
+
+    /// The branch after `lcmp` and its like sees only a sign, so this reports the operands.
+    fn wide_comparison(&self, out: &mut Assembler<'_>, index: usize) -> Option<()> {
+        const LCMP: u8 = 148;
+        let (Some(site), Op::If { .. }) =
+            (self.sites.at[index + 1], &self.code.instructions[index + 1].op)
+        else {
+            return Some(());
+        };
+        let sorts = [Sort::Long, Sort::Float, Sort::Float, Sort::Double, Sort::Double];
+        let sort = sorts[usize::from(self.code.encoded(index)[0] - LCMP)];
+        report_operands(out, [sort, sort], "compare", site)
+    }
+
+    fn comparing_call(
+        &self,
+        out: &mut Assembler<'_>,
+        index: usize,
+        kind: InvokeKind,
+        callee: &Member<'_>,
+    ) -> Option<()> {
+        let parses_truth = (callee.owner, callee.name) == ("java/lang/Boolean", "parseBoolean");
+        if !COMPARING.contains(&callee.name) && !parses_truth {
+            return Some(());
+        }
+        let receiver = kind.has_receiver().then_some(Sort::Reference);
+        let sorts: Vec<_> = receiver
+            .into_iter()
+            .chain(MethodDescriptor::parse(callee.descriptor)?.sorts())
+            .collect();
+        // It counts as part of the branch that it most likely decides.
+        let next = self.sites.at[index..]
+            .iter()
+            .zip(&self.code.instructions[index..])
+            .take(4)
+            .find(|(_, it)| matches!(it.op, Op::If { .. }));
+        let site = next
+            .and_then(|(site, _)| *site)
+            .filter(|_| self.sites.is_own)
+            .unwrap_or(i32::MAX as usize);
+        match sorts[..] {
+            _ if parses_truth => {
+                out.duplicate(Sort::Reference);
+                out.push(site);
+                out.call(COVERAGE, "parsed", &format!("({OBJECT}I)V"));
+                Some(())
+            }
+            [Sort::Reference, Sort::Reference] => {
+                report_operands(out, [Sort::Reference; 2], "operands", site)
+            }
+            [Sort::Reference, Sort::Int] if callee.owner == "java/lang/String" => {
+                report_operands(out, [Sort::Reference, Sort::Int], "sought", site)
+            }
+            _ => Some(()),
+        }
+    }
+}
+
+fn hit(out: &mut Assembler<'_>, site: usize, outcome: usize) {
+    out.push(site);
+    out.push(outcome);
+    out.call(COVERAGE, "hit", "(II)V");
+}
+
+/// Passes the top of the stack through a method of `Faults`.
+fn transform(out: &mut Assembler<'_>, probe: &str, sort: Sort, site: usize) {
+    out.push(site);
+    out.call(FAULTS, probe, &format!("({0}I){0}", sort.descriptor()));
+}
+
+fn report_operands(
+    out: &mut Assembler<'_>,
+    sorts: [Sort; 2],
+    probe: &str,
+    site: usize,
+) -> Option<()> {
+    let operands = out.spill(sorts)?;
+    operands.iter().for_each(|&(sort, slot)| out.load(sort, slot));
+    out.push(site);
+    out.call(COVERAGE, probe, &format!("({}{}I)V", sorts[0].descriptor(), sorts[1].descriptor()));
+    operands.iter().for_each(|&(sort, slot)| out.load(sort, slot));
+    Some(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::progress::Unwatched;
+    use crate::run::Jdk;
+    use crate::run::{jars, verifier};
+
+    #[test]
+    #[ignore = "needs a JDK and the jars that .ci/suites/recorder.sh fetches"]
+    fn instrumented_libraries_pass_the_verifier() {
+        let jdk = Jdk::find().unwrap();
+        let runtime =
+            jars::cached_jar(&jdk, crate::testgen::generate::RUNTIME, "".as_ref(), "", &Unwatched)
+                .unwrap();
+        verifier::assert_verifies(&jdk, &runtime, |class, bytes| {
+            let memos = crate::testgen::generate::statics::memos(class, bytes, &[]);
+            let traits = ClassTraits { memos, ..ClassTraits::default() };
+            instrument_target(class, bytes, &traits, &mut Vec::new()).unwrap()
+        });
+    }
+}

@@ -1,0 +1,197 @@
+//! The class under test: its instrumented class files, and what the search is told about it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
+
+use anyhow::{Context, Result};
+
+use super::classes::Classes;
+use super::probes::{self, ProbeSite};
+use crate::lang::java::{LiteralValue, Type};
+use crate::lang::jvm::{ClassFile, Constant, InvokeKind, MethodDescriptor, Op, type_name};
+
+const CHECKCAST: u8 = 192;
+const INSTANCEOF: u8 = 193;
+
+pub struct ClassUnderTest {
+    /// The class and its nested classes with their probes, by name.
+    pub instrumented: BTreeMap<String, Vec<u8>>,
+    pub sites: Vec<ProbeSite>,
+    pub release: u16,
+    /// Rows for `Job.java`.
+    facts: BTreeSet<String>,
+    /// For a class whose source we do not have.
+    constants: Vec<LiteralValue>,
+}
+
+impl ClassUnderTest {
+    pub fn read(classes: &mut Classes, name: &str) -> Result<Self> {
+        let home = classes.home().to_owned();
+        let mut family = classes.classpath.classes_in(&home);
+        family.retain(|it| {
+            it.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('$'))
+        });
+        let mut subject = Self {
+            instrumented: BTreeMap::new(),
+            sites: Vec::new(),
+            release: 0,
+            facts: BTreeSet::new(),
+            constants: Vec::new(),
+        };
+        for name in family {
+            let unreadable = || format!("cannot read {name} in {}", home.display());
+            let bytes = classes.classpath.read(&name).with_context(unreadable)?;
+            let class = ClassFile::parse(&bytes).with_context(unreadable)?;
+            subject.release = subject.release.max(class.release);
+            if !class.is_synthetic {
+                let traits = classes.traits(&class, &bytes);
+                let rewritten =
+                    probes::instrument_target(&class, &bytes, &traits, &mut subject.sites);
+                subject
+                    .instrumented
+                    .insert(name, rewritten.context("it is too large to take probes")?);
+                subject.note_facts(&class, &bytes);
+            }
+        }
+        Ok(subject)
+    }
+
+    fn note_facts(&mut self, class: &ClassFile, bytes: &[u8]) {
+        let dotted = |name: &str| name.replace('/', ".");
+        for (method, code) in
+            class.methods.iter().filter_map(|it| Some((it, class.code(it, bytes)?)))
+        {
+            for (index, op) in code.ops() {
+                let is_of_variable =
+                    index > 0 && matches!(code.instructions[index - 1].op, Op::Load(..));
+                match (op, code.encoded(index)) {
+                    (_, &[opcode @ (CHECKCAST | INSTANCEOF), high, low]) => {
+                        // Other casts to the JDK's types are mostly the compiler's, for generics.
+                        let is_meant = |name: &&str| {
+                            opcode == INSTANCEOF || is_of_variable || !name.starts_with("java/")
+                        };
+                        let tested =
+                            class.pool.class(u16::from_be_bytes([high, low])).filter(is_meant);
+                        self.facts.extend(tested.map(|it| format!("tested\t{}", dotted(it))));
+                    }
+                    (Op::GetStatic(field), _) => {
+                        let field = class.pool.member(*field);
+                        self.facts.extend(
+                            field.map(|it| format!("constant\t{}.{}", dotted(it.owner), it.name)),
+                        );
+                    }
+                    (Op::Invoke(InvokeKind::Virtual, callee), _) => {
+                        let callee = class.pool.member(*callee);
+                        self.facts.extend(
+                            callee.map(|it| format!("called\t{}.{}", dotted(it.owner), it.name)),
+                        );
+                    }
+                    (Op::Push(_, number), _) => {
+                        self.constants.push(LiteralValue::Int((*number).into()))
+                    }
+                    (Op::Constant(index), _) => match class.pool.constant(*index) {
+                        Constant::Class(name) => {
+                            self.facts.insert(format!("mentioned\t{}", dotted(name)));
+                        }
+                        constant => self.constants.extend(literal(constant)),
+                    },
+                    _ => {}
+                }
+            }
+            let Some(descriptor) = MethodDescriptor::parse(&method.descriptor) else { continue };
+            let mut parameters: Vec<_> =
+                code.variables.iter().filter(|it| it.scope.start == 0).collect();
+            parameters.sort_by_key(|it| it.slot);
+            let names = parameters
+                .iter()
+                .skip(usize::from(!method.is_static))
+                .filter_map(|it| class.pool.utf8(it.name));
+            let types: String =
+                descriptor.parameters.iter().map(|it| format!(" {}", type_name(it))).collect();
+            let names: String = names.map(|name| format!("\t{name}")).collect();
+            self.facts.insert(format!(
+                "parameters\t{} {}{types}{names}",
+                dotted(&class.name),
+                method.name
+            ));
+        }
+    }
+
+    /// The rows that describe the class. `values` come best first.
+    pub fn rows(&self, values: &[LiteralValue]) -> String {
+        let mut rows: Vec<_> = self.facts.iter().filter(|it| !it.contains('\n')).cloned().collect();
+        for ProbeSite { kind, line, detail, cases } in &self.sites {
+            let cases: String =
+                cases.iter().map(|(key, offset)| format!("\t{key}\t{offset}")).collect();
+            rows.push(format!("site\t{}\t{line}\t{detail}{cases}", *kind as u8));
+        }
+        let values = if values.is_empty() { &self.constants } else { values };
+        rows.extend(
+            values
+                .iter()
+                .map(|value| format!("value\t{}\t{}", value.kind().name(), encoded(value))),
+        );
+        rows.join("\n")
+    }
+}
+
+fn literal(constant: Constant<'_>) -> Option<LiteralValue> {
+    Some(match constant {
+        Constant::Int(number) => LiteralValue::Int(number),
+        Constant::Long(number) => LiteralValue::Long(number),
+        Constant::Float(number) => LiteralValue::Float(number),
+        Constant::Double(number) => LiteralValue::Double(number),
+        Constant::String(text) => LiteralValue::string(text),
+        _ => return None,
+    })
+}
+
+/// Text goes as hexadecimal UTF-16 units, as it may hold anything.
+pub fn encoded(value: &LiteralValue) -> String {
+    match value {
+        LiteralValue::Char(_) | LiteralValue::String(_) => {
+            value.to_units().iter().fold(String::new(), |mut text, unit| {
+                _ = write!(text, "{unit:04x}");
+                text
+            })
+        }
+        _ => value.to_string(),
+    }
+}
+
+/// The reverse of [`encoded`].
+pub fn decoded(kind: &str, text: &str) -> Option<LiteralValue> {
+    let units = || {
+        let unit = |at| u16::from_str_radix(text.get(at..at + 4)?, 16).ok();
+        (0..text.len()).step_by(4).map(unit).collect::<Option<Vec<_>>>()
+    };
+    match Type::named(kind)? {
+        Type::String => Some(LiteralValue::String(units()?.into())),
+        Type::Char => Some(LiteralValue::Char(*units()?.first()?)),
+        Type::Float => text.parse().ok().map(LiteralValue::Float),
+        Type::Double => text.parse().ok().map(LiteralValue::Double),
+        integer => LiteralValue::integer(integer, text.parse().ok()?),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(0), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn any_value_reaches_the_jvm_and_comes_back(units: Vec<u16>, unit: u16, long: i64, bits: u64) {
+            let real = Some(f64::from_bits(bits)).filter(|it| !it.is_nan()).unwrap_or(f64::INFINITY);
+            for value in [LiteralValue::String(units.into()), LiteralValue::Char(unit), LiteralValue::Long(long), LiteralValue::Double(real)] {
+                let text = encoded(&value);
+                prop_assert!(!text.contains(['\t', '\n']));
+                prop_assert_eq!(decoded(value.kind().name(), &text), Some(value));
+            }
+        }
+    }
+}

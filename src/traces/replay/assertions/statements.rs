@@ -1,0 +1,90 @@
+//! Assertions that call no library: Java's `assert`, and `throw new AssertionError()`.
+
+use crate::lang::frameworks::Relation;
+use crate::lang::jvm::Op;
+use crate::traces::replay::Replay;
+use crate::traces::replay::frame::ShadowFrame;
+use crate::traces::replay::journal::Provenance;
+use crate::traces::replay::value::JvmValue;
+use crate::traces::trace::{Assertion, ObjectId};
+
+/// An `assert` whose condition is being evaluated.
+pub struct AssertStatement {
+    /// The instruction at which the method goes on if it holds.
+    exit: usize,
+    branches: Vec<Provenance>,
+}
+
+impl<'p> Replay<'p> {
+    /// Follows a branch that goes to `next`, in case it is part of an `assert` of the test's.
+    pub(in crate::traces::replay) fn follow_assert(
+        &mut self,
+        frame: &mut ShadowFrame<'p>,
+        branch: Provenance,
+        next: usize,
+    ) {
+        if let Some(statement) = &mut frame.asserting {
+            statement.branches.push(branch);
+            if next == statement.exit {
+                self.log_statement(frame, None);
+            }
+        } else if let (Op::GetStatic(field), &Op::If { target, .. }) =
+            (frame.plan.op(frame.at.saturating_sub(1)), frame.op())
+            && next != target
+            && frame.plan.fields.get(field).is_some_and(|field| field.name == "$assertionsDisabled")
+            && self.is_in_test_class(frame)
+        {
+            frame.asserting =
+                Some(Box::new(AssertStatement { exit: target, branches: Vec::new() }));
+        }
+    }
+
+    /// Logs an assertion if the test's own code throws a new `AssertionError`.
+    pub(in crate::traces::replay) fn check_throw(
+        &mut self,
+        frame: &mut ShadowFrame<'p>,
+        exception: ObjectId,
+    ) {
+        let is_new = self.assertion_behind(exception).is_none() && frame.passing != Some(exception);
+        if *frame.op() == Op::Throw
+            && is_new
+            && self.is_assertion_error(exception)
+            && self.is_in_test_class(frame)
+        {
+            self.log_statement(frame, Some(exception));
+        }
+        frame.asserting = None;
+    }
+
+    fn log_statement(
+        &mut self,
+        frame: &mut ShadowFrame<'p>,
+        failure: Option<ObjectId>,
+    ) -> Option<usize> {
+        let message = failure.and_then(|it| self.exceptions.messages.get(&it)).cloned();
+        let (method, relation, sources, actual, description) = match frame.asserting.take() {
+            Some(it) => (
+                "assert",
+                Relation::True,
+                it.branches,
+                Some(failure.is_none().to_string()),
+                message,
+            ),
+            None => ("throw", Relation::Unreachable, Vec::new(), message, None),
+        };
+        let node = self.shadow.derive(JvmValue::Unknown, sources).node?;
+        let assertion =
+            Assertion { actual, description, ..Assertion::new(frame.step, method, relation, node) };
+        Some(self.log_assertion(assertion, failure))
+    }
+
+    /// The program's own `assert`s are guards, not outputs.
+    pub(in crate::traces::replay) fn is_in_test_class(&self, frame: &ShadowFrame<'p>) -> bool {
+        let top_level = |class: &str| class.split('$').next().map(|name| name.replace('/', "."));
+        let own = top_level(&frame.plan.class.name);
+        // An inherited test runs in another class than the one that it is named by.
+        let root = self.threads[self.current].frames.first().unwrap_or(frame);
+        own == top_level(&self.test.class)
+            || (self.main_thread == Some(self.current) && own == top_level(&root.plan.class.name))
+    }
+}

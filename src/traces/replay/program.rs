@@ -1,0 +1,122 @@
+//! The traced classes of a recording.
+
+use std::iter;
+
+use anyhow::{Context, Result};
+use rustc_hash::FxHashMap;
+
+use super::journal::Journal;
+use crate::lang::jvm::{ClassFile, Code, Constant, Member, MethodInfo};
+use crate::traces::trace::{ClassShape, FieldShape, Symbol, Value};
+
+/// Deeper than any real hierarchy, and an end to a circular one.
+const MAX_ANCESTORS: usize = 50;
+
+pub struct TracedClasses<'r> {
+    classes: Vec<LoadedClass<'r>>,
+    by_name: FxHashMap<String, usize>,
+}
+
+struct LoadedClass<'r> {
+    class: ClassFile,
+    bytes: &'r [u8],
+    first_method: usize,
+}
+
+impl<'r> TracedClasses<'r> {
+    pub fn parse(files: &'r [Vec<u8>]) -> Result<Self> {
+        let mut program = Self { classes: Vec::new(), by_name: FxHashMap::default() };
+        let mut first_method = 0;
+        for (index, bytes) in files.iter().enumerate() {
+            let class =
+                ClassFile::parse(bytes).with_context(|| format!("class {index} is damaged"))?;
+            let methods = class.methods.len();
+            program.by_name.insert(class.name.clone(), index);
+            program.classes.push(LoadedClass { class, bytes, first_method });
+            first_method += methods;
+        }
+        Ok(program)
+    }
+
+    /// The method that events call by this number.
+    pub fn method(&self, number: usize) -> Option<(&ClassFile, &MethodInfo, Code)> {
+        let after = self.classes.partition_point(|loaded| loaded.first_method <= number);
+        let LoadedClass { class, bytes, first_method } = &self.classes[after.checked_sub(1)?];
+        let method = class.methods.get(number - first_method)?;
+        Some((class, method, class.code(method, bytes)?))
+    }
+
+    pub fn has(&self, class: &str) -> bool {
+        self.by_name.contains_key(class)
+    }
+
+    /// The class that declares a field, which code may name through a subclass.
+    pub fn field_owner<'a>(&'a self, field: Member<'a>) -> &'a str {
+        let declares =
+            |loaded: &&LoadedClass<'_>| loaded.class.fields.iter().any(|it| it.name == field.name);
+        self.lineage(field.owner).find(declares).map_or(field.owner, |loaded| &loaded.class.name)
+    }
+
+    /// The annotated fields that a class declares or inherits, as `demo/Cart.total`.
+    pub fn annotated_fields(&self, class: &str) -> impl Iterator<Item = String> {
+        self.lineage(class).flat_map(|LoadedClass { class, .. }| {
+            let annotated = class.fields.iter().filter(|it| it.is_annotated);
+            annotated.map(|field| format!("{}.{}", class.name, field.name))
+        })
+    }
+
+    /// The number of the method that its owner declares or inherits from a traced class.
+    pub fn resolve(&self, callee: Member<'_>) -> Option<usize> {
+        self.lineage(callee.owner).find_map(|loaded| {
+            let is_it =
+                |it: &MethodInfo| it.name == callee.name && it.descriptor == callee.descriptor;
+            Some(loaded.first_method + loaded.class.methods.iter().position(is_it)?)
+        })
+    }
+
+    /// The class itself if it is not traced, else its nearest superclass that is not.
+    pub fn library_ancestor<'a>(&'a self, class: &'a str) -> &'a str {
+        self.lineage(class).last().and_then(|top| top.class.superclass.as_deref()).unwrap_or(class)
+    }
+
+    /// The fields of every class, for the trace.
+    pub fn shapes(&self, journal: &mut Journal) -> FxHashMap<Symbol, ClassShape> {
+        let shape = |LoadedClass { class, .. }: &LoadedClass<'_>| {
+            let fields = class.fields.iter().map(|field| {
+                let label = journal.label(&field.name, &field.descriptor);
+                FieldShape {
+                    name: label.name,
+                    type_name: label.type_name,
+                    is_static: field.is_static,
+                    is_final: field.is_final,
+                    is_annotated: field.is_annotated,
+                    constant: label.typed(match field.constant.map(|it| class.pool.constant(it)) {
+                        Some(Constant::Int(number)) => Value::Int(number.into()),
+                        Some(Constant::Long(number)) => Value::Int(number),
+                        Some(Constant::Float(number)) => Value::Float(number),
+                        Some(Constant::Double(number)) => Value::Double(number),
+                        Some(Constant::String(text)) => Value::Text(journal.symbols.intern(text)),
+                        _ => Value::Unknown,
+                    }),
+                }
+            });
+            let fields = fields.collect();
+            let mut dotted = |name: &String| journal.symbols.intern(&name.replace('/', "."));
+            (
+                dotted(&class.name),
+                ClassShape {
+                    superclass: class.superclass.as_ref().map(dotted),
+                    fields,
+                    defines_equality: class.declares("equals") || class.declares("hashCode"),
+                },
+            )
+        };
+        self.classes.iter().map(shape).collect()
+    }
+
+    fn lineage(&self, class: &str) -> impl Iterator<Item = &LoadedClass<'r>> {
+        let find = |name: &str| Some(&self.classes[*self.by_name.get(name)?]);
+        iter::successors(find(class), move |loaded| find(loaded.class.superclass.as_ref()?))
+            .take(MAX_ANCESTORS)
+    }
+}

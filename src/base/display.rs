@@ -1,6 +1,6 @@
 //! Users' text, made fit to show.
 
-use std::borrow::Cow;
+use std::borrow::{Borrow, Cow};
 
 /// Text that a terminal shows rather than obeys: control characters become Java escapes.
 /// Line feeds and tabs stay.
@@ -29,6 +29,17 @@ pub fn abbreviate(value: &str) -> String {
 
 pub fn counted(count: usize, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })
+}
+
+/// The first `most` items, as in `a, b and 3 more`. `None` if there are none.
+pub fn first_few(items: &[impl Borrow<str>], most: usize) -> Option<String> {
+    let (named, others) = items.split_at(items.len().min(most));
+    (!named.is_empty()).then(|| named.join(", ") + &and_more(" ", others.len()))
+}
+
+/// What ends a list from which `count` items are left out: nothing, or `lead` and `and 3 more`.
+pub fn and_more(lead: &str, count: usize) -> String {
+    if count == 0 { String::new() } else { format!("{lead}and {count} more") }
 }
 
 /// A commit's hash, shortened for messages.

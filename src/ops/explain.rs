@@ -11,6 +11,7 @@ use super::select::{TestRequest, TestSelection};
 use super::{record, traces};
 use crate::base::panics::contained;
 use crate::base::progress::{Cancelled, Progress};
+use crate::base::setting::Setting;
 use crate::diagnose::explain::{Detail, Explanation};
 use crate::prove::Laboratory;
 use crate::prove::good::{GoodRuns, Revision};
@@ -22,8 +23,6 @@ use crate::traces::trace::Run;
 
 pub use super::runs::Runs;
 pub use crate::prove::{Confirmation, DEFAULT_BUDGET};
-
-const NO_NAME: &str = "the trace does not show which test to record; name it with --test";
 
 /// Where the runs to explain come from. A run that has no trace file is recorded.
 #[derive(Default)]
@@ -89,7 +88,9 @@ impl ExplainRequest {
         let mut selection = self.tests.select()?;
         ensure!(
             self.fixed_trace.is_none() || !selection.is_list,
-            "--fixed is the trace of one test; name that with --test"
+            "{} is the trace of one test; name that with {}",
+            Setting::FixedTrace,
+            Setting::Test
         );
         let runner = selection.runner(progress)?;
         let outcomes = runner.run(&selection.targets(), progress)?;
@@ -139,7 +140,12 @@ impl ExplainRequest {
         let test = self.name_in(&runs.buggy)?;
         let mut goods = Vec::new();
         if self.records() {
-            let name = test.clone().or_else(|| runs.buggy.test()).context(NO_NAME)?;
+            let name = test.clone().or_else(|| runs.buggy.test()).with_context(|| {
+                format!(
+                    "the trace does not show which test to record; name it with {}",
+                    Setting::Test
+                )
+            })?;
             let selection =
                 TestRequest { tests: vec![TestQuery::Name(name)], ..self.tests.clone() }
                     .select()?;
@@ -157,7 +163,8 @@ impl ExplainRequest {
         let [query, rest @ ..] = &self.tests.tests[..] else { return Ok(None) };
         ensure!(
             rest.is_empty(),
-            "a trace holds one test, but --test was given {} times",
+            "a trace holds one test, but {} was given {} times",
+            Setting::Test,
             rest.len() + 1
         );
         let TestQuery::Name(name) = query else {

@@ -18,6 +18,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow, ensure};
 
 use crate::base::progress::{Cancelled, Progress};
+use crate::base::setting::Setting;
 use crate::diagnose::changes::{
     Change, ChangeId, ChangeKind, ChangeSet, Changes, CompilerError, Side, Undone, UndoneFile,
 };
@@ -115,7 +116,7 @@ struct Trials<'a> {
 /// Why a bench found no cause.
 #[derive(Debug, thiserror::Error)]
 enum Setback {
-    #[error("the trials used up their time; raise --budget")]
+    #[error("the trials used up their time; raise {}", Setting::Budget)]
     OutOfTime,
     #[error(
         "the test failed when it was recorded, but passes in a copy of the project. It may be flaky"
@@ -167,7 +168,8 @@ impl<'a> Laboratory<'a> {
         if let Some(act) = allowance.obstacle() {
             let reason = format!(
                 "the test would {act}, and a trial is a program that nobody wrote; \
-                 pass --confirm to run trials all the same"
+                 {} to run trials all the same",
+                Setting::ConfirmOutside.advice()
             );
             return Ok(Proof::Incomplete(reason, None));
         }

@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 
 use crate::client::{Editor, position, uri};
-use crate::support::{fixture, scratch_copy, write};
+use crate::support::{fixture, jglean, run, scratch_copy, write};
 use crate::{GATE, assert_has, gate_project};
 
 const TEST: &str = "src/test/java/demo/FenceTest.java";
@@ -107,4 +107,23 @@ fn a_run_that_goes_wrong_names_the_line_or_the_setting() {
     editor.wait_for(|message: &Value| {
         message["method"] == "window/showMessage" && message.to_string().contains("jglean.timeout")
     });
+}
+
+#[test]
+#[ignore = "needs a JDK and JUNIT_CLASSPATH"]
+fn each_front_names_the_setting_in_a_trace_file_its_own_way() {
+    let root = tempfile::tempdir().unwrap();
+    let source = "public class Slow { @org.junit.Test public void waits() throws Exception {
+        Thread.sleep(600_000); } }";
+    write(root.path(), "src/test/java/Slow.java", source);
+    let classpath = std::env::var("JUNIT_CLASSPATH").expect("JUNIT_CLASSPATH");
+    let record = ["record", "--test", "Slow#waits", "--timeout", "2", "-o", "slow.jgt"];
+    run(jglean().current_dir(&root).args(record).args(["--classpath", &classpath])).succeeded();
+    let text = run(jglean().current_dir(&root).args(["explain", "slow.jgt"])).succeeded().stdout;
+    assert_has(text, "raise --timeout");
+
+    let mut editor = Editor::plain(root.path());
+    let id = editor.command("jglean.loadTrace", json!({"path": "slow.jgt"}))["id"].clone();
+    let explanation = editor.command("jglean.analyzeTrace", json!({"id": id}));
+    assert_has(&explanation["notes"], "raise jglean.timeout");
 }

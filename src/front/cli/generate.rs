@@ -234,7 +234,7 @@ fn list(generated: &Generated, describe: impl Fn(&Path, &SearchFindings) -> Stri
 /// Reports what went wrong. It is a failure if a class failed or kept its file, or if none got one.
 fn conclude(generated: &Generated) -> ExitCode {
     generated.warnings.iter().for_each(|warning| console::warning(warning));
-    let errors = generated.problems("pass --force to overwrite it");
+    let errors = generated.problems();
     errors.iter().for_each(|error| console::error(error));
     if errors.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

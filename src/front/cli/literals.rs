@@ -5,13 +5,13 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use encoding_rs::Encoding;
 
 use super::console::{self, Bar};
 use crate::base::text::encoding_named;
 use crate::lang::jvm::ClassPath;
-use crate::ops::literals::{self as ops, ExportFormat, Listing, Selection, WouldOverwrite};
+use crate::ops::literals::{self as ops, ExportFormat, Listing, Selection};
 use crate::ops::traces;
 use crate::sources::config::ClassGlob;
 use crate::sources::literals::Policy;
@@ -69,12 +69,7 @@ pub fn run(args: LiteralsArgs) -> Result<ExitCode> {
     let mut listing = list(&args)?;
     match &args.output {
         None => ops::render(&mut listing, args.format, io::stdout().lock())?,
-        Some(path) => {
-            ops::export(&mut listing, args.format, path, args.force).map_err(|error| {
-                let is_refusal = error.is::<WouldOverwrite>();
-                if is_refusal { anyhow!("{error}; pass --force to overwrite it") } else { error }
-            })?;
-        }
+        Some(path) => _ = ops::export(&mut listing, args.format, path, args.force)?,
     }
     summarize(&listing, &args)?;
     Ok(ExitCode::SUCCESS)

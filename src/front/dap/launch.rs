@@ -9,6 +9,7 @@ use serde::Deserialize;
 
 use super::wire::Wire;
 use crate::base::progress::Progress;
+use crate::base::setting::Setting;
 use crate::diagnose::debugger::Debugger;
 use crate::ops::record::{self, Options};
 use crate::ops::select::TestRequest;
@@ -35,6 +36,19 @@ pub struct LaunchArguments {
     javac_args: Vec<String>,
     timeout: Option<NonZeroU64>,
     max_steps: Option<NonZeroU32>,
+}
+
+/// What messages call a setting: its key in the launch configuration.
+pub fn spell(setting: Setting) -> Option<(&'static str, &'static str)> {
+    let key = match setting {
+        Setting::BuildArgs => "`buildArgs`",
+        Setting::Classpath => "`classpath`",
+        Setting::MaxSteps => "`maxSteps`",
+        Setting::Root => "`root`",
+        Setting::Timeout => "`timeout`",
+        _ => return None,
+    };
+    Some(("give", key))
 }
 
 pub struct Launched {

@@ -38,13 +38,13 @@ async fn scan_files(state: Arc<ServerState>) {
         state.editor.refresh_lenses();
         state.stale.diagnostics.notify_one();
         audience = Audience::Nobody;
-        settled(&state.stale.files).await;
+        next_pause(&state.stale.files).await;
     }
 }
 
 async fn refresh_lenses(state: Arc<ServerState>) {
     loop {
-        settled(&state.stale.lenses).await;
+        next_pause(&state.stale.lenses).await;
         state.editor.refresh_lenses();
     }
 }
@@ -67,7 +67,7 @@ async fn publish_diagnostics(state: Arc<ServerState>) {
     }
 }
 
-async fn settled(stale: &Notify) {
+async fn next_pause(stale: &Notify) {
     stale.notified().await;
     while timeout(PAUSE, stale.notified()).await.is_ok() {}
 }

@@ -41,18 +41,3 @@ fn text_position(position: lsp::Position) -> text::Position {
 pub fn plain(message: &str) -> String {
     printable(message).replace("](", "] (")
 }
-
-/// A message of the command line, with the settings that stand for its flags.
-pub fn with_settings(message: &str) -> String {
-    const WORDS: [(&str, &str); 8] = [
-        ("pass --confirm", "turn on jglean.confirmOutside"),
-        ("pass --classpath with", "set jglean.classpath to"),
-        ("pass --classpath", "set jglean.classpath"),
-        ("name the project with --root", "open the project's folder"),
-        ("--timeout", "the setting jglean.timeout"),
-        ("--max-steps", "the setting jglean.maxSteps"),
-        ("--build-arg", "the setting jglean.buildArgs"),
-        ("--budget", "the setting jglean.budget"),
-    ];
-    WORDS.iter().fold(message.into(), |text, (flag, setting)| text.replace(flag, setting))
-}

@@ -2,7 +2,7 @@
 
 use tower_lsp::jsonrpc::{Error, ErrorCode};
 
-use super::convert::{plain, with_settings};
+use super::convert::plain;
 use crate::base::progress::Cancelled;
 
 /// LSP's `RequestFailed`: the request was well formed, and the message says why it failed.
@@ -12,7 +12,7 @@ pub fn failed(error: anyhow::Error) -> Error {
     if error.chain().any(|cause| cause.is::<Cancelled>()) {
         return Error::request_cancelled();
     }
-    let message = plain(&with_settings(&format!("{error:#}")));
+    let message = plain(&format!("{error:#}"));
     Error { code: REQUEST_FAILED, message: message.into(), data: None }
 }
 

@@ -7,7 +7,7 @@ use tower_lsp::lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind, Posi
 use super::drift::Drift;
 use super::state::ServerState;
 use super::{convert, hints};
-use crate::base::display::{abbreviate, printable};
+use crate::base::display::{abbreviate, and_more, printable};
 use crate::diagnose::explain::LineValues;
 use crate::lang::java::is_name_part;
 use crate::ops::literals::{self, Described};
@@ -55,10 +55,7 @@ fn of_origin(entries: &[ExportedValue]) -> Vec<String> {
     let types = entries.chunk_by(|a, b| a.value.kind() == b.value.kind()).map(|entries| {
         let shown = entries.iter().take(VALUES_PER_LINE);
         let values: Vec<_> = shown.map(|entry| abbreviate(&entry.value.to_source())).collect();
-        let more = match entries.len() - values.len() {
-            0 => String::new(),
-            count => format!(" // and {count} more"),
-        };
+        let more = and_more(" // ", entries.len() - values.len());
         format!("{} {}{more}", entries[0].value.kind().name(), values.join(", "))
     });
     std::iter::once(format!("// {} ({name}:{})", origin.title(), place.line)).chain(types).collect()

@@ -28,6 +28,7 @@ use std::time::Duration;
 use anyhow::Context;
 use tower_lsp::LspService;
 
+use crate::base::setting::spell_with;
 use handlers::Handlers;
 use lifetime::Departure;
 
@@ -36,6 +37,7 @@ const CLEAN_UP: Duration = Duration::from_secs(3);
 
 /// Serves one editor over stdio.
 pub fn serve() -> anyhow::Result<ExitCode> {
+    spell_with(settings::spell);
     memory::release_large_blocks();
     let log = tracing_subscriber::fmt().with_writer(std::io::stderr).log_internal_errors(false);
     log.with_max_level(tracing::Level::WARN).with_target(false).init();

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::base::setting::Setting;
 use crate::sources::literals::Policy;
 use crate::sources::project::{BuildOptions, BuildTool};
 
@@ -55,4 +56,21 @@ impl Settings {
     pub fn may_run_tests(&self) -> bool {
         self.trusted != Some(false)
     }
+}
+
+/// What messages call a setting in an editor.
+pub fn spell(setting: Setting) -> Option<(&'static str, &'static str)> {
+    Some(match setting {
+        Setting::Budget => ("set", "jglean.budget"),
+        Setting::BuildArgs => ("set", "jglean.buildArgs"),
+        Setting::Classpath => ("set", "jglean.classpath"),
+        Setting::ConfirmOutside => ("turn on", "jglean.confirmOutside"),
+        Setting::Force => ("remove it, or pass", "`force`"),
+        Setting::Json => ("read", "the command's result"),
+        Setting::MaxSteps => ("set", "jglean.maxSteps"),
+        Setting::Root => ("open", "a workspace folder"),
+        Setting::Test => ("pass", "`test`"),
+        Setting::Timeout => ("set", "jglean.timeout"),
+        Setting::FixedTrace => return None,
+    })
 }

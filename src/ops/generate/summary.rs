@@ -7,7 +7,8 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::subjects::SubjectClass;
-use crate::base::display::counted;
+use crate::base::display::{and_more, counted, first_few};
+use crate::base::overwrite;
 use crate::testgen::generate::{EarlierFailure, Hazard, SearchFindings};
 
 const MAX_LISTED: usize = 8;
@@ -118,15 +119,18 @@ impl Generated {
         })
     }
 
-    /// Why a class got no file, or why none did. `remedy` says how to overwrite one.
-    pub fn problems(&self, remedy: &str) -> Vec<String> {
+    /// Why a class got no file, or why none did.
+    pub fn problems(&self) -> Vec<String> {
         let is_all_empty =
             self.classes.iter().all(|it| matches!(it.outcome, ClassOutcome::Empty { .. }));
         let problem = |class: &ClassResult| match &class.outcome {
             ClassOutcome::Failed { reason } => Some(format!("{}: {reason}", class.class)),
-            ClassOutcome::Kept { path, changed } => {
-                Some(format!("{}; {remedy}{}", why_kept(path, changed), failures(path, changed)))
-            }
+            ClassOutcome::Kept { path, changed } => Some(format!(
+                "{}; {}{}",
+                why_kept(path, changed),
+                overwrite::remedy(),
+                failures(path, changed)
+            )),
             ClassOutcome::Empty { .. } if is_all_empty => {
                 Some(format!("{}: the search found nothing to test", class.class))
             }
@@ -150,11 +154,11 @@ impl Generated {
 
 /// Half a sentence, to be followed by a remedy or a question.
 pub fn why_kept(path: &Path, changed: &[EarlierFailure]) -> String {
-    let path = path.display();
+    let file = path.display();
     match changed.len() {
-        0 => format!("{path} was changed by hand, or not written by jglean"),
-        1 => format!("a test in {path} fails now, so the class's behaviour has changed"),
-        count => format!("{count} tests in {path} fail now, so the class's behaviour has changed"),
+        0 => overwrite::reason(path),
+        1 => format!("a test in {file} fails now, so the class's behaviour has changed"),
+        count => format!("{count} tests in {file} fail now, so the class's behaviour has changed"),
     }
 }
 
@@ -165,13 +169,9 @@ pub fn failures(path: &Path, changed: &[EarlierFailure]) -> String {
         let EarlierFailure { test, line, code, message, .. } = failure;
         format!("\n  {file}:{line}: {test}\n    {code}\n    {message}")
     });
-    let others = changed.len().saturating_sub(MAX_LISTED);
-    told.chain((others > 0).then(|| format!("\n  and {others} more"))).collect()
+    told.collect::<String>() + &and_more("\n  ", changed.len().saturating_sub(MAX_LISTED))
 }
 
 fn listing(title: &str, items: Vec<String>) -> Option<String> {
-    let (listed, others) = items.split_at(items.len().min(MAX_LISTED));
-    let more =
-        if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
-    (!listed.is_empty()).then(|| format!("{title} {}{more}", listed.join(", ")))
+    Some(format!("{title} {}", first_few(&items, MAX_LISTED)?))
 }

@@ -1,13 +1,13 @@
 //! Writes a listing to a file, but never over someone's work.
 
-use std::fs;
 use std::io::{BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::Serialize;
 
 use super::Listing;
+use crate::base::overwrite::ensure_ours;
 use crate::base::text;
 use crate::testgen::randoop;
 
@@ -18,11 +18,6 @@ pub enum ExportFormat {
     /// Each value with its origin and place
     Json,
 }
-
-/// The refusal to replace a file. Each front says how to insist.
-#[derive(Debug, thiserror::Error)]
-#[error("{} was changed by hand, or not written by jglean", .0.display())]
-pub struct WouldOverwrite(pub PathBuf);
 
 #[derive(Debug, Serialize)]
 pub struct Exported {
@@ -47,15 +42,15 @@ pub fn render(listing: &mut Listing, format: ExportFormat, out: impl Write) -> R
     Ok(out.flush()?)
 }
 
-/// Fails with [`WouldOverwrite`] unless forced, or `path` is absent, empty or an untouched export.
+/// Fails with `WouldOverwrite` unless forced, or `path` is absent, empty or an untouched export.
 pub fn export(
     listing: &mut Listing,
     format: ExportFormat,
     path: &Path,
     force: bool,
 ) -> Result<Exported> {
-    if !force && !is_expendable(path)? {
-        return Err(WouldOverwrite(path.to_owned()).into());
+    if !force {
+        ensure_ours(path, is_expendable)?;
     }
     let mut contents = Vec::new();
     render(listing, format, &mut contents)?;
@@ -68,13 +63,9 @@ pub fn export(
     })
 }
 
-fn is_expendable(path: &Path) -> Result<bool> {
-    if !path.is_file() {
-        return Ok(true);
-    }
-    let old = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-    let old = String::from_utf8_lossy(&old);
+fn is_expendable(old: &[u8]) -> bool {
+    let old = String::from_utf8_lossy(old);
     // JSON has no place for a checksum, but nobody edits it on one line.
     let is_our_json = old.starts_with(r#"{"classes":["#) && old.lines().nth(1).is_none();
-    Ok(old.trim().is_empty() || is_our_json || randoop::is_untouched(&old))
+    old.trim().is_empty() || is_our_json || randoop::is_untouched(&old)
 }

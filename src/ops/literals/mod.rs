@@ -13,8 +13,9 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 
-use crate::base::display::counted;
+use crate::base::display::{counted, first_few};
 use crate::base::progress::Progress;
+use crate::base::setting::Setting;
 use crate::lang::jvm::ClassPath;
 use crate::sources::config::ClassGlob;
 use crate::sources::literals::line;
@@ -22,7 +23,7 @@ use crate::sources::literals::{self, FileFacts, Grown, Policy, Project, Record, 
 use crate::sources::workspace::{Configs, Workspace};
 use crate::testgen::randoop;
 
-pub use export::{ExportFormat, Exported, WouldOverwrite, export, render};
+pub use export::{ExportFormat, Exported, export, render};
 pub use in_file::{ClassInFile, Described, classes_in, count, describe};
 pub use traced::traced;
 
@@ -170,8 +171,11 @@ impl Listing {
     pub fn missing_dependencies(&self, classpath: &mut ClassPath) -> Option<String> {
         let missing: BTreeSet<_> =
             self.selected.iter().flat_map(|class| classpath.lacks_for(class)).collect();
-        let message = "add the dependencies to --classpath, or let `jglean randoop` ask the build; Randoop will not find";
-        naming(message, &Vec::from_iter(missing.iter().map(String::as_str)))
+        let message = format!(
+            "add the dependencies to {}, or let `jglean randoop` ask the build; Randoop will not find",
+            Setting::Classpath
+        );
+        naming(&message, &Vec::from_iter(missing.iter().map(String::as_str)))
     }
 }
 
@@ -195,8 +199,5 @@ impl Selection {
 
 /// A message with the first few of some classes, if there are any.
 fn naming(message: &str, classes: &[&str]) -> Option<String> {
-    let (named, others) = classes.split_at(classes.len().min(3));
-    let more =
-        if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
-    (!named.is_empty()).then(|| format!("{message}: {}{more}", named.join(", ")))
+    Some(format!("{message}: {}", first_few(classes, 3)?))
 }

@@ -7,6 +7,7 @@ use anstyle::{AnsiColor, Style};
 use super::marks::{code_of, file_location};
 use crate::base::display::printable;
 use crate::base::place::Place;
+use crate::base::setting::Setting;
 use crate::diagnose::explain::{Answer, StoryLine, Suspect};
 
 /// The others are in the JSON form and in the report.
@@ -59,7 +60,7 @@ pub fn answer_text(answer: &Answer) -> String {
         );
     }
     if let Some(more @ 1..) = answer.inputs.len().checked_sub(MAX_INPUTS) {
-        let _ = writeln!(text, "  {more} more are in --format json");
+        let _ = writeln!(text, "  {more} more are in {}", Setting::Json);
     }
     text
 }

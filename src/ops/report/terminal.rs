@@ -9,6 +9,7 @@ use super::marks::{self, Meaning};
 use super::story;
 use crate::base::display::printable;
 use crate::base::place::TextFile;
+use crate::base::setting::Setting;
 use crate::diagnose::compare::Cause;
 use crate::diagnose::explain::Explanation;
 
@@ -30,7 +31,7 @@ pub fn terminal(explanation: &Explanation) -> String {
     let mut notes = unplaced;
     for (file, marks) in files {
         if marks.len() > MAX_MARKS {
-            notes.push(format!("{} more inputs are in --format json", marks.len() - MAX_MARKS));
+            notes.push(format!("{} more inputs are in {}", marks.len() - MAX_MARKS, Setting::Json));
         }
         let method = explanation.method.as_ref().and_then(|method| method.span.as_ref());
         let method = method.filter(|span| {
@@ -97,7 +98,7 @@ fn other_changes(explanation: &Explanation) -> Option<Group<'_>> {
     let more = changes
         .len()
         .checked_sub(MAX_CHANGES + 1)
-        .map(|it| format!("and {} more in --format json", it + 1));
+        .map(|it| format!("and {} more in {}", it + 1, Setting::Json));
     let lines = lines.chain(more).map(|line| Level::NOTE.no_name().message(safe(&line)));
     Some(Level::NOTE.secondary_title(heading).elements(lines))
 }

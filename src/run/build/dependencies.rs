@@ -9,6 +9,7 @@ use serde::Deserialize;
 
 use super::{Build, gradle};
 use crate::base::progress::Progress;
+use crate::base::setting::Setting;
 use crate::run::process;
 use crate::sources::project::BuildTool;
 
@@ -79,10 +80,9 @@ impl Build {
         }
         run(&mut command, progress)?;
         let read = |file| fs::read(file).map(|it| String::from_utf8_lossy(&it).into_owned());
-        let (classpath, pom) = read(classpath)
-            .ok()
-            .zip(read(pom).ok())
-            .context("Maven gave no class path; pass --classpath")?;
+        let (classpath, pom) = read(classpath).ok().zip(read(pom).ok()).with_context(|| {
+            format!("Maven gave no class path; {}", Setting::Classpath.advice())
+        })?;
         maven_module(folder, &classpath, &pom)
     }
 
@@ -125,7 +125,9 @@ fn maven_module(folder: &Path, classpath: &str, effective_pom: &str) -> Result<C
         let (classes, _) = rest.trim_start().strip_prefix("<outputDirectory>")?.split_once('<')?;
         Some([tests, classes].map(|it| folder.join(&*html_escape::decode_html_entities(it))))
     });
-    let [tests, classes] = folders.context("Maven names no output folder; pass --classpath")?;
+    let [tests, classes] = folders.with_context(|| {
+        format!("Maven names no output folder; {}", Setting::Classpath.advice())
+    })?;
     let dependencies = env::split_paths(classpath.trim()).filter(|it| !it.as_os_str().is_empty());
     Ok(CompiledModule {
         folder: folder.into(),

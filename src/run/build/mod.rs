@@ -15,6 +15,7 @@ use std::process::Command;
 use anyhow::{Context, Result};
 
 use crate::base::progress::Progress;
+use crate::base::setting::Setting;
 use crate::sources::project::{BuildOptions, BuildTool, TestTarget};
 pub use compile::{CompileError, Compiler, JavaFile, PREVIEW, argument_line, javac_flags};
 use turn::BuildTurn;
@@ -85,7 +86,8 @@ impl Build {
         let mut enclosing = self.root.ancestors().take_while(|folder| self.tool.builds(folder));
         let wrapper = enclosing.find_map(|it| which::which(it.join(format!("{name}w"))).ok());
         let program = wrapper.or_else(|| which::which(name).ok()).with_context(|| {
-            format!("neither {name}w nor {name} was found; install {name}, or pass --classpath")
+            let otherwise = Setting::Classpath.advice();
+            format!("neither {name}w nor {name} was found; install {name}, or {otherwise}")
         })?;
         let mut command = Command::new(program);
         command.current_dir(&self.root).args(flags).args(&self.args);

@@ -9,6 +9,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::jvm::Jvm;
 use crate::base::progress::Progress;
+use crate::base::setting::Setting;
 use crate::lang::jvm::{ClassFile, ClassPath, MAX_ANCESTORS};
 use crate::run::jars::cached_jar;
 use crate::sources::project::TestTarget;
@@ -86,7 +87,8 @@ impl Framework {
     ) -> Result<Command> {
         let (needed, artifact) = self.needs;
         let library = classpath.provider(needed).with_context(|| {
-            format!("{} needs {artifact} to run; add its jar to --classpath", targets[0].name)
+            let classpath = Setting::Classpath;
+            format!("{} needs {artifact} to run; add its jar to {classpath}", targets[0].name)
         })?;
         let variant = library.file_name().unwrap_or_default().to_string_lossy();
         let with = |jar| env::join_paths(std::iter::once(jar).chain(classpath.paths()));

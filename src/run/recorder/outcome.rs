@@ -13,6 +13,7 @@ use super::cut::{Owner, Pieces};
 use super::episodes::Episode;
 use super::jvm::Jvm;
 use super::session::Ending;
+use crate::base::setting::Setting;
 use crate::lang::frameworks::testing::first_report_of;
 use crate::run::Jdk;
 use crate::run::build::CompileError;
@@ -51,12 +52,14 @@ impl EndedJvm {
     pub fn new(capture: Capture, root: &Path, ending: Ending, options: &Options) -> Rc<Self> {
         let interruption = match ending {
             Ending::Capped => format!(
-                "the cap of {} steps was reached; raise it with --max-steps",
-                options.max_steps
+                "the cap of {} steps was reached; raise it with {}",
+                options.max_steps,
+                Setting::MaxSteps
             ),
             Ending::TimedOut => format!(
-                "the test timed out after {} s; if it does not hang, raise --timeout",
-                options.timeout.as_secs()
+                "the test timed out after {} s; if it does not hang, raise {}",
+                options.timeout.as_secs(),
+                Setting::Timeout
             ),
             Ending::Exited(status) => {
                 format!("the JVM ended during the test, as by System.exit ({status})")
@@ -273,8 +276,11 @@ pub fn never_ran(test: &TestName, jdk: &Jdk, output: &str) -> anyhow::Error {
     } else if has_build_failed(output) {
         anyhow!("the build failed before {test} ran:\n{quoted}")
     } else {
-        let advice = "its framework or the build does not take it for a test, or leaves it out. \
-                      Name a profile or a property with --build-arg";
+        let advice = format!(
+            "its framework or the build does not take it for a test, or leaves it out. \
+             Name a profile or a property with {}",
+            Setting::BuildArgs
+        );
         anyhow!("{}", format!("{test} did not run: {advice}\n{quoted}").trim_end())
     }
 }

@@ -8,6 +8,7 @@ use super::jvm::Jvm;
 use super::session::Ending;
 use super::{LastTurns, Options, Outcome, Runner};
 use crate::base::progress::Progress;
+use crate::base::setting::Setting;
 use crate::lang::frameworks::limits::{STACK_OVERFLOW, is_about_resources};
 use crate::sources::project::TestTarget;
 use crate::traces::replay::replay;
@@ -83,7 +84,8 @@ impl Retry<'_> {
         }
         let limit = self.runner.options.max_steps;
         outcome.notes.push(format!(
-            "the test takes more than {limit} steps (--max-steps), so its recording is abridged"
+            "the test takes more than {limit} steps ({}), so its recording is abridged",
+            Setting::MaxSteps
         ));
         Ok(Some(outcome))
     }

@@ -15,6 +15,7 @@ use super::session::{Interest, RunResult, Session};
 use super::{ClassOwner, Options};
 use crate::base::panics::contained;
 use crate::base::progress::{Cancelled, Progress};
+use crate::base::setting::Setting;
 use crate::lang::jvm::ClassPath;
 use crate::run::build::maven_extension::{EXTENSION, MAVEN_API};
 use crate::run::build::{Build, Compiler, PREVIEW, Reach, TestJob};
@@ -208,7 +209,12 @@ impl Runner {
                 Some(BuildTool::Maven) => "pom.xml",
                 Some(BuildTool::Gradle) => "Gradle build",
             };
-            format!("{} has no {kind}; name the project with --root, or pass --classpath with the test framework's jars", self.root.display())
+            format!(
+                "{} has no {kind}; name the project with {}, or {} with the test framework's jars",
+                self.root.display(),
+                Setting::Root,
+                Setting::Classpath.advice()
+            )
         })
     }
 

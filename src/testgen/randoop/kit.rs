@@ -5,11 +5,12 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde_json::{Value, json};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::write::{java_command, quoted, record};
+use crate::base::overwrite::ensure_ours;
 use crate::base::text;
 use crate::lang::java::LiteralValue;
 use crate::sources::literals::line::{fits, spell};
@@ -150,14 +151,9 @@ impl RandoopKit {
         let known = self.checksums();
         let usual = LISTS.iter().map(|it| it.1).chain([ARGUMENTS, "classpath"]).map(PathBuf::from);
         for file in usual.chain(known.keys().cloned()).chain(self.files.keys().cloned()) {
-            let path = self.folder.join(&file);
-            let is_ours =
-                fs::read(&path).ok().is_none_or(|bytes| known.get(&file) == Some(&xxh3_64(&bytes)));
-            ensure!(
-                is_ours,
-                "{} was changed by hand, or not written by jglean; pass --force to overwrite it",
-                path.display()
-            );
+            ensure_ours(&self.folder.join(&file), |bytes| {
+                known.get(&file) == Some(&xxh3_64(bytes))
+            })?;
         }
         Ok(())
     }

@@ -10,6 +10,7 @@ use anyhow::{Result, bail, ensure};
 use super::RandoopKit;
 use super::kit::TESTS;
 use crate::base::progress::Progress;
+use crate::base::setting::Setting;
 use crate::lang::jvm::ClassPath;
 use crate::run::process::{POLL, Process};
 use crate::run::{Jdk, temporary_folder};
@@ -43,8 +44,9 @@ impl RandoopRun {
         let is_empty = fs::read_dir(&tests).map_or(true, |mut files| files.next().is_none());
         ensure!(
             is_empty,
-            "{} holds earlier tests; move them, or pass --force to overwrite them",
-            tests.display()
+            "{} holds earlier tests; move them, or {} to overwrite them",
+            tests.display(),
+            Setting::Force.advice()
         );
         Ok(())
     }

@@ -9,6 +9,7 @@ use flate2::write::ZlibEncoder;
 
 use super::failure;
 use crate::base::bytes::{ByteReader, Damage, Parsed, Put};
+use crate::base::setting::{Setting, from_stored, to_stored};
 use crate::sources::project::TestName;
 use crate::traces::trace::{Failure, SourceStamp, Verdict};
 
@@ -50,7 +51,7 @@ impl Recording {
             }
             Verdict::CutShort(reason) => {
                 head.push(2);
-                head.text(reason);
+                head.text(&to_stored(reason));
             }
             Verdict::Skipped(reason) => {
                 head.push(3);
@@ -65,7 +66,7 @@ impl Recording {
             head.extend(source.hash.to_be_bytes());
         }
         head.unsigned(self.notes.len());
-        self.notes.iter().for_each(|note| head.text(note));
+        self.notes.iter().for_each(|note| head.text(&to_stored(note)));
         head.unsigned(self.classes.len());
         self.classes.iter().for_each(|class| head.blob(class));
         head.unsigned(self.events.len());
@@ -102,7 +103,7 @@ impl Recording {
             0 => body.text().map(|_| Verdict::Passed)?,
             1 if version == 1 => Verdict::Failed(Failure::from_printed(&body.text()?)),
             1 => Verdict::Failed(failure::read(body)?),
-            2 => Verdict::CutShort(body.text()?),
+            2 => Verdict::CutShort(from_stored(body.text()?)),
             3 => Verdict::Skipped(body.text()?),
             _ => return Err(body.damage("unknown verdict")),
         };
@@ -111,7 +112,7 @@ impl Recording {
         };
         let (earlier_rows, sources) =
             if version == 1 { (0, Vec::new()) } else { (body.count()?, body.list(stamp)?) };
-        let notes = body.list(ByteReader::text)?;
+        let notes = body.list(|body| body.text().map(from_stored))?;
         let classes = body.list(|body| Ok(body.blob()?.to_vec()))?;
         Ok(Self {
             test,
@@ -134,8 +135,9 @@ fn unpack(packed: &[u8], allowance: u64) -> Result<Vec<u8>> {
     let offset = HEADER as u64 + decoder.total_in();
     match outcome {
         Ok(length) if length as u64 > limit => bail!(
-            "the trace unpacks to more than the limit of {} MiB for a file of its size; record it with a lower --max-steps",
-            limit >> 20
+            "the trace unpacks to more than the limit of {} MiB for a file of its size; record it with a lower {}",
+            limit >> 20,
+            Setting::MaxSteps
         ),
         Ok(_) => Ok(body),
         Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {

@@ -178,7 +178,7 @@ impl<'p> Replay<'p> {
     }
 
     /// Decides which assertions and which exceptions made the test fail.
-    pub(super) fn settle_failure(&mut self, verdict: &Verdict) {
+    pub(super) fn find_failures(&mut self, verdict: &Verdict) {
         if *verdict == Verdict::Passed {
             return;
         }

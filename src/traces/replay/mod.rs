@@ -30,6 +30,7 @@ use rustc_hash::FxHashMap;
 
 use crate::base::bytes::{ByteReader, Damage};
 use crate::base::progress::Progress;
+use crate::base::setting::Setting;
 use crate::sources::project::TestName;
 use crate::traces::recording::Recording;
 use crate::traces::recording::events::{Event, Events, Observed};
@@ -54,7 +55,7 @@ const SLOT_WORK: usize = 4;
 const OBJECT_WORK: usize = 24;
 const USUAL_SLOTS: usize = 16;
 
-const TOO_COSTLY: &str = "the trace takes more memory to replay than its size allows; record it with a lower --max-steps";
+const TOO_COSTLY: &str = "the trace takes more memory to replay than its size allows";
 
 struct Replay<'p> {
     test: &'p TestName,
@@ -99,7 +100,8 @@ pub fn replay(recording: &Recording, progress: &dyn Progress) -> Result<Trace> {
         machine.shadow.journal.max_work = FREE_WORK + WORK_PER_BYTE * offset;
         if machine.shadow.journal.is_full() {
             machine.omit_rest();
-            return Ok(machine.finish(recording, Some(TOO_COSTLY)));
+            let note = format!("{TOO_COSTLY}; record it with a lower {}", Setting::MaxSteps);
+            return Ok(machine.finish(recording, Some(note)));
         }
         let stray = || Damage { offset, cause: "an event of no known thread or method".into() };
         let handled = events.next().and_then(|event| {
@@ -272,12 +274,12 @@ impl<'p> Replay<'p> {
     }
 
     /// The verdict stays the framework's, even if the replay gave up. `gave_up` says why it did.
-    fn finish(mut self, recording: &Recording, gave_up: Option<&str>) -> Trace {
+    fn finish(mut self, recording: &Recording, gave_up: Option<String>) -> Trace {
         let verdict = recording.verdict.clone();
-        self.settle_failure(&verdict);
+        self.find_failures(&verdict);
         let open = self.open_calls();
         let mut notes = recording.notes.clone();
-        notes.extend(gave_up.map(String::from));
+        notes.extend(gave_up);
         notes.extend(self.lost_in.map(|method| format!("part of {method} could not be replayed")));
         if self.shadow.bulk.has_collapsed {
             notes.push("large collections were copied or searched so often that they are followed as a whole, not element by element".into());

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::{SiteId, StepId, Trace, verify};
+use crate::base::display::and_more;
 use crate::sources::project::{SourceFile, SourceTree};
 
 /// Tried before the root is searched, which takes a while in a large project.
@@ -72,8 +73,7 @@ impl Sources {
             }
         }
         if let [first, rest @ ..] = missing.as_slice() {
-            let others =
-                if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+            let others = and_more(" ", rest.len());
             sources.notes.push(format!(
                 "no source of {first}{others} under {}, so values are followed there only roughly; name the project's root",
                 sources.tree.root().display()

@@ -41,7 +41,7 @@ pub async fn generate(call: &CommandCall<'_>, argument: Generate) -> Result<Valu
             None => {}
         }
     }
-    let problems = generated.problems("remove it, or pass `force`");
+    let problems = generated.problems();
     if generated.written().next().is_none() {
         return Err(failed(anyhow!(problems.join("\n"))));
     }

@@ -2,22 +2,21 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, anyhow, bail, ensure};
+use anyhow::{Context, bail, ensure};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp::lsp_types::MessageType;
 
 use super::{CommandCall, FileUri, NoKeys};
+use crate::base::overwrite::{self, WouldOverwrite};
 use crate::base::progress::Progress;
 use crate::base::text;
 use crate::front::lsp::errors;
 use crate::front::lsp::state::ServerState;
 use crate::lang::java;
 use crate::lang::jvm::ClassPath;
-use crate::ops::literals::{
-    self as ops, ExportFormat, Exported, Listing, Selection, WouldOverwrite,
-};
+use crate::ops::literals::{self as ops, ExportFormat, Exported, Listing, Selection};
 use crate::sources::config::ClassGlob;
 use crate::sources::literals::Policy;
 use crate::sources::literals::line;
@@ -78,7 +77,7 @@ pub async fn export(call: &CommandCall<'_>, argument: Export) -> Result<Value> {
     let (exported, summary) = loop {
         match write(call, what.clone(), path.clone(), force).await? {
             Ok(written) => break written,
-            Err(refusal) => ask_to_overwrite(call.state, &refusal).await?,
+            Err(refusal) => ask_to_overwrite(call.state, refusal).await?,
         }
         force = true;
     };
@@ -96,9 +95,10 @@ pub async fn export(call: &CommandCall<'_>, argument: Export) -> Result<Value> {
     Ok(json!(exported))
 }
 
-async fn ask_to_overwrite(state: &ServerState, refusal: &WouldOverwrite) -> Result<()> {
-    let error = errors::failed(anyhow!("{refusal}; remove it, or pass `force`"));
-    match state.editor.confirm(&format!("{refusal}."), "Overwrite").await {
+async fn ask_to_overwrite(state: &ServerState, refusal: WouldOverwrite) -> Result<()> {
+    let question = format!("{}.", overwrite::reason(&refusal.0));
+    let error = errors::failed(refusal.into());
+    match state.editor.confirm(&question, "Overwrite").await {
         Some(true) => Ok(()),
         // Editors do not report a cancellation, and the user knows of this one.
         Some(false) => Err(Error { code: ErrorCode::RequestCancelled, ..error }),

@@ -14,7 +14,7 @@ use tower_lsp::lsp_types::MessageType;
 use super::traces::{add, describe, redraw};
 use super::{CommandCall, FileUri};
 use crate::diagnose::explain::Explanation;
-use crate::front::lsp::convert::{plain, with_settings};
+use crate::front::lsp::convert::plain;
 use crate::front::lsp::errors::failed;
 use crate::front::lsp::state::ServerState;
 use crate::ops::explain::{Confirmation, DEFAULT_BUDGET, ExplainRequest};
@@ -165,7 +165,7 @@ fn show(state: &ServerState, loaded: &Arc<Loaded>, explanation: Explanation) -> 
 
 async fn announce(state: &ServerState, notes: &[String], summary: Option<String>) {
     for note in notes {
-        state.editor.tell(MessageType::WARNING, &format!("jglean: {}", with_settings(note))).await;
+        state.editor.tell(MessageType::WARNING, &format!("jglean: {note}")).await;
     }
     if let Some(summary) = summary {
         state.editor.tell(MessageType::INFO, &summary).await;

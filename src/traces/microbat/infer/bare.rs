@@ -91,6 +91,6 @@ impl Interpreter<'_> {
             Location::Element { .. } => Role::StoredElement,
             _ => Role::Stored(access.name),
         };
-        self.settle(role, Tracked::unknown(node), Some(recorded))
+        self.stored_as(role, Tracked::unknown(node), Some(recorded))
     }
 }

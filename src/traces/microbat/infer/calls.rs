@@ -359,7 +359,7 @@ impl<'t> Interpreter<'t> {
                 .then(|| self.cursor.find_write(is_it));
             // Microbat mixes up the arguments of an inner class's constructor, and records null.
             let recorded = recorded.flatten().filter(|(write, _)| write.value != Value::Null);
-            *slot = self.settle(Role::Stored(local.name), argument, recorded);
+            *slot = self.stored_as(Role::Stored(local.name), argument, recorded);
         }
         frame
     }

@@ -235,7 +235,7 @@ impl<'t> Interpreter<'t> {
     }
 
     /// The node of a value being stored or returned, corrected by what the trace recorded of it.
-    pub fn settle(
+    pub fn stored_as(
         &mut self,
         role: Role,
         mut value: Tracked,

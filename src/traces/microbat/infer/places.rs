@@ -145,7 +145,7 @@ impl Interpreter<'_> {
                 let recorded = self.recorded_field(frame, object.object(), name, true);
                 self.insist_on(frame, recorded)?;
                 let value = self.also(value, [object.node]);
-                let value = self.settle(Role::Stored(name), value, recorded);
+                let value = self.stored_as(Role::Stored(name), value, recorded);
                 if let Some(id) =
                     object.object().or_else(|| Some(self.heap.identify(recorded?.1.owner?, None)))
                 {
@@ -161,7 +161,7 @@ impl Interpreter<'_> {
                     (self.heap[id].is_enum_constant, self.heap[id].text) = (true, Some(field.name));
                 }
                 let recorded = self.recorded_field(frame, None, field.name, true);
-                let value = self.settle(Role::Stored(field.name), value, recorded);
+                let value = self.stored_as(Role::Stored(field.name), value, recorded);
                 self.statics.insert((class, field.name), value);
                 Ok(value)
             }
@@ -196,7 +196,7 @@ impl Interpreter<'_> {
         value.known = value.known.convert(local.primitive);
         let recorded = self.recorded_local(frame, slot);
         self.insist_on(frame, recorded)?;
-        frame.locals[slot] = self.settle(Role::Stored(local.name), value, recorded);
+        frame.locals[slot] = self.stored_as(Role::Stored(local.name), value, recorded);
         Ok(frame.locals[slot])
     }
 
@@ -405,7 +405,7 @@ impl Interpreter<'_> {
             Tracked { known: value.known.convert(element), ..value },
             [array.node, index.node],
         );
-        let value = self.settle(Role::StoredElement, value, recorded);
+        let value = self.stored_as(Role::StoredElement, value, recorded);
         match position {
             Some(position) => _ = self.as_array(id).elements.insert(position, value),
             None => self.blur(id, value.node),

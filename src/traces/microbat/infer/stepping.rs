@@ -196,7 +196,7 @@ impl Interpreter<'_> {
                     .filter(|_| frame.is_traced);
                 *ending = Some(MethodExit::Returned {
                     unit: frame.unit,
-                    value: self.settle(Role::Returned, value, recorded),
+                    value: self.stored_as(Role::Returned, value, recorded),
                 });
                 Ok(usize::MAX)
             }

@@ -17,7 +17,6 @@ use crate::prove::{FailingTest, Laboratory, blame};
 use crate::run::Cache;
 use crate::run::recorder::Outcome;
 use crate::sources::project::TestName;
-use crate::traces::trace::Run;
 
 /// The good run of one test.
 pub struct Good {
@@ -28,12 +27,12 @@ pub struct Good {
 }
 
 impl Good {
-    /// With `trials`, the cause is confirmed by running today's outcome again.
+    /// Ranks the changes, proves one by running today's outcome again if there are `trials`, and tells.
     pub fn explain(
         &self,
         runs: &mut Runs,
         test: Option<&TestName>,
-        mut trials: Option<(&mut Laboratory, &Outcome)>,
+        trials: Option<(&mut Laboratory, &Outcome)>,
         progress: &dyn Progress,
     ) -> Result<Explanation> {
         let GoodRun { recording, footprint } = match &self.all.runs[self.index] {
@@ -59,19 +58,29 @@ impl Good {
         });
         runs.fixed = Some(fixed);
         runs.notes.extend(self.history.as_ref().and_then(doubt));
-        let prove = |runs: [&Run; 2], changes: &Changes, order: &[ChangeId]| {
-            let Some((laboratory, outcome)) = &mut trials else { return Ok(Proof::Untried) };
-            let (jvm, footprints) = (outcome.jvm(), [outcome.footprint(), footprint.clone()]);
-            let test = FailingTest { target: &outcome.target, runs, changes, jvm, footprints };
-            self.remembered(&test, || laboratory.prove(&test, order, progress))
-        };
-        let mut explanation = runs.explain_and_prove(test, prove, progress)?;
-        if let (Some(history), Some(settled), Some(cause)) =
-            (&self.history, &mut runs.settled, &mut explanation.cause)
+
+        let inquiry = runs.rank(test, progress)?;
+        let mut proof = Proof::Untried;
+        if let (Some((laboratory, outcome)), Some(order), Some(fixed)) =
+            (trials, inquiry.to_prove(), &runs.fixed)
         {
-            cause.commit = cause.change.and_then(|id| commit_of(&changes, id, history));
-            settled.commit.clone_from(&cause.commit);
+            let test = FailingTest {
+                target: &outcome.target,
+                runs: [&runs.buggy, fixed],
+                changes: &changes,
+                jvm: outcome.jvm(),
+                footprints: [outcome.footprint(), footprint.clone()],
+            };
+            proof = self.remembered(&test, || laboratory.prove(&test, &order, progress))?;
         }
+        let mut explanation = runs.tell(inquiry, &proof, progress)?;
+
+        let mut commit = None;
+        if let (Some(history), Some(cause)) = (&self.history, &mut explanation.cause) {
+            commit = cause.change.and_then(|id| commit_of(&changes, id, history));
+            cause.commit.clone_from(&commit);
+        }
+        runs.settled = Some(Settled { changes, proof, commit, is_temporary });
         Ok(explanation)
     }
 

@@ -1,15 +1,14 @@
 //! The runs of one test, with what experiments and Git have added to them.
 
-use std::cell::RefCell;
 use std::sync::Arc;
 
 use anyhow::Result;
 
 use crate::base::place::{Span, TextFile};
 use crate::base::progress::Progress;
-use crate::diagnose::changes::{ChangeId, Changes};
+use crate::diagnose::changes::Changes;
 use crate::diagnose::compare::{Baseline, Proof};
-use crate::diagnose::explain::{Detail, Explanation, explain_against};
+use crate::diagnose::explain::{Detail, Explanation, Inquiry};
 use crate::run::Cache;
 use crate::sources::project::TestName;
 use crate::traces::trace::{Run, Verdict};
@@ -41,47 +40,29 @@ impl Runs {
     /// Runs nothing.
     pub fn explain(&self, test: Option<&TestName>, progress: &dyn Progress) -> Result<Explanation> {
         let known = self.settled.as_ref().map(|it| it.proof.clone()).unwrap_or_default();
-        self.explain_by(test, &|_| Ok(known.clone()), progress)
+        self.tell(self.rank(test, progress)?, &known, progress)
     }
 
-    /// Asks `prove` about the changes, and keeps its answer.
-    pub(super) fn explain_and_prove(
-        &mut self,
-        test: Option<&TestName>,
-        prove: impl FnMut([&Run; 2], &Changes, &[ChangeId]) -> Result<Proof>,
-        progress: &dyn Progress,
-    ) -> Result<Explanation> {
-        let (prove, proof) = (RefCell::new(prove), RefCell::default());
-        let ask = |order: &[ChangeId]| {
-            if let (Some(fixed), Some(settled)) = (&self.fixed, &self.settled) {
-                proof.replace(prove.borrow_mut()([&self.buggy, fixed], &settled.changes, order)?);
-            }
-            Ok(proof.borrow().clone())
-        };
-        let explanation = self.explain_by(test, &ask, progress)?;
-        if let Some(settled) = &mut self.settled {
-            settled.proof = proof.take();
-        }
-        Ok(explanation)
-    }
-
-    fn explain_by(
+    pub(super) fn rank(
         &self,
         test: Option<&TestName>,
-        prove: &dyn Fn(&[ChangeId]) -> Result<Proof>,
+        progress: &dyn Progress,
+    ) -> Result<Inquiry<'_>> {
+        let baseline = match (&self.fixed, &self.settled) {
+            (Some(run), Some(settled)) => Some(Baseline { run, changes: settled.changes.clone() }),
+            (Some(run), None) => Some(Baseline::of(&self.buggy, run, progress)?),
+            (None, _) => None,
+        };
+        Inquiry::rank(&self.buggy, baseline, test, progress)
+    }
+
+    pub(super) fn tell(
+        &self,
+        inquiry: Inquiry,
+        proof: &Proof,
         progress: &dyn Progress,
     ) -> Result<Explanation> {
-        let baseline = self.fixed.as_ref().map(|run| match &self.settled {
-            Some(settled) => Ok(Baseline { run, changes: settled.changes.clone(), prove }),
-            None => Baseline::of(&self.buggy, run, progress),
-        });
-        let mut explanation = explain_against(
-            &self.buggy,
-            baseline.transpose()?.as_ref(),
-            test,
-            self.detail,
-            progress,
-        )?;
+        let mut explanation = inquiry.tell(proof, self.detail, progress)?;
         explanation.notes.extend(self.notes.iter().cloned());
         explanation.thrown_at = thrown_at(&self.buggy);
         if let (Some(settled), Some(cause)) = (&self.settled, &mut explanation.cause) {

@@ -219,5 +219,5 @@ fn unchanged(run: &Run, found: &StuckLoop) -> Vec<String> {
     steady.sort_by_key(|read| {
         (read.location == Location::Returned, !writes().any(|it| is_same(&it, read)))
     });
-    steady.iter().take(MAX_VALUES).map(|&it| binding(run, it)).collect()
+    steady.iter().take(MAX_VALUES).map(|&it| binding(run, it).to_string()).collect()
 }

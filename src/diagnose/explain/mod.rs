@@ -28,11 +28,12 @@ use anyhow::Context;
 
 use crate::base::place::Place;
 use crate::base::progress::Progress;
-use crate::diagnose::compare::{Alignment, Baseline, Finding};
+use crate::diagnose::changes::ChangeId;
+use crate::diagnose::compare::{Alignment, Baseline, Finding, Proof, Side, Suspicion};
 use crate::sources::project::TestName;
 use crate::traces::trace::{CallId, Run, Slice, Verdict};
 
-use outputs::Outputs;
+use outputs::{Focus, Outputs};
 
 /// How much of an [`Explanation`] is wanted.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -44,7 +45,7 @@ pub enum Detail {
     Full,
 }
 
-/// `test` names the test method where the trace does not show it.
+/// Ranks and tells, with no proof in between.
 pub fn explain(
     run: &Run,
     fixed: Option<&Run>,
@@ -52,89 +53,117 @@ pub fn explain(
     progress: &dyn Progress,
 ) -> anyhow::Result<Explanation> {
     let baseline = fixed.map(|fixed| Baseline::of(run, fixed, progress)).transpose()?;
-    explain_against(run, baseline.as_ref(), test, Detail::Full, progress)
+    Inquiry::rank(run, baseline, test, progress)?.tell(&Proof::Untried, Detail::Full, progress)
 }
 
-pub fn explain_against(
-    run: &Run,
-    baseline: Option<&Baseline>,
-    test: Option<&TestName>,
-    detail: Detail,
-    progress: &dyn Progress,
-) -> anyhow::Result<Explanation> {
-    let fixed = baseline.map(|it| it.run);
-    let given = test
-        .map(|test| run.call_of(test).with_context(|| format!("{test} did not run in this trace")));
-    let test = run.trace.test.as_ref().or(test).cloned().or_else(|| run.test());
-    let test_call = given.transpose()?.or_else(|| run.call_of(test.as_ref()?));
-    let mut notes = notes_on(run, fixed);
+/// An explanation between its first step, ranking, and its last, telling. Proving is the caller's.
+pub struct Inquiry<'r> {
+    run: &'r Run,
+    test: Option<TestName>,
+    test_call: Option<CallId>,
+    alignment: Option<Alignment<'r>>,
+    focus: Option<Focus>,
+    /// Set if there is a fixed run, and something went otherwise than there.
+    suspicion: Option<Suspicion>,
+}
 
-    let alignment = baseline.map(|it| {
-        progress.stage("Pairing the runs", None);
-        Alignment::new([run, it.run], it.changes.clone(), progress)
-    });
-    let alignment = alignment.transpose()?;
-    let alignment = alignment.as_ref();
-    let outputs = Outputs { run, alignment, test_call };
-    let focus = outputs.focus();
-    let outside = focus.is_none().then(|| failure::in_framework(run, test.as_ref()?)).flatten();
-    if focus.is_none() && outside.is_none() && run.trace.verdict.passed().is_some() {
-        notes.push("no assertion ran and nothing crashed, so the test has no output".into());
+impl<'r> Inquiry<'r> {
+    /// `test` names the test method where the trace does not show it.
+    pub fn rank(
+        run: &'r Run,
+        baseline: Option<Baseline<'r>>,
+        test: Option<&TestName>,
+        progress: &dyn Progress,
+    ) -> anyhow::Result<Self> {
+        let fixed = baseline.as_ref().map(|it| it.run);
+        let given = test.map(|test| {
+            run.call_of(test).with_context(|| format!("{test} did not run in this trace"))
+        });
+        let test = run.trace.test.as_ref().or(test).cloned().or_else(|| run.test());
+        let test_call = given.transpose()?.or_else(|| run.call_of(test.as_ref()?));
+
+        let alignment = baseline.map(|it| {
+            progress.stage("Pairing the runs", None);
+            Alignment::new([run, it.run], it.changes, progress)
+        });
+        let alignment = alignment.transpose()?;
+        let focus = Outputs { run, alignment: alignment.as_ref(), test_call }.focus();
+        let is_wrong = run.trace.verdict.is_bad()
+            || focus.as_ref().is_some_and(|it| differs(run, fixed, &it.output));
+        let output = focus.as_ref().map(|it| (it.step, &it.roots));
+        let suspicion =
+            alignment.as_ref().filter(|_| is_wrong).map(|it| Suspicion::rank(it, output));
+        Ok(Self { run, test, test_call, alignment, focus, suspicion })
     }
-    let is_wrong = |_: &_| {
-        run.trace.verdict.is_bad()
-            || focus.as_ref().is_some_and(|it| differs(run, fixed, &it.output))
-    };
-    let output = focus.as_ref().map(|it| (it.step, &it.roots));
-    let finding = baseline
-        .zip(alignment)
-        .filter(is_wrong)
-        .map(|(it, alignment)| it.find_cause(alignment, output));
-    let Finding { cause, candidates, note } = finding.transpose()?.unwrap_or_default();
-    let cause_step = cause.as_ref().and_then(|it| it.step);
-    notes.extend(note);
-    let mut explanation = Explanation {
-        cause,
-        candidates,
-        test: test.map(|test| test.to_string()),
-        verdict: run.trace.verdict.name(),
-        passed: run.trace.verdict.passed(),
-        failure: reported_failure(run),
-        outputs: outputs.all(),
-        notes,
-        method: test_call.and_then(|call| method_place(run, call)),
-        files: run.sources.all(),
-        ..Explanation::default()
-    };
-    let values = || if detail == Detail::Full { values::by_line(run) } else { Vec::new() };
-    let Some(focus) = focus else {
-        return Ok(Explanation { values: values(), output: outside, ..explanation });
-    };
 
-    progress.proceed()?;
-    progress.stage("Following the output back", None);
-    let runs = std::iter::once(run).chain(fixed);
-    let slices: Vec<Slice> =
-        runs.zip(&focus.roots).map(|(run, roots)| Slice::new(run.flow(), roots)).collect();
-    (explanation.inputs, explanation.values) =
-        rayon::join(|| inputs::find(run, alignment, &slices, focus.output.kind, test_call), values);
-    explanation.notes.extend(inputs::untraced(run, &slices[0]));
-    progress.proceed()?;
-    let builder = folded::SliceFolder {
-        run,
-        alignment,
-        slices: &slices,
-        output: focus.step,
-        cause: cause_step,
-    };
-    let ending = (focus.step, Some(focus.output.message.clone()));
-    let fold = || progress.proceed().map(|()| (detail == Detail::Full).then(|| builder.fold()));
-    let ((story, slice), suspects) = rayon::join(
-        || (story::tell(run, &focus.story_roots(run), ending), fold()),
-        || focus.output.failed.then(|| suspects::rank(run, &focus, progress)).transpose(),
-    );
-    let (suspects, slice) = (suspects?.unwrap_or_default(), slice?.unwrap_or_default());
-    Ok(Explanation { story, suspects, slice, output: Some(focus.output), ..explanation })
+    /// All changes, likeliest first. `None` if trials could show nothing.
+    pub fn to_prove(&self) -> Option<Vec<ChangeId>> {
+        self.suspicion.as_ref()?.to_prove()
+    }
+
+    pub fn tell(
+        self,
+        proof: &Proof,
+        detail: Detail,
+        progress: &dyn Progress,
+    ) -> anyhow::Result<Explanation> {
+        let Self { run, test, test_call, alignment, focus, suspicion } = self;
+        let alignment = alignment.as_ref();
+        let fixed = alignment.map(|it| it.runs[Side::Fixed]);
+        let mut notes = notes_on(run, fixed);
+        let outside = focus.is_none().then(|| failure::in_framework(run, test.as_ref()?)).flatten();
+        if focus.is_none() && outside.is_none() && run.trace.verdict.passed().is_some() {
+            notes.push("no assertion ran and nothing crashed, so the test has no output".into());
+        }
+        let finding = suspicion.zip(alignment).map(|(it, alignment)| it.conclude(alignment, proof));
+        let Finding { cause, candidates, note } = finding.unwrap_or_default();
+        let cause_step = cause.as_ref().and_then(|it| it.step);
+        notes.extend(note);
+        let mut explanation = Explanation {
+            cause,
+            candidates,
+            test: test.map(|test| test.to_string()),
+            verdict: run.trace.verdict.name(),
+            passed: run.trace.verdict.passed(),
+            failure: reported_failure(run),
+            outputs: Outputs { run, alignment, test_call }.all(),
+            notes,
+            method: test_call.and_then(|call| method_place(run, call)),
+            files: run.sources.all(),
+            ..Explanation::default()
+        };
+        let values = || if detail == Detail::Full { values::by_line(run) } else { Vec::new() };
+        let Some(focus) = focus else {
+            return Ok(Explanation { values: values(), output: outside, ..explanation });
+        };
+
+        progress.proceed()?;
+        progress.stage("Following the output back", None);
+        let runs = std::iter::once(run).chain(fixed);
+        let slices: Vec<Slice> =
+            runs.zip(&focus.roots).map(|(run, roots)| Slice::new(run.flow(), roots)).collect();
+        (explanation.inputs, explanation.values) = rayon::join(
+            || inputs::find(run, alignment, &slices, focus.output.kind, test_call),
+            values,
+        );
+        explanation.notes.extend(inputs::untraced(run, &slices[0]));
+        progress.proceed()?;
+        let builder = folded::SliceFolder {
+            run,
+            alignment,
+            slices: &slices,
+            output: focus.step,
+            cause: cause_step,
+        };
+        let ending = (focus.step, Some(focus.output.message.clone()));
+        let fold = || progress.proceed().map(|()| (detail == Detail::Full).then(|| builder.fold()));
+        let ((story, slice), suspects) = rayon::join(
+            || (story::tell(run, &focus.story_roots(run), ending), fold()),
+            || focus.output.failed.then(|| suspects::rank(run, &focus, progress)).transpose(),
+        );
+        let (suspects, slice) = (suspects?.unwrap_or_default(), slice?.unwrap_or_default());
+        Ok(Explanation { story, suspects, slice, output: Some(focus.output), ..explanation })
+    }
 }
 
 fn reported_failure(run: &Run) -> Option<ReportedFailure> {

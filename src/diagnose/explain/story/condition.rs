@@ -5,8 +5,15 @@ use tree_sitter::Node;
 use crate::lang::java::syntax::{children, path_to};
 use crate::traces::trace::{Role, Run, StepId, Value};
 
+pub struct Decision {
+    /// Such as `is true` or `ends the loop`.
+    pub words: String,
+    /// Set for an `if`, whose words are just this value.
+    pub truth: Option<bool>,
+}
+
 /// `None` if the visit is to no condition, or if the trace leaves its outcome open.
-pub fn outcome(run: &Run, visit: &[StepId]) -> Option<String> {
+pub fn outcome(run: &Run, visit: &[StepId]) -> Option<Decision> {
     let (&last, file) = (visit.last()?, run.file_of(visit[0])?);
     let head = file.layout.statement_at(run.trace.site_of(last).line)?;
     let path = path_to(file.document.root(), head.code.start);
@@ -28,7 +35,9 @@ pub fn outcome(run: &Run, visit: &[StepId]) -> Option<String> {
             ("body", ["ends the loop", "goes on"])
         }
         "enhanced_for_statement" => ("body", ["has no more elements", "goes on"]),
-        "switch_expression" => return Some(format!("goes to line {}", next?)),
+        "switch_expression" => {
+            return Some(Decision { words: format!("goes to line {}", next?), truth: None });
+        }
         _ => return None,
     };
     let body = statement.child_by_field_name(body)?;
@@ -41,7 +50,8 @@ pub fn outcome(run: &Run, visit: &[StepId]) -> Option<String> {
     } else {
         by_jumps(statement, &file.document, &branches)?
     };
-    Some(words[usize::from(holds)].into())
+    let truth = (statement.kind() == "if_statement").then_some(holds);
+    Some(Decision { words: words[usize::from(holds)].into(), truth })
 }
 
 /// Of comparisons that only `&&` joins, each falls through if it holds.

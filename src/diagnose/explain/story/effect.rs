@@ -1,5 +1,7 @@
 //! What one visit to a statement did, in a few words: `half = 28 (width = 7, depth = 4)`.
 
+use std::fmt;
+
 use super::condition;
 use crate::diagnose::explain::difference::{cut, shortened};
 use crate::diagnose::explain::wording::{one_line, without_package};
@@ -12,6 +14,19 @@ const MAX_READS: usize = 5;
 const MAX_VALUE_CHARS: usize = 50;
 const MAX_MESSAGE_CHARS: usize = 100;
 
+/// A variable or a call with its value. Displays as `width = 7`.
+#[derive(PartialEq)]
+pub struct Spelled {
+    name: String,
+    value: String,
+}
+
+impl fmt::Display for Spelled {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{} = {}", self.name, self.value)
+    }
+}
+
 /// Where the statement touched many variables, those that `distances` reach are named.
 pub fn describe(run: &Run, step: StepId, distances: &Distances) -> String {
     let (trace, visit) = (&run.trace, run.visit(step));
@@ -23,7 +38,7 @@ pub fn describe(run: &Run, step: StepId, distances: &Distances) -> String {
         let end = if values.is_empty() {
             String::new()
         } else {
-            format!(", and end with {}", values.join(", "))
+            format!(", and end with {}", listed(&values))
         };
         return format!("{turns} turns are left out{end}");
     }
@@ -32,23 +47,25 @@ pub fn describe(run: &Run, step: StepId, distances: &Distances) -> String {
     let chosen = |all: Vec<Access>, limit: usize| {
         let mut all: Vec<(usize, Access)> = all.into_iter().enumerate().collect();
         all.sort_by_key(|(_, it)| it.node.and_then(|node| distances.of(node)).unwrap_or(u16::MAX));
-        let mut shown: Vec<(usize, String)> = Vec::new();
+        let mut shown: Vec<(usize, Spelled)> = Vec::new();
         for (position, access) in all {
-            let text = binding(run, access);
-            if shown.len() < limit && shown.iter().all(|(_, other)| *other != text) {
-                shown.push((position, text));
+            let spelled = binding(run, access);
+            if shown.len() < limit && shown.iter().all(|(_, other)| *other != spelled) {
+                shown.push((position, spelled));
             }
         }
-        shown.sort_unstable();
-        shown.into_iter().map(|(_, text)| text).collect::<Vec<_>>()
+        shown.sort_unstable_by_key(|it| it.0);
+        shown.into_iter().map(|(_, spelled)| spelled).collect::<Vec<_>>()
     };
     let writes = visit.iter().flat_map(|&step| trace.writes(step)).filter(is_shown);
     let reads = || visit.iter().flat_map(|&step| trace.reads(step)).filter(is_shown);
     let stores = writes
         .clone()
         .filter(|it| !matches!(it.location, Location::Parameter { .. } | Location::Returned));
-    let mut effects = Vec::from_iter(condition::outcome(run, visit));
-    effects.extend(chosen(stores.clone().collect(), MAX_EFFECTS));
+    let (decision, stored) =
+        (condition::outcome(run, visit), chosen(stores.clone().collect(), MAX_EFFECTS));
+    let mut effects = Vec::from_iter(decision.as_ref().map(|it| it.words.clone()));
+    effects.extend(stored.iter().map(Spelled::to_string));
     effects.extend(changed(run, visit, reads()));
     let returned = writes.clone().rfind(|it| it.location == Location::Returned);
     effects.extend(
@@ -62,10 +79,9 @@ pub fn describe(run: &Run, step: StepId, distances: &Distances) -> String {
             writes.filter(|it| matches!(it.location, Location::Parameter { call: Some(_), .. }));
         let passed = chosen(passed.collect(), MAX_READS);
         if !passed.is_empty() {
-            return format!("passes {}", passed.join(", "));
+            return format!("passes {}", listed(&passed));
         }
     }
-    let effects = effects.join("; ");
     // An object's number says little, and neither does a call whose result is the effect.
     let is_result = |read: &Access| {
         read.location == Location::Returned
@@ -81,21 +97,19 @@ pub fn describe(run: &Run, step: StepId, distances: &Distances) -> String {
     };
     let telling = reads().filter(is_telling).filter(|it| !is_result(it));
     let mut inputs = chosen(telling.collect(), MAX_READS);
-    inputs.retain(|input| !effects.contains(input.as_str()));
+    inputs.retain(|input| !stored.contains(input));
     // `if (list.isEmpty())` has one value, and that has been told.
-    if let ([only], Some(truth)) = (&inputs[..], effects.strip_prefix("is "))
-        && only.ends_with(&format!(" = {truth}"))
+    if let ([only], [_], Some(truth)) =
+        (&inputs[..], &effects[..], decision.and_then(|it| it.truth))
+        && only.value == truth.to_string()
     {
         inputs.clear();
     }
-    for input in &mut inputs {
-        if let Some((name, old)) = input.split_once(" = ")
-            && stores.clone().any(|it| &trace.symbols[it.name] == name)
-            && effects.contains(&format!("{name} = "))
-        {
-            *input = format!("{name} was {old}");
-        }
-    }
+    let tell = |input: &Spelled| {
+        let is_replaced = stored.iter().any(|it| it.name == input.name);
+        if is_replaced { format!("{} was {}", input.name, input.value) } else { input.to_string() }
+    };
+    let (effects, inputs) = (effects.join("; "), Vec::from_iter(inputs.iter().map(tell)));
     match (effects.is_empty(), inputs.is_empty()) {
         (_, true) => effects,
         (true, false) => format!("with {}", inputs.join(", ")),
@@ -119,10 +133,15 @@ pub fn spell(run: &Run, type_name: Symbol, value: Value) -> String {
     }
 }
 
-pub fn binding(run: &Run, access: Access) -> String {
+pub fn binding(run: &Run, access: Access) -> Spelled {
     let value = spell(run, access.type_name, access.typed_value(&run.trace.symbols));
     let call = if access.location == Location::Returned { "()" } else { "" };
-    format!("{}{call} = {value}", run.trace.symbols[access.name].trim_start_matches("val$"))
+    let name = run.trace.symbols[access.name].trim_start_matches("val$");
+    Spelled { name: format!("{name}{call}"), value }
+}
+
+fn listed(all: &[Spelled]) -> String {
+    Vec::from_iter(all.iter().map(Spelled::to_string)).join(", ")
 }
 
 /// Compilers and Microbat invent variables too.

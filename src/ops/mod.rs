@@ -9,5 +9,7 @@ pub mod record;
 pub mod report;
 mod runs;
 pub mod select;
+pub mod session;
+pub mod settings;
 pub mod store;
 pub mod traces;

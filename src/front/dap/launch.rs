@@ -1,8 +1,6 @@
 //! Records the test or reads the trace that `launch` names.
 
-use std::num::{NonZeroU32, NonZeroU64};
 use std::path::PathBuf;
-use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 use serde::Deserialize;
@@ -11,10 +9,10 @@ use super::wire::Wire;
 use crate::base::progress::Progress;
 use crate::base::setting::Setting;
 use crate::diagnose::debugger::Debugger;
-use crate::ops::record::{self, Options};
+use crate::ops::record;
 use crate::ops::select::TestRequest;
+use crate::ops::settings::Settings;
 use crate::ops::{explain::Runs, traces};
-use crate::sources::project::{BuildOptions, BuildTool, classpath_from};
 use crate::traces::trace::{Run, StepId};
 
 /// Editors add keys of their own, so unknown ones are no mistake.
@@ -26,16 +24,10 @@ pub struct LaunchArguments {
     root: Option<PathBuf>,
     /// The test's source, which tells its module.
     file: Option<PathBuf>,
-    classpath: Option<String>,
     #[serde(default)]
     stop_on_entry: bool,
-    build: Option<BuildTool>,
-    #[serde(default)]
-    build_args: Vec<String>,
-    #[serde(default)]
-    javac_args: Vec<String>,
-    timeout: Option<NonZeroU64>,
-    max_steps: Option<NonZeroU32>,
+    #[serde(flatten)]
+    settings: Settings,
 }
 
 /// What messages call a setting: its key in the launch configuration.
@@ -97,18 +89,7 @@ impl LaunchArguments {
             (None, Some(test)) => test.parse().map_err(|mistake: String| anyhow!(mistake))?,
             (None, None) => bail!("give `test`, such as demo.CartTest#adds, or `trace`, a file"),
         };
-        let defaults = Options::default();
-        let options = Options {
-            classpath: classpath_from(&root, self.classpath)?,
-            build: BuildOptions {
-                tool: self.build,
-                build_args: self.build_args,
-                javac_args: self.javac_args,
-            },
-            timeout: self.timeout.map_or(defaults.timeout, |it| Duration::from_secs(it.get())),
-            max_steps: self.max_steps.map_or(defaults.max_steps, |it| it.get().into()),
-            ..defaults
-        };
+        let options = self.settings.run_options(&root)?;
         let request = TestRequest {
             near: self.file.map(|it| root.join(it)),
             root,

@@ -35,7 +35,7 @@ pub fn lenses(state: &ServerState, file: &OpenFile, uri: &Url) -> Vec<CodeLens> 
         command: Some(command),
         data: None,
     };
-    let (traced, policy) = (state.traces.received(), state.settings().policy);
+    let (traced, policy) = (state.traces.received(), state.session.settings().policy);
     let counts = literals::count(&state.workspace, file, traced, policy);
     let classes = literals::classes_in(file).into_iter().filter_map(|class| {
         let title = match counts.as_ref().map(|counts| counts.get(&class.name)) {
@@ -135,7 +135,7 @@ fn generation(
 
 fn testable_classes(state: &ServerState, file: &OpenFile) -> Vec<ClassInFile> {
     let mut classes = literals::classes_in(file);
-    classes.retain(|class| !class.is_test && state.settings().may_run_tests());
+    classes.retain(|class| !class.is_test && state.session.is_trusted());
     classes
 }
 
@@ -149,7 +149,8 @@ fn curation(state: &ServerState, file: &OpenFile, uri: &Url, offset: usize) -> O
         return None;
     }
     let literal =
-        literals::describe(&state.workspace, file, offset, state.settings().policy).ok()??;
+        literals::describe(&state.workspace, file, offset, state.session.settings().policy)
+            .ok()??;
     let value = abbreviate(&literal.value.to_source());
     let (title, name) = match literal.is_dropped {
         true => (format!("Restore {value} to the export"), commands::RESTORE),
@@ -207,7 +208,7 @@ fn fixes(file: &OpenFile, params: &CodeActionParams) -> Vec<CodeAction> {
 }
 
 fn runnable_tests(state: &ServerState, file: &OpenFile) -> Vec<TestMethod> {
-    let document = file.document().filter(|_| state.settings().may_run_tests());
+    let document = file.document().filter(|_| state.session.is_trusted());
     document.map(|document| test_methods(document, file.path())).unwrap_or_default()
 }
 

@@ -26,7 +26,7 @@ enum Block {
 pub fn at(state: &ServerState, file: &OpenFile, position: Position) -> Option<Hover> {
     let offset = convert::offset(file.text(), position);
     let (bytes, blocks) =
-        match literals::describe(&state.workspace, file, offset, state.settings().policy) {
+        match literals::describe(&state.workspace, file, offset, state.session.settings().policy) {
             Ok(Some(literal)) => (literal.range.clone(), of_literal(&literal)),
             Ok(None) => of_variable(state, file, offset)?,
             Err(mistake) => (offset..offset, vec![Block::Code(format!("{mistake:#}"))]),

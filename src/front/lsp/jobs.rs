@@ -3,10 +3,9 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::time::Duration;
 
 use dashmap::DashMap;
-use tokio::sync::{Mutex, MutexGuard, watch};
+use tokio::sync::watch;
 use tower_lsp::Client;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::request::WorkDoneProgressCreate;
@@ -83,23 +82,6 @@ impl Jobs {
         self.cancellable.insert(token.clone(), cancelled.clone());
         let (client, cancellable) = (self.client.clone(), self.cancellable.clone());
         Some(Reporter { client, cancellable, token, is_new })
-    }
-}
-
-/// Lets one build run at a time, as two would write to the same folders.
-#[derive(Default)]
-pub struct Turns(Mutex<()>);
-
-impl Turns {
-    pub fn wait(&self, progress: &dyn Progress) -> anyhow::Result<MutexGuard<'_, ()>> {
-        loop {
-            match self.0.try_lock() {
-                Ok(turn) => return Ok(turn),
-                Err(_) => progress.stage("Waiting for another run", None),
-            }
-            progress.proceed()?;
-            std::thread::sleep(Duration::from_millis(100));
-        }
     }
 }
 
@@ -190,22 +172,5 @@ impl Reporter {
         let (token, value) = (self.token.clone(), ProgressParamsValue::WorkDone(progress));
         let params = ProgressParams { token, value };
         self.client.send_notification::<notification::Progress>(params).await;
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::base::panics::contained;
-    use crate::base::progress::Unwatched;
-
-    #[test]
-    fn a_run_that_panics_gives_up_its_turn() {
-        let turns = Turns::default();
-        let outcome = contained::<()>(|| {
-            let _turn = turns.wait(&Unwatched)?;
-            panic!("in a run");
-        });
-        assert!(outcome.is_err() && turns.0.try_lock().is_ok());
     }
 }

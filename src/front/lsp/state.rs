@@ -12,18 +12,18 @@ use tower_lsp::lsp_types::{MessageType, Url};
 use super::build_errors::{self, BuildError};
 use super::convert;
 use super::editor::Editor;
-use super::jobs::{Jobs, Turns};
+use super::jobs::Jobs;
 use super::lifetime::Departure;
-use super::settings::Settings;
 use crate::base::progress::Progress;
 use crate::base::text::encoding_named;
+use crate::ops::session::UserSession;
 use crate::ops::store::TraceStore;
 use crate::sources::workspace::{OpenFile, Workspace};
 
 pub struct ServerState {
     pub editor: Editor,
     pub jobs: Jobs,
-    builds: Turns,
+    pub session: UserSession,
     pub workspace: Workspace,
     pub open_paths: DashSet<PathBuf>,
     pub traces: TraceStore,
@@ -34,7 +34,6 @@ pub struct ServerState {
     pub has_scanned: watch::Sender<bool>,
     /// Lenses are counted one request at a time, so that those cancelled by typing never start.
     pub counting: Arc<Mutex<()>>,
-    settings: watch::Sender<Settings>,
 }
 
 /// Each of these wakes the background task that brings it up to date.
@@ -50,7 +49,7 @@ impl ServerState {
         Self {
             editor: Editor::new(client.clone()),
             jobs: Jobs::new(client, departure),
-            builds: Turns::default(),
+            session: UserSession::default(),
             workspace: Workspace::new(None),
             open_paths: DashSet::new(),
             traces: TraceStore::default(),
@@ -58,20 +57,13 @@ impl ServerState {
             stale: Stale::default(),
             has_scanned: watch::Sender::default(),
             counting: Arc::default(),
-            settings: watch::Sender::default(),
         }
     }
 
-    pub fn settings(&self) -> Settings {
-        self.settings.borrow().clone()
-    }
-
     pub async fn configure(&self, section: &Value) {
-        let mut outcome = Ok(());
-        self.settings.send_modify(|settings| outcome = settings.update(section));
-        let name = self.settings().encoding.filter(|name| !name.is_empty());
-        let encoding =
-            outcome.map_err(Into::into).and(name.as_deref().map(encoding_named).transpose());
+        let outcome = self.session.configure(section);
+        let name = self.session.settings().encoding.filter(|name| !name.is_empty());
+        let encoding = outcome.and(name.as_deref().map(encoding_named).transpose());
         if encoding.as_ref().is_ok_and(|&encoding| self.workspace.set_encoding(encoding)) {
             self.stale.files.notify_one();
         }
@@ -88,19 +80,20 @@ impl ServerState {
         progress: &dyn Progress,
         work: impl FnOnce() -> anyhow::Result<T>,
     ) -> anyhow::Result<T> {
-        let _turn = self.builds.wait(progress)?;
-        let outcome = work();
-        let errors = outcome
-            .as_ref()
-            .err()
-            .map(|error| build_errors::find(&format!("{error:#}"), root))
-            .unwrap_or_default();
-        let summary = build_errors::summary(&errors);
-        self.build_errors.send_replace(errors);
-        self.stale.diagnostics.notify_one();
-        outcome.map_err(|error| {
-            tracing::warn!("{error:#}");
-            summary.map_or(error, anyhow::Error::msg)
+        self.session.run_code(progress, || {
+            let outcome = work();
+            let errors = outcome
+                .as_ref()
+                .err()
+                .map(|error| build_errors::find(&format!("{error:#}"), root))
+                .unwrap_or_default();
+            let summary = build_errors::summary(&errors);
+            self.build_errors.send_replace(errors);
+            self.stale.diagnostics.notify_one();
+            outcome.map_err(|error| {
+                tracing::warn!("{error:#}");
+                summary.map_or(error, anyhow::Error::msg)
+            })
         })
     }
 

@@ -26,9 +26,6 @@ pub struct Generate {
 }
 
 pub async fn generate(call: &CommandCall<'_>, argument: Generate) -> Result<Value> {
-    if !call.state.settings().may_run_tests() {
-        return Err(failed(anyhow!("this folder is not trusted, so its code is not run")));
-    }
     let editor = &call.state.editor;
     let mut generated = run(call, argument.clone()).await?;
     if let [class] = &generated.classes[..]
@@ -66,7 +63,7 @@ pub async fn generate(call: &CommandCall<'_>, argument: Generate) -> Result<Valu
 async fn run(call: &CommandCall<'_>, argument: Generate) -> Result<Generated> {
     let Generate { uri, classes, output, force, classpath, seed } = argument;
     call.run("Generating tests", move |state, progress| {
-        let (settings, path) = (state.settings(), uri.map(|uri| uri.0));
+        let (settings, path) = (state.session.settings(), uri.map(|uri| uri.0));
         let classes = classes
             .iter()
             .flatten()

@@ -108,7 +108,8 @@ async fn ask_to_overwrite(state: &ServerState, refusal: WouldOverwrite) -> Resul
 
 /// Where an export about `file` goes.
 pub fn output_path(state: &ServerState, file: Option<&Path>, asked: Option<PathBuf>) -> PathBuf {
-    let chosen = asked.or(state.settings().output).filter(|path| !path.as_os_str().is_empty());
+    let chosen =
+        asked.or(state.session.settings().output).filter(|path| !path.as_os_str().is_empty());
     state.folder_for(file).join(chosen.unwrap_or(ops::DEFAULT_OUTPUT.into()))
 }
 
@@ -151,7 +152,7 @@ fn listing(state: &ServerState, what: List, progress: &dyn Progress) -> anyhow::
     let selection = Selection {
         path: what.uri.map(|uri| uri.0),
         classes: globs.collect::<anyhow::Result<_>>()?,
-        policy: what.policy.or(state.settings().policy),
+        policy: what.policy.or(state.session.settings().policy),
         traced: state.traces.received(),
         classpath: classpath.as_deref().map(ClassPath::open).transpose()?,
     };

@@ -3,7 +3,6 @@
 use std::num::{NonZeroU32, NonZeroU64};
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::anyhow;
 use serde::Deserialize;
@@ -17,12 +16,12 @@ use crate::diagnose::explain::Explanation;
 use crate::front::lsp::convert::plain;
 use crate::front::lsp::errors::failed;
 use crate::front::lsp::state::ServerState;
-use crate::ops::explain::{Confirmation, DEFAULT_BUDGET, ExplainRequest};
-use crate::ops::record::Options;
+use crate::ops::explain::ExplainRequest;
 use crate::ops::report::Failures;
 use crate::ops::select::TestRequest;
+use crate::ops::settings::Settings;
 use crate::ops::store::{Analysis, Loaded};
-use crate::sources::project::{BuildOptions, BuildTool, classpath_from};
+use crate::sources::project::BuildTool;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
@@ -108,46 +107,30 @@ async fn run(
 }
 
 fn request(state: &ServerState, argument: RecordOptions) -> Result<ExplainRequest> {
-    let settings = state.settings();
-    if !settings.may_run_tests() {
-        return Err(failed(anyhow!("this folder is not trusted, so its tests are not run")));
-    }
     let names = argument.test.iter().chain(&argument.tests);
     let tests = names
         .map(|name| name.parse().map_err(|mistake: String| Error::invalid_params(plain(&mistake))));
     let tests = tests.collect::<Result<_>>()?;
     let near = argument.uri.map(|uri| uri.0);
     let root = state.folder_for(near.as_deref());
-    let build = BuildOptions {
-        tool: argument.build,
+    let own = Settings {
+        classpath: argument.classpath,
+        timeout: argument.timeout,
+        max_steps: argument.max_steps,
+        confirm: argument.confirm,
+        confirm_outside: argument.confirm_outside,
+        budget: argument.budget,
+        build: argument.build,
         build_args: argument.build_args,
         javac_args: argument.javac_args,
+        ..Settings::default()
     };
-    let defaults = Options::default();
-    let options = Options {
-        build: build.or(&settings.build_options()),
-        classpath: classpath_from(&root, argument.classpath.or(settings.classpath))
-            .map_err(failed)?,
-        timeout: argument
-            .timeout
-            .or(settings.timeout)
-            .map_or(defaults.timeout, |it| Duration::from_secs(it.get())),
-        max_steps: argument
-            .max_steps
-            .or(settings.max_steps)
-            .map_or(defaults.max_steps, |it| it.get().into()),
-        ..defaults
-    };
-    let budget = argument.budget.or(settings.budget);
-    let confirmation = Confirmation {
-        budget: budget.map_or(DEFAULT_BUDGET, |it| Duration::from_secs(it.get().into())),
-        reaches_outside: argument.confirm_outside.or(settings.confirm_outside) == Some(true),
-    };
+    let settings = own.or(state.session.settings());
+    let options = settings.run_options(&root).map_err(failed)?;
     Ok(ExplainRequest {
         against: argument.against,
         bisect: argument.bisect,
-        confirmation: (argument.confirm.or(settings.confirm) != Some(false))
-            .then_some(confirmation),
+        confirmation: settings.confirmation(),
         fixed_root: argument.fixed_root.map(|it| root.join(it)),
         tests: TestRequest { root, near, tests, options },
         ..ExplainRequest::default()

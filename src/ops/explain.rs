@@ -52,9 +52,11 @@ pub struct Overview {
     /// Whether the request could have meant any number of tests.
     pub is_list: bool,
     pub notes: Vec<String>,
+    /// Whether a cancellation came after some tests were explained. The last note then says so.
+    pub is_cancelled: bool,
 }
 
-type Take<'a> = &'a mut dyn FnMut(Runs, Explanation);
+type Take<'a> = &'a mut dyn FnMut(Runs, Explanation) -> Result<()>;
 
 impl ExplainRequest {
     /// Whether any of the project's code will run.
@@ -64,7 +66,8 @@ impl ExplainRequest {
                 && (self.against.is_some() || self.bisect || self.fixed_root.is_some())
     }
 
-    /// Hands each test to `take` in turn, so that only one trace need be in memory.
+    /// Hands each test to `take` as soon as it is explained. So only one trace need be in memory,
+    /// and a cancellation keeps what is done. An error of `take` ends the work.
     pub fn explain_each(&self, progress: &dyn Progress, take: Take<'_>) -> Result<Overview> {
         let history = match &self.against {
             Some(name) => Some(GoodHistory::Given(Revision::find(&self.tests.root, name)?)),
@@ -102,7 +105,7 @@ impl ExplainRequest {
         let goods = self.good_runs(&selection, history, &tests, progress)?;
         let mut laboratory = None;
         let names = tests.iter().map(|(target, _)| &target.name);
-        let notes = each_by_itself(names, |index| {
+        let explain = |index: usize| {
             let chosen = &chosen[index];
             let buggy = record::load(&chosen.outcome.recording()?, &selection.root, progress)?;
             let runs = Runs { notes: Vec::from_iter(chosen.note.clone()), ..Runs::of(buggy, None) };
@@ -110,14 +113,13 @@ impl ExplainRequest {
             let fresh = || self.confirmation.map(|it| Laboratory::new(&runner, it));
             let mut in_use = laboratory.take().or_else(fresh);
             let trials = in_use.as_mut().map(|it| (it, &chosen.outcome));
-            let (runs, explanation) =
-                self.finish(runs, None, goods.get(index), trials, progress)?;
+            let explained = self.finish(runs, None, goods.get(index), trials, progress)?;
             laboratory = in_use;
-            take(runs, explanation);
-            Ok(())
-        })?;
-        selection.notes.extend(notes);
-        Ok(Overview { is_list: selection.is_list, notes: selection.notes })
+            Ok(explained)
+        };
+        let overview = each_by_itself(names, explain, |(runs, told)| take(runs, told), progress)?;
+        selection.notes.extend(overview.notes);
+        Ok(Overview { is_list: selection.is_list, notes: selection.notes, ..overview })
     }
 
     fn explain_file(
@@ -154,8 +156,7 @@ impl ExplainRequest {
         }
         let (runs, explanation) =
             self.finish(runs, test.as_ref(), goods.first(), None, progress)?;
-        take(runs, explanation);
-        Ok(())
+        take(runs, explanation)
     }
 
     /// The name that the user gave to the test of a trace, unless the trace has a better one.
@@ -264,25 +265,38 @@ impl ExplainRequest {
 }
 
 /// An error or a panic costs only its own test, which gets a note. It is an error if all are lost.
-fn each_by_itself<'a>(
+fn each_by_itself<'a, T>(
     tests: impl ExactSizeIterator<Item = &'a TestName>,
-    mut explain: impl FnMut(usize) -> Result<()>,
-) -> Result<Vec<String>> {
-    let (count, mut notes) = (tests.len(), Vec::new());
+    mut explain: impl FnMut(usize) -> Result<T>,
+    mut take: impl FnMut(T) -> Result<()>,
+    progress: &dyn Progress,
+) -> Result<Overview> {
+    let (count, mut done, mut notes) = (tests.len(), 0, Vec::new());
     for (index, test) in tests.enumerate() {
-        match contained(|| explain(index)) {
-            Ok(()) => {}
-            Err(error) if count == 1 || error.is::<Cancelled>() => return Err(error),
+        let outcome = contained(|| explain(index));
+        // Ctrl-C also kills the JVM of a trial, so an outcome that ends after it is not believed.
+        if progress.is_cancelled() {
+            ensure!(done > 0, Cancelled);
+            notes.push(format!("cancelled after {done} of {count} tests were explained"));
+            return Ok(Overview { notes, is_cancelled: true, ..Overview::default() });
+        }
+        match outcome {
+            Ok(explained) => {
+                take(explained)?;
+                done += 1;
+            }
+            Err(error) if count == 1 => return Err(error),
             Err(error) => notes.push(format!("{test} could not be explained: {error:#}")),
         }
     }
-    ensure!(count == 0 || notes.len() < count, notes.join("\n"));
-    Ok(notes)
+    ensure!(count == 0 || done > 0, notes.join("\n"));
+    Ok(Overview { notes, ..Overview::default() })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base::progress::Unwatched;
 
     #[test]
     fn a_mishap_costs_only_its_own_test() {
@@ -296,10 +310,8 @@ mod tests {
             "A#panics could not be explained: jglean hit a bug: index 0",
             "A#errs could not be explained: too large",
         ];
-        assert_eq!(each_by_itself(tests.iter(), explain).unwrap(), notes);
-        let all_lost = each_by_itself(tests[..2].iter(), explain).unwrap_err();
+        assert_eq!(each_by_itself(tests.iter(), explain, Ok, &Unwatched).unwrap().notes, notes);
+        let all_lost = each_by_itself(tests[..2].iter(), explain, Ok, &Unwatched).err().unwrap();
         assert_eq!(all_lost.to_string(), notes.join("\n"));
-        let cancelled = each_by_itself(tests.iter(), |_| Err(Cancelled.into())).unwrap_err();
-        assert!(cancelled.is::<Cancelled>());
     }
 }

@@ -196,7 +196,7 @@ fn the_failures_of_the_last_build_are_explained_and_its_reports_kept() {
     let before = reports();
     let text = run(&mut project.jglean(&["explain", "--against", "HEAD"])).succeeded().stdout;
     for words in [
-        "1 more with the same cause, at Shop:3",
+        "more with the same cause, at Shop:3",
         "passes when run without the rest",
         "2 failed, 1 passed",
     ] {

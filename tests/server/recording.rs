@@ -172,3 +172,24 @@ fn cancelling_or_leaving_stops_the_test() {
         assert!((0..120).any(|_| !is_growing(&beats)), "the test outlived {method}");
     }
 }
+
+#[test]
+#[ignore = "needs a JDK, and JUnit 4 in JUNIT_CLASSPATH"]
+fn a_cancelled_command_keeps_and_shows_the_tests_that_were_done() {
+    let root = scratch_copy(&fixture("cases/waiting-trial"));
+    let mut editor = editor_with_junit(&root.path().join("buggy"));
+    let argument = json!({"test": "ShopTest", "fixedRoot": "../fixed"});
+    let id = editor.begin_command("jglean.explainFailures", argument);
+    editor.wait_for(|message| {
+        message["method"] == "textDocument/publishDiagnostics"
+            && message.to_string().contains("expected 2 but was 10")
+    });
+    editor.notify("$/cancelRequest", json!({"id": id}));
+    assert_eq!(editor.answer(id)["error"]["code"], -32800);
+    assert_has(verdict(&mut editor), "cancelled after 2 of 3 tests");
+    let traces = editor.command("jglean.listTraces", json!({}));
+    let kept = traces.as_array().unwrap().iter();
+    let kept: Value =
+        kept.map(|it| json!([it["test"], it["explanation"]["cause"]["confirmed"]])).collect();
+    assert_eq!(kept, json!([["ShopTest#a", true], ["ShopTest#b", true]]));
+}

@@ -62,6 +62,11 @@ impl Bar {
     pub fn logging() -> Self {
         Self { logged: Some(Mutex::default()), ..Self::new() }
     }
+
+    /// Writes to stdout, with the bar out of the way.
+    pub fn print(&self, text: &str) -> std::io::Result<()> {
+        self.bar.suspend(|| anstream::stdout().write_all(text.as_bytes()))
+    }
 }
 
 impl Progress for Bar {

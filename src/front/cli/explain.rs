@@ -6,9 +6,11 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anstream::adapter::strip_str;
+use anyhow::ensure;
 
 use super::console::{self, Bar};
 use super::record::{Interruptible, RunArgs};
+use crate::base::progress::Cancelled;
 use crate::base::text;
 use crate::diagnose::explain::Detail;
 use crate::ops::explain::{Confirmation, DEFAULT_BUDGET, ExplainRequest};
@@ -108,17 +110,24 @@ pub fn run(args: ExplainArgs) -> anyhow::Result<ExitCode> {
     };
     let progress = Interruptible::new(if request.records() { Bar::logging() } else { Bar::new() });
     let mut tests = Vec::new();
-    let overview =
-        request.explain_each(&progress, &mut |_, explanation| tests.push(explanation))?;
+    let is_streamed = args.format == ReportFormat::Text && args.output.is_none();
+    let overview = request.explain_each(&progress, &mut |_, explanation| {
+        if is_streamed {
+            progress.0.print(&report::terminal_entry(&tests, &explanation))?;
+        }
+        tests.push(explanation);
+        Ok(())
+    })?;
     drop(progress);
     let all = Failures::new(tests, overview.notes);
     let report = match (args.format, all.tests.first().filter(|_| !overview.is_list)) {
+        _ if is_streamed => report::terminal_end(&all),
         (ReportFormat::Text, _) => report::terminal_list(&all),
         (ReportFormat::Json, Some(only)) => serde_json::to_string_pretty(only)? + "\n",
         (ReportFormat::Json, None) => serde_json::to_string_pretty(&all)? + "\n",
         (ReportFormat::Html, _) => report::html_list(&all),
     };
-    if args.format != ReportFormat::Text || args.output.is_some() {
+    if !is_streamed {
         for test in &all.tests {
             let name = test.test.as_ref().filter(|_| overview.is_list);
             let prefix = name.map(|name| format!("{name}: ")).unwrap_or_default();
@@ -134,5 +143,6 @@ pub fn run(args: ExplainArgs) -> anyhow::Result<ExitCode> {
         (None, ReportFormat::Text) => anstream::stdout().write_all(report.as_bytes())?,
         (None, _) => std::io::stdout().write_all(report.as_bytes())?,
     }
+    ensure!(!overview.is_cancelled, Cancelled);
     Ok(ExitCode::SUCCESS)
 }

@@ -119,7 +119,7 @@ pub fn run(args: RecordArgs) -> anyhow::Result<ExitCode> {
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 /// Turns Ctrl-C into a cancellation, so that processes and temporary files get cleaned up.
-pub struct Interruptible(Bar);
+pub struct Interruptible(pub Bar);
 
 impl Interruptible {
     pub fn new(bar: Bar) -> Self {

@@ -7,6 +7,8 @@ use super::{marks, terminal};
 use crate::base::display::printable;
 use crate::diagnose::explain::Explanation;
 
+const BOLD: Style = Style::new().bold();
+
 #[derive(Serialize)]
 pub struct Failures {
     /// Those of one group stand in a row.
@@ -21,11 +23,7 @@ impl Failures {
     pub fn new(tests: Vec<Explanation>, notes: Vec<String>) -> Self {
         let mut groups: Vec<Vec<Explanation>> = Vec::new();
         for test in tests {
-            // Two changes can stand at one place.
-            let key_of =
-                |it: &Explanation| Some((shared_fault(it)?, it.cause.as_ref().map(|it| it.change)));
-            let key = key_of(&test);
-            match groups.iter_mut().find(|group| key.is_some() && key_of(&group[0]) == key) {
+            match groups.iter_mut().find(|group| share_a_fault(&group[0], &test)) {
                 Some(group) => group.push(test),
                 None => groups.push(vec![test]),
             }
@@ -54,6 +52,12 @@ impl Failures {
     }
 }
 
+fn share_a_fault(a: &Explanation, b: &Explanation) -> bool {
+    // Two changes can stand at one place.
+    let key = |it: &Explanation| Some((shared_fault(it)?, it.cause.as_ref().map(|it| it.change)));
+    key(a).is_some_and(|it| Some(it) == key(b))
+}
+
 /// Words that are equal for two tests that fail for one reason.
 pub fn shared_fault(test: &Explanation) -> Option<String> {
     match &test.cause {
@@ -79,18 +83,34 @@ pub fn in_brief(test: &Explanation) -> String {
     }
 }
 
+/// The text of a test that follows those of `earlier`. It is brief if one of them has its fault.
 /// With colours, which the caller strips where they are not wanted.
-pub fn terminal_list(all: &Failures) -> String {
-    let bold = Style::new().bold();
-    let groups = all.groups().map(|(first, others)| {
-        let fault = shared_fault(first).filter(|_| !others.is_empty());
-        let heading = fault
-            .map(|it| format!("{bold}{} more with {}:{bold:#}\n", others.len(), printable(&it)));
-        let others = others.iter().map(|it| format!("  {}\n", printable(&in_brief(it))));
-        std::iter::once(terminal(first)).chain(heading).chain(others).collect::<String>()
-    });
-    let notes = all.notes.iter().map(|note| format!("{bold}note{bold:#}: {}\n", printable(note)));
+pub fn terminal_entry(earlier: &[Explanation], test: &Explanation) -> String {
+    let alike = earlier.iter().filter(|it| share_a_fault(it, test)).count();
+    if alike == 0 {
+        return format!("{}{}", if earlier.is_empty() { "" } else { "\n" }, terminal(test));
+    }
+    let line = format!("  {}\n", printable(&in_brief(test)));
+    let follows_alike = earlier.last().is_some_and(|it| share_a_fault(it, test));
+    if follows_alike && alike > 1 {
+        return line;
+    }
+    let (gap, fault) =
+        (if follows_alike { "" } else { "\n" }, shared_fault(test).unwrap_or_default());
+    format!("{gap}{BOLD}more with {}:{BOLD:#}\n{line}", printable(&fault))
+}
+
+/// What follows the last entry: the notes and the tally.
+pub fn terminal_end(all: &Failures) -> String {
+    let notes = all.notes.iter().map(|note| format!("{BOLD}note{BOLD:#}: {}\n", printable(note)));
     let tally = (all.tests.len() > 1)
-        .then(|| format!("{bold}{}{bold:#}\n", Failures::tally_of(all.tests.iter())));
-    groups.chain(notes).chain(tally).collect::<Vec<_>>().join("\n")
+        .then(|| format!("{BOLD}{}{BOLD:#}\n", Failures::tally_of(all.tests.iter())));
+    let gap = (!all.tests.is_empty()).then(String::new);
+    gap.into_iter().chain(notes).chain(tally).collect::<Vec<_>>().join("\n")
+}
+
+/// The whole text at once, in which those of one group stand together.
+pub fn terminal_list(all: &Failures) -> String {
+    let entries = all.tests.iter().enumerate().map(|(at, it)| terminal_entry(&all.tests[..at], it));
+    entries.collect::<String>() + &terminal_end(all)
 }

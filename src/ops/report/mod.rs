@@ -9,7 +9,7 @@ mod steps;
 mod story;
 mod terminal;
 
-pub use failures::{Failures, terminal_list};
+pub use failures::{Failures, terminal_end, terminal_entry, terminal_list};
 pub use html::{html, html_list};
 pub use state::{flow_text, state_text};
 pub use steps::{StepFilter, pairs_text, steps_json, steps_text};

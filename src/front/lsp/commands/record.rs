@@ -4,7 +4,7 @@ use std::num::{NonZeroU32, NonZeroU64};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::anyhow;
+use anyhow::{anyhow, bail};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, Result};
@@ -12,11 +12,12 @@ use tower_lsp::lsp_types::MessageType;
 
 use super::traces::{add, describe, redraw};
 use super::{CommandCall, FileUri};
+use crate::base::progress::Cancelled;
 use crate::diagnose::explain::Explanation;
 use crate::front::lsp::convert::plain;
 use crate::front::lsp::errors::failed;
 use crate::front::lsp::state::ServerState;
-use crate::ops::explain::ExplainRequest;
+use crate::ops::explain::{ExplainRequest, Runs};
 use crate::ops::report::Failures;
 use crate::ops::select::TestRequest;
 use crate::ops::settings::Settings;
@@ -54,12 +55,12 @@ pub async fn record(call: &CommandCall<'_>, argument: RecordOptions) -> Result<V
     let name = name.ok_or_else(|| Error::invalid_params("missing field `test`"))?;
     let title = format!("Recording {}", name.rsplit(['#', '/']).next().unwrap_or(name));
     let is_shown = argument.explain == Some(true);
-    let (mut tests, notes) = run(call, &title, argument).await?;
-    tests.truncate(1);
-    let (loaded, explanation) = tests.pop().ok_or_else(|| failed(anyhow!(notes.join("\n"))))?;
+    let (mut tests, notes) = run(call, &title, argument, 1, is_shown).await?;
+    let (description, analysis) = tests.pop().ok_or_else(|| failed(anyhow!(notes.join("\n"))))?;
     if !is_shown {
-        return Ok(describe(call.state, add(call.state, &loaded), &loaded));
+        return Ok(description);
     }
+    let explanation = &analysis.explanation;
     let verdict = match explanation.verdict {
         "passed" => "The test passed",
         "failed" => "The test failed",
@@ -68,39 +69,47 @@ pub async fn record(call: &CommandCall<'_>, argument: RecordOptions) -> Result<V
     };
     let output =
         explanation.output.as_ref().map_or(String::new(), |output| format!(": {}", output.message));
-    let (summary, notes) = (format!("{verdict}{output}"), explanation.notes.clone());
-    let description = show(call.state, &loaded, explanation);
-    announce(call.state, &notes, Some(summary)).await;
+    announce(call.state, &explanation.notes, Some(format!("{verdict}{output}"))).await;
     Ok(description)
 }
 
 /// Explains the tests that are named, else the failures of the last build.
 pub async fn explain_failures(call: &CommandCall<'_>, argument: RecordOptions) -> Result<Value> {
-    let (tests, notes) = run(call, "Explaining the failures", argument).await?;
-    let summary = (!tests.is_empty()).then(|| Failures::tally_of(tests.iter().map(|(_, it)| it)));
-    let tests: Vec<_> = tests
-        .into_iter()
-        .map(|(loaded, explanation)| show(call.state, &loaded, explanation))
-        .collect();
+    let (tests, notes) = run(call, "Explaining the failures", argument, usize::MAX, true).await?;
+    let (tests, analyses): (Vec<_>, Vec<_>) = tests.into_iter().unzip();
+    let summary =
+        (!tests.is_empty()).then(|| Failures::tally_of(analyses.iter().map(|it| &it.explanation)));
     announce(call.state, &notes, summary).await;
     Ok(json!({"tests": tests, "notes": notes}))
 }
 
-type RecordedTests = (Vec<(Arc<Loaded>, Explanation)>, Vec<String>);
+/// A loaded trace as `jglean.listTraces` gives it, and its analysis.
+type RecordedTest = (Value, Arc<Analysis>);
 
+/// Loads each of the first `most` tests as soon as it is explained, so that a cancellation keeps it.
 async fn run(
     call: &CommandCall<'_>,
     title: &str,
     argument: RecordOptions,
-) -> Result<RecordedTests> {
+    most: usize,
+    is_shown: bool,
+) -> Result<(Vec<RecordedTest>, Vec<String>)> {
     let request = request(call.state, argument)?;
     let work = call.run(title, move |state, progress| {
         let mut tests = Vec::new();
-        let overview = state.build(&request.tests.root, progress, || {
+        let mut overview = state.build(&request.tests.root, progress, || {
             request.explain_each(progress, &mut |runs, explanation| {
-                tests.push((Arc::new(Loaded::new(runs, None)), explanation));
+                if tests.len() < most {
+                    tests.push(keep(state, runs, explanation, is_shown));
+                }
+                Ok(())
             })
         })?;
+        // The request may have been answered already, so the note cannot go with the answer.
+        if let Some(note) = overview.notes.pop_if(|_| overview.is_cancelled) {
+            state.editor.mention(format!("jglean: {note}"));
+            bail!(Cancelled);
+        }
         Ok((tests, overview.notes))
     });
     work.await
@@ -137,13 +146,17 @@ fn request(state: &ServerState, argument: RecordOptions) -> Result<ExplainReques
     })
 }
 
-/// Shows a fresh recording in place of earlier ones of its test.
-fn show(state: &ServerState, loaded: &Arc<Loaded>, explanation: Explanation) -> Value {
-    let id = add(state, loaded);
-    state.traces.supersede(id);
-    state.traces.keep(Arc::new(Analysis::new(id, None, explanation, state.workspace.roots())));
-    redraw(state);
-    describe(state, id, loaded)
+/// Loads a fresh recording. One that is shown takes the place of earlier ones of its test.
+fn keep(state: &ServerState, runs: Runs, explanation: Explanation, is_shown: bool) -> RecordedTest {
+    let loaded = Arc::new(Loaded::new(runs, None));
+    let id = add(state, &loaded);
+    let analysis = Arc::new(Analysis::new(id, None, explanation, state.workspace.roots()));
+    if is_shown {
+        state.traces.supersede(id);
+        state.traces.keep(analysis.clone());
+        redraw(state);
+    }
+    (describe(state, id, &loaded), analysis)
 }
 
 async fn announce(state: &ServerState, notes: &[String], summary: Option<String>) {

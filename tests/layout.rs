@@ -80,6 +80,33 @@ fn only_the_front_knows_editors() {
 }
 
 #[test]
+fn the_front_uses_only_ops_and_base() {
+    let below_ops = r"crate::(lang|sources|traces|diagnose|run|prove|testgen)\b";
+    assert_eq!(matching(|wing| wing == "front", below_ops), NO_FILES);
+}
+
+#[test]
+fn ops_names_no_flag() {
+    // Those that start with `--literals-` are Randoop's.
+    let flag = Regex::new(r"--[a-z]+-?").unwrap();
+    let mut files = sources();
+    files.retain(|(path, code)| {
+        path.starts_with("ops") && flag.find_iter(code).any(|it| it.as_str() != "--literals-")
+    });
+    let mut paths: Vec<_> = files.into_iter().map(|(path, _)| path).collect();
+    paths.sort();
+    // These two have yet to use `Setting`.
+    assert_eq!(paths, ["ops/generate/subjects.rs", "ops/select.rs"].map(PathBuf::from));
+}
+
+#[test]
+fn diagnosing_takes_no_callback_that_can_fail() {
+    // What runs something can fail, so its type gives it away.
+    let callback = r"\bFn(Mut|Once)?\([^)]*\) -> (anyhow::)?Result<";
+    assert_eq!(matching(|wing| wing == "diagnose", callback), NO_FILES);
+}
+
+#[test]
 fn each_type_has_a_name_of_its_own() {
     let declaration = Regex::new(r"(?m)^(?:pub(?:\(\w+\))? )?(?:struct|enum|trait) (\w+)").unwrap();
     let mut files = BTreeMap::<String, Vec<PathBuf>>::new();

@@ -12,7 +12,6 @@ use super::{record, traces};
 use crate::base::panics::contained;
 use crate::base::progress::{Cancelled, Progress};
 use crate::base::setting::Setting;
-use crate::diagnose::explain::{Detail, Explanation};
 use crate::prove::Laboratory;
 use crate::prove::good::{GoodRuns, Revision};
 use crate::prove::history::{LastGood, bisect};
@@ -22,6 +21,7 @@ use crate::sources::project::{TestName, TestQuery, TestTarget};
 use crate::traces::trace::Run;
 
 pub use super::runs::Runs;
+pub use crate::diagnose::explain::{Detail, Explanation, LineValues, NamedLine, Question, why};
 pub use crate::prove::{Confirmation, DEFAULT_BUDGET};
 
 /// Where the runs to explain come from. A run that has no trace file is recorded.

@@ -2,7 +2,9 @@
 
 mod cause;
 pub mod check;
+pub mod debug;
 pub mod explain;
+pub mod files;
 pub mod generate;
 pub mod literals;
 pub mod record;

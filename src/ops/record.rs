@@ -13,6 +13,8 @@ use crate::traces::replay::replay;
 use crate::traces::trace::Run;
 
 pub use crate::run::recorder::Options;
+pub use crate::sources::project::{BuildOptions, BuildTool, TestName, TestQuery};
+pub use crate::traces::trace::Verdict;
 
 /// Records one test. Of a class, that is the first one to fail.
 pub fn record(request: &TestRequest, progress: &dyn Progress) -> Result<Recording> {

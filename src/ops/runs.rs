@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
+use super::record;
+use super::select::TestRequest;
 use crate::base::place::{Span, TextFile};
 use crate::base::progress::Progress;
 use crate::diagnose::changes::Changes;
@@ -35,6 +37,12 @@ pub(super) struct Settled {
 impl Runs {
     pub fn of(buggy: Run, fixed: Option<Run>) -> Self {
         Self { buggy, fixed, notes: Vec::new(), detail: Detail::Full, settled: None }
+    }
+
+    /// Records one test. Of a class, that is the first one to fail.
+    pub fn record(request: &TestRequest, progress: &dyn Progress) -> Result<Self> {
+        let recording = record::record(request, progress)?;
+        Ok(Self::of(record::load(&recording, &request.project()?.0, progress)?, None))
     }
 
     /// Runs nothing.

@@ -8,8 +8,8 @@ use std::process::ExitCode;
 use super::console;
 use crate::base::display::printable;
 use crate::base::text::Severity;
-use crate::lang::jvm::ClassPath;
 use crate::ops::check::check_file;
+use crate::ops::literals::ClassPath;
 
 /// Report what Randoop would reject or silently misread in a literals file
 ///

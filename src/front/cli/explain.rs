@@ -12,12 +12,10 @@ use super::console::{self, Bar};
 use super::record::{Interruptible, RunArgs};
 use crate::base::progress::Cancelled;
 use crate::base::text;
-use crate::diagnose::explain::Detail;
-use crate::ops::explain::{Confirmation, DEFAULT_BUDGET, ExplainRequest};
-use crate::ops::record::ensure_replaceable;
+use crate::ops::explain::{Confirmation, DEFAULT_BUDGET, Detail, ExplainRequest};
+use crate::ops::record::{TestQuery, ensure_replaceable};
 use crate::ops::report::{self, Failures};
 use crate::ops::select::TestRequest;
-use crate::sources::project::TestQuery;
 
 /// Explain tests: their outputs, the inputs that reach them, and the change that broke them
 #[derive(clap::Args)]

@@ -15,11 +15,12 @@ use super::console::{self, Bar};
 use super::record::{BuildArgs, Interruptible};
 use crate::base::display::{counted, printable};
 use crate::base::text::encoding_named;
-use crate::ops::generate::{self as ops, ClassOutcome, GenerateRequest, Generated, SearchOptions};
-use crate::sources::config::ClassGlob;
-use crate::sources::workspace::Workspace;
-use crate::testgen::generate::SearchFindings;
-use crate::testgen::randoop::RandoopRun;
+use crate::ops::files::Workspace;
+use crate::ops::generate::{
+    self as ops, ClassOutcome, GenerateRequest, Generated, RandoopRun, SearchFindings,
+    SearchOptions,
+};
+use crate::ops::literals::ClassGlob;
 
 /// Write unit tests for classes
 ///

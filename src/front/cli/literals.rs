@@ -10,12 +10,11 @@ use encoding_rs::Encoding;
 
 use super::console::{self, Bar};
 use crate::base::text::encoding_named;
-use crate::lang::jvm::ClassPath;
-use crate::ops::literals::{self as ops, ExportFormat, Listing, Selection};
+use crate::ops::files::Workspace;
+use crate::ops::literals::{
+    self as ops, ClassGlob, ClassPath, ExportFormat, Listing, Policy, Selection,
+};
 use crate::ops::traces;
-use crate::sources::config::ClassGlob;
-use crate::sources::literals::Policy;
-use crate::sources::workspace::Workspace;
 
 /// Export the literals of Java sources for Randoop's --literals-file
 ///

@@ -8,10 +8,8 @@ use std::time::Duration;
 
 use super::console::{self, Bar};
 use crate::base::progress::Progress;
-use crate::ops::record::{self, Options};
+use crate::ops::record::{self, BuildOptions, BuildTool, Options, TestQuery, Verdict};
 use crate::ops::select::TestRequest;
-use crate::sources::project::{BuildOptions, BuildTool, TestQuery};
-use crate::traces::trace::Verdict;
 
 const EXAMPLES: &str = "\
 Examples:

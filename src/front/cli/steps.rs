@@ -6,8 +6,8 @@ use std::process::ExitCode;
 
 use super::Format;
 use super::console::Bar;
-use crate::diagnose::explain::NamedLine;
 use crate::ops;
+use crate::ops::explain::NamedLine;
 use crate::ops::report;
 
 /// List the steps of a trace, with the values that each read and wrote

@@ -6,8 +6,8 @@ use std::process::ExitCode;
 
 use super::Format;
 use super::console::{self, Bar};
-use crate::diagnose::explain::{NamedLine, Question, why};
 use crate::ops;
+use crate::ops::explain::{NamedLine, Question, why};
 use crate::ops::report;
 
 /// Tell how a variable came by its value: the lines that made it, and the inputs that reach it

@@ -12,8 +12,7 @@ use super::inspection::{Inspection, VariableQuery};
 use super::launch::{Launched, launch};
 use super::wire::{DapRequest, Wire};
 use crate::base::display::printable;
-use crate::diagnose::debugger::{Direction, Halt, HaltReason, Stride};
-use crate::traces::trace::StepId;
+use crate::ops::debug::{Direction, Halt, HaltReason, StepId, Stride};
 
 pub struct Adapter {
     wire: Arc<Wire>,

@@ -6,10 +6,9 @@ use anyhow::{Context, Result, bail};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::diagnose::debugger::{
-    Breakpoints, DataBreakpoint, Debugger, ExceptionFilter, LineBreakpoint, Variable, Watch,
+use crate::ops::debug::{
+    Breakpoints, DataBreakpoint, Debugger, ExceptionFilter, LineBreakpoint, StepId, Variable, Watch,
 };
-use crate::traces::trace::StepId;
 
 #[derive(Default)]
 pub struct BreakpointTable {

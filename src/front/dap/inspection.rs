@@ -5,8 +5,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::base::display::printable;
-use crate::diagnose::debugger::{Debugger, Evaluated, FrameAt, UNKNOWN, Variable, Watch};
-use crate::traces::trace::{ObjectId, ObjectKind, StepId, ThreadId, Verdict};
+use crate::ops::debug::{
+    Debugger, Evaluated, FrameAt, ObjectId, ObjectKind, StepId, ThreadId, UNKNOWN, Variable, Watch,
+};
+use crate::ops::record::Verdict;
 
 /// For a client that asks for all elements at once.
 const MAX_PAGE: usize = 10_000;

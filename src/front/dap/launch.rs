@@ -8,12 +8,10 @@ use serde::Deserialize;
 use super::wire::Wire;
 use crate::base::progress::Progress;
 use crate::base::setting::Setting;
-use crate::diagnose::debugger::Debugger;
-use crate::ops::record;
+use crate::ops::debug::{Debugger, StepId};
 use crate::ops::select::TestRequest;
 use crate::ops::settings::Settings;
 use crate::ops::{explain::Runs, traces};
-use crate::traces::trace::{Run, StepId};
 
 /// Editors add keys of their own, so unknown ones are no mistake.
 #[derive(Deserialize)]
@@ -53,7 +51,7 @@ pub struct Launched {
 
 pub fn launch(arguments: LaunchArguments, wire: &Wire) -> Result<Launched> {
     let stop_on_entry = arguments.stop_on_entry;
-    let runs = Runs::of(arguments.run(wire)?, None);
+    let runs = arguments.run(wire)?;
     // A trace whose test cannot be told can still be walked.
     let explanation = runs.explain(None, wire).unwrap_or_default();
     wire.proceed()?;
@@ -82,10 +80,12 @@ pub fn launch(arguments: LaunchArguments, wire: &Wire) -> Result<Launched> {
 }
 
 impl LaunchArguments {
-    fn run(self, progress: &dyn Progress) -> Result<Run> {
+    fn run(self, progress: &dyn Progress) -> Result<Runs> {
         let root = std::path::absolute(self.root.unwrap_or(".".into()))?;
         let test = match (self.trace, self.test) {
-            (Some(trace), _) => return traces::load(&root.join(trace), &root, progress),
+            (Some(trace), _) => {
+                return Ok(Runs::of(traces::load(&root.join(trace), &root, progress)?, None));
+            }
             (None, Some(test)) => test.parse().map_err(|mistake: String| anyhow!(mistake))?,
             (None, None) => bail!("give `test`, such as demo.CartTest#adds, or `trace`, a file"),
         };
@@ -96,6 +96,6 @@ impl LaunchArguments {
             tests: vec![test],
             options,
         };
-        record::load(&record::record(&request, progress)?, &request.project()?.0, progress)
+        Runs::record(&request, progress)
     }
 }

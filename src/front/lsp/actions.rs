@@ -9,16 +9,12 @@ use tower_lsp::lsp_types::{
 };
 
 use super::drift::Drift;
-use super::hover::word_at;
 use super::state::ServerState;
 use super::{commands, convert, diagnostics};
 use crate::base::display::abbreviate;
-use crate::lang::java::is_name_part;
 use crate::ops::check::check_buffer;
+use crate::ops::files::{OpenFile, TestMethod, is_java, tests_in, variable_path, word_at};
 use crate::ops::literals::{self, ClassInFile};
-use crate::sources::literals::line;
-use crate::sources::project::{TestMethod, is_java, test_methods};
-use crate::sources::workspace::OpenFile;
 
 const EXPORT: CodeActionKind = CodeActionKind::new("source.exportLiterals");
 const CURATE: CodeActionKind = CodeActionKind::new("refactor.curateLiterals");
@@ -157,8 +153,7 @@ fn curation(state: &ServerState, file: &OpenFile, uri: &Url, offset: usize) -> O
         false if literal.derived.is_empty() => return None,
         false => (format!("Drop {value} from the export"), commands::DROP),
     };
-    let argument =
-        json!({"uri": uri, "class": literal.class, "literal": line::spell(&literal.value)});
+    let argument = json!({"uri": uri, "class": literal.class, "literal": literal.as_line()});
     Some(action(CURATE, command(title, name, argument)))
 }
 
@@ -172,10 +167,7 @@ fn why(state: &ServerState, buffer: &OpenFile, uri: &Url, offset: usize) -> Opti
     analysis
         .values_in(&file)
         .find(|it| it.name == variable && it.name != "return" && statement.contains(it.line))?;
-    // In `cart.total` the field is that of `cart`. Before `Limits.MAX` stands no variable.
-    let before = text.as_str()[..word.start].trim_end_matches(|c| is_name_part(c) || c == '.');
-    let path = &text.as_str()[before.len()..word.end];
-    let name = if path.starts_with(char::is_lowercase) { path } else { variable };
+    let name = variable_path(text.as_str(), word);
     let argument = json!({"id": analysis.id, "uri": uri, "line": line, "name": name, "show": true});
     Some(action(WHY, command(format!("Why does {name} have this value?"), commands::WHY, argument)))
 }
@@ -208,8 +200,7 @@ fn fixes(file: &OpenFile, params: &CodeActionParams) -> Vec<CodeAction> {
 }
 
 fn runnable_tests(state: &ServerState, file: &OpenFile) -> Vec<TestMethod> {
-    let document = file.document().filter(|_| state.session.is_trusted());
-    document.map(|document| test_methods(document, file.path())).unwrap_or_default()
+    if state.session.is_trusted() { tests_in(file) } else { Vec::new() }
 }
 
 fn export_class(title: String, uri: &Url, class: &ClassInFile) -> Command {

@@ -7,7 +7,7 @@ use tower_lsp::lsp_types::{self as lsp, Url};
 
 use crate::base::display::printable;
 use crate::base::text::{self, Columns, Text};
-use crate::sources::workspace::BufferEdit;
+use crate::ops::files::BufferEdit;
 
 /// Files go by path, since editors spell one URI in different ways. Only `file:` has a path:
 /// a `git:` URI shows an old version under the same name.

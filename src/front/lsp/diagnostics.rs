@@ -15,10 +15,8 @@ use crate::base::display::printable;
 use crate::base::place::Place;
 use crate::base::text::{Fault, Severity, Text};
 use crate::ops::check::check_buffer;
+use crate::ops::files::{CONFIG_FILE, Workspace, is_java};
 use crate::ops::store::Analysis;
-use crate::sources::config;
-use crate::sources::project::is_java;
-use crate::sources::workspace::Workspace;
 
 /// For one file. Editors slow down with many more.
 const MAX_FAULTS: usize = 1000;
@@ -47,7 +45,7 @@ pub fn all(state: &ServerState) -> ByFile {
 fn faults(state: &ServerState) -> ByFile {
     let workspace = &state.workspace;
     let mut paths: Vec<_> = state.open_paths.iter().map(|path| path.clone()).collect();
-    paths.extend(workspace.roots().iter().map(|root| root.join(config::FILE_NAME)));
+    paths.extend(workspace.roots().iter().map(|root| root.join(CONFIG_FILE)));
     let checked = paths.into_iter().filter(|path| !is_java(path)).filter_map(|path| {
         let text = workspace.text_of(&path).ok()?;
         let faults = check_buffer(&path, &text)?;

@@ -13,8 +13,7 @@ use super::jobs::off_loop;
 use super::lifetime::Departure;
 use super::state::ServerState;
 use super::{actions, background, commands, convert, hints, hover, settings};
-use crate::sources::project::is_java;
-use crate::sources::workspace::OpenFile;
+use crate::ops::files::{OpenFile, is_java};
 
 /// Lenses wait this long for the first scan. After that they show an early count, to be refreshed.
 const SCAN_PATIENCE: Duration = Duration::from_millis(250);

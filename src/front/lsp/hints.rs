@@ -6,8 +6,8 @@ use super::convert;
 use super::drift::Drift;
 use super::state::ServerState;
 use crate::base::display::abbreviate;
-use crate::diagnose::explain::LineValues;
-use crate::sources::workspace::OpenFile;
+use crate::ops::explain::LineValues;
+use crate::ops::files::OpenFile;
 
 const VARIABLES_PER_LINE: usize = 4;
 const VALUES_PER_VARIABLE: usize = 3;

@@ -8,11 +8,9 @@ use super::drift::Drift;
 use super::state::ServerState;
 use super::{convert, hints};
 use crate::base::display::{abbreviate, and_more, printable};
-use crate::diagnose::explain::LineValues;
-use crate::lang::java::is_name_part;
-use crate::ops::literals::{self, Described};
-use crate::sources::literals::ExportedValue;
-use crate::sources::workspace::OpenFile;
+use crate::ops::explain::LineValues;
+use crate::ops::files::{OpenFile, word_at};
+use crate::ops::literals::{self, Described, ExportedValue};
 
 const VALUES_PER_LINE: usize = 12;
 const LINES_PER_VARIABLE: usize = 12;
@@ -92,11 +90,6 @@ fn of_variable(
     let lines: Vec<_> = lines.take(LINES_PER_VARIABLE).collect();
     let blocks = vec![Block::Prose("In the recorded run:"), Block::Code(lines.join("\n"))];
     (!lines.is_empty()).then_some((word, blocks))
-}
-
-pub fn word_at(text: &str, offset: usize) -> Range<usize> {
-    let after = text[offset..].trim_start_matches(is_name_part);
-    text[..offset].trim_end_matches(is_name_part).len()..text.len() - after.len()
 }
 
 fn render(blocks: &[Block], is_markdown: bool) -> MarkupContent {

@@ -16,9 +16,9 @@ use super::jobs::Jobs;
 use super::lifetime::Departure;
 use crate::base::progress::Progress;
 use crate::base::text::encoding_named;
+use crate::ops::files::{OpenFile, Workspace};
 use crate::ops::session::UserSession;
 use crate::ops::store::TraceStore;
-use crate::sources::workspace::{OpenFile, Workspace};
 
 pub struct ServerState {
     pub editor: Editor,

@@ -18,7 +18,8 @@ use crate::sources::project::BuildOptions;
 use crate::testgen::generate::Generator;
 use subjects::{SubjectClass, SubjectGroup};
 
-pub use crate::testgen::generate::SearchOptions;
+pub use crate::testgen::generate::{SearchFindings, SearchOptions};
+pub use crate::testgen::randoop::RandoopRun;
 pub use randoop::prepare_randoop;
 pub use summary::{ClassOutcome, ClassResult, Generated, failures, why_kept};
 pub use test_files::generate_tests;

@@ -37,6 +37,13 @@ pub struct Described {
     pub note: Option<&'static str>,
 }
 
+impl Described {
+    /// As a literals file spells it, such as `int:42`.
+    pub fn as_line(&self) -> String {
+        line::spell(&self.value)
+    }
+}
+
 pub fn classes_in(file: &OpenFile) -> Vec<ClassInFile> {
     let source = file.source();
     let is_test = project::is_test(source, file.path());

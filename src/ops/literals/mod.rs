@@ -2,6 +2,7 @@
 //!
 //! These take the workspace as of its last scan. Scan first where the disk may have changed.
 
+mod curate;
 mod export;
 mod in_file;
 mod json;
@@ -16,13 +17,15 @@ use anyhow::{Result, bail};
 use crate::base::display::{counted, first_few};
 use crate::base::progress::Progress;
 use crate::base::setting::Setting;
-use crate::lang::jvm::ClassPath;
-use crate::sources::config::ClassGlob;
 use crate::sources::literals::line;
-use crate::sources::literals::{self, FileFacts, Grown, Policy, Project, Record, Request, Traced};
+use crate::sources::literals::{self, FileFacts, Grown, Project, Record, Request, Traced};
 use crate::sources::workspace::{Configs, Workspace};
 use crate::testgen::randoop;
 
+pub use crate::lang::jvm::ClassPath;
+pub use crate::sources::config::ClassGlob;
+pub use crate::sources::literals::{ExportedValue, Policy};
+pub use curate::set_dropped;
 pub use export::{ExportFormat, Exported, export, render};
 pub use in_file::{ClassInFile, Described, classes_in, count, describe};
 pub use traced::traced;

@@ -10,9 +10,9 @@ use tower_lsp::lsp_types::MessageType;
 
 use super::{CommandCall, FileUri};
 use crate::front::lsp::errors::failed;
+use crate::ops::files::classpath_from;
 use crate::ops::generate::{self as ops, ClassOutcome, GenerateRequest, Generated, SearchOptions};
-use crate::sources::config::ClassGlob;
-use crate::sources::project::classpath_from;
+use crate::ops::literals::ClassGlob;
 
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]

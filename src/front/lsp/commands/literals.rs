@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{bail, ensure};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
@@ -11,16 +11,12 @@ use tower_lsp::lsp_types::MessageType;
 use super::{CommandCall, FileUri, NoKeys};
 use crate::base::overwrite::{self, WouldOverwrite};
 use crate::base::progress::Progress;
-use crate::base::text;
 use crate::front::lsp::errors;
 use crate::front::lsp::state::ServerState;
-use crate::lang::java;
-use crate::lang::jvm::ClassPath;
-use crate::ops::literals::{self as ops, ExportFormat, Exported, Listing, Selection};
-use crate::sources::config::ClassGlob;
-use crate::sources::literals::Policy;
-use crate::sources::literals::line;
-use crate::sources::project::classpath_from;
+use crate::ops::files::{classpath_from, has_unsaved_edits};
+use crate::ops::literals::{
+    self as ops, ClassGlob, ClassPath, ExportFormat, Exported, Listing, Policy, Selection,
+};
 
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -125,7 +121,7 @@ async fn write(
         if let Some(reason) = listing.left_out.first().filter(|_| listing.records.is_empty()) {
             bail!("there is nothing to export but {reason}");
         }
-        if !force && path.exists() && has_unsaved_edits(state, &path) {
+        if !force && path.exists() && has_unsaved_edits(&state.workspace, &path) {
             return Ok(Err(WouldOverwrite(path)));
         }
         match ops::export(&mut listing, ExportFormat::Randoop, &path, force) {
@@ -134,14 +130,6 @@ async fn write(
         }
     })
     .await
-}
-
-fn has_unsaved_edits(state: &ServerState, path: &Path) -> bool {
-    let saved = text::read(path, None).map(|it| it.text).unwrap_or_default();
-    state
-        .workspace
-        .open_file(path)
-        .is_some_and(|buffer| !buffer.text().as_str().lines().eq(saved.lines()))
 }
 
 /// Scans first: that waits out a scan under way, and sees changes that no event told of.
@@ -169,27 +157,13 @@ fn listing(state: &ServerState, what: List, progress: &dyn Progress) -> anyhow::
     Ok(listing)
 }
 
-/// Changes `jglean.toml` on disk, where the command line and every editor see it at once.
 pub async fn curate(
     call: &CommandCall<'_>,
     Curate { uri, class, literal }: Curate,
-    change: fn(&str, &str, &java::LiteralValue) -> anyhow::Result<String>,
+    is_dropped: bool,
 ) -> Result<Value> {
     let changed = call.run_quietly(move |state, _| {
-        let value = line::read_line(&literal).ok().flatten();
-        let value =
-            value.with_context(|| format!("`{literal}` is not TYPE:VALUE, as in int:42"))?;
-        let path = state.workspace.config_path(&uri.0);
-        let saved = if path.exists() { text::read(&path, None)?.text } else { String::new() };
-        ensure!(
-            !has_unsaved_edits(state, &path),
-            "{} has unsaved changes; save it first",
-            path.display()
-        );
-        let new = change(&saved, &class, &value)
-            .with_context(|| format!("cannot change {}", path.display()))?;
-        text::save(&path, new.as_bytes())?;
-        Ok(path)
+        ops::set_dropped(&state.workspace, &uri.0, &class, &literal, is_dropped)
     });
     let path = changed.await?;
     call.state.stale.lenses.notify_one();

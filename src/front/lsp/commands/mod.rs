@@ -19,7 +19,6 @@ use super::convert;
 use super::jobs::Audience;
 use super::state::ServerState;
 use crate::base::progress::Progress;
-use crate::sources::config;
 
 pub use literals::output_path;
 
@@ -52,8 +51,8 @@ pub async fn execute(state: &Arc<ServerState>, params: ExecuteCommandParams) -> 
         LIST_CLASSES => literals::list_classes(call, argument(&params)?).await,
         LIST_LITERALS => literals::list(call, argument(&params)?).await,
         EXPORT => literals::export(call, argument(&params)?).await,
-        DROP => literals::curate(call, argument(&params)?, config::drop_value).await,
-        RESTORE => literals::curate(call, argument(&params)?, config::restore_value).await,
+        DROP => literals::curate(call, argument(&params)?, true).await,
+        RESTORE => literals::curate(call, argument(&params)?, false).await,
         GENERATE => generate::generate(call, argument(&params)?).await,
         LOAD => traces::load(call, argument(&params)?).await,
         LIST_TRACES => traces::list(call, argument(&params)?).await,

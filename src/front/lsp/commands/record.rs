@@ -13,16 +13,15 @@ use tower_lsp::lsp_types::MessageType;
 use super::traces::{add, describe, redraw};
 use super::{CommandCall, FileUri};
 use crate::base::progress::Cancelled;
-use crate::diagnose::explain::Explanation;
 use crate::front::lsp::convert::plain;
 use crate::front::lsp::errors::failed;
 use crate::front::lsp::state::ServerState;
-use crate::ops::explain::{ExplainRequest, Runs};
+use crate::ops::explain::{ExplainRequest, Explanation, Runs};
+use crate::ops::record::BuildTool;
 use crate::ops::report::Failures;
 use crate::ops::select::TestRequest;
 use crate::ops::settings::Settings;
 use crate::ops::store::{Analysis, Loaded};
-use crate::sources::project::BuildTool;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]

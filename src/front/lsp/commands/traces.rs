@@ -14,9 +14,9 @@ use crate::front::lsp::drift::Drift;
 use crate::front::lsp::errors::failed;
 use crate::front::lsp::state::ServerState;
 use crate::ops::explain::Runs;
+use crate::ops::record::TestName;
 use crate::ops::store::{Analysis, Loaded, MAX_BYTES, TraceId};
 use crate::ops::traces;
-use crate::sources::project::TestName;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

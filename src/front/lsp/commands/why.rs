@@ -7,7 +7,7 @@ use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::MessageType;
 
 use super::{CommandCall, FileUri};
-use crate::diagnose::explain::{NamedLine, Question, why};
+use crate::ops::explain::{NamedLine, Question, why};
 use crate::ops::store::TraceId;
 
 #[derive(Deserialize)]

@@ -1,0 +1,7 @@
+//! Stepping through a run in both directions.
+
+pub use crate::diagnose::debugger::{
+    Breakpoints, DataBreakpoint, Debugger, Direction, Evaluated, ExceptionFilter, FrameAt, Halt,
+    HaltReason, LineBreakpoint, Stride, UNKNOWN, Variable, Watch,
+};
+pub use crate::traces::trace::{ObjectId, ObjectKind, StepId, ThreadId};

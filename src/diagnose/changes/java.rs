@@ -40,6 +40,7 @@ pub fn compare(changes: &Changes, file: FileId) -> FileDiff {
         let mut lone =
             Side::BOTH.map(|side| members_of(&code[side], class.as_ref().map(|it| &it[side])));
         let pairs = members::pair(&mut lone, &code);
+        diff.is_coarse |= pairing::are_too_many(lone.each_ref().map(Vec::len));
         let owner = class.as_ref().map(|it| &it[Side::Buggy]);
         diff.arrange(&code, owner, &pairs, &lone);
         for pair in pairs {
@@ -186,6 +187,7 @@ impl FileDiff {
         };
         for (change_kind, ranges) in parts {
             let found = statements::diff(code, ranges, kind);
+            self.is_coarse |= found.is_coarse;
             let mut twins: Vec<_> = found
                 .twins
                 .iter()

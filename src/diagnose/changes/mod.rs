@@ -48,6 +48,8 @@ pub struct Changes {
     /// Those whose bytes or paths differ.
     pub files: IndexVec<FileId, FilePair>,
     pub all: IndexVec<ChangeId, Change>,
+    /// Whether some files, members or statements were too many to pair, and so count as replaced.
+    pub is_coarse: bool,
     renames: files::Renames,
     by_path: [FxHashMap<PathBuf, FileId>; 2],
     twins: [FxHashMap<LineOf, LineOf>; 2],
@@ -121,6 +123,7 @@ struct FileDiff {
     twins: Vec<[LineOf; 2]>,
     /// The methods that only one version of the file has.
     unpaired: [Vec<(FileId, members::ClassMember)>; 2],
+    is_coarse: bool,
 }
 
 impl Changes {
@@ -137,6 +140,14 @@ impl Changes {
         let ids: Vec<FileId> = changes.files.indices().collect();
         let mut diffs = ids.into_par_iter().map(compare).collect::<Result<Vec<_>, _>>()?;
         diffs.push(java::compare_moved_methods(&changes, &diffs));
+        let lone = Side::BOTH.map(|side| {
+            changes
+                .files
+                .iter()
+                .filter(|it| it.is_java() && it.versions[side.other()].is_none())
+                .count()
+        });
+        changes.is_coarse = pairing::are_too_many(lone) || diffs.iter().any(|it| it.is_coarse);
         for mut diff in diffs {
             word_moves(&mut diff.changes);
             changes.all.extend(diff.changes);

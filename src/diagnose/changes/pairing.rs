@@ -8,6 +8,11 @@ use rustc_hash::FxHashMap;
 /// Larger rewrites are left unpaired: comparing each with each would take too long.
 const MAX_COMPARISONS: usize = 40_000;
 
+/// Whether so many items on each side are left unpaired by likeness.
+pub fn are_too_many([old, new]: [usize; 2]) -> bool {
+    old * new > MAX_COMPARISONS
+}
+
 /// Pairs the nth item of each key with the nth of the other side, and leaves the rest in `items`.
 pub fn by_key<T, K: Hash + Eq>(
     items: &mut [Vec<T>; 2],
@@ -27,7 +32,7 @@ pub fn by_likeness<T>(
     items: &mut [Vec<T>; 2],
     likeness: impl Fn(&T, &T) -> Option<u32>,
 ) -> Vec<[T; 2]> {
-    if items[0].len() * items[1].len() > MAX_COMPARISONS {
+    if are_too_many(items.each_ref().map(Vec::len)) {
         return Vec::new();
     }
     let all = (0..items[0].len()).flat_map(|a| (0..items[1].len()).map(move |b| [a, b]));
@@ -53,7 +58,7 @@ fn take<T>(items: &mut [Vec<T>; 2], pairs: Vec<[usize; 2]>) -> Vec<[T; 2]> {
 /// Pairs two lists without crossing, so that the pairs are as alike as possible.
 pub fn in_order(counts: [usize; 2], likeness: impl Fn(usize, usize) -> u32) -> Vec<[usize; 2]> {
     let [old, new] = counts;
-    if old * new > MAX_COMPARISONS {
+    if are_too_many(counts) {
         return Vec::new();
     }
     // best[i][j] is the highest likeness of what follows i and j.

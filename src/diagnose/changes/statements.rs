@@ -39,6 +39,7 @@ pub struct CodeDiff {
     pub cosmetic: Vec<Hunk>,
     /// Tokens that are the same in both versions, or begin the same statement.
     pub twins: Vec<[usize; 2]>,
+    pub is_coarse: bool,
 }
 
 impl<'a> JavaCode<'a> {
@@ -199,6 +200,7 @@ pub fn diff(code: &[JavaCode; 2], ranges: Hunk, kind: MemberKind) -> CodeDiff {
                 _ => 0,
             }
         };
+        found.is_coarse |= pairing::are_too_many([old.len(), new.len()]);
         let mut from = [old.start, new.start];
         for [a, b] in pairing::in_order([old.len(), new.len()], likeness) {
             let is_close = bags[0][a].overlap(&bags[1][b]) >= CLOSE_OVERLAP;

@@ -64,3 +64,16 @@ fn an_edit_whose_effect_died_out_is_not_the_cause() {
         ],
     );
 }
+
+#[test]
+fn a_rewrite_that_is_too_large_to_pair_gets_a_note() {
+    let notes = [3, 201].map(|count| {
+        let [buggy, fixed] = [("a", 1), ("b", 2)].map(|(name, result)| {
+            let fields: String = (0..count).map(|it| format!("int {name}{it}; ")).collect();
+            let main = format!("class Main {{ {fields} static int get() {{ return {result}; }} }}");
+            run(&main, "assertEquals(2, Main.get());")
+        });
+        explain(&buggy, Some(&fixed), None, &Unwatched).unwrap().notes.concat()
+    });
+    assert!(notes[0].is_empty() && notes[1].starts_with("a rewrite is too large"), "{notes:?}");
+}

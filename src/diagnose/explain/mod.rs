@@ -115,6 +115,9 @@ impl<'r> Inquiry<'r> {
         if focus.is_none() && outside.is_none() && run.trace.verdict.passed().is_some() {
             notes.push("no assertion ran and nothing crashed, so the test has no output".into());
         }
+        if suspicion.is_some() && alignment.is_some_and(|it| it.edits.changes.is_coarse) {
+            notes.push("a rewrite is too large to compare piece by piece, so a change may be larger than the fault".into());
+        }
         let finding = suspicion.zip(alignment).map(|(it, alignment)| it.conclude(alignment, proof));
         let Finding { cause, candidates, note } = finding.unwrap_or_default();
         let cause_step = cause.as_ref().and_then(|it| it.step);
@@ -147,6 +150,7 @@ impl<'r> Inquiry<'r> {
             values,
         );
         explanation.notes.extend(inputs::untraced(run, &slices[0]));
+        explanation.notes.extend(inputs::unexplored(run, &slices[0], focus.step));
         progress.proceed()?;
         let builder = folded::SliceFolder {
             run,

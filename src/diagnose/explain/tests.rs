@@ -315,3 +315,18 @@ assertNull(list.get(0) + array[0] + view.get(1));";
     let inputs: Vec<_> = explanation.inputs.iter().map(|it| it.value.as_str()).collect();
     assert!(["11", "22", "33"].iter().all(|it| inputs.contains(it)), "{inputs:?}");
 }
+
+#[test]
+fn a_skipped_write_that_lies_too_deep_gets_a_note() {
+    let main = "class Main { static int count;
+static void a() { b(); } static void b() { c(); } static void c() { d(); } static void d() { count++; }
+static void near(boolean is) { if (is) b(); }
+static void far(boolean is) { if (is) a(); } }";
+    let [near, far] = ["near", "far"].map(|method| {
+        let test = format!("Main.count = 0;\nMain.{method}(false);\nassertEquals(1, Main.count);");
+        explain(&run(main, &test), None, None, &Unwatched).unwrap()
+    });
+    assert_eq!((near.inputs.len(), near.notes.len()), (2, 0));
+    assert_eq!(far.inputs.len(), 1);
+    assert!(far.notes[0].starts_with("the branch at Main:4 skipped more code"), "{:?}", far.notes);
+}

@@ -34,7 +34,7 @@ use crate::base::setting::Setting;
 use crate::sources::project::TestName;
 use crate::traces::recording::Recording;
 use crate::traces::recording::events::{Event, Events, Observed};
-use crate::traces::trace::{Gap, StepId, Symbol, ThreadStop, Trace};
+use crate::traces::trace::{Gap, NodeId, StepId, Symbol, ThreadStop, Trace};
 use assertions::Assertions;
 use exceptions::Exceptions;
 use frame::ShadowFrame;
@@ -67,6 +67,7 @@ struct Replay<'p> {
     statics: FxHashMap<Symbol, ShadowValue>,
     /// The branches passed so far whose other arm would have thrown.
     guards: Vec<Provenance>,
+    partial_skips: Vec<NodeId>,
     assertions: Assertions,
     exceptions: Exceptions,
     rows: Rows,
@@ -130,6 +131,7 @@ impl<'p> Replay<'p> {
             main_thread: None,
             statics: FxHashMap::default(),
             guards: Vec::new(),
+            partial_skips: Vec::new(),
             assertions: Assertions::default(),
             exceptions: Exceptions::default(),
             rows: Rows::default(),
@@ -281,6 +283,9 @@ impl<'p> Replay<'p> {
         let mut notes = recording.notes.clone();
         notes.extend(gave_up);
         notes.extend(self.lost_in.map(|method| format!("part of {method} could not be replayed")));
+        if self.rows.was_search_cut {
+            notes.push("the test has too many rows to search, so its arguments may not be traced to the row that gave them".into());
+        }
         if self.shadow.bulk.has_collapsed {
             notes.push("large collections were copied or searched so often that they are followed as a whole, not element by element".into());
         }
@@ -300,6 +305,7 @@ impl<'p> Replay<'p> {
             open,
             stops,
             last_impure_call,
+            partial_skips: self.partial_skips,
             ..journal.finish(self.main_thread)
         };
         trace.notes.extend(trace.note_on_gaps());

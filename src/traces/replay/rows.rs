@@ -22,6 +22,8 @@ pub struct Rows {
     invocations: u16,
     /// Rows that the provider gives, but whose runs are not in the recording.
     left_out: usize,
+    /// Whether the arguments of a test fitted none of the rows that were searched, and there are more.
+    pub was_search_cut: bool,
 }
 
 impl Rows {
@@ -73,6 +75,7 @@ impl<'p> Replay<'p> {
         } else if let Some(row) = (!is_theory).then(|| self.take_row(arguments)).flatten() {
             arguments.iter_mut().zip(row).for_each(|(argument, cell)| argument.node = cell.node);
         } else if is_test {
+            self.rows.was_search_cut |= !is_theory && self.rows.unused.len() > MAX_SEARCHED;
             let invocation = self.rows.invocations;
             let labels = plan.parameters.iter().skip(usize::from(has_this));
             for (parameter, (argument, (_, label))) in

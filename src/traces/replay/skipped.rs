@@ -6,7 +6,7 @@ use super::execute::number;
 use super::frame::ShadowFrame;
 use super::heap::Key;
 use super::journal::Provenance;
-use super::plan::{AccessPath, Effect, MethodPlan};
+use super::plan::{AccessPath, Effect, MAX_PLANNED_EFFECTS, MethodPlan};
 use super::value::{JvmValue, ShadowValue};
 use crate::lang::jvm::{Member, Op};
 use crate::traces::trace::{EdgeKind, Value};
@@ -26,6 +26,8 @@ struct SkippedScope<'a, 'p> {
 struct Skip {
     branch: Provenance,
     effects_left: usize,
+    /// Whether a limit has hidden some of what was skipped.
+    is_partial: bool,
 }
 
 impl<'p> Replay<'p> {
@@ -37,13 +39,19 @@ impl<'p> Replay<'p> {
     ) {
         let mut scope = SkippedScope { plan: &frame.plan, locals: &mut frame.locals, depth: 0 };
         self.shadow.journal.edge_kind = Some(EdgeKind::SkippedWrite);
-        self.skip_all(&mut scope, effects, &mut Skip { branch, effects_left: MAX_EFFECTS });
+        let mut skip = Skip { branch, effects_left: MAX_EFFECTS, is_partial: false };
+        self.skip_all(&mut scope, effects, &mut skip);
+        self.partial_skips.extend(branch.filter(|_| skip.is_partial));
         self.shadow.journal.edge_kind = None;
     }
 
     fn skip_all(&mut self, scope: &mut SkippedScope<'_, 'p>, effects: &[Effect], skip: &mut Skip) {
+        skip.is_partial |= effects.len() >= MAX_PLANNED_EFFECTS;
         for effect in effects {
-            let Some(left) = skip.effects_left.checked_sub(1) else { return };
+            let Some(left) = skip.effects_left.checked_sub(1) else {
+                skip.is_partial = true;
+                return;
+            };
             skip.effects_left = left;
             match effect {
                 Effect::Call { callee, has_receiver, arguments } => {
@@ -101,7 +109,13 @@ impl<'p> Replay<'p> {
             let key = arguments.get(1).map_or(Key::Unknown, |place| self.key_at(scope, place));
             return self.shadow.skip_change(receiver, member, key, skip.branch);
         };
-        let plan = self.plan(method).filter(|_| scope.depth < MAX_DEPTH)?;
+        let plan = self.plan(method)?;
+        if scope.depth == MAX_DEPTH {
+            // A method that calls itself has been looked into already.
+            skip.is_partial |=
+                plan.number != scope.plan.number && !plan.skipped_with_call().is_empty();
+            return None;
+        }
         let mut locals = vec![ShadowValue::default(); plan.code.max_locals.into()];
         for ((slot, _), place) in plan.parameters.iter().zip(arguments) {
             locals.get_mut(usize::from(*slot))?.val =

@@ -76,6 +76,8 @@ pub struct Trace {
     /// The objects of traced classes that traced code made with `new`. No library filled their fields.
     pub new_objects: Vec<ObjectId>,
     pub flow: Flow,
+    /// The branches that skipped more code than the replay looks through, in order.
+    pub partial_skips: Vec<NodeId>,
     /// What an abridged recording leaves out, in order.
     pub gaps: Vec<Gap>,
     pub open: Vec<OpenCall>,

@@ -15,7 +15,7 @@ use super::explanation::{FlowsIn, Input, OutputKind};
 use crate::base::place::Place;
 use crate::diagnose::compare::{Alignment, Side};
 use crate::sources::project::SourceFile;
-use crate::traces::trace::{Access, CallId, NodeId, ObjectKind, Role, Run, Slice};
+use crate::traces::trace::{Access, CallId, NodeId, ObjectKind, Role, Run, Slice, StepId};
 
 /// Where the expression of a value starts, and the value if the run showed it.
 struct ValueSite {
@@ -156,6 +156,17 @@ pub fn untraced(run: &Run, slice: &Slice) -> Option<String> {
             sources.join(", and one from ")
         )
     })
+}
+
+/// A note if the output may depend on a branch, by a skipped write that the replay did not look for.
+pub fn unexplored(run: &Run, slice: &Slice, output: StepId) -> Option<String> {
+    let outside = run.trace.partial_skips.iter().rev().filter(|&&it| !slice.contains(it));
+    let mut steps = outside.map(|&it| run.flow().step_of(it));
+    let step = steps.find(|&it| it <= output && !run.is_start_up(it))?;
+    let (class, line) = (run.class_of(step), run.trace.site_of(step).line);
+    Some(format!(
+        "the branch at {class}:{line} skipped more code than jglean looks through, so an input that decided it may be missing"
+    ))
 }
 
 /// An input of which only the line and the variable are known.

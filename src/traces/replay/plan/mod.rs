@@ -22,6 +22,9 @@ use effects::Effects;
 
 pub use effects::{AccessPath, Effect};
 
+/// How many writes and calls are listed for one stretch of skipped code.
+pub const MAX_PLANNED_EFFECTS: usize = 64;
+
 /// A branch, and the instruction that it went to.
 type Way = (usize, usize);
 
@@ -150,7 +153,6 @@ impl<'p> MethodPlan<'p> {
     }
 
     fn effects_of(&self, instructions: Vec<usize>, join: Option<usize>) -> Rc<[Effect]> {
-        const MAX_EFFECTS: usize = 64;
         let all = || instructions.iter().filter_map(|at| self.effects.by_instruction.get(at));
         // A path through a local that the skipped code assigns cannot be resolved from its present value.
         let assigned: Vec<u16> = all().filter_map(Effect::assigned_local).collect();
@@ -165,7 +167,7 @@ impl<'p> MethodPlan<'p> {
         let mut effects = Vec::new();
         for effect in all().filter(|effect| effect.assigned_local().is_none_or(outlives)) {
             let effect = effect.without(is_stale);
-            if effects.len() < MAX_EFFECTS && !effects.contains(&effect) {
+            if effects.len() < MAX_PLANNED_EFFECTS && !effects.contains(&effect) {
                 effects.push(effect);
             }
         }

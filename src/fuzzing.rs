@@ -44,7 +44,9 @@ pub fn literals_file(bytes: &[u8]) {
 /// The reader, and the analysis of what it accepts with the sources under `root`.
 pub fn microbat(bytes: &[u8], root: &Path) {
     let trace = microbat::read(Cursor::new(bytes), bytes.len() as u64, &Unwatched);
-    if let Ok(run) = trace.and_then(|trace| trace.into_run(SourceTree::open(root)?, &Unwatched)) {
+    if let Ok(run) =
+        trace.and_then(|trace| trace.into_run(SourceTree::open(root, None)?, &Unwatched))
+    {
         explain(&run, Some(&run));
     }
 }
@@ -65,7 +67,7 @@ fn replayed(bytes: &[u8], root: &Path) -> Option<Run> {
     let mut file = ZlibEncoder::new(header.to_vec(), Compression::none());
     let file = file.write_all(body).and_then(|()| file.finish()).expect("a Vec takes any write");
     let trace = Recording::parse(&file).and_then(|recording| replay(&recording, &Unwatched));
-    Some(Run::with_sources_in(trace.ok()?, SourceTree::open(root).ok()?))
+    Some(Run::with_sources_in(trace.ok()?, SourceTree::open(root, None).ok()?))
 }
 
 fn explain(run: &Run, fixed: Option<&Run>) {

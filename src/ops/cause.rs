@@ -45,7 +45,8 @@ impl Good {
                 return runs.explain(test, progress);
             }
         };
-        let fixed = record::load(recording, &self.all.root, progress)?;
+        let encoding = runs.buggy.sources.tree().encodings.given;
+        let fixed = record::load(recording, &self.all.root, encoding, progress)?;
         let changes = Arc::new(Changes::between(
             [runs.buggy.sources.tree(), fixed.sources.tree()],
             progress,

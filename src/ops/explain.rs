@@ -103,7 +103,8 @@ impl ExplainRequest {
         let names = tests.iter().map(|(target, _)| &target.name);
         let notes = each_by_itself(names, |index| {
             let chosen = &chosen[index];
-            let buggy = record::load(&chosen.outcome.recording()?, &selection.root, progress)?;
+            let (root, encoding) = (&selection.root, selection.options.build.encoding);
+            let buggy = record::load(&chosen.outcome.recording()?, root, encoding, progress)?;
             let runs = Runs { notes: Vec::from_iter(chosen.note.clone()), ..Runs::of(buggy, None) };
             // A mishap may leave a change undone in the laboratory, so then it is not handed on.
             let fresh = || self.confirmation.map(|it| Laboratory::new(&runner, it));
@@ -126,15 +127,15 @@ impl ExplainRequest {
         progress: &dyn Progress,
         take: Take<'_>,
     ) -> Result<()> {
-        let root = &self.tests.root;
+        let (root, encoding) = (&self.tests.root, self.tests.options.build.encoding);
         let runs = match &self.fixed_trace {
             Some(fixed) => {
                 let fixed_root = self.fixed_root.as_ref().unwrap_or(root);
                 let [buggy, fixed] =
-                    traces::load_both([(trace, root), (fixed, fixed_root)], progress)?;
+                    traces::load_both([(trace, root), (fixed, fixed_root)], encoding, progress)?;
                 Runs::of(buggy, Some(fixed))
             }
-            None => Runs::of(traces::load(trace, root, progress)?, None),
+            None => Runs::of(traces::load(trace, root, encoding, progress)?, None),
         };
         let test = self.name_in(&runs.buggy)?;
         let mut goods = Vec::new();
@@ -242,7 +243,8 @@ impl ExplainRequest {
         runs.detail = self.detail;
         if let Some(trace) = self.fixed_trace.as_ref().filter(|_| runs.fixed.is_none()) {
             let root = self.fixed_root.as_ref().unwrap_or(&self.tests.root);
-            runs.fixed = Some(traces::load(trace, root, progress)?);
+            let encoding = runs.buggy.sources.tree().encodings.given;
+            runs.fixed = Some(traces::load(trace, root, encoding, progress)?);
         }
         let explanation = match good {
             Some(Ok(good)) => good.explain(&mut runs, test, trials, progress)?,

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::select::TestRequest;
 use crate::base::progress::Progress;
-use crate::base::text;
+use crate::base::text::{self, Encoding};
 use crate::sources::project::{SourceTree, is_java};
 use crate::traces::recording::Recording;
 use crate::traces::replay::replay;
@@ -31,8 +31,13 @@ pub fn to_file(request: &TestRequest, output: &Path, progress: &dyn Progress) ->
 }
 
 /// Replays a recording, and finds its sources under `root`.
-pub fn load(recording: &Recording, root: &Path, progress: &dyn Progress) -> Result<Run> {
-    Ok(Run::with_sources_in(replay(recording, progress)?, SourceTree::open(root)?))
+pub fn load(
+    recording: &Recording,
+    root: &Path,
+    encoding: Option<Encoding>,
+    progress: &dyn Progress,
+) -> Result<Run> {
+    Ok(Run::with_sources_in(replay(recording, progress)?, SourceTree::open(root, encoding)?))
 }
 
 /// A slip of the hand must not cost a source, a build file or one of the `inputs`.

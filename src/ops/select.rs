@@ -51,7 +51,7 @@ pub struct Chosen {
 impl TestRequest {
     /// The project's top folder, the path that names start from, and the options with those of `jglean.toml`.
     pub fn project(&self) -> Result<(PathBuf, PathBuf, Options)> {
-        let given = SourceTree::open(&self.root)?.root().to_owned();
+        let given = SourceTree::open(&self.root, None)?.root().to_owned();
         let near =
             self.near.as_ref().and_then(|it| dunce::canonicalize(it).ok()).unwrap_or(given.clone());
         let build = self.options.build.clone().or(&Config::above(&near)?.build);
@@ -61,7 +61,7 @@ impl TestRequest {
 
     pub fn select(&self) -> Result<TestSelection> {
         let (root, near, options) = self.project()?;
-        let index = TestIndex::new(&root);
+        let index = TestIndex::new(&root, options.build.encoding);
         let mut selection = TestSelection {
             root,
             options,

@@ -7,6 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::base::progress::Progress;
+use crate::base::text::Encoding;
 use crate::diagnose::compare::{Alignment, Baseline, Side};
 use crate::sources::project::SourceTree;
 use crate::traces::microbat::{self, MicrobatTrace};
@@ -29,17 +30,22 @@ pub fn read(path: &Path, progress: &dyn Progress) -> Result<Trace> {
 }
 
 /// Reads a trace, and the sources that it was recorded from under `root`.
-pub fn load(path: &Path, root: &Path, progress: &dyn Progress) -> Result<Run> {
+pub fn load(
+    path: &Path,
+    root: &Path,
+    encoding: Option<Encoding>,
+    progress: &dyn Progress,
+) -> Result<Run> {
     progress.stage(&format!("Reading {}", path.display()), None);
     let file = read_file(path, progress)?;
-    let tree = SourceTree::open(root)?;
+    let tree = SourceTree::open(root, encoding)?;
     match file {
         TraceFile::Recorded(trace) => {
             // It may have been recorded in a module, and then its paths start at the top of the build.
             let is_top =
                 |folder: &&Path| trace.stamps.iter().any(|it| folder.join(&it.path).is_file());
             let top = tree.root().ancestors().find(is_top).unwrap_or(tree.root());
-            let tree = SourceTree::open(top)?;
+            let tree = SourceTree::open(top, encoding)?;
             Ok(Run::with_sources_in(trace, tree))
         }
         TraceFile::Microbat(microbat) => microbat.into_run(tree, progress),
@@ -47,8 +53,12 @@ pub fn load(path: &Path, root: &Path, progress: &dyn Progress) -> Result<Run> {
 }
 
 /// Loads two traces at once, each with its root.
-pub fn load_both(traces: [(&Path, &Path); 2], progress: &dyn Progress) -> Result<[Run; 2]> {
-    let load = |(path, root)| load(path, root, progress);
+pub fn load_both(
+    traces: [(&Path, &Path); 2],
+    encoding: Option<Encoding>,
+    progress: &dyn Progress,
+) -> Result<[Run; 2]> {
+    let load = |(path, root)| load(path, root, encoding, progress);
     let (first, second) = rayon::join(|| load(traces[0]), || load(traces[1]));
     Ok([first?, second?])
 }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::base::progress::Unwatched;
+use crate::base::text::decode;
 use crate::diagnose::changes::{Change, ChangeId, ChangeKind, Changes, Side};
 use crate::lang::java::layout::Lines;
 use crate::run::Repository;
@@ -18,15 +19,17 @@ pub fn commit_of(
     let (change, range) = (&changes.all[id], format!("{good}..{bad}"));
     let span = change.place.span.as_ref()?;
     let today = span.path().strip_prefix(&repository.top).ok()?.to_str()?.replace('\\', "/");
-    let exists = changes.files[change.files[Side::Buggy]].versions[Side::Buggy].is_some();
+    let versions = &changes.files[change.files[Side::Buggy]].versions;
+    let exists = versions[Side::Buggy].is_some();
+    let encoding = versions.iter().flatten().next().map(|it| it.encoding);
     let own = SourceTree::in_memory(&Vec::from_iter(
         exists.then(|| (today.clone(), span.file.text.as_str().into())),
     ));
     let has_it = |commit: &str, path: &str| {
-        let text = repository.git(&["show", &format!("{commit}:{path}")]).ok();
+        let text = repository.file_at(commit, path).and_then(|it| decode(&it, encoding)).ok();
         // A resource that moved would hide the edits in it.
         let name = if crate::sources::project::is_java(Path::new(path)) { path } else { &today };
-        let then = SourceTree::in_memory(&Vec::from_iter(text.map(|text| (name.into(), text))));
+        let then = SourceTree::in_memory(&Vec::from_iter(text.map(|it| (name.into(), it.text))));
         Changes::between([&own, &then], &Unwatched)
             .is_ok_and(|since| !since.all.iter().any(|it| meet(it, change)))
     };

@@ -81,9 +81,9 @@ impl GoodRuns {
         options: &Options,
         progress: &dyn Progress,
     ) -> Result<Self> {
-        let near = SourceTree::open(folder)?.root().to_owned();
+        let near = SourceTree::open(folder, None)?.root().to_owned();
         let root = options.build_root(&near).unwrap_or(near.clone());
-        let index = TestIndex::new(&root);
+        let index = TestIndex::new(&root, options.build.encoding);
         let counterpart = |target: &TestTarget| {
             let found = index.resolve(&TestQuery::Name(target.name.clone()), &near)?;
             Ok(found.iter().find(|it| it.runner == target.runner).unwrap_or(&found[0]).clone())

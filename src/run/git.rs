@@ -31,12 +31,21 @@ impl Repository {
         commit.with_context(|| format!("`{revision}` is not a revision of {}", self.top.display()))
     }
 
+    pub fn file_at(&self, commit: &str, path: &str) -> Result<Vec<u8>> {
+        output_of(&self.top, &["show", &format!("{commit}:{path}")])
+    }
+
     pub fn git(&self, arguments: &[&str]) -> Result<String> {
         git(&self.top, arguments)
     }
 }
 
 pub fn git(folder: &Path, arguments: &[&str]) -> Result<String> {
+    let output = output_of(folder, arguments)?;
+    Ok(String::from_utf8_lossy(&output).trim_end_matches(['\r', '\n']).into())
+}
+
+fn output_of(folder: &Path, arguments: &[&str]) -> Result<Vec<u8>> {
     let mut git = Command::new("git");
     // Inside a hook these point at the user's repository, whichever folder we name.
     for variable in ["GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"] {
@@ -45,5 +54,5 @@ pub fn git(folder: &Path, arguments: &[&str]) -> Result<String> {
     git.arg("--no-optional-locks").arg("-C").arg(folder).args(arguments);
     let output = git.output().context("cannot start git")?;
     ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr).trim());
-    Ok(String::from_utf8_lossy(&output.stdout).trim_end_matches(['\r', '\n']).into())
+    Ok(output.stdout)
 }

@@ -45,7 +45,7 @@ fn every_mistake_is_reported_with_its_line() {
     );
     project.run("literals").failed_with("jglean.toml:6: ");
     expect![[r#"
-        jglean.toml:1: error: unknown key `polcy`; expected one of policy, exclude, max-per-type, classes, build, build-args, javac-args
+        jglean.toml:1: error: unknown key `polcy`; expected one of policy, exclude, max-per-type, classes, build, build-args, javac-args, encoding
         jglean.toml:2: error: max-per-type is a whole number above 0
         jglean.toml:3: error: expected a list of strings
         jglean.toml:4: error: unknown key `Gate`; expected one of add, drop, and a class name in quotes, as in [classes."demo.Gate"]

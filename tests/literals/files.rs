@@ -25,17 +25,6 @@ fn every_way_to_save_a_file_gives_the_same_result() {
 }
 
 #[test]
-fn other_bytes_are_windows_1252_unless_told() {
-    let project = Project::new(&[]);
-    project.write("A.java", b"class A { String s = \"\xe9\x80\"; }");
-    assert_eq!(project.written(), READ);
-    assert!(project.run("literals").stderr.contains("A.java: not valid UTF-8"));
-    let told = project.run("literals --encoding windows-1251").succeeded();
-    assert!(told.stdout.contains(r#""\u0439\u0402""#) && !told.stderr.contains("warning"));
-    assert_eq!(project.run("literals --encoding klingon").status, Some(2));
-}
-
-#[test]
 fn ignored_files_and_build_output_are_skipped_but_a_package_named_build_is_not() {
     let project = Project::new(&[
         (".gitignore", "generated/\n"),

@@ -2,6 +2,7 @@
 
 mod check;
 mod config;
+mod encodings;
 mod export;
 mod files;
 mod hostile;

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::{run, scratch_copy, write};
+use crate::support::{fixture, run, scratch_copy, write};
 use crate::{case, explain, explain_one, inputs, json};
 
 const TEST: &str = "buggy/src/test/java/demo/FenceTest.java";
@@ -68,6 +68,36 @@ fn encodings_and_line_ends_change_nothing() {
         );
         assert_eq!(notes(&report), "[]");
     }
+}
+
+#[test]
+fn a_stored_trace_of_windows_1252_sources_opens_once_the_encoding_is_named() {
+    let copy = scratch_copy(&fixture("cases/projects/builds/windows-1252-project/buggy"));
+    let explain = || explain_one(&fixture("cases/stored/windows-1252.jgt"), copy.path());
+    let by_config = json(&mut explain());
+    assert_eq!(inputs(&by_config), [(10, "café – €5".into()), (11, "700".into())].into());
+    assert_eq!(notes(&by_config), "[]");
+
+    std::fs::remove_file(copy.path().join("jglean.toml")).unwrap();
+    assert_eq!(json(explain().args(["--encoding", "windows-1252"])), by_config);
+    let unnamed = json(&mut explain());
+    assert!(notes(&unnamed).contains("PriceTest.java:10: a literal or a name is not valid UTF-8"));
+    assert!(!unnamed.to_string().contains('\u{fffd}'), "{unnamed}");
+}
+
+#[test]
+fn a_stray_byte_in_a_comment_changes_nothing() {
+    let report = explain_edited(TEST, |text| [text.as_bytes(), b"// caf\xe9"].concat());
+    assert_eq!(inputs(&report), [(10, "7".into()), (12, "4".into())].into());
+    assert_eq!(notes(&report), "[]");
+}
+
+#[test]
+fn a_stray_byte_in_a_changed_file_that_did_not_run_is_named() {
+    let copy = scratch_copy(&case("arithmetic-locals"));
+    write(copy.path(), "buggy/src/main/java/Unit.java", b"class Unit {\n char c = '\xb0'; }");
+    let report = json(&mut explain(copy.path()));
+    assert!(notes(&report).contains("Unit.java:2: a literal or a name"), "{report}");
 }
 
 #[test]

@@ -9,7 +9,15 @@ import type { Trace } from "./protocol";
 import { settings } from "./server";
 
 const TYPE = "jglean";
-const LAUNCH_SETTINGS = ["classpath", "build", "buildArgs", "javacArgs", "timeout", "maxSteps"];
+const LAUNCH_SETTINGS = [
+  "classpath",
+  "build",
+  "buildArgs",
+  "javacArgs",
+  "encoding",
+  "timeout",
+  "maxSteps",
+];
 
 /** What the menu of a variable passes. */
 interface VariableTarget {

@@ -3,22 +3,65 @@
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::Path;
+use std::str::FromStr;
 
 use anyhow::{Context, Result, ensure};
-use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
+use encoding_rs::{DecoderResult, UTF_8, WINDOWS_1252};
 
 /// The largest file of JDK 25 has under 1 MiB, and generated sources reach about 20.
 const MAX_FILE_SIZE: u64 = 32 << 20;
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Encoding {
+    /// On the web this name means Windows-1252, which differs from it in 27 characters.
+    Latin1,
+    Web(&'static encoding_rs::Encoding),
+}
+
 #[derive(Debug)]
 pub struct Decoded {
     pub text: String,
-    /// Says, without naming the file, why some characters may be wrong.
-    pub warning: Option<String>,
+    pub encoding: Encoding,
+    /// The offsets in `text` at which U+FFFD stands for bytes that are not valid.
+    pub strays: Vec<usize>,
 }
 
-/// Reads and decodes a file. An error names it.
-pub fn read(path: &Path, encoding: Option<&'static Encoding>) -> Result<Decoded> {
+impl Default for Encoding {
+    fn default() -> Self {
+        Self::Web(UTF_8)
+    }
+}
+
+impl FromStr for Encoding {
+    type Err = anyhow::Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let found = encoding_rs::Encoding::for_label_no_replacement(name.as_bytes())
+            .context("expected a name such as UTF-8, ISO-8859-1, Shift_JIS or GBK")?;
+        let is_latin1 = found == WINDOWS_1252 && !name.contains("1252");
+        Ok(if is_latin1 { Self::Latin1 } else { Self::Web(found) })
+    }
+}
+
+impl Encoding {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Latin1 => "ISO-8859-1",
+            Self::Web(encoding) => encoding.name(),
+        }
+    }
+
+    /// `None` for a character that it lacks.
+    pub fn encode(self, character: char) -> Option<Vec<u8>> {
+        let Self::Web(encoding) = self else { return Some(vec![character.try_into().ok()?]) };
+        let text = character.to_string();
+        let bytes = encoding.encode(&text).0;
+        (encoding.decode_without_bom_handling(&bytes).0 == text).then(|| bytes.into())
+    }
+}
+
+/// Reads a file as [`decode`] does. An error names it.
+pub fn read(path: &Path, encoding: Option<Encoding>) -> Result<Decoded> {
     decode(&read_bytes(path)?, encoding).with_context(|| format!("cannot read {}", path.display()))
 }
 
@@ -42,33 +85,43 @@ pub fn check_size(bytes: u64) -> Result<()> {
     Ok(())
 }
 
-/// Decodes by the byte order mark, else as `encoding`, else as [`assumed_encoding`] says.
-pub fn decode(bytes: &[u8], encoding: Option<&'static Encoding>) -> Result<Decoded> {
-    let (text, used, is_damaged) =
-        encoding.unwrap_or_else(|| assumed_encoding(bytes)).decode(bytes);
-    let warning = match (is_damaged, encoding) {
-        (true, _) => Some(format!("some bytes are not valid {}", used.name())),
-        (false, None) if used == WINDOWS_1252 => {
-            Some("not valid UTF-8, so read as Windows-1252".into())
+/// Decodes by the byte order mark, else as `encoding`, else as UTF-8.
+pub fn decode(bytes: &[u8], encoding: Option<Encoding>) -> Result<Decoded> {
+    let marked = encoding_rs::Encoding::for_bom(bytes).map(|(it, _)| Encoding::Web(it));
+    let encoding = marked.or(encoding).unwrap_or_default();
+    let (text, strays) = match encoding {
+        Encoding::Latin1 => (encoding_rs::mem::decode_latin1(bytes), Vec::new()),
+        Encoding::Web(encoding) => {
+            let (text, is_damaged) = encoding.decode_with_bom_removal(bytes);
+            (text, if is_damaged { strays(bytes, encoding) } else { Vec::new() })
         }
-        _ => None,
     };
     // Java allows a raw NUL in a string, so a few of them in well-formed text prove nothing.
     let nuls = memchr::memchr_iter(0, text.as_bytes()).count();
     ensure!(
-        nuls == 0 || warning.is_none() && nuls <= text.len() / 10,
+        nuls == 0 || strays.is_empty() && nuls <= text.len() / 10,
         "it holds NUL bytes, so it is binary, UTF-32, or UTF-16 without a byte order mark"
     );
-    Ok(Decoded { text: text.into_owned(), warning })
+    Ok(Decoded { text: text.into_owned(), encoding, strays })
 }
 
-fn assumed_encoding(bytes: &[u8]) -> &'static Encoding {
-    if Encoding::utf8_valid_up_to(bytes) == bytes.len() { UTF_8 } else { WINDOWS_1252 }
-}
-
-pub fn encoding_named(name: &str) -> Result<&'static Encoding> {
-    Encoding::for_label_no_replacement(name.as_bytes())
-        .context("expected a name such as UTF-8, ISO-8859-1, Shift_JIS or GBK")
+/// The text cannot tell, since a file may also hold a real U+FFFD.
+fn strays(mut bytes: &[u8], encoding: &'static encoding_rs::Encoding) -> Vec<usize> {
+    let mut decoder = encoding.new_decoder_with_bom_removal();
+    let (mut found, mut offset, mut buffer) = (Vec::new(), 0, [0; 1024]);
+    loop {
+        let (result, read, written) =
+            decoder.decode_to_utf8_without_replacement(bytes, &mut buffer, true);
+        (bytes, offset) = (&bytes[read..], offset + written);
+        match result {
+            DecoderResult::InputEmpty => return found,
+            DecoderResult::OutputFull => {}
+            DecoderResult::Malformed(..) => {
+                found.push(offset);
+                offset += char::REPLACEMENT_CHARACTER.len_utf8();
+            }
+        }
+    }
 }
 
 #[cfg(test)]
@@ -85,16 +138,9 @@ mod tests {
         for bytes in
             [marked.into(), utf16(marked, u16::to_le_bytes), utf16(marked, u16::to_be_bytes)]
         {
-            let decoded = decode(&bytes, Some(WINDOWS_1252)).unwrap();
-            assert_eq!((decoded.text.as_str(), decoded.warning), ("é😀", None));
+            let decoded = decode(&bytes, Some(Encoding::Latin1)).unwrap();
+            assert_eq!((decoded.text.as_str(), decoded.strays), ("é😀", vec![]));
         }
-    }
-
-    #[test]
-    fn other_bytes_are_windows_1252_with_a_warning() {
-        let decoded = decode(b"\x80\xe9", None).unwrap();
-        assert_eq!(decoded.text, "€é");
-        assert!(decoded.warning.unwrap().contains("Windows-1252"));
     }
 
     #[test]

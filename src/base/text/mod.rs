@@ -6,7 +6,7 @@ mod lines;
 mod modified_utf8;
 mod save;
 
-pub use decode::{Decoded, check_size, decode, encoding_named, read};
+pub use decode::{Decoded, Encoding, check_size, decode, read};
 pub use fault::{Fault, Severity};
 pub use lines::{Columns, Position, Text};
 pub use modified_utf8::modified_utf8;

@@ -11,9 +11,9 @@ use super::pairing::{self, Bag};
 use super::{FileId, Side};
 use crate::base::place::{Place, TextFile};
 use crate::base::progress::{Cancelled, Progress};
-use crate::base::text::{self, Text};
+use crate::base::text::{self, Encoding, Text};
 use crate::lang::java::{Source, TokenKind};
-use crate::sources::project::{SourceTree, is_java};
+use crate::sources::project::{SourceTree, checked_source, is_java};
 
 /// The percentage of its words that a class keeps if it was only renamed and edited.
 const RENAMED_OVERLAP: u32 = 65;
@@ -33,6 +33,9 @@ pub struct FileVersion {
     pub source: Option<Source>,
     /// Only of any other file.
     pub bytes: Vec<u8>,
+    pub encoding: Encoding,
+    /// Says where a stray byte may hide a change.
+    pub stray: Option<String>,
 }
 
 /// The buggy names of the classes that were renamed or moved, by their fixed names.
@@ -54,14 +57,14 @@ pub fn pair(
     let read_if_changed = |[path, _]: [PathBuf; 2]| {
         progress.proceed()?;
         let [buggy, fixed] = trees.map(|tree| tree.bytes(&tree.root().join(&path)).ok());
-        let read = |side: Side, bytes| Some(FileVersion::new(trees[side].root(), &path, bytes?));
+        let read = |side: Side, bytes| Some(FileVersion::new(trees[side], &path, bytes?));
         Ok((buggy != fixed).then(|| [read(Side::Buggy, buggy), read(Side::Fixed, fixed)]))
     };
     let changed = in_both.into_par_iter().map(read_if_changed).collect::<Result<Vec<_>, _>>()?;
     let mut lone = Side::BOTH.map(|side| {
         let read = |path: &PathBuf| {
             let bytes = trees[side].bytes(&trees[side].root().join(path)).ok()?;
-            let version = FileVersion::new(trees[side].root(), path, bytes);
+            let version = FileVersion::new(trees[side], path, bytes);
             Some((version.words(), version))
         };
         paths[side].par_iter().filter_map(read).collect::<Vec<_>>()
@@ -106,16 +109,22 @@ fn pair_moved(lone: &mut [Vec<(Bag, FileVersion)>; 2]) -> Vec<[(Bag, FileVersion
 }
 
 impl FileVersion {
-    pub fn new(root: &Path, relative: &Path, mut bytes: Vec<u8>) -> Self {
-        let text =
-            text::decode(&bytes, None).ok().map(|it| it.text).filter(|it| !it.contains('\0'));
-        let text = Text::new(text.unwrap_or_default());
-        let source = is_java(relative).then(|| Source::new(text.clone(), relative));
-        if source.is_some() {
-            bytes = Vec::new();
+    pub fn new(tree: &SourceTree, relative: &Path, mut bytes: Vec<u8>) -> Self {
+        let path = tree.root().join(relative);
+        let (encoding, mut source, mut stray) = (tree.encodings.of(&path), None, None);
+        let decoded = if is_java(relative) {
+            tree.decoded(&path)
+        } else {
+            text::decode(&bytes, Some(encoding))
+        };
+        let decoded = decoded.ok().filter(|it| !it.text.contains('\0'));
+        let text = Text::new(decoded.as_ref().map(|it| it.text.clone()).unwrap_or_default());
+        if is_java(relative) {
+            (source, bytes) = (Some(Source::new(text.clone(), relative)), Vec::new());
+            stray = decoded.and_then(|it| checked_source(it, &path).err()).map(|it| it.to_string());
         }
-        let plain = Arc::new(TextFile { path: root.join(relative), text });
-        Self { relative: relative.into(), plain, source, bytes }
+        let plain = Arc::new(TextFile { path, text });
+        Self { relative: relative.into(), plain, source, bytes, encoding, stray }
     }
 
     pub fn stem(&self) -> &str {

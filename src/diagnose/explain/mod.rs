@@ -68,6 +68,12 @@ pub fn explain_against(
     let test = run.trace.test.as_ref().or(test).cloned().or_else(|| run.test());
     let test_call = given.transpose()?.or_else(|| run.call_of(test.as_ref()?));
     let mut notes = notes_on(run, fixed);
+    let changed = baseline.iter().flat_map(|it| &it.changes.files);
+    for stray in changed.flat_map(|it| it.versions.iter().flatten()).flat_map(|it| &it.stray) {
+        if !notes.iter().any(|note| note.contains(stray)) {
+            notes.push(stray.clone());
+        }
+    }
 
     let alignment = baseline.map(|it| {
         progress.stage("Pairing the runs", None);

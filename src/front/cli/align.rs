@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use super::Format;
 use super::console::{self, Bar};
+use super::record::SourceArgs;
 use crate::ops::report;
 use crate::ops::traces;
 
@@ -25,6 +26,8 @@ pub struct AlignArgs {
     /// The project of the fixed program [default: the same]
     #[arg(long, value_name = "DIR")]
     fixed_root: Option<PathBuf>,
+    #[command(flatten)]
+    sources: SourceArgs,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }
@@ -32,8 +35,11 @@ pub struct AlignArgs {
 pub fn run(args: AlignArgs) -> anyhow::Result<ExitCode> {
     let bar = Bar::new();
     let fixed_root = args.fixed_root.as_ref().unwrap_or(&args.root);
-    let [buggy, fixed] =
-        traces::load_both([(&args.buggy, &args.root), (&args.fixed, fixed_root)], &bar)?;
+    let [buggy, fixed] = traces::load_both(
+        [(&args.buggy, &args.root), (&args.fixed, fixed_root)],
+        args.sources.encoding,
+        &bar,
+    )?;
     let pairs = traces::align(&buggy, &fixed, &bar)?;
     drop(bar);
     let only_fixed = fixed.sources.notes.iter().filter(|note| !buggy.sources.notes.contains(note));

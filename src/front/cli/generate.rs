@@ -8,13 +8,11 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use encoding_rs::Encoding;
 
 use super::Format;
 use super::console::{self, Bar};
 use super::record::{BuildArgs, Interruptible};
 use crate::base::display::{counted, printable};
-use crate::base::text::encoding_named;
 use crate::ops::generate::{self as ops, ClassOutcome, GenerateRequest, Generated, SearchOptions};
 use crate::sources::config::ClassGlob;
 use crate::sources::workspace::Workspace;
@@ -106,10 +104,6 @@ struct SearchArgs {
     #[arg(long)]
     unguarded: bool,
 
-    /// The encoding of the sources [default: UTF-8, else Windows-1252]
-    #[arg(long, value_name = "NAME", value_parser = encoding_named)]
-    encoding: Option<&'static Encoding>,
-
     /// Overwrite files whose tests fail now, that were changed by hand, or that jglean did not write
     #[arg(long)]
     force: bool,
@@ -124,12 +118,10 @@ impl SearchArgs {
         if self.verbose {
             console::log_details();
         }
-        let Self {
-            classes, root, classpath, build, seed, effort, unguarded, encoding, force, ..
-        } = self;
+        let Self { classes, root, classpath, build, seed, effort, unguarded, force, .. } = self;
         let root = dunce::canonicalize(&root)
             .with_context(|| format!("cannot read {}", root.display()))?;
-        let workspace = Workspace::new(encoding);
+        let workspace = Workspace::new(build.options().encoding);
         workspace.set_roots(vec![root.clone()]);
         let search = SearchOptions { seed, effort, guarded: !unguarded };
         Ok((

@@ -6,10 +6,9 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use encoding_rs::Encoding;
 
 use super::console::{self, Bar};
-use crate::base::text::encoding_named;
+use super::record::SourceArgs;
 use crate::lang::jvm::ClassPath;
 use crate::ops::literals::{self as ops, ExportFormat, Listing, Selection, WouldOverwrite};
 use crate::ops::traces;
@@ -48,9 +47,8 @@ pub struct LiteralsArgs {
     #[arg(long = "trace", value_name = "FILE")]
     traces: Vec<PathBuf>,
 
-    /// The encoding of the sources [default: UTF-8, else Windows-1252]
-    #[arg(long, value_name = "NAME", value_parser = encoding_named)]
-    encoding: Option<&'static Encoding>,
+    #[command(flatten)]
+    sources: SourceArgs,
 
     /// What to write
     #[arg(long, default_value = "randoop")]
@@ -84,7 +82,7 @@ fn list(args: &LiteralsArgs) -> Result<Listing> {
     let root = |path: &PathBuf| {
         dunce::canonicalize(path).with_context(|| format!("cannot read {}", path.display()))
     };
-    let workspace = Workspace::new(args.encoding);
+    let workspace = Workspace::new(args.sources.encoding);
     workspace.set_roots(args.paths.iter().map(root).collect::<Result<_>>()?);
     let received =
         args.traces.iter().map(|path| Ok(ops::traced(&traces::read(path, &Bar::new())?)));

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use super::console::{self, Bar};
 use crate::base::progress::Progress;
+use crate::base::text::Encoding;
 use crate::ops::record::{self, Options};
 use crate::ops::select::TestRequest;
 use crate::sources::project::{BuildOptions, BuildTool, TestQuery};
@@ -74,6 +75,16 @@ pub struct BuildArgs {
     /// Pass this to javac, where jglean compiles for --classpath. Can be repeated
     #[arg(long, value_name = "ARG", allow_hyphen_values = true)]
     javac_arg: Vec<String>,
+
+    #[command(flatten)]
+    sources: SourceArgs,
+}
+
+#[derive(clap::Args)]
+pub struct SourceArgs {
+    /// The encoding of the sources [default: that of jglean.toml, else of the build, else UTF-8]
+    #[arg(long, value_name = "NAME")]
+    pub encoding: Option<Encoding>,
 }
 
 impl BuildArgs {
@@ -82,6 +93,7 @@ impl BuildArgs {
             tool: self.build,
             build_args: self.build_arg.clone(),
             javac_args: self.javac_arg.clone(),
+            encoding: self.sources.encoding,
         }
     }
 }

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use super::Format;
 use super::console::Bar;
+use super::record::SourceArgs;
 use crate::diagnose::explain::NamedLine;
 use crate::ops;
 use crate::ops::report;
@@ -35,6 +36,9 @@ pub struct StepsArgs {
     /// The project, from whose sources the graph of a Microbat trace is inferred
     #[arg(long, value_name = "DIR", default_value = ".")]
     root: PathBuf,
+
+    #[command(flatten)]
+    sources: SourceArgs,
 
     #[command(flatten, next_help_heading = "Filters")]
     filter: FilterArgs,
@@ -66,10 +70,10 @@ struct FilterArgs {
 pub fn run(args: StepsArgs) -> anyhow::Result<ExitCode> {
     let mut out = BufWriter::new(stdout().lock());
     if let Some(order) = args.state {
-        let run = ops::traces::load(&args.trace, &args.root, &Bar::new())?;
+        let run = ops::traces::load(&args.trace, &args.root, args.sources.encoding, &Bar::new())?;
         report::state_text(&run, ops::traces::main_step(&run.trace, order)?, &mut out)?;
     } else if args.flow {
-        let run = ops::traces::load(&args.trace, &args.root, &Bar::new())?;
+        let run = ops::traces::load(&args.trace, &args.root, args.sources.encoding, &Bar::new())?;
         report::flow_text(&run.trace, &mut out)?;
     } else {
         let trace = ops::traces::read(&args.trace, &Bar::new())?;

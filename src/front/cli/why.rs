@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use super::Format;
 use super::console::{self, Bar};
+use super::record::SourceArgs;
 use crate::diagnose::explain::{NamedLine, Question, why};
 use crate::ops;
 use crate::ops::report;
@@ -31,12 +32,16 @@ pub struct WhyArgs {
     /// The project
     #[arg(long, value_name = "DIR", default_value = ".")]
     root: PathBuf,
+    #[command(flatten)]
+    sources: SourceArgs,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }
 
-pub fn run(WhyArgs { trace, name, at, visit, root, format }: WhyArgs) -> anyhow::Result<ExitCode> {
-    let run = ops::traces::load(&trace, &root, &Bar::new())?;
+pub fn run(
+    WhyArgs { trace, name, at, visit, root, sources, format }: WhyArgs,
+) -> anyhow::Result<ExitCode> {
+    let run = ops::traces::load(&trace, &root, sources.encoding, &Bar::new())?;
     let answer = why(&run, &Question { at, name, visit })?;
     answer.notes.iter().for_each(|note| console::warning(note));
     match format {

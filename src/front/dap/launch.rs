@@ -33,6 +33,7 @@ pub struct LaunchArguments {
     build_args: Vec<String>,
     #[serde(default)]
     javac_args: Vec<String>,
+    encoding: Option<String>,
     timeout: Option<NonZeroU64>,
     max_steps: Option<NonZeroU32>,
 }
@@ -78,8 +79,10 @@ pub fn launch(arguments: LaunchArguments, wire: &Wire) -> Result<Launched> {
 impl LaunchArguments {
     fn run(self, progress: &dyn Progress) -> Result<Run> {
         let root = std::path::absolute(self.root.unwrap_or(".".into()))?;
+        let encoding =
+            self.encoding.filter(|it| !it.is_empty()).map(|it| it.parse()).transpose()?;
         let test = match (self.trace, self.test) {
-            (Some(trace), _) => return traces::load(&root.join(trace), &root, progress),
+            (Some(trace), _) => return traces::load(&root.join(trace), &root, encoding, progress),
             (None, Some(test)) => test.parse().map_err(|mistake: String| anyhow!(mistake))?,
             (None, None) => bail!("give `test`, such as demo.CartTest#adds, or `trace`, a file"),
         };
@@ -90,6 +93,7 @@ impl LaunchArguments {
                 tool: self.build,
                 build_args: self.build_args,
                 javac_args: self.javac_args,
+                encoding,
             },
             timeout: self.timeout.map_or(defaults.timeout, |it| Duration::from_secs(it.get())),
             max_steps: self.max_steps.map_or(defaults.max_steps, |it| it.get().into()),
@@ -101,6 +105,7 @@ impl LaunchArguments {
             tests: vec![test],
             options,
         };
-        record::load(&record::record(&request, progress)?, &request.project()?.0, progress)
+        let (root, _, options) = request.project()?;
+        record::load(&record::record(&request, progress)?, &root, options.build.encoding, progress)
     }
 }

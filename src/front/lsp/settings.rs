@@ -49,6 +49,7 @@ impl Settings {
             tool: self.build,
             build_args: self.build_args.clone(),
             javac_args: self.javac_args.clone(),
+            encoding: self.encoding.as_deref().and_then(|name| name.parse().ok()),
         }
     }
 

@@ -16,7 +16,6 @@ use super::jobs::{Jobs, Turns};
 use super::lifetime::Departure;
 use super::settings::Settings;
 use crate::base::progress::Progress;
-use crate::base::text::encoding_named;
 use crate::ops::store::TraceStore;
 use crate::sources::workspace::{OpenFile, Workspace};
 
@@ -70,8 +69,7 @@ impl ServerState {
         let mut outcome = Ok(());
         self.settings.send_modify(|settings| outcome = settings.update(section));
         let name = self.settings().encoding.filter(|name| !name.is_empty());
-        let encoding =
-            outcome.map_err(Into::into).and(name.as_deref().map(encoding_named).transpose());
+        let encoding = outcome.map_err(Into::into).and(name.as_deref().map(str::parse).transpose());
         if encoding.as_ref().is_ok_and(|&encoding| self.workspace.set_encoding(encoding)) {
             self.stale.files.notify_one();
         }

@@ -9,9 +9,10 @@ use super::signature::{Untouched, signed, untouched};
 use super::subjects::{self, SubjectClass, SubjectGroup, class_path};
 use super::{ClassOutcome, ClassResult, GenerateRequest, Generated, search_each};
 use crate::base::progress::Progress;
-use crate::base::text;
+use crate::base::text::{self, Encoding};
 use crate::lang::jvm::ClassPath;
 use crate::run::temporary_folder;
+use crate::sources::project::Encodings;
 use crate::sources::workspace::Workspace;
 use crate::testgen::generate::{EarlierFailure, Generator, Hazard, Rerun, framework};
 
@@ -48,7 +49,8 @@ fn write_tests(
     let folder = output.or(group.test_sources.as_deref());
     let folder = folder.map_or_else(|| test_sources(&request.root, class), Path::to_owned);
     let path = folder.join(class_path(&class.neighbour(&name), "java"));
-    let earlier = read(&path)?;
+    let encoding = Encodings::new(request.build.encoding).of(class.file.as_ref().unwrap_or(&path));
+    let earlier = read(&path, encoding)?;
     let ours = earlier.as_deref().and_then(untouched);
     let mut rerun = Rerun::default();
     if let Some(file) = earlier.as_deref().filter(|_| !request.force) {
@@ -61,7 +63,7 @@ fn write_tests(
     }
     let mut findings = generator.tests(&class.name, &name, &class.values)?;
     // It may have been edited while the search ran.
-    if !request.force && read(&path)? != earlier {
+    if !request.force && read(&path, encoding)? != earlier {
         return Ok(ClassOutcome::Kept { path, changed: Vec::new() });
     }
     if findings.methods == 0 && rerun.failures.is_empty() {
@@ -74,11 +76,14 @@ fn write_tests(
         return Ok(ClassOutcome::Empty { findings });
     }
     // Builds that check licences would refuse a source without one.
-    let source =
-        class.file.as_deref().filter(|_| output.is_none()).and_then(|it| text::read(it, None).ok());
+    let source = class
+        .file
+        .as_deref()
+        .filter(|_| output.is_none())
+        .and_then(|it| text::read(it, Some(encoding)).ok());
     let licence = source.as_ref().and_then(|it| licence(&it.text)).unwrap_or_default();
     let head = ours.map(|it| it.head.replace("\r\n", "\n")).filter(|it| !it.is_empty());
-    text::save(&path, signed(&head.unwrap_or(licence), &findings.source).as_bytes())?;
+    text::save(&path, &encoded(&signed(&head.unwrap_or(licence), &findings.source), encoding))?;
     Ok(ClassOutcome::Written { path, findings })
 }
 
@@ -95,8 +100,25 @@ fn test_sources(root: &Path, class: &SubjectClass) -> PathBuf {
 }
 
 /// `None` if there is no such file.
-fn read(path: &Path) -> Result<Option<String>> {
-    path.exists().then(|| Ok(text::read(path, None)?.text)).transpose()
+fn read(path: &Path, encoding: Encoding) -> Result<Option<String>> {
+    if !path.exists() {
+        return Ok(None);
+    }
+    let text = text::read(path, Some(encoding))?.text;
+    if untouched(&text).is_some() {
+        return Ok(Some(text));
+    }
+    // Earlier releases wrote UTF-8 in every project. The checksum tells whether this is their file.
+    Ok(Some(text::read(path, None).map_or(text, |it| it.text)))
+}
+
+/// A character that the encoding lacks becomes a Unicode escape.
+fn encoded(source: &str, encoding: Encoding) -> Vec<u8> {
+    let escaped = |character: char| {
+        let units = character.encode_utf16(&mut [0; 2]).to_vec();
+        units.iter().flat_map(|unit| format!("\\u{unit:04x}").into_bytes()).collect()
+    };
+    source.chars().flat_map(|it| encoding.encode(it).unwrap_or_else(|| escaped(it))).collect()
 }
 
 /// The comment that opens a source, if it is a licence.
@@ -116,6 +138,19 @@ fn licence(source: &str) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_file_is_written_in_its_encoding_and_known_again() {
+        let (file, latin1) = (signed("// ©\n", "class Café { int 合; }\n"), Encoding::Latin1);
+        let bytes = encoded(&file, latin1);
+        assert!(bytes.starts_with(b"// \xa9\n") && bytes.ends_with(b"Caf\xe9 { int \\u5408; }\n"));
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("A.java");
+        for bytes in [bytes, file.into_bytes()] {
+            fs::write(&path, bytes).unwrap();
+            assert_eq!(untouched(&read(&path, latin1).unwrap().unwrap()).unwrap().head, "// ©\n");
+        }
+    }
 
     #[test]
     fn only_a_licence_is_copied() {

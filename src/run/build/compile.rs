@@ -10,11 +10,11 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use crate::base::progress::Progress;
-use crate::base::text::{self, Text};
+use crate::base::text::Text;
 use crate::lang::java::Source;
 use crate::lang::jvm::ClassPath;
 use crate::run::{Jdk, process};
-use crate::sources::project::{java_files, shared_depth};
+use crate::sources::project::{Encodings, checked_source, java_files, shared_depth};
 
 /// Up to this many files, compiling them all costs little more than starting javac.
 const SMALL_PROJECT: usize = 200;
@@ -49,8 +49,10 @@ impl JavaFile {
     /// `None` for a file that cannot be read as text.
     pub fn read(path: &Path) -> Option<Self> {
         let bytes = fs::read(path).ok()?;
-        let text = text::decode(&bytes, None).ok()?.text;
-        let recoded = (text.as_bytes() != bytes).then(|| text.clone());
+        let decoded = Encodings::default().read(path).ok()?;
+        let text = decoded.text.clone();
+        let recoded = (text.as_bytes() != bytes && checked_source(decoded, path).is_ok())
+            .then(|| text.clone());
         let (folder, stem) = (path.parent()?, path.file_stem()?.to_str()?);
         let is_conventional = |it: &&Path| {
             it.ends_with("java") && it.ancestors().nth(2).is_some_and(|it| it.ends_with("src"))

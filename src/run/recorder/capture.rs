@@ -9,10 +9,10 @@ use super::confinement::{Act, Footprint};
 use super::episodes::Episodes;
 use super::jvm::Jvm;
 use super::trace_probes::instrument;
-use crate::base::text;
+use crate::base::text::Encoding;
 use crate::lang::frameworks::mocks;
 use crate::lang::jvm::{ClassFile, MethodDescriptor, MethodInfo};
-use crate::sources::project::{TestTarget, shared_depth};
+use crate::sources::project::{Encodings, TestTarget, java_files, shared_depth};
 use crate::traces::trace::SourceStamp;
 
 #[derive(Default)]
@@ -108,7 +108,13 @@ impl Capture {
     }
 
     /// Of two sources with one key, that beside the class's folder counts, else that near the test.
-    pub fn stamps(&self, root: &Path, files: &[PathBuf], test_file: &Path) -> Vec<SourceStamp> {
+    pub fn stamps(
+        &self,
+        root: &Path,
+        encoding: Option<Encoding>,
+        test_file: &Path,
+    ) -> Vec<SourceStamp> {
+        let (files, encodings) = (java_files(root), Encodings::new(encoding));
         let mut by_name = FxHashMap::<_, Vec<_>>::default();
         files.iter().for_each(|file| by_name.entry(file.file_name()).or_default().push(file));
         let stamp = |(key, location): (&String, &PathBuf)| {
@@ -122,7 +128,7 @@ impl Capture {
             Some(SourceStamp {
                 key: key.clone(),
                 path,
-                hash: SourceStamp::hash_of(&text::read(file, None).ok()?.text),
+                hash: SourceStamp::hash_of(&encodings.read(file).ok()?.text),
             })
         };
         let mut stamps: Vec<_> = self.origins.iter().filter_map(stamp).collect();

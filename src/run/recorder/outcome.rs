@@ -16,7 +16,7 @@ use super::session::Ending;
 use crate::lang::frameworks::testing::first_report_of;
 use crate::run::Jdk;
 use crate::run::build::CompileError;
-use crate::sources::project::{TestName, TestTarget, java_files};
+use crate::sources::project::{TestName, TestTarget};
 use crate::traces::recording::Recording;
 use crate::traces::trace::{Failure, SourceStamp, Verdict};
 
@@ -26,6 +26,7 @@ const MAX_QUOTED_LINES: usize = 25;
 pub struct EndedJvm {
     pub capture: Capture,
     root: PathBuf,
+    encoding: Option<crate::base::text::Encoding>,
     /// Why a test that had not finished did not.
     interruption: String,
     was_stopped: bool,
@@ -66,6 +67,7 @@ impl EndedJvm {
         Rc::new(Self {
             capture,
             root: root.into(),
+            encoding: options.build.encoding,
             interruption,
             was_stopped,
             ending,
@@ -222,7 +224,7 @@ impl Outcome {
             let _ = pieces.set(Pieces::of(capture)?);
         }
         let sources =
-            stamps.get_or_init(|| capture.stamps(root, &java_files(root), &self.target.file));
+            stamps.get_or_init(|| capture.stamps(root, self.jvm.encoding, &self.target.file));
         let kept = self.kept();
         let cut = |it: &Pieces| {
             it.cut(&capture.events, self.episodes.iter().max().copied(), |owner| {

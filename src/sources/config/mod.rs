@@ -15,9 +15,8 @@ use crate::lang::java::LiteralValue;
 use crate::sources::literals::{Curation, Policy, SourceLine};
 use crate::sources::project::BuildOptions;
 
+pub use crate::sources::project::CONFIG_FILE as FILE_NAME;
 pub use edit::{drop_value, restore_value};
-
-pub const FILE_NAME: &str = "jglean.toml";
 
 #[derive(Debug, Default)]
 pub struct Config {

@@ -9,7 +9,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use toml_edit::{Document, Item, TableLike};
 
 use super::{ClassGlob, Config, Rule};
-use crate::base::text::{Fault, Text};
+use crate::base::text::{Encoding, Fault, Text};
 use crate::lang::java::LiteralValue;
 use crate::sources::literals::line;
 use crate::sources::literals::{Policy, SourceLine};
@@ -40,7 +40,16 @@ impl ConfigReader<'_> {
     fn config(&mut self, table: &dyn TableLike) -> Config {
         self.allow_keys(
             table,
-            &["policy", "exclude", "max-per-type", "classes", "build", "build-args", "javac-args"],
+            &[
+                "policy",
+                "exclude",
+                "max-per-type",
+                "classes",
+                "build",
+                "build-args",
+                "javac-args",
+                "encoding",
+            ],
         );
         Config {
             policy: table.get("policy").and_then(|item| self.policy(item)).unwrap_or_default(),
@@ -59,7 +68,11 @@ impl ConfigReader<'_> {
         let [build_args, javac_args] = ["build-args", "javac-args"].map(|key| {
             self.strings(table.get(key)).into_iter().map(|(text, _)| text.into()).collect()
         });
-        BuildOptions { tool, build_args, javac_args }
+        let encoding = table.get("encoding").and_then(|item| {
+            let named = item.as_str().unwrap_or_default().parse::<Encoding>();
+            named.map_or_else(|error| self.fault(item.span(), error.to_string()), Some)
+        });
+        BuildOptions { tool, build_args, javac_args, encoding }
     }
 
     fn allow_keys(&mut self, table: &dyn TableLike, known: &[&str]) {
@@ -136,6 +149,9 @@ impl ConfigReader<'_> {
         let list =
             item.and_then(|item| item.as_array().or_else(|| self.fault(item.span(), message)));
         let string = |value: &'i toml_edit::Value| {
+            if self.text.as_str()[value.span()?].contains(char::REPLACEMENT_CHARACTER) {
+                return self.fault(value.span(), "this is not valid UTF-8; save the file as UTF-8");
+            }
             value.as_str().zip(value.span()).or_else(|| self.fault(value.span(), message))
         };
         list.into_iter().flatten().filter_map(string).collect()

@@ -4,6 +4,8 @@ use std::path::Path;
 
 use serde::Deserialize;
 
+use crate::base::text::Encoding;
+
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum BuildTool {
@@ -20,6 +22,8 @@ pub struct BuildOptions {
     pub build_args: Vec<String>,
     /// For javac, where jglean compiles by itself.
     pub javac_args: Vec<String>,
+    /// Of all sources. Without it, [`super::Encodings`] looks for that of each file.
+    pub encoding: Option<Encoding>,
 }
 
 impl BuildTool {
@@ -50,6 +54,7 @@ impl BuildOptions {
             tool: self.tool.or(other.tool),
             build_args: list(self.build_args, &other.build_args),
             javac_args: list(self.javac_args, &other.javac_args),
+            encoding: self.encoding.or(other.encoding),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod build_options;
 mod discover;
+mod encodings;
 mod source_file;
 mod test_code;
 mod test_index;
@@ -17,12 +18,15 @@ use anyhow::Result;
 
 pub use build_options::{BuildOptions, BuildTool};
 pub use discover::{Found, all_files, discover, is_java, java_files};
+pub use encodings::{Encodings, checked_source};
 pub use source_file::SourceFile;
 pub use test_code::{GENERATED_NOTICE, is_test};
 pub use test_index::{TestIndex, TestTarget};
 pub use test_methods::{TestMethod, test_methods};
 pub use test_name::{TestName, TestQuery};
 pub use tree::SourceTree;
+
+pub const CONFIG_FILE: &str = "jglean.toml";
 
 /// How many leading parts two paths have in common. More means nearer, as in one module.
 pub fn shared_depth(a: &Path, b: &Path) -> usize {

@@ -1,18 +1,17 @@
 //! Finds the tests that a user means, from the project's sources.
 
 use std::cell::RefCell;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::test_methods::{DeclaredClass, DeclaredMethod, Needs, declared_classes};
 use super::test_name::{is_class_named, same_parameters};
-use super::{TestName, TestQuery, java_files, shared_depth};
-use crate::base::text::{self, Text};
+use super::{Encodings, TestName, TestQuery, checked_source, java_files, shared_depth};
+use crate::base::text::{Encoding, Text};
 use crate::lang::java::Document;
 
 type ClassRef = Rc<DeclaredClass>;
@@ -57,6 +56,7 @@ impl TestTarget {
 pub struct TestIndex {
     root: PathBuf,
     files: Vec<PathBuf>,
+    encodings: Encodings,
     parsed: RefCell<FxHashMap<PathBuf, Vec<ClassRef>>>,
 }
 
@@ -68,18 +68,29 @@ struct Instance {
 }
 
 impl TestIndex {
-    pub fn new(root: &Path) -> Self {
-        Self { root: root.into(), files: java_files(root), parsed: RefCell::default() }
+    pub fn new(root: &Path, encoding: Option<Encoding>) -> Self {
+        let encodings = Encodings::new(encoding);
+        Self { root: root.into(), files: java_files(root), encodings, parsed: RefCell::default() }
     }
 
     /// `near` is a file or a folder. It settles a tie, and a relative path starts there.
     pub fn resolve(&self, query: &TestQuery, near: &Path) -> Result<Vec<TestTarget>> {
         let targets = match query {
-            TestQuery::Name(name) => self.by_name(name, near)?,
+            TestQuery::Name(name) => self.by_name(name, near).map_err(|it| self.with_strays(it))?,
             TestQuery::Line { file, line } => self.by_line(&self.locate(file, near)?, *line)?,
         };
         ensure!(!targets.is_empty(), "no such test {query}: no class that can be run has it");
         Ok(targets)
+    }
+
+    /// A name may be missing because its file was read in the wrong encoding.
+    fn with_strays(&self, error: anyhow::Error) -> anyhow::Error {
+        let parsed = self.parsed.borrow();
+        let mut files = self.files.iter().filter(|it| parsed.contains_key(*it));
+        match files.find_map(|it| checked_source(self.encodings.read(it).ok()?, it).err()) {
+            Some(stray) => anyhow!("{error}\n{stray}"),
+            None => error,
+        }
     }
 
     fn by_name(&self, name: &TestName, near: &Path) -> Result<Vec<TestTarget>> {
@@ -311,9 +322,9 @@ impl TestIndex {
 
     /// The classes of the files that hold the last part of a name.
     fn mentioning(&self, name: &str) -> Vec<ClassRef> {
-        let word = memchr::memmem::Finder::new(name.rsplit(['.', '$']).next().unwrap_or(name));
+        let (word, encodings) = (name.rsplit(['.', '$']).next().unwrap_or(name), &self.encodings);
         let mentions =
-            |file: &&PathBuf| fs::read(file).is_ok_and(|bytes| word.find(&bytes).is_some());
+            |file: &&PathBuf| encodings.read(file).is_ok_and(|it| it.text.contains(word));
         let files: Vec<&PathBuf> = self.files.par_iter().filter(mentions).collect();
         files.into_iter().flat_map(|file| self.classes_in(file)).collect()
     }
@@ -353,7 +364,7 @@ impl TestIndex {
 
     fn classes_in(&self, file: &Path) -> Vec<ClassRef> {
         let parse = || {
-            let Ok(decoded) = text::read(file, None) else { return Vec::new() };
+            let Ok(decoded) = self.encodings.read(file) else { return Vec::new() };
             let classes = declared_classes(&Document::parse(Text::new(decoded.text), file), file);
             classes.into_iter().map(Rc::new).collect()
         };

@@ -7,12 +7,14 @@ use std::sync::OnceLock;
 use anyhow::{Context, Result, ensure};
 use dashmap::DashMap;
 
-use super::{all_files, java_files};
-use crate::base::text::{self, Text};
+use super::{Encodings, all_files, checked_source, java_files};
+use crate::base::text::{self, Decoded, Encoding, Text};
 
 /// Where the analysis gets its sources, so that it need not touch the disk itself.
+#[derive(Default)]
 pub struct SourceTree {
     root: PathBuf,
+    pub encodings: Encodings,
     /// Set for a tree that is not on disk.
     in_memory: Option<BTreeMap<PathBuf, String>>,
     java_files: OnceLock<Vec<PathBuf>>,
@@ -21,11 +23,11 @@ pub struct SourceTree {
 }
 
 impl SourceTree {
-    pub fn open(root: &Path) -> Result<Self> {
+    pub fn open(root: &Path, encoding: Option<Encoding>) -> Result<Self> {
         let root = dunce::canonicalize(root)
             .with_context(|| format!("cannot open the root {}", root.display()))?;
         ensure!(root.is_dir(), "the root {} is not a folder", root.display());
-        Ok(Self { root, in_memory: None, java_files: OnceLock::new(), read: DashMap::new() })
+        Ok(Self { root, encodings: Encodings::new(encoding), ..Self::default() })
     }
 
     /// Takes relative paths and their texts.
@@ -34,7 +36,14 @@ impl SourceTree {
         let files: BTreeMap<_, _> =
             files.iter().map(|(path, text)| (root.join(path), text.clone())).collect();
         let java_files = Vec::from_iter(files.keys().filter(|path| super::is_java(path)).cloned());
-        Self { root, in_memory: Some(files), java_files: java_files.into(), read: DashMap::new() }
+        let encodings = Encodings::new(Some(Encoding::default()));
+        Self {
+            root,
+            encodings,
+            in_memory: Some(files),
+            java_files: java_files.into(),
+            read: DashMap::new(),
+        }
     }
 
     pub fn is_same(&self, other: &Self) -> bool {
@@ -60,20 +69,24 @@ impl SourceTree {
         self.in_memory.as_ref().map_or_else(|| path.is_file(), |files| files.contains_key(path))
     }
 
+    /// Reads a Java file, and refuses one with a stray byte in a literal or a name.
     pub fn read(&self, path: &Path) -> Result<Text> {
-        let text = self.peek(path)?;
+        let text = checked_source(self.decoded(path)?, path)?;
         self.read.insert(path.into(), text.clone());
         Ok(text)
     }
 
-    /// Reads a file without keeping it.
+    /// Reads a file without keeping or checking it.
     pub fn peek(&self, path: &Path) -> Result<Text> {
-        Ok(Text::new(match self.held(path) {
-            Some(text) => text,
-            None => text::read(path, None)?.text,
-        }))
+        Ok(Text::new(self.decoded(path)?.text))
     }
 
+    pub fn decoded(&self, path: &Path) -> Result<Decoded> {
+        let Some(text) = self.held(path) else { return self.encodings.read(path) };
+        Ok(Decoded { text, encoding: self.encodings.of(path), strays: Vec::new() })
+    }
+
+    /// For comparing. A file that was read gives its text in UTF-8.
     pub fn bytes(&self, path: &Path) -> Result<Vec<u8>> {
         if let Some(text) = self.held(path) {
             return Ok(text.into_bytes());

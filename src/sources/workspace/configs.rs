@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::Workspace;
 use crate::base::text::{self, Text};
 use crate::sources::config::{self, Config};
+use crate::sources::project::is_java;
 
 /// Reads each configuration once. It lives for one request, so it is never stale.
 pub struct Configs<'a> {
@@ -57,6 +58,7 @@ impl Workspace {
     pub fn text_of(&self, path: &Path) -> Result<Text> {
         match self.open_file(path) {
             Some(buffer) => Ok(buffer.text().clone()),
+            None if is_java(path) => Ok(Text::new(self.encodings().read(path)?.text)),
             None => Ok(Text::new(text::read(path, None)?.text)),
         }
     }

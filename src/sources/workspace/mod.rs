@@ -14,15 +14,14 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
 use dashmap::DashMap;
-use encoding_rs::Encoding;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::base::progress::{Cancelled, Progress, Unwatched};
-use crate::base::text::{self, Decoded, Text};
+use crate::base::text::{self, Encoding};
 use crate::lang::java::Source;
 use crate::sources::literals::FileFacts;
-use crate::sources::project::{Found, discover, is_java};
+use crate::sources::project::{Encodings, Found, checked_source, discover, is_java};
 
 pub use configs::Configs;
 pub use open_file::{BufferEdit, OpenFile};
@@ -30,7 +29,7 @@ pub use open_file::{BufferEdit, OpenFile};
 /// Every path given to a workspace is absolute.
 #[derive(Default)]
 pub struct Workspace {
-    encoding: Mutex<Option<&'static Encoding>>,
+    encoding: Mutex<Option<Encoding>>,
     roots: Mutex<Vec<PathBuf>>,
     closed: DashMap<PathBuf, ClosedFile>,
     open: DashMap<PathBuf, Arc<OpenFile>>,
@@ -49,24 +48,23 @@ struct ClosedFile {
 struct Stamp {
     modified: SystemTime,
     size: u64,
+    encoding: Encoding,
 }
 
 impl Workspace {
-    /// `encoding` is that of the files without a byte order mark, if it is not to be guessed.
-    pub fn new(encoding: Option<&'static Encoding>) -> Self {
+    /// `encoding` is the one that the user named for all files.
+    pub fn new(encoding: Option<Encoding>) -> Self {
         Self { encoding: encoding.into(), ..Self::default() }
     }
 
     /// Takes effect with the next scan. Returns whether it differs from the old one.
-    pub fn set_encoding(&self, encoding: Option<&'static Encoding>) -> bool {
-        let old = std::mem::replace(
-            &mut *self.encoding.lock().unwrap_or_else(PoisonError::into_inner),
-            encoding,
-        );
-        if old != encoding {
-            self.closed.iter_mut().for_each(|mut file| file.stamp = None);
-        }
-        old != encoding
+    pub fn set_encoding(&self, encoding: Option<Encoding>) -> bool {
+        let mut given = self.encoding.lock().unwrap_or_else(PoisonError::into_inner);
+        std::mem::replace(&mut *given, encoding) != encoding
+    }
+
+    pub fn encodings(&self) -> Encodings {
+        Encodings::new(*self.encoding.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
     /// The folders and files to scan.
@@ -122,20 +120,20 @@ impl Workspace {
     }
 
     /// Looks at the disk: reads the new and changed files, and forgets those that are gone.
-    /// Returns a warning for each file that could not be read well, now or before.
+    /// Returns a warning for each file that could not be read, now or before.
     pub fn scan(&self, progress: &dyn Progress) -> Result<Vec<String>, Cancelled> {
         let _turn = self.scanning.lock().unwrap_or_else(PoisonError::into_inner);
         progress.stage("Finding Java files", None);
         let Found { mut files, mut warnings } = discover(&self.roots(), progress)?;
         // A mistake in the configuration is for the export to report.
-        let mut configs = Configs::new(self);
+        let (mut configs, encodings) = (Configs::new(self), self.encodings());
         files.retain(|path| !configs.of(path).is_ok_and(|config| config.excludes(path)));
 
         progress.stage("Reading Java files", Some(files.len() as u64));
         // In short runs, so that other work on the same threads gets its turn.
         for run in files.chunks(256) {
             run.par_iter().with_max_len(1).try_for_each(|path| {
-                self.read_if_changed(path);
+                self.read_if_changed(path, &encodings);
                 progress.advance(1);
                 progress.proceed()
             })?;
@@ -146,25 +144,10 @@ impl Workspace {
         Ok(warnings)
     }
 
-    fn read_if_changed(&self, path: &Path) {
-        let stamp = Stamp::of(path);
+    fn read_if_changed(&self, path: &Path, encodings: &Encodings) {
+        let stamp = Stamp::of(path, encodings.of(path));
         if stamp.is_none() || self.closed.get(path).is_none_or(|known| known.stamp != stamp) {
-            let file = self.read(path, stamp);
-            self.closed.insert(path.to_owned(), file);
-        }
-    }
-
-    fn read(&self, path: &Path, stamp: Option<Stamp>) -> ClosedFile {
-        let encoding = *self.encoding.lock().unwrap_or_else(PoisonError::into_inner);
-        match text::read(path, encoding) {
-            Ok(Decoded { text, warning }) => ClosedFile {
-                stamp,
-                facts: Some(Arc::new(FileFacts::new(&Source::new(Text::new(text), path), path))),
-                warning: warning.map(|warning| format!("{}: {warning}", path.display())),
-            },
-            Err(error) => {
-                ClosedFile { stamp: None, facts: None, warning: Some(format!("{error:#}")) }
-            }
+            self.closed.insert(path.to_owned(), ClosedFile::read(path, stamp, encodings));
         }
     }
 
@@ -188,8 +171,9 @@ impl Workspace {
         if let Some(focus) = focus.filter(|focus| !files.contains_key(*focus))
             && (focus.is_file() || self.root_of(focus).is_none())
         {
+            let encodings = self.encodings();
             for path in discover(&[focus.to_owned()], &Unwatched).unwrap_or_default().files {
-                if let Some(facts) = self.read(&path, None).facts {
+                if let Some(facts) = ClosedFile::read(&path, None, &encodings).facts {
                     files.entry(facts.path.clone()).or_insert(facts);
                 }
             }
@@ -198,12 +182,24 @@ impl Workspace {
     }
 }
 
+impl ClosedFile {
+    fn read(path: &Path, stamp: Option<Stamp>, encodings: &Encodings) -> Self {
+        match encodings.read(path).and_then(|decoded| checked_source(decoded, path)) {
+            Ok(text) => {
+                let facts = FileFacts::new(&Source::new(text, path), path);
+                Self { stamp, facts: Some(Arc::new(facts)), warning: None }
+            }
+            Err(error) => Self { stamp: None, facts: None, warning: Some(format!("{error:#}")) },
+        }
+    }
+}
+
 impl Stamp {
     /// `None` for a file so fresh that it could change again within the same tick of the clock.
-    fn of(path: &Path) -> Option<Self> {
+    fn of(path: &Path, encoding: Encoding) -> Option<Self> {
         let metadata = path.metadata().ok()?;
         let modified = metadata.modified().ok()?;
         let is_fresh = modified.elapsed().is_ok_and(|age| age < Duration::from_secs(2));
-        (!is_fresh).then_some(Self { modified, size: metadata.len() })
+        (!is_fresh).then_some(Self { modified, size: metadata.len(), encoding })
     }
 }

@@ -5,7 +5,8 @@ local traces = require('jglean.traces')
 
 local M = {}
 
-local SETTINGS = { 'classpath', 'build', 'buildArgs', 'javacArgs', 'timeout', 'maxSteps' }
+local SETTINGS =
+  { 'classpath', 'build', 'buildArgs', 'javacArgs', 'encoding', 'timeout', 'maxSteps' }
 
 ---@param client vim.lsp.Client
 ---@param keys table those of the adapter's `launch`

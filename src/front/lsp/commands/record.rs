@@ -122,6 +122,7 @@ fn request(state: &ServerState, argument: RecordOptions) -> Result<ExplainReques
         tool: argument.build,
         build_args: argument.build_args,
         javac_args: argument.javac_args,
+        encoding: None,
     };
     let defaults = Options::default();
     let options = Options {

@@ -59,8 +59,9 @@ pub async fn load(call: &CommandCall<'_>, Load { path, root }: Load) -> Result<V
         Some(root) => call.state.folder_for(None).join(root),
         None => call.state.folder_for(call.state.workspace.root_of(&path).as_deref()),
     };
+    let encoding = call.state.settings().build_options().encoding;
     let loaded = call.run("Loading a trace", move |_, progress| {
-        Ok(Loaded::new(Runs::of(traces::load(&path, &root, progress)?, None), Some(path)))
+        Ok(Loaded::new(Runs::of(traces::load(&path, &root, encoding, progress)?, None), Some(path)))
     });
     let loaded = Arc::new(loaded.await?);
     // The file may have changed, so it is the older copy that goes.

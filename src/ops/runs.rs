@@ -42,7 +42,8 @@ impl Runs {
     /// Records one test. Of a class, that is the first one to fail.
     pub fn record(request: &TestRequest, progress: &dyn Progress) -> Result<Self> {
         let recording = record::record(request, progress)?;
-        Ok(Self::of(record::load(&recording, &request.project()?.0, progress)?, None))
+        let (root, _, options) = request.project()?;
+        Ok(Self::of(record::load(&recording, &root, options.build.encoding, progress)?, None))
     }
 
     /// Runs nothing.

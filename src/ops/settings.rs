@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::Deserialize;
 
+use crate::base::text::Encoding;
 use crate::prove::{Confirmation, DEFAULT_BUDGET};
 use crate::run::recorder::Options;
 use crate::sources::literals::Policy;
@@ -53,11 +54,16 @@ impl Settings {
         }
     }
 
+    pub fn encoding(&self) -> Result<Option<Encoding>> {
+        self.encoding.as_deref().filter(|it| !it.is_empty()).map(str::parse).transpose()
+    }
+
     pub fn build_options(&self) -> BuildOptions {
         BuildOptions {
             tool: self.build,
             build_args: self.build_args.clone(),
             javac_args: self.javac_args.clone(),
+            encoding: self.encoding().ok().flatten(),
         }
     }
 

@@ -111,6 +111,12 @@ impl<'r> Inquiry<'r> {
         let alignment = alignment.as_ref();
         let fixed = alignment.map(|it| it.runs[Side::Fixed]);
         let mut notes = notes_on(run, fixed);
+        let changed = alignment.iter().flat_map(|it| &it.edits.changes.files);
+        for stray in changed.flat_map(|it| it.versions.iter().flatten()).flat_map(|it| &it.stray) {
+            if !notes.iter().any(|note| note.contains(stray)) {
+                notes.push(stray.clone());
+            }
+        }
         let outside = focus.is_none().then(|| failure::in_framework(run, test.as_ref()?)).flatten();
         if focus.is_none() && outside.is_none() && run.trace.verdict.passed().is_some() {
             notes.push("no assertion ran and nothing crashed, so the test has no output".into());

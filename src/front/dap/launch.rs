@@ -82,9 +82,13 @@ pub fn launch(arguments: LaunchArguments, wire: &Wire) -> Result<Launched> {
 impl LaunchArguments {
     fn run(self, progress: &dyn Progress) -> Result<Runs> {
         let root = std::path::absolute(self.root.unwrap_or(".".into()))?;
+        let encoding = self.settings.encoding()?;
         let test = match (self.trace, self.test) {
             (Some(trace), _) => {
-                return Ok(Runs::of(traces::load(&root.join(trace), &root, progress)?, None));
+                return Ok(Runs::of(
+                    traces::load(&root.join(trace), &root, encoding, progress)?,
+                    None,
+                ));
             }
             (None, Some(test)) => test.parse().map_err(|mistake: String| anyhow!(mistake))?,
             (None, None) => bail!("give `test`, such as demo.CartTest#adds, or `trace`, a file"),

@@ -15,7 +15,6 @@ use super::editor::Editor;
 use super::jobs::Jobs;
 use super::lifetime::Departure;
 use crate::base::progress::Progress;
-use crate::base::text::encoding_named;
 use crate::ops::files::{OpenFile, Workspace};
 use crate::ops::session::UserSession;
 use crate::ops::store::TraceStore;
@@ -62,8 +61,7 @@ impl ServerState {
 
     pub async fn configure(&self, section: &Value) {
         let outcome = self.session.configure(section);
-        let name = self.session.settings().encoding.filter(|name| !name.is_empty());
-        let encoding = outcome.and(name.as_deref().map(encoding_named).transpose());
+        let encoding = outcome.and(self.session.settings().encoding());
         if encoding.as_ref().is_ok_and(|&encoding| self.workspace.set_encoding(encoding)) {
             self.stale.files.notify_one();
         }

@@ -95,9 +95,7 @@ impl ExplainRequest {
             Setting::FixedTrace,
             Setting::Test
         );
-        let runner = selection.runner(progress)?;
-        let outcomes = runner.run(&selection.targets(), progress)?;
-        let chosen = selection.choose(outcomes)?;
+        let (runner, chosen) = selection.run(progress)?;
         let tests: Vec<_> = chosen
             .iter()
             .map(|it| (it.outcome.target.clone(), it.outcome.verdict.is_bad()))
@@ -107,7 +105,7 @@ impl ExplainRequest {
         let names = tests.iter().map(|(target, _)| &target.name);
         let explain = |index: usize| {
             let chosen = &chosen[index];
-            let (root, encoding) = (&selection.root, selection.options.build.encoding);
+            let (root, encoding) = (&runner.root, chosen.outcome.encoding());
             let buggy = record::load(&chosen.outcome.recording()?, root, encoding, progress)?;
             let runs = Runs { notes: Vec::from_iter(chosen.note.clone()), ..Runs::of(buggy, None) };
             // A mishap may leave a change undone in the laboratory, so then it is not handed on.
@@ -188,7 +186,7 @@ impl ExplainRequest {
         tests: &[(TestTarget, bool)],
         progress: &dyn Progress,
     ) -> Result<Vec<Result<Good, String>>> {
-        let TestSelection { root, options, .. } = selection;
+        let bench = &selection.bench;
         let targets: Vec<_> = tests.iter().map(|(target, _)| target.clone()).collect();
         let found: Vec<Result<LastGood, String>> = match (history, &self.fixed_root) {
             _ if self.fixed_trace.is_some() || tests.is_empty() => Vec::new(),
@@ -201,7 +199,7 @@ impl ExplainRequest {
             (Some(GoodHistory::Sought(repository)), _) => {
                 let failing: Vec<_> =
                     tests.iter().filter(|it| it.1).map(|it| it.0.clone()).collect();
-                let mut found = bisect(root, repository, &failing, options, progress)?.into_iter();
+                let mut found = bisect(bench, repository, &failing, progress)?.into_iter();
                 let mut next = |fails: bool| fails.then(|| found.next()).flatten();
                 tests
                     .iter()
@@ -209,7 +207,7 @@ impl ExplainRequest {
                     .collect()
             }
             (None, Some(folder)) => {
-                let all = Rc::new(GoodRuns::in_folder(folder, &targets, options, progress)?);
+                let all = Rc::new(GoodRuns::in_folder(bench, folder, &targets, progress)?);
                 return Ok((0..tests.len())
                     .map(|index| Ok(Good { all: all.clone(), index, history: None }))
                     .collect());
@@ -228,7 +226,7 @@ impl ExplainRequest {
                 };
                 let together: Vec<_> =
                     (0..found.len()).filter(shares_it).map(|it| targets[it].clone()).collect();
-                let runs = GoodRuns::for_each(root, revision, &together, options, progress)?;
+                let runs = GoodRuns::for_each(bench, revision, &together, progress)?;
                 recorded.insert(&revision.commit, runs.into_iter());
             }
             let (run, history) = (

@@ -7,21 +7,26 @@ use anyhow::{Context, Result, ensure};
 use super::select::TestRequest;
 use crate::base::progress::Progress;
 use crate::base::text::{self, Encoding};
+use crate::run::recorder::Outcome;
 use crate::sources::project::{SourceTree, is_java};
 use crate::traces::recording::Recording;
 use crate::traces::replay::replay;
 use crate::traces::trace::Run;
 
+pub use crate::lang::java::{CompileError, CompileErrors};
 pub use crate::run::recorder::Options;
 pub use crate::sources::project::{BuildOptions, BuildTool, TestName, TestQuery};
 pub use crate::traces::trace::Verdict;
 
 /// Records one test. Of a class, that is the first one to fail.
 pub fn record(request: &TestRequest, progress: &dyn Progress) -> Result<Recording> {
+    outcome(request, progress)?.recording()
+}
+
+pub(super) fn outcome(request: &TestRequest, progress: &dyn Progress) -> Result<Outcome> {
     let mut selection = request.select()?;
-    let outcomes = selection.runner(progress)?.run(&selection.targets(), progress)?;
-    let chosen = selection.choose(outcomes)?;
-    chosen.first().with_context(|| selection.notes.join("\n"))?.outcome.recording()
+    let (_, chosen) = selection.run(progress)?;
+    Ok(chosen.into_iter().next().with_context(|| selection.notes.join("\n"))?.outcome)
 }
 
 /// An older file at `output` stays whole unless this succeeds.
@@ -39,7 +44,9 @@ pub fn load(
     encoding: Option<Encoding>,
     progress: &dyn Progress,
 ) -> Result<Run> {
-    Ok(Run::with_sources_in(replay(recording, progress)?, SourceTree::open(root, encoding)?))
+    let mut tree = SourceTree::open(root, encoding)?;
+    tree.tracked = crate::run::tracked_though_ignored(root);
+    Ok(Run::with_sources_in(replay(recording, progress)?, tree))
 }
 
 /// A slip of the hand must not cost a source, a build file or one of the `inputs`.

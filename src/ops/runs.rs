@@ -41,9 +41,11 @@ impl Runs {
 
     /// Records one test. Of a class, that is the first one to fail.
     pub fn record(request: &TestRequest, progress: &dyn Progress) -> Result<Self> {
-        let recording = record::record(request, progress)?;
-        let (root, _, options) = request.project()?;
-        Ok(Self::of(record::load(&recording, &root, options.build.encoding, progress)?, None))
+        let (outcome, root) = (record::outcome(request, progress)?, request.project()?.0);
+        Ok(Self::of(
+            record::load(&outcome.recording()?, &root, outcome.encoding(), progress)?,
+            None,
+        ))
     }
 
     /// Runs nothing.

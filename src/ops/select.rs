@@ -1,12 +1,16 @@
 //! Which tests the user means, and in which project they run.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 
 use crate::base::progress::Progress;
-use crate::run::build::reports::{Reported, last_build};
-use crate::run::recorder::{ClassOwner, Options, Outcome, Outcomes, Runner};
+use crate::base::setting::Setting;
+use crate::run::build::reports::{LastBuild, Reported, last_build};
+use crate::run::recorder::{Options, Outcome};
+use crate::run::tracked_though_ignored;
+use crate::run::workbench::{Outcomes, Runner, Workbench};
 use crate::sources::config::Config;
 use crate::sources::project::{SourceTree, TestIndex, TestName, TestQuery, TestTarget};
 
@@ -26,9 +30,7 @@ pub struct TestRequest {
 }
 
 pub struct TestSelection {
-    /// The top of the build, canonical.
-    pub root: PathBuf,
-    pub options: Options,
+    pub bench: Arc<Workbench>,
     /// Whether the answer is a list, however many tests it has.
     pub is_list: bool,
     /// About the selection as a whole.
@@ -60,11 +62,19 @@ impl TestRequest {
     }
 
     pub fn select(&self) -> Result<TestSelection> {
-        let (root, near, options) = self.project()?;
-        let index = TestIndex::new(&root, options.build.encoding);
+        let (root, near, mut options) = self.project()?;
+        let index =
+            TestIndex::new(&root, options.build.encoding).with(tracked_though_ignored(&root));
+        let mut last = None;
+        if self.tests.is_empty() {
+            let build = last_build(&root, options.build.tool)?.with_context(|| {
+                format!("{} has no test reports of Maven or Gradle; run the tests first, or name one with {}", root.display(), Setting::Test)
+            })?;
+            options.build.tool = Some(build.tool);
+            last = Some(build);
+        }
         let mut selection = TestSelection {
-            root,
-            options,
+            bench: Workbench::new(&root, options),
             is_list: self.tests.len() != 1,
             notes: Vec::new(),
             asked: Vec::new(),
@@ -74,19 +84,15 @@ impl TestRequest {
             selection.is_list |= targets[0].with_class;
             selection.asked.push(Asked { targets, has_failed_before: false });
         }
-        if self.tests.is_empty() {
-            selection.ask_for_last_failures(&index, &near)?;
+        if let Some(build) = last {
+            selection.ask_for_failures(build, &index, &near);
         }
         Ok(selection)
     }
 }
 
 impl TestSelection {
-    fn ask_for_last_failures(&mut self, index: &TestIndex, near: &Path) -> Result<()> {
-        let mut build = last_build(&self.root, self.options.build.tool)?.with_context(|| {
-            format!("{} has no test reports of Maven or Gradle; run the tests first, or name one with --test", self.root.display())
-        })?;
-        self.options.build.tool = Some(build.tool);
+    fn ask_for_failures(&mut self, mut build: LastBuild, index: &TestIndex, near: &Path) {
         self.notes.append(&mut build.passed_over);
         if build.failures.iter().any(|it| it.module.starts_with(near)) {
             build.failures.retain(|it| it.module.starts_with(near));
@@ -106,7 +112,6 @@ impl TestSelection {
                 }
             }
         }
-        Ok(())
     }
 
     /// Each once.
@@ -121,18 +126,20 @@ impl TestSelection {
         all
     }
 
-    pub fn runner(&self, progress: &dyn Progress) -> Result<Runner> {
-        Runner::prepare(&self.root, &self.targets(), &self.options, ClassOwner::ThisRoot, progress)
+    /// Runs them all, and gives the runner and the outcomes that are to be explained.
+    pub fn run(&mut self, progress: &dyn Progress) -> Result<(Runner, Vec<Chosen>)> {
+        let runner = self.bench.runner(&self.bench.root)?;
+        let outcomes = runner.run(&self.targets(), &self.bench.options, progress)?;
+        Ok((runner, self.choose(outcomes)?))
     }
 
     /// Of a class, the tests that went wrong. Of any other name, one test. It is an error if none ran.
-    pub fn choose(&mut self, Outcomes { ran, missed }: Outcomes) -> Result<Vec<Chosen>> {
-        let mut missed = missed.into_iter();
-        if let Some((_, error)) = missed.by_ref().take(usize::from(ran.is_empty())).next() {
-            bail!(error);
+    fn choose(&mut self, Outcomes { ran, mut missed }: Outcomes) -> Result<Vec<Chosen>> {
+        if ran.is_empty() && !missed.is_empty() {
+            return Err(missed.swap_remove(0).1);
         }
         let mut reasons: Vec<(TestName, String)> =
-            missed.map(|(target, error)| (target.name, format!("{error:#}"))).collect();
+            missed.into_iter().map(|(target, error)| (target.name, format!("{error:#}"))).collect();
         reasons.dedup_by(|a, b| a.1 == b.1);
         let is_named = |name: &TestName| {
             self.asked
@@ -180,7 +187,8 @@ impl Asked {
         self.targets.iter().any(|it| {
             it.is_same(other)
                 || it.with_class
-                    && (&it.runner, &it.name.class) == (&other.runner, &other.name.class)
+                    && it.runner == other.runner
+                    && (it.name.class == other.name.class || it.name.method.is_empty())
         })
     }
 

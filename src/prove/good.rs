@@ -1,10 +1,9 @@
 //! The runs of today's tests on a good version of the program.
 
-use std::collections::BTreeMap;
-use std::env;
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, anyhow};
@@ -13,17 +12,16 @@ use xxhash_rust::xxh3::Xxh3;
 use crate::base::display::short_hash;
 use crate::base::panics::contained;
 use crate::base::progress::{Cancelled, Progress};
+use crate::lang::java::CompileErrors;
 use crate::lang::jvm::ClassPath;
-use crate::run::build::CompileError;
 use crate::run::recorder::confinement::Footprint;
-use crate::run::recorder::{ClassOwner, Options, Outcome, Runner};
-use crate::run::{Cache, Checkout, Jdk, Repository};
+use crate::run::recorder::{Options, Outcome};
+use crate::run::workbench::{Runner, Workbench, stamp_of, surroundings};
+use crate::run::{Cache, Checkout, Repository};
 use crate::sources::project::{SourceTree, TestIndex, TestQuery, TestTarget};
 use crate::traces::recording::Recording;
 use crate::traces::trace::Verdict;
 
-/// Shells and terminals change these between two commands.
-const VOLATILE_VARIABLES: [&str; 6] = ["_", "PWD", "OLDPWD", "SHLVL", "COLUMNS", "LINES"];
 const SECONDS_A_DAY: u64 = 24 * 60 * 60;
 
 /// A commit that is known to exist.
@@ -76,11 +74,12 @@ impl GoodRun {
 impl GoodRuns {
     /// Runs the tests that another folder has under the same names.
     pub fn in_folder(
+        bench: &Arc<Workbench>,
         folder: &Path,
         targets: &[TestTarget],
-        options: &Options,
         progress: &dyn Progress,
     ) -> Result<Self> {
+        let options = &bench.options;
         let near = SourceTree::open(folder, None)?.root().to_owned();
         let root = options.build_root(&near).unwrap_or(near.clone());
         let index = TestIndex::new(&root, options.build.encoding);
@@ -90,7 +89,7 @@ impl GoodRuns {
         };
         let record = || {
             run(
-                &root,
+                &bench.runner(&root)?,
                 &targets.iter().map(counterpart).collect::<Result<Vec<_>>>()?,
                 options,
                 progress,
@@ -109,50 +108,55 @@ impl GoodRuns {
     /// For each target, the runs on a revision that hold its own and its index there, or why it has
     /// none. A revision that cannot be run costs the cause, but not the rest of the answer.
     pub fn for_each(
-        root: &Path,
+        bench: &Arc<Workbench>,
         revision: &Revision,
         targets: &[TestTarget],
-        options: &Options,
         progress: &dyn Progress,
     ) -> Result<Vec<Result<SharedRun, String>>> {
-        let reason = match unless_cancelled(Self::at_revision(
-            root, revision, targets, options, progress,
-        ))? {
+        let error = match Self::at_revision(bench, revision, targets, progress) {
             Ok(all) => {
                 return Ok(std::iter::repeat_n(Rc::new(all), targets.len())
                     .zip(0..)
                     .map(Ok)
                     .collect());
             }
-            Err(reason) => format!("today's test cannot be run on {}: {reason}", revision.name),
+            Err(error) if error.is::<Cancelled>() => return Err(error),
+            Err(error) => error,
         };
+        let reason = format!("today's test cannot be run on {}: {error:#}", revision.name);
         // One test file that does not compile there must not cost the others their cause.
         let is_refused = |target: &TestTarget| {
-            let file = target.file.strip_prefix(root).unwrap_or(&target.file);
-            reason.contains(&format!("{}:", file.display()))
+            error.downcast_ref().is_some_and(|CompileErrors { root, all }| {
+                all.iter().any(|it| it.path == target.moved(&bench.root, root).file)
+            })
         };
         let others: Vec<_> = targets.iter().filter(|it| !is_refused(it)).cloned().collect();
         if others.is_empty() || others.len() == targets.len() {
             return Ok(vec![Err(reason); targets.len()]);
         }
-        let mut others = Self::for_each(root, revision, &others, options, progress)?.into_iter();
+        let mut others = Self::for_each(bench, revision, &others, progress)?.into_iter();
         let run = |it| if is_refused(it) { Some(Err(reason.clone())) } else { others.next() };
         Ok(targets.iter().filter_map(run).collect())
     }
 
     /// Runs today's tests on the program of a revision.
     fn at_revision(
-        root: &Path,
+        bench: &Arc<Workbench>,
         revision: &Revision,
         targets: &[TestTarget],
-        options: &Options,
         progress: &dyn Progress,
     ) -> Result<Self> {
         progress.stage(&format!("Checking out {}", revision.name), None);
+        let (root, options) = (&*bench.root, &bench.options);
         let (checkout, runs) = with_todays_tests(root, revision, targets, |checkout, moved| {
             let keys =
                 moved.iter().map(|target| cache_key(revision, root, checkout, target, options));
-            cached_run(checkout.root(), moved, keys.collect::<Result<_>>()?, options, progress)
+            cached_run(
+                &bench.runner_in_copy(checkout.root())?,
+                moved,
+                keys.collect::<Result<_>>()?,
+                progress,
+            )
         })?;
         Ok(Self { _checkout: Some(checkout), ..runs })
     }
@@ -169,34 +173,26 @@ pub fn with_todays_tests<T>(
         let checkout = Checkout::of_commit(root, &revision.repository, &revision.commit)?;
         take_tests(&checkout, targets)?;
         let moved: Vec<_> = targets.iter().map(|it| it.moved(root, checkout.root())).collect();
-        let result =
-            work(&checkout, &moved).map_err(|error| match error.downcast::<CompileError>() {
-                Ok(errors) => {
-                    CompileError(errors.0.replace(&format!("{}/", checkout.root().display()), ""))
-                        .into()
-                }
-                Err(other) => other,
-            })?;
+        let result = work(&checkout, &moved)?;
         anyhow::Ok((checkout, result))
     };
     match attempt(Checkout::take_test_trees) {
         // Today's other tests may use code that the revision lacks.
-        Err(error) if error.is::<CompileError>() => attempt(Checkout::take_test_files),
+        Err(error) if error.is::<CompileErrors>() => attempt(Checkout::take_test_files),
         outcome => outcome,
     }
 }
 
 /// One outcome for each target. It is an error if none ran.
 pub fn run(
-    root: &Path,
+    runner: &Runner,
     targets: &[TestTarget],
     options: &Options,
     progress: &dyn Progress,
 ) -> Result<Vec<Result<Outcome>>> {
     let alone: Vec<_> =
         targets.iter().map(|it| TestTarget { with_class: false, ..it.clone() }).collect();
-    let runner = Runner::prepare(root, &alone, options, ClassOwner::OtherVersion, progress)?;
-    let mut outcomes = runner.run(&alone, progress)?;
+    let mut outcomes = runner.run(&alone, options, progress)?;
     if outcomes.ran.is_empty() && !outcomes.missed.is_empty() {
         return Err(outcomes.missed.swap_remove(0).1);
     }
@@ -212,12 +208,12 @@ pub fn run(
 
 /// Only a run that passed is kept, with the libraries that it ran on.
 fn cached_run(
-    root: &Path,
+    runner: &Runner,
     targets: &[TestTarget],
     keys: Vec<u128>,
-    options: &Options,
     progress: &dyn Progress,
 ) -> Result<GoodRuns> {
+    let (root, options) = (&*runner.root, &runner.bench.options);
     let runs = |runs, is_from_cache| GoodRuns {
         root: root.into(),
         runs,
@@ -227,7 +223,7 @@ fn cached_run(
     };
     let cache = Cache::open();
     let lookup = |&key: &u128| {
-        let (libraries, stamp, footprint): (Vec<PathBuf>, String, Footprint) =
+        let (libraries, stamp, footprint): (Vec<PathBuf>, u64, Footprint) =
             serde_json::from_slice(&cache.get(key, "outside.json")?).ok()?;
         let run = cache.get(key, "run.jgt").filter(|_| stamp_of(&libraries) == stamp)?;
         Some(GoodRun { recording: Recording::parse(&run).ok()?, footprint })
@@ -242,7 +238,7 @@ fn cached_run(
             .jvm()
             .iter()
             .flat_map(|jvm| &jvm.classpath)
-            .filter(|it| !it.starts_with(root))
+            .filter(|it| !it.starts_with(root) && !it.starts_with(&runner.bench.root))
             .cloned()
             .collect::<Vec<_>>();
         if good.recording.verdict == Verdict::Passed {
@@ -255,7 +251,7 @@ fn cached_run(
         Ok(good)
     };
     Ok(runs(
-        run(root, targets, options, progress)?.into_iter().zip(&keys).map(keep).collect(),
+        run(runner, targets, options, progress)?.into_iter().zip(&keys).map(keep).collect(),
         false,
     ))
 }
@@ -268,35 +264,19 @@ fn cache_key(
     target: &TestTarget,
     options: &Options,
 ) -> Result<u128> {
-    let mut files = vec![env::current_exe()?, dunce::canonicalize(Jdk::find()?.java)?];
-    files.extend(dirs::home_dir().iter().flat_map(|home| {
-        [".m2/settings.xml", ".gradle/gradle.properties"].map(|it| home.join(it))
-    }));
+    let mut files = Vec::new();
     if let Some(classpath) = options.classpath_in(today) {
         // The project's own classes change with each build, and the revision has its own.
         let is_library = |path: &&Path| path.is_file() || !path.starts_with(today);
         files.extend(ClassPath::open(&classpath)?.paths().filter(is_library).map(Path::to_owned));
     }
-    let mut variables: BTreeMap<_, _> = env::vars_os().collect();
-    variables.retain(|name, _| !VOLATILE_VARIABLES.iter().any(|it| name == it));
     let day = SystemTime::UNIX_EPOCH.elapsed()?.as_secs() / SECONDS_A_DAY;
     let test =
         (target.name.to_string(), &target.runner, target.file.strip_prefix(checkout.root())?);
     let mut hash = Xxh3::new();
     (&revision.commit, today, checkout.fingerprint(), test).hash(&mut hash);
-    (format!("{options:?}"), stamp_of(&files), variables, day).hash(&mut hash);
+    (format!("{options:?}"), stamp_of(&files), surroundings()?, day).hash(&mut hash);
     Ok(hash.digest128())
-}
-
-/// Changes when one of these files does, or a file in one of these folders.
-fn stamp_of(paths: &[PathBuf]) -> String {
-    let mut hash = Xxh3::new();
-    for entry in paths.iter().flat_map(|it| walkdir::WalkDir::new(it).sort_by_file_name()).flatten()
-    {
-        (entry.path(), entry.metadata().ok().map(|it| (it.len(), it.modified().ok())))
-            .hash(&mut hash);
-    }
-    format!("{:x}", hash.digest128())
 }
 
 /// Lets a cancellation through, and turns any other error into its message.

@@ -1,7 +1,7 @@
 //! Finds the last commit on which each of some tests passes.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::Result;
 
@@ -11,6 +11,7 @@ use super::good::{self, Revision, unless_cancelled, with_todays_tests};
 use crate::base::progress::Progress;
 use crate::run::Repository;
 use crate::run::recorder::{Options, Outcome};
+use crate::run::workbench::Workbench;
 use crate::sources::project::TestTarget;
 
 /// A good revision, and what is known of the commits after it.
@@ -25,24 +26,22 @@ pub struct LastGood {
 
 /// Follows first parents from `HEAD`. For each test, its commit or why none was found.
 pub fn bisect(
-    root: &Path,
+    bench: &Arc<Workbench>,
     repository: &Repository,
     targets: &[TestTarget],
-    options: &Options,
     progress: &dyn Progress,
 ) -> Result<Vec<Result<LastGood, String>>> {
+    let root = &*bench.root;
     let folder = root.to_string_lossy();
     let commits = repository.git(&["rev-list", "--first-parent", "HEAD", "--", &folder])?;
     let commits: Vec<&str> = commits.lines().collect();
     let is_clean = repository.git(&["status", "--porcelain", "--", &folder])?.is_empty();
     let revision = |index: usize| Revision::of_commit(repository, commits[index]);
-    let options = &Options { trace: false, ..options.clone() };
+    let options = &Options { trace: false, ..bench.options.clone() };
     let probe = |revision: &Revision| {
         progress.stage(&format!("Trying {}", revision.name), None);
-        let run =
-            |root: &Path, moved: &[TestTarget]| good::run(root, moved, options, &Quiet(progress));
         let outcomes = with_todays_tests(root, revision, targets, |checkout, moved| {
-            run(checkout.root(), moved)
+            good::run(&bench.runner_in_copy(checkout.root())?, moved, options, &Quiet(progress))
         });
         anyhow::Ok(
             unless_cancelled(outcomes)?
@@ -72,7 +71,8 @@ pub fn bisect(
         found.push(last_good.ok_or_else(|| {
             let skipped = bisection.known.values().filter(|it| **it == CommitState::Skipped).count();
             let failed = bisection.known.len() - skipped;
-            format!("no commit that was tried passes the test: it fails on {failed}, and does not build on {skipped}")
+            let limit = if bisection.known.len() < MAX_PROBES { String::new() } else { format!("; no more than {MAX_PROBES} are tried") };
+            format!("no commit that was tried passes the test: it fails on {failed}, and does not build on {skipped}{limit}")
         }));
     }
     Ok(found)

@@ -1,36 +1,29 @@
 //! Proves a cause by running the test again with changes undone, in a copy of the project.
 
+mod bench;
 mod bisect;
 pub mod blame;
 mod chance;
-mod dependents;
 pub mod good;
 pub mod history;
-mod quick;
 mod search;
 
 use std::collections::BTreeSet;
-use std::fs;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, anyhow, ensure};
 
 use crate::base::progress::{Cancelled, Progress};
 use crate::base::setting::Setting;
-use crate::diagnose::changes::{
-    Change, ChangeId, ChangeKind, ChangeSet, Changes, CompilerError, Side, Undone, UndoneFile,
-};
+use crate::diagnose::changes::{ChangeId, ChangeSet, Changes, Side, Undone};
 use crate::diagnose::compare::Proof;
-use crate::run::Checkout;
-use crate::run::build::CompileError;
-use crate::run::recorder::confinement::{Act, Allowance, Confinement, Footprint};
-use crate::run::recorder::{ClassOwner, Jvm, Options, Runner};
+use crate::run::recorder::Jvm;
+use crate::run::recorder::confinement::{Act, Allowance, Footprint};
+use crate::run::workbench::Runner;
 use crate::sources::project::{SourceTree, TestTarget};
 use crate::traces::trace::{Run, Verdict};
-
-use quick::QuickBench;
+use bench::{Bench, Limits, QuickBench, TrialResult, WholeBuild};
 use search::{Attempt, DeltaSearch};
 
 pub const DEFAULT_BUDGET: Duration = Duration::from_secs(180);
@@ -66,36 +59,6 @@ pub struct Laboratory<'a> {
     quick: Option<QuickBench>,
     /// What mended the last test, with the fingerprint of the changes that it is a part of.
     last_found: Option<(u128, ChangeSet)>,
-}
-
-/// A way to run a test on altered sources.
-trait Bench {
-    fn can_undo(&self, _: &FailingTest, _: &Change) -> bool {
-        true
-    }
-
-    fn run(
-        &mut self,
-        test: &FailingTest,
-        undone: &Undone,
-        limits: Limits,
-        progress: &dyn Progress,
-    ) -> Result<TrialResult>;
-}
-
-/// What one trial may take and do.
-#[derive(Clone, Copy)]
-struct Limits<'a> {
-    timeout: Duration,
-    allowance: &'a Allowance,
-}
-
-enum TrialResult {
-    Ran(Verdict),
-    /// The errors of the compiler, if it was that, and the whole message.
-    Broken(Vec<CompilerError>, String),
-    /// It was about to do this, so it proves nothing.
-    Stopped(Act),
 }
 
 /// The trials of one test on one bench.
@@ -188,7 +151,7 @@ impl<'a> Laboratory<'a> {
                 bench,
                 progress,
                 deadline,
-                timeout: today.options.timeout,
+                timeout: today.bench.options.timeout,
                 allowance: &allowance,
                 repeats,
                 breach: None,
@@ -214,7 +177,7 @@ impl<'a> Laboratory<'a> {
                 order.sort_by_key(|&id| quick.can_undo(test, &test.changes.all[id]));
             }
             let may_vary = matches!(error.downcast_ref(), Some(Setback::PassesUnchanged));
-            (outcome, best) = on(&mut WholeBuild(today), &order, may_vary);
+            (outcome, best) = on(&mut WholeBuild(&today.bench), &order, may_vary);
         }
         Ok(match outcome {
             Ok(set) => {
@@ -236,10 +199,13 @@ impl<'a> Laboratory<'a> {
         test: &FailingTest,
         progress: &dyn Progress,
     ) -> Result<&mut QuickBench> {
-        let jvm = self.today.jvm.as_ref().or(test.jvm).context("the build's JVM has no javac")?;
-        let bench = match self.quick.take().filter(|it| it.original == jvm.classpath) {
+        let bench = match self
+            .quick
+            .take()
+            .filter(|it| it.runner.serves(self.today, test.target, test.jvm))
+        {
             Some(bench) => bench,
-            None => QuickBench::new(self.today, jvm, test, progress)?,
+            None => QuickBench::new(self.today, test, progress)?,
         };
         Ok(self.quick.insert(bench))
     }
@@ -359,86 +325,6 @@ impl Trials<'_> {
         let limits = Limits { timeout: self.timeout, allowance: self.allowance };
         self.bench.run(self.test, undone, limits, &Quiet(self.progress))
     }
-}
-
-/// Builds each trial from nothing, as today's run was built. Slow, but it leaves nothing out.
-struct WholeBuild<'a>(&'a Runner);
-
-impl Bench for WholeBuild<'_> {
-    fn can_undo(&self, _: &FailingTest, change: &Change) -> bool {
-        change.kind != ChangeKind::Build || self.0.jvm.is_none()
-    }
-
-    fn run(
-        &mut self,
-        test: &FailingTest,
-        undone: &Undone,
-        limits: Limits,
-        progress: &dyn Progress,
-    ) -> Result<TrialResult> {
-        let checkout = Checkout::of_today(&self.0.root, progress)?;
-        for (relative, file) in &undone.files {
-            write(
-                &checkout.root().join(relative),
-                file.as_ref().map(UndoneFile::to_bytes).as_deref(),
-            )?;
-        }
-        let options = Options { trace: false, ..self.0.options.clone() };
-        let target = test.target.moved(&self.0.root, checkout.root());
-        match Runner::prepare(
-            checkout.root(),
-            &[target],
-            &options,
-            ClassOwner::OtherVersion,
-            progress,
-        ) {
-            Ok(mut runner) => verdict_of(&mut runner, test, limits, &[checkout.root()], progress),
-            Err(error) if error.is::<CompileError>() => Ok(broken(&error)),
-            Err(error) => Err(error),
-        }
-    }
-}
-
-/// Runs the test, confined to the trial's `folders` and the runner's own.
-fn verdict_of(
-    runner: &mut Runner,
-    test: &FailingTest,
-    limits: Limits,
-    folders: &[&Path],
-    progress: &dyn Progress,
-) -> Result<TrialResult> {
-    let own = [folders, &[runner.scratch()]].concat();
-    let confinement = Arc::new(Confinement::new(limits.allowance, &own));
-    runner.options.timeout = limits.timeout;
-    runner.options.confinement = Some(confinement.clone());
-    let target =
-        TestTarget { with_class: false, ..test.target.moved(test.tree().root(), &runner.root) };
-    let mut outcomes = runner.run(&[target], progress)?;
-    if let Some(act) = confinement.breach() {
-        return Ok(TrialResult::Stopped(act.clone()));
-    }
-    Ok(match (outcomes.ran.pop(), outcomes.missed.pop()) {
-        (Some(outcome), _) => TrialResult::Ran(outcome.verdict),
-        (None, missed) => broken(&missed.context("the test did not run")?.1),
-    })
-}
-
-fn broken(error: &anyhow::Error) -> TrialResult {
-    let message = format!("{error:#}");
-    TrialResult::Broken(CompilerError::all_in(&message), message)
-}
-
-/// Makes a file of a copy have these contents, or be gone.
-fn write(path: &Path, contents: Option<&[u8]>) -> Result<()> {
-    // The copy of a read-only file is read-only too.
-    if path.exists() {
-        fs::remove_file(path)?;
-    }
-    if let (Some(contents), Some(folder)) = (contents, path.parent()) {
-        fs::create_dir_all(folder)?;
-        fs::write(path, contents).with_context(|| format!("cannot write {}", path.display()))?;
-    }
-    Ok(())
 }
 
 /// Passes on a cancellation, but not the stages of each build.

@@ -10,13 +10,12 @@ use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::git::{Repository, git};
+use super::git::{Repository, git, tracked_though_ignored};
 use super::temporary_folder;
 use crate::base::progress::Progress;
 use crate::base::text::{self, Text};
 use crate::lang::java::Source;
-use crate::run::build::JavaFile;
-use crate::sources::project::{BuildTool, TestTarget, all_files, is_test};
+use crate::sources::project::{BuildTool, TEST_LANGUAGES, TestTarget, all_files, is_test};
 
 /// Deleted when dropped.
 pub struct Checkout {
@@ -47,7 +46,7 @@ impl Checkout {
             Ok(repository) => Self::with_history(root, &repository)?,
             Err(_) => Self::empty(root, Path::new(root.file_name().unwrap_or_default()))?,
         };
-        for file in all_files(root) {
+        for file in [all_files(root), tracked_though_ignored(root)].concat() {
             progress.proceed()?;
             checkout.take(&file)?;
         }
@@ -86,7 +85,7 @@ impl Checkout {
     /// Puts in today's tests with today's helpers and resources, and none of the program.
     pub fn take_test_trees(&self, targets: &[TestTarget]) -> Result<()> {
         let roots: BTreeSet<PathBuf> =
-            targets.iter().filter_map(|it| Some(JavaFile::read(&it.file)?.root)).collect();
+            targets.iter().map(|it| it.source_root().to_owned()).collect();
         for source_root in roots {
             match self.test_tree(&source_root) {
                 Some(tree) => self.replace(tree)?,
@@ -98,8 +97,10 @@ impl Checkout {
 
     /// `src/SET` for `src/SET/java`, or a source root that is named for tests.
     fn test_tree<'a>(&self, source_root: &'a Path) -> Option<&'a Path> {
-        let tree =
-            source_root.parent().filter(|_| source_root.ends_with("java")).unwrap_or(source_root);
+        let tree = source_root
+            .parent()
+            .filter(|_| TEST_LANGUAGES.iter().any(|it| source_root.ends_with(it.0)))
+            .unwrap_or(source_root);
         let name = tree.strip_prefix(&self.today).ok()?.file_name()?.to_str()?.to_lowercase();
         (name.contains("test") || name == "it").then_some(tree)
     }
@@ -110,10 +111,7 @@ impl Checkout {
             self.ensure_inside(&old)?;
             fs::remove_dir_all(old)?;
         }
-        // Git does not ignore a file that it tracks, whatever its rules say.
-        let tracked = git(tree, &["ls-files", "-z"]).unwrap_or_default();
-        let mut files = BTreeSet::from_iter(all_files(tree));
-        files.extend(tracked.split('\0').map(|name| tree.join(name)).filter(|it| it.is_file()));
+        let files = [all_files(tree), tracked_though_ignored(tree)].concat();
         files.iter().try_for_each(|file| self.take(file))
     }
 

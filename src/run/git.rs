@@ -40,6 +40,13 @@ impl Repository {
     }
 }
 
+/// Git does not ignore a file that it tracks, whatever its rules say. Empty outside a repository.
+pub fn tracked_though_ignored(folder: &Path) -> Vec<PathBuf> {
+    let names = git(folder, &["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"]);
+    let names = names.unwrap_or_default();
+    names.split('\0').map(|name| folder.join(name)).filter(|it| it.is_file()).collect()
+}
+
 pub fn git(folder: &Path, arguments: &[&str]) -> Result<String> {
     let output = output_of(folder, arguments)?;
     Ok(String::from_utf8_lossy(&output).trim_end_matches(['\r', '\n']).into())

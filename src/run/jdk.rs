@@ -6,7 +6,10 @@ use std::process::Command;
 
 use anyhow::{Result, anyhow};
 
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+use super::process;
+use crate::base::progress::Unwatched;
+
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Jdk {
     pub java: PathBuf,
     pub javac: PathBuf,
@@ -25,7 +28,23 @@ impl Jdk {
                 anyhow!("no JDK: {name} is not on PATH; install JDK 8 or later, or set JAVA_HOME")
             }),
         };
-        Ok(Self { java: tool("java")?, javac: tool("javac")? })
+        let found = Self { java: tool("java")?, javac: tool("javac")? };
+        Ok(if found.version().is_some() { found } else { found.behind_shim().unwrap_or(found) })
+    }
+
+    /// The programs of macOS and of jenv only start those of a JDK that lies elsewhere.
+    fn behind_shim(&self) -> Option<Self> {
+        let mut java = Command::new(&self.java);
+        let printed =
+            process::run(java.args(["-XshowSettings:properties", "-version"]), &Unwatched)
+                .ok()?
+                .output;
+        Self::at(Path::new(printed.lines().find_map(|it| it.trim().strip_prefix("java.home = "))?))
+    }
+
+    pub fn home(&self) -> PathBuf {
+        let javac = dunce::canonicalize(&self.javac).unwrap_or(self.javac.clone());
+        javac.ancestors().nth(2).unwrap_or(&javac).into()
     }
 
     /// The JDK that a running JVM names as its `java.home`, which on Java 8 is the JRE inside it.
@@ -38,8 +57,7 @@ impl Jdk {
 
     /// The feature release, such as 17, from the JDK's `release` file.
     pub fn version(&self) -> Option<u32> {
-        let release = dunce::canonicalize(&self.javac).ok()?.parent()?.with_file_name("release");
-        let release = std::fs::read_to_string(release).ok()?;
+        let release = std::fs::read_to_string(self.home().join("release")).ok()?;
         let version = release.lines().find_map(|line| line.strip_prefix("JAVA_VERSION=\""))?;
         version
             .strip_prefix("1.")

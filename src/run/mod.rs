@@ -5,16 +5,18 @@ mod cache;
 mod checkout;
 mod git;
 pub mod jars;
-pub mod javac;
 mod jdk;
 pub mod process;
 pub mod recorder;
 mod temporary;
 #[cfg(test)]
 pub mod verifier;
+pub mod workbench;
+pub mod worker;
 
 pub use cache::{Cache, checksum};
 pub use checkout::Checkout;
-pub use git::Repository;
+pub use git::{Repository, tracked_though_ignored};
 pub use jdk::Jdk;
+pub use recorder::confinement::resolved;
 pub use temporary::temporary_folder;

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{Read, Seek, SeekFrom, Write};
+use std::io::{Read, Seek, SeekFrom};
 use std::process::{Child, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
 use std::thread;
 use std::time::Duration;
@@ -32,21 +32,12 @@ impl Process {
         Self::spawn(command.stdin(Stdio::null()), None)
     }
 
-    /// Starts a process whose standard input is written with [`Self::tell`].
-    pub fn start_listening(command: &mut Command) -> Result<Self> {
-        Self::spawn(command.stdin(Stdio::piped()), None)
-    }
-
     /// Starts a process that talks over its standard input and output.
     pub fn start_piped(command: &mut Command) -> Result<(Self, ChildStdin, ChildStdout)> {
         let mut process = Self::spawn(command.stdin(Stdio::piped()), Some(Stdio::piped()))?;
         let pipes = process.child.stdin.take().zip(process.child.stdout.take());
         let (input, output) = pipes.context("the process has no pipes")?;
         Ok((process, input, output))
-    }
-
-    pub fn tell(&mut self, line: &str) -> Result<()> {
-        Ok(writeln!(self.child.stdin.as_mut().context("the process takes no input")?, "{line}")?)
     }
 
     fn spawn(command: &mut Command, stdout: Option<Stdio>) -> Result<Self> {

@@ -1,54 +1,24 @@
 //! Which changes a compiler's error is about. That shows which of them compile only together.
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::undo::{TextOrigin, UndoneFile};
 use super::{Change, ChangeId, ChangeKind, Changes, FileId, Side, Undone};
+use crate::lang::java::{CompileError, words};
 
-pub struct CompilerError {
-    /// It ends with the file's path in the project.
-    path: PathBuf,
-    line: u32,
-    /// The name that was not found.
-    symbol: Option<String>,
-    /// All names in the message, and in the code that it quotes.
-    words: Vec<String>,
-}
-
-impl CompilerError {
-    /// Reads javac's errors, also as Maven and Gradle pass them on.
-    pub fn all_in(output: &str) -> Vec<Self> {
-        let mut errors: Vec<Self> = Vec::new();
-        for line in output.lines().map(|it| it.trim_start_matches("[ERROR]").trim()) {
-            let mut text = line;
-            if let Some((path, rest)) = line.split_once(".java:") {
-                let digits = rest.trim_start_matches('[').split([':', ',']).next();
-                let Some(line) =
-                    digits.and_then(|it| it.parse().ok()).filter(|_| !rest.contains("warning:"))
-                else {
-                    continue;
-                };
-                errors.push(Self {
-                    path: format!("{path}.java").into(),
-                    line,
-                    symbol: None,
-                    words: Vec::new(),
-                });
-                text = rest;
-            }
-            let Some(error) = errors.last_mut() else { continue };
-            let words: Vec<String> = crate::lang::java::words(text).map(String::from).collect();
-            match words.first().map(String::as_str) {
-                Some("symbol") => {
-                    error.symbol = words.iter().skip(2).find(|it| *it != "class").cloned()
-                }
-                Some("location") => {}
-                _ => error.words.extend(words),
-            }
+/// The name that javac did not find, and all other names in its message and in the line of code.
+fn names_in(error: &CompileError) -> (Option<String>, Vec<String>) {
+    let (mut symbol, mut others) = (None, Vec::new());
+    for line in error.message.lines().chain([error.code.as_str()]) {
+        let names: Vec<String> = words(line).map(String::from).collect();
+        match names.first().map(String::as_str) {
+            Some("symbol") => symbol = names.into_iter().skip(2).find(|it| it != "class"),
+            Some("location") => {}
+            _ => others.extend(names),
         }
-        errors
     }
+    (symbol, others)
 }
 
 type Guess<'a> = &'a dyn Fn(ChangeId, &Change) -> bool;
@@ -67,11 +37,11 @@ impl Changes {
     /// Those of the `pool` that are likeliest to be involved in an error.
     pub fn involved_in(
         &self,
-        error: &CompilerError,
+        error: &CompileError,
         undone: &Undone,
         pool: &[ChangeId],
     ) -> Vec<ChangeId> {
-        let site = self.locate(error, undone);
+        let (site, (symbol, others)) = (self.locate(error, undone), names_in(error));
         let text = site
             .file
             .and_then(|file| self.files[file].versions[Side::Buggy].as_ref())
@@ -91,15 +61,13 @@ impl Changes {
         };
         let is_whole = |it: &Change| it.kind == ChangeKind::Added;
         let declares_symbol =
-            |it: &Change| error.symbol.as_ref().is_some_and(|name| it.declares.contains(name));
-        let declares_word = |it: &Change| it.declares.iter().any(|name| error.words.contains(name));
+            |it: &Change| symbol.as_ref().is_some_and(|name| it.declares.contains(name));
+        let declares_word = |it: &Change| it.declares.iter().any(|name| others.contains(name));
         let names_symbol = |it: &Change| {
-            it.shows_outside() && error.symbol.as_ref().is_some_and(|name| it.names.contains(name))
+            it.shows_outside() && symbol.as_ref().is_some_and(|name| it.names.contains(name))
         };
         let names_word = |it: &Change| {
-            it.shows_outside()
-                && !is_whole(it)
-                && it.names.iter().any(|name| error.words.contains(name))
+            it.shows_outside() && !is_whole(it) && it.names.iter().any(|name| others.contains(name))
         };
         let guesses: [Guess; 11] = [
             &|id, _| site.undone.contains(&id),
@@ -120,7 +88,7 @@ impl Changes {
         guesses.iter().map(fitting).find(|found| !found.is_empty()).unwrap_or_default()
     }
 
-    fn locate(&self, error: &CompilerError, undone: &Undone) -> ErrorSite {
+    fn locate(&self, error: &CompileError, undone: &Undone) -> ErrorSite {
         let is_it = |relative: &Path| error.path.ends_with(relative);
         let file = self.files.position(|it| is_it(&it.relative));
         let spliced = undone.files.iter().find_map(|(path, contents)| match contents {

@@ -30,7 +30,6 @@ use crate::base::progress::{Cancelled, Progress};
 use crate::lang::java::layout::Lines;
 use crate::sources::project::SourceTree;
 
-pub use errors::CompilerError;
 pub use files::{FilePair, FileVersion};
 pub use pairing::by_key as pair_by_key;
 pub use side::Side;

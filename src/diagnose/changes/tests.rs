@@ -182,17 +182,15 @@ fn an_error_leads_to_the_change_that_is_missing() {
     let of_kind = |kind| changes.all.position(|it| it.kind == kind).unwrap();
     let (call, helper) = (of_kind(ChangeKind::Statement), of_kind(ChangeKind::Removed));
     let undone = changes.undo(&[call].into(), &tree(&buggy));
-    for output in [
-        "/tmp/A.java:2: error: cannot find symbol\n  symbol:   method check()\n  location: class A",
-        "[ERROR] /tmp/A.java:[2,12] cannot find symbol\n[ERROR]   symbol:   method check()",
-    ] {
-        let error = &CompilerError::all_in(output)[0];
-        assert_eq!(
-            changes.involved_in(error, &undone, &[of_kind(ChangeKind::Field), helper]),
-            [helper]
-        );
-        assert_eq!(changes.involved_in(error, &undone, &[call]), [call]);
-    }
+    let error = &crate::lang::java::CompileError {
+        path: "/tmp/A.java".into(),
+        line: 2,
+        message: "cannot find symbol\n  symbol:   method check()\n  location: class A".into(),
+        code: String::new(),
+    };
+    let pool = [of_kind(ChangeKind::Field), helper];
+    assert_eq!(changes.involved_in(error, &undone, &pool), [helper]);
+    assert_eq!(changes.involved_in(error, &undone, &[call]), [call]);
 }
 
 fn block() -> impl Strategy<Value = String> {

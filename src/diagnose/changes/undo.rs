@@ -19,8 +19,6 @@ use crate::sources::project::SourceTree;
 pub struct Undone {
     /// `None` for one that is gone.
     pub files: BTreeMap<PathBuf, Option<UndoneFile>>,
-    /// The classes and members whose users must be compiled again.
-    pub names: Vec<String>,
 }
 
 pub enum UndoneFile {
@@ -57,12 +55,7 @@ impl Changes {
         for &id in set {
             by_file.entry(self.all[id].files[Side::Buggy]).or_default().push(id);
         }
-        let outward = set.iter().map(|&id| &self.all[id]).filter(|it| it.shows_outside());
-        let outward = outward.filter(|it| self.files[it.files[Side::Buggy]].is_java());
-        let mut undone = Undone {
-            names: outward.flat_map(|it| it.names.clone()).collect(),
-            ..Undone::default()
-        };
+        let mut undone = Undone::default();
         for (&file, ids) in &by_file {
             let pair = &self.files[file];
             let whole = ids.iter().find(|&&id| matches!(self.all[id].pieces[..], [Undoing::File]));
@@ -229,7 +222,7 @@ impl Undone {
         let kept = java.filter_map(|path| {
             Some((path.clone(), Some(UndoneFile::kept(tree.peek(&tree.root().join(path)).ok()?))))
         });
-        Self { files: kept.collect(), names: self.names.clone() }
+        Self { files: kept.collect() }
     }
 
     /// Gives the class of a file its fixed name, wherever Java code mentions it.

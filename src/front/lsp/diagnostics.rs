@@ -7,7 +7,6 @@ use tower_lsp::lsp_types::{
     Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Location, Range, Url,
 };
 
-use super::build_errors::BuildError;
 use super::convert;
 use super::drift::Drift;
 use super::state::ServerState;
@@ -16,6 +15,7 @@ use crate::base::place::Place;
 use crate::base::text::{Fault, Severity, Text};
 use crate::ops::check::check_buffer;
 use crate::ops::files::{CONFIG_FILE, Workspace, is_java};
+use crate::ops::record::CompileError;
 use crate::ops::store::Analysis;
 
 /// For one file. Editors slow down with many more.
@@ -26,7 +26,7 @@ pub type ByFile = BTreeMap<PathBuf, Vec<Diagnostic>>;
 pub fn all(state: &ServerState) -> ByFile {
     let mut all = faults(state);
     let errors = state.build_errors.borrow().clone();
-    for BuildError { path, line, message } in errors {
+    for CompileError { path, line, message, .. } in errors {
         let Ok(text) = state.workspace.text_of(&path) else { continue };
         let range = convert::range(&text, &text.line_range(line.saturating_sub(1)));
         all.entry(path).or_default().push(diagnostic(range, DiagnosticSeverity::ERROR, &message));

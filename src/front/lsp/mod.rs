@@ -4,7 +4,6 @@
 
 mod actions;
 mod background;
-mod build_errors;
 mod commands;
 mod convert;
 mod diagnostics;

@@ -9,13 +9,13 @@ use tokio::sync::{Mutex, Notify, watch};
 use tower_lsp::Client;
 use tower_lsp::lsp_types::{MessageType, Url};
 
-use super::build_errors::{self, BuildError};
 use super::convert;
 use super::editor::Editor;
 use super::jobs::Jobs;
 use super::lifetime::Departure;
 use crate::base::progress::Progress;
 use crate::ops::files::{OpenFile, Workspace};
+use crate::ops::record::{CompileError, CompileErrors};
 use crate::ops::session::UserSession;
 use crate::ops::store::TraceStore;
 
@@ -27,7 +27,7 @@ pub struct ServerState {
     pub open_paths: DashSet<PathBuf>,
     pub traces: TraceStore,
     /// Those of the latest build. Each stays until its file is saved or another build starts.
-    pub build_errors: watch::Sender<Vec<BuildError>>,
+    pub build_errors: watch::Sender<Vec<CompileError>>,
     pub stale: Stale,
     /// Whether the first scan is over.
     pub has_scanned: watch::Sender<bool>,
@@ -71,22 +71,17 @@ impl ServerState {
         }
     }
 
-    /// Runs work that builds the project under `root`, and shows its compile errors at their lines.
+    /// Runs work that builds the project, and shows its compile errors at their lines.
     pub fn build<T>(
         &self,
-        root: &Path,
         progress: &dyn Progress,
         work: impl FnOnce() -> anyhow::Result<T>,
     ) -> anyhow::Result<T> {
         self.session.run_code(progress, || {
             let outcome = work();
-            let errors = outcome
-                .as_ref()
-                .err()
-                .map(|error| build_errors::find(&format!("{error:#}"), root))
-                .unwrap_or_default();
-            let summary = build_errors::summary(&errors);
-            self.build_errors.send_replace(errors);
+            let errors = outcome.as_ref().err().and_then(|it| it.downcast_ref::<CompileErrors>());
+            let summary = errors.and_then(CompileErrors::summary);
+            self.build_errors.send_replace(errors.map(|it| it.all.clone()).unwrap_or_default());
             self.stale.diagnostics.notify_one();
             outcome.map_err(|error| {
                 tracing::warn!("{error:#}");

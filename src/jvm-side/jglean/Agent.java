@@ -15,16 +15,22 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** Swaps each project class, and a few of the test framework, for a copy with jglean's probes. */
 public final class Agent implements ClassFileTransformer {
+    private static final int CLASSES_PER_SIGN = 100;
+
     private final Link link;
+    private final Launch launch;
+    private final AtomicInteger loaded = new AtomicInteger();
     private final Confinement confinement;
     private final Set<String> hooked;
     private final Map<String, Boolean> tracedLocations = new ConcurrentHashMap<>();
 
-    private Agent(Link link, Confinement confinement, String hooked) {
+    private Agent(Link link, Launch launch, Confinement confinement, String hooked) {
         this.link = link;
+        this.launch = launch;
         this.confinement = confinement;
         this.hooked = new HashSet<>(Arrays.asList(hooked.split(",")));
     }
@@ -45,10 +51,12 @@ public final class Agent implements ClassFileTransformer {
         Abridger.plannedGap = Integer.parseInt(options.getProperty("plannedGap"));
         Abridger.plannedTurn = Long.parseLong(options.getProperty("plannedTurn"));
         Log.open(link, Long.parseLong(options.getProperty("maxSteps")));
-        Reporter.open(link, Boolean.parseBoolean(options.getProperty("describe")));
+        Launch launch = new Launch();
+        Reporter.open(link, Boolean.parseBoolean(options.getProperty("describe")) ? launch : null);
         Confinement confinement = new Confinement(link, options.getProperty("tools").split(","));
         Gates.install(instrumentation, options.getProperty("gated").split(","), confinement);
-        instrumentation.addTransformer(new Agent(link, confinement, options.getProperty("hooked")));
+        instrumentation.addTransformer(
+                new Agent(link, launch, confinement, options.getProperty("hooked")));
     }
 
     @Override
@@ -61,6 +69,9 @@ public final class Agent implements ClassFileTransformer {
         }
         CodeSource source = domain == null ? null : domain.getCodeSource();
         URL location = source == null ? null : source.getLocation();
+        if (location != null && loaded.incrementAndGet() % CLASSES_PER_SIGN == 0) {
+            link.loading();
+        }
         if (location != null && isTraced(location.toString())) {
             return instrument(loader, name, location.toString(), bytes);
         }
@@ -69,6 +80,7 @@ public final class Agent implements ClassFileTransformer {
     }
 
     private byte[] instrument(ClassLoader loader, String name, String location, byte[] bytes) {
+        launch.endSetUp();
         confinement.addProjectClass(String.valueOf(name).replace('/', '.'));
         if (!seesProbes(loader)) {
             link.isolated(String.valueOf(name));

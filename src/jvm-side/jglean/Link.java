@@ -25,6 +25,7 @@ final class Link {
     private static final int ISOLATED = 8;
     private static final int GATE = 9;
     private static final int ACT = 10;
+    private static final int LOADING = 11;
     private static final int PROOF_MILLISECONDS = 30_000;
     private static final int ABANDONED = 137;
 
@@ -92,6 +93,11 @@ final class Link {
     /** Returns whether the test's time is up. */
     boolean send(byte[] events, boolean areLast) {
         return ask(areLast ? LAST_EVENTS : EVENTS, events).length > 0;
+    }
+
+    /** Says that the JVM still meets new classes, as it does while a framework starts. */
+    void loading() {
+        ask(LOADING, new byte[0]);
     }
 
     void isolated(String className) {

@@ -37,7 +37,8 @@ pub struct Hook {
     pub class: &'static str,
     pub method: &'static str,
     pub parameters: usize,
-    /// The method of the agent's `Hooks` that gets the first `passed` arguments.
+    /// The method of the agent's `Hooks` that gets the first `passed` arguments. With none, it
+    /// gets the receiver.
     pub handler: &'static str,
     pub passed: u16,
 }
@@ -53,6 +54,9 @@ pub const HOOKS: &[Hook] = &[
     hook(PLATFORM, "executionStarted", 1, "platformStarted", 1),
     hook(PLATFORM, "executionSkipped", 2, "platformSkipped", 2),
     hook(PLATFORM, "executionFinished", 2, "platformFinished", 2),
+    hook("org/junit/runners/ParentRunner", "run", 1, "junit4Running", 0),
+    hook("junit/framework/TestSuite", "run", 1, "junit3Running", 0),
+    hook("org/testng/TestRunner", "run", 0, "testNgRunning", 0),
     hook(JUNIT4, "fireTestStarted", 1, "junit4Started", 1),
     hook(JUNIT4, "fireTestFailure", 1, "junit4Failed", 1),
     hook(JUNIT4, "fireTestAssumptionFailed", 1, "junit4Assumed", 1),

@@ -5,6 +5,7 @@
 
 mod constant;
 mod document;
+mod errors;
 pub mod layout;
 mod lexer;
 mod number;
@@ -19,6 +20,7 @@ mod words;
 
 pub use constant::{Expression, Scope, apply, cast, jdk_constant};
 pub use document::Document;
+pub use errors::{CompileError, CompileErrors};
 pub use outline::{
     Declaration, DeclarationKind, Import, TopLevelClass, declarations, is_identifier,
 };

@@ -1,7 +1,7 @@
 //! A class path as `java -cp` reads it.
 
 use std::env;
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{BufReader, Read};
 use std::path::{self, Path, PathBuf};
@@ -66,16 +66,6 @@ impl ClassPath {
         }
     }
 
-    pub fn prepend(&mut self, path: &Path) -> Result<()> {
-        self.entries.insert(0, ClassPathEntry::open(path)?);
-        Ok(())
-    }
-
-    pub fn joined(&self) -> Result<OsString> {
-        env::join_paths(self.entries.iter().map(|entry| &entry.path))
-            .context("cannot form a class path")
-    }
-
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         self.entries.iter().map(|entry| entry.path.as_path())
     }
@@ -110,6 +100,12 @@ impl ClassPath {
     pub fn provider(&self, class: &str) -> Option<&Path> {
         let file = file_name(class);
         self.entries.iter().find(|entry| entry.holds(&file)).map(|entry| entry.path.as_path())
+    }
+
+    /// From the manifest of the jar that provides a class.
+    pub fn manifest_value(&mut self, class: &str, key: &str) -> Option<String> {
+        let file = file_name(class);
+        self.entries.iter_mut().find(|entry| entry.holds(&file))?.manifest_value(key)
     }
 
     pub fn lists(&self, class: &str) -> bool {
@@ -173,12 +169,22 @@ impl ClassPathEntry {
         Ok(Self { path: path.to_owned(), jar })
     }
 
-    fn manifest_class_path(&mut self) -> Option<Vec<PathBuf>> {
+    fn manifest_value(&mut self, key: &str) -> Option<String> {
         let manifest =
             std::io::read_to_string(self.jar.as_mut()?.by_name("META-INF/MANIFEST.MF").ok()?)
                 .ok()?;
         let unfolded = manifest.replace("\r\n", "\n").replace("\n ", "");
-        let urls = unfolded.lines().find_map(|line| line.strip_prefix("Class-Path:"))?;
+        Some(
+            unfolded
+                .lines()
+                .find_map(|line| line.strip_prefix(key)?.strip_prefix(':'))?
+                .trim()
+                .into(),
+        )
+    }
+
+    fn manifest_class_path(&mut self) -> Option<Vec<PathBuf>> {
+        let urls = self.manifest_value("Class-Path")?;
         let base = url::Url::from_file_path(&self.path).ok()?;
         Some(
             urls.split_whitespace()

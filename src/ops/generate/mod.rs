@@ -50,9 +50,9 @@ fn search_each<T: Send>(
     progress: &dyn Progress,
     work: impl Fn(&Generator<'_>, &SubjectGroup, &SubjectClass) -> T + Sync,
 ) -> Result<Vec<T>> {
-    let generators = groups
-        .iter()
-        .map(|group| Generator::new(&request.root, &group.classpath, request.search, progress));
+    let generators = groups.iter().map(|group| {
+        Generator::new(&request.root, &group.jdk, &group.classpath, request.search, progress)
+    });
     let generators = generators.collect::<Result<Vec<_>>>()?;
     let jobs: Vec<_> = (generators.iter().zip(groups))
         .flat_map(|(generator, group)| {

@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use super::subjects::{self, SubjectClass, class_path};
 use super::{ClassOutcome, ClassResult, GenerateRequest, Generated, search_each};
 use crate::base::progress::Progress;
-use crate::run::temporary_folder;
+use crate::run::resolved;
 use crate::sources::workspace::Workspace;
 use crate::testgen::generate::{Hazard, SearchFindings};
 use crate::testgen::randoop::{HELPER_CLASSES, HELPER_SOURCES, RandoopKit};
@@ -26,8 +26,8 @@ pub fn prepare_randoop(
     if !request.force {
         kit.check_untouched()?;
     }
-    let (scratch, mut warnings) = (temporary_folder()?, Vec::new());
-    let groups = subjects::find(workspace, request, scratch.path(), &mut warnings, progress)?;
+    let mut warnings = Vec::new();
+    let groups = subjects::find(workspace, request, &mut warnings, progress)?;
     let found = search_each(&groups, request, progress, |generator, _, class| {
         generator.randoop_inputs(&class.name, &helper_name(class), &class.values)
     })?;
@@ -39,10 +39,13 @@ pub fn prepare_randoop(
         });
         classes.push(ClassResult::new(class, outcome));
     }
-    for entry in groups.iter().flat_map(|group| env::split_paths(&group.classpath)) {
-        match entry.starts_with(&scratch) {
-            true => kit.add_classes(&entry)?,
-            false => kit.add_to_classpath(entry),
+    for group in &groups {
+        let compiled = group.compiled.as_ref().map(|it| resolved(it.path()));
+        for entry in env::split_paths(&group.classpath) {
+            match compiled.as_ref().is_some_and(|it| entry.starts_with(it)) {
+                true => kit.add_classes(&entry)?,
+                false => kit.add_to_classpath(entry),
+            }
         }
     }
     let generated = Generated { classes, warnings };

@@ -3,20 +3,22 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::env;
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
+use tempfile::TempDir;
 
 use super::GenerateRequest;
 use crate::base::progress::Progress;
 use crate::lang::java::LiteralValue;
 use crate::lang::jvm::ClassPath;
 use crate::ops::literals::{self, Selection};
-use crate::run::Jdk;
-use crate::run::build::{Build, CompileError, Compiler};
+use crate::run::build::Build;
+use crate::run::recorder::Options;
+use crate::run::workbench::{CompiledModule, Workbench};
+use crate::run::{Jdk, resolved};
 use crate::sources::config::Config;
 use crate::sources::literals::Policy;
-use crate::sources::project::BuildOptions;
 use crate::sources::workspace::Workspace;
 
 pub struct SubjectClass {
@@ -32,7 +34,23 @@ pub struct SubjectGroup {
     pub classpath: OsString,
     /// Where the build keeps the module's tests. `None` without a build.
     pub test_sources: Option<PathBuf>,
+    pub jdk: Jdk,
     pub classes: Vec<SubjectClass>,
+    /// Holds what was compiled without a build.
+    pub compiled: Option<TempDir>,
+}
+
+impl SubjectGroup {
+    fn new(module: &CompiledModule, classes: Vec<SubjectClass>) -> Result<Self> {
+        let CompiledModule { classpath, test_sources, jdk } = module.clone();
+        Ok(Self {
+            classpath: env::join_paths(classpath)?,
+            test_sources,
+            jdk,
+            classes,
+            compiled: None,
+        })
+    }
 }
 
 impl SubjectClass {
@@ -51,11 +69,10 @@ pub fn class_path(class: &str, extension: &str) -> PathBuf {
     class.split('.').collect::<PathBuf>().with_extension(extension)
 }
 
-/// Sources that must be compiled go into `scratch`. Adds to `warnings`.
+/// Adds to `warnings`.
 pub fn find(
     workspace: &Workspace,
     request: &GenerateRequest,
-    scratch: &Path,
     warnings: &mut Vec<String>,
     progress: &dyn Progress,
 ) -> Result<Vec<SubjectGroup>> {
@@ -64,75 +81,33 @@ pub fn find(
     warnings.extend(workspace.scan(progress)?);
     let classes = select(workspace, request, given.as_ref(), warnings, progress)?;
     let first = classes.iter().find_map(|class| class.file.clone()).unwrap_or(request.root.clone());
-    let options = request.build.clone().or(&Config::above(&first)?.build);
-    if given.is_none() && Build::around(&first, &options).is_some() {
-        return built(classes, &options, scratch, progress);
-    }
-    let mut classpath = given.unwrap_or_default();
-    let files: Vec<_> = classes.iter().filter_map(|class| class.file.as_deref()).collect();
-    let jdk = Jdk::find()?;
-    let mut compiler = Compiler::new(&jdk, &request.root, &first, &options.javac_args, scratch);
-    let facts = workspace.files(None);
-    let tests: BTreeSet<&Path> = facts.iter().filter(|it| it.is_test).map(|it| &*it.path).collect();
-    compiler.files.retain(|file| !tests.contains(&*file.path));
-    let is_complete = classes.iter().all(|class| classpath.lists(&class.name));
-    if !files.is_empty() && (!is_complete || compiler.finds_stale(&classpath)) {
-        match compiler.compile(&files, &mut classpath, progress) {
-            Err(error) if is_complete && error.is::<CompileError>() => warnings.push(
-                "some sources are newer than their classes and do not compile, so the classes were used".into(),
-            ),
-            outcome => outcome?,
+    let build = request.build.clone().or(&Config::above(&first)?.build);
+    let is_built = given.is_none() && Build::around(&first, &build).is_some();
+    let options = Options { classpath: request.classpath.clone(), build, ..Options::default() };
+    let bench = Workbench::new(&resolved(&request.root), options);
+    let files: Vec<_> = classes.iter().filter_map(|class| class.file.clone()).collect();
+    let files: Vec<_> = files.iter().map(PathBuf::as_path).collect();
+    if is_built {
+        let mut groups: Vec<(CompiledModule, Vec<SubjectClass>)> = Vec::new();
+        for (class, module) in classes.into_iter().zip(bench.built_modules(&files, progress)?) {
+            match groups.iter_mut().find(|(known, _)| *known == module) {
+                Some((_, classes)) => classes.push(class),
+                None => groups.push((module, vec![class])),
+            }
         }
-    }
-    Ok(vec![SubjectGroup { classpath: classpath.joined()?, test_sources: None, classes }])
-}
-
-/// Has Maven or Gradle compile the classes, and groups them by module.
-fn built(
-    classes: Vec<SubjectClass>,
-    options: &BuildOptions,
-    scratch: &Path,
-    progress: &dyn Progress,
-) -> Result<Vec<SubjectGroup>> {
-    let files: Vec<_> = classes.iter().filter_map(|class| class.file.as_deref()).collect();
-    let mut builds: Vec<Build> = Vec::new();
-    for build in files.iter().filter_map(|file| Build::around(file, options)) {
-        if !builds.contains(&build) {
-            builds.push(build);
-        }
-    }
-    let mut modules = Vec::new();
-    for build in builds {
-        let own: Vec<_> = files
-            .iter()
-            .copied()
-            .filter(|it| Build::around(it, options).as_ref() == Some(&build))
+        return groups
+            .into_iter()
+            .map(|(module, classes)| SubjectGroup::new(&module, classes))
             .collect();
-        modules.extend(build.compile_modules(&own, scratch, progress)?);
     }
-    let mut groups = BTreeMap::new();
-    for class in classes {
-        let around = modules
-            .iter()
-            .filter(|it| class.file.as_ref().is_some_and(|file| file.starts_with(&it.folder)));
-        let module = around.max_by_key(|it| it.folder.as_os_str().len());
-        let module = module.with_context(|| {
-            format!("no module of the build compiles {}; pass --classpath", class.name)
-        })?;
-        // In the build, a resource of the tests hides one of the module.
-        let resources = module.test_sources.as_ref().map(|it| it.with_file_name("resources"));
-        let classpath = env::join_paths(
-            (resources.iter().chain(&module.classpath))
-                .filter(|it| it.is_dir() || it.extension().is_some_and(|it| it == "jar")),
-        )?;
-        let group = SubjectGroup {
-            classpath,
-            test_sources: module.test_sources.clone(),
-            classes: Vec::new(),
-        };
-        groups.entry(&module.folder).or_insert(group).classes.push(class);
-    }
-    Ok(groups.into_values().collect())
+    let facts = workspace.files(None);
+    let tests: BTreeSet<_> =
+        facts.iter().filter(|it| it.is_test).map(|it| resolved(&it.path)).collect();
+    let names: Vec<_> = classes.iter().map(|it| it.name.as_str()).collect();
+    let runner = bench.runner(&bench.root)?;
+    let (module, folder) =
+        runner.loose_module(&files, &names, |it| tests.contains(it), warnings, progress)?;
+    Ok(vec![SubjectGroup { compiled: Some(folder), ..SubjectGroup::new(&module, classes)? }])
 }
 
 /// The project's own classes come first. Only a glob that matches none of them reaches into the class path.

@@ -11,7 +11,6 @@ use super::{ClassOutcome, ClassResult, GenerateRequest, Generated, search_each};
 use crate::base::progress::Progress;
 use crate::base::text::{self, Encoding};
 use crate::lang::jvm::ClassPath;
-use crate::run::temporary_folder;
 use crate::sources::project::Encodings;
 use crate::sources::workspace::Workspace;
 use crate::testgen::generate::{EarlierFailure, Generator, Hazard, Rerun, framework};
@@ -26,8 +25,8 @@ pub fn generate_tests(
     output: Option<&Path>,
     progress: &dyn Progress,
 ) -> Result<Generated> {
-    let (scratch, mut warnings) = (temporary_folder()?, Vec::new());
-    let groups = subjects::find(workspace, request, scratch.path(), &mut warnings, progress)?;
+    let mut warnings = Vec::new();
+    let groups = subjects::find(workspace, request, &mut warnings, progress)?;
     for group in &groups {
         framework(&ClassPath::open(&group.classpath)?)?;
     }

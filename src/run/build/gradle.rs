@@ -5,10 +5,9 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::Result;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Reach, TestJob};
-use crate::sources::project::TestTarget;
 
 /// No daemon outlives jglean. Init scripts cannot configure projects that are cached or isolated.
 pub const FLAGS: &[&str] = &[
@@ -29,37 +28,32 @@ pub fn settings_root(module: &Path) -> &Path {
     module.ancestors().find(has_settings).unwrap_or(module)
 }
 
-pub fn select(command: &mut Command, job: &TestJob<'_>, reach: Reach) -> Result<()> {
-    let plan = job.scratch.join("tests.json");
-    let tests = job.targets.iter().map(|it| json!({"file": it.file, "patterns": patterns(it)}));
-    let contents = json!({
-        "jvmOption": job.jvm_option,
-        "everyTask": reach == Reach::Wide,
-        "results": job.scratch.join("results"),
+/// `task` is one that our scripts add. They read `plan`, and write the model into `model`.
+fn add_scripts(command: &mut Command, task: &str, mut plan: Value, model: &Path) -> Result<()> {
+    let [plan_file, script] = ["plan.json", "jglean.gradle"].map(|it| model.with_file_name(it));
+    plan["model"] = json!(model);
+    fs::write(&plan_file, plan.to_string())?;
+    fs::write(&script, [include_str!("model.gradle"), include_str!("tests.gradle")].concat())?;
+    command.arg("--init-script").arg(script).arg(task).env("JGLEAN_PLAN", plan_file);
+    Ok(())
+}
+
+pub fn select(command: &mut Command, job: &TestJob<'_>, model: &Path) -> Result<()> {
+    let tests = job
+        .targets
+        .iter()
+        .map(|it| json!({"file": it.file, "classes": [it.runner, it.name.class]}));
+    let plan = json!({
+        "jvmOptions": job.jvm_options,
+        "everyTask": job.reach == Reach::Anyway,
+        "results": model.with_file_name("results"),
         "tests": tests.collect::<Vec<_>>(),
+        "files": [],
     });
-    fs::write(&plan, contents.to_string())?;
-    add_script(command, include_str!("tests.gradle"), job.scratch)?;
-    command.args(["--continue", "jgleanTest"]).env("JGLEAN_TESTS", plan);
-    Ok(())
+    add_scripts(command.arg("--continue"), "jgleanTest", plan, model)
 }
 
-/// Adds an init script, after the part that all of ours have.
-pub fn add_script(command: &mut Command, script: &str, scratch: &Path) -> Result<()> {
-    let file = scratch.join("jglean.gradle");
-    fs::write(&file, [include_str!("cache.gradle"), script].concat())?;
-    command.arg("--init-script").arg(file);
-    Ok(())
-}
-
-fn patterns(target: &TestTarget) -> Vec<String> {
-    let classes = [&target.runner, &target.name.class];
-    let Some(methods) = target.methods() else { return classes.map(String::clone).into() };
-    // JUnit 4 appends the row or the arguments to the name of a parameterised test.
-    let of_class = |class| {
-        methods
-            .iter()
-            .flat_map(move |name| ["", "[*", "(*"].map(|end| format!("{class}.{name}{end}")))
-    };
-    classes.into_iter().flat_map(of_class).collect()
+pub fn compile(command: &mut Command, files: &[&Path], model: &Path) -> Result<()> {
+    let plan = json!({"files": files, "tests": [], "results": model.with_file_name("results")});
+    add_scripts(command, "jgleanCompile", plan, model)
 }

@@ -1,4 +1,4 @@
-//! Loads `ReportsElsewhere.java` into Maven, beside any core extensions of the user's.
+//! Loads `Extension.java` into Maven, beside any core extensions of the user's.
 
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
@@ -9,27 +9,37 @@ use anyhow::Result;
 
 use super::Build;
 
-/// The extension's source, and what it needs of Maven's to compile.
-pub const EXTENSION: &[&str] = &["jglean/maven/ReportsElsewhere"];
-pub const MAVEN_API: &[&str] = &["org/apache/maven/execution"];
+use crate::base::progress::Progress;
+use crate::run::Jdk;
+use crate::run::jars::{JarContents, cached_jar};
 
+const EXTENSION: JarContents = &["jglean/maven/Extension", "jglean/maven"];
+/// What the extension needs of Maven's to compile.
+const MAVEN_API: JarContents = &["org/apache/maven/execution"];
 /// Tells the extension where reports go.
 pub const REPORTS_PROPERTY: &str = "jglean.reports";
 const CLASS_PATH: &str = "maven.ext.class.path";
 const DESCRIPTOR: &str = "<component-set><components><component>
   <role>org.apache.maven.execution.MojoExecutionListener</role>
   <role-hint>jglean</role-hint>
-  <implementation>jglean.maven.ReportsElsewhere</implementation>
+  <implementation>jglean.maven.Extension</implementation>
 </component></components></component-set>
 ";
 
 /// Returns the folder that gets the reports. It exists only once Maven has loaded the extension.
-pub fn add(command: &mut Command, build: &Build, jar: &Path, scratch: &Path) -> Result<PathBuf> {
-    let folder = tempfile::tempdir_in(scratch)?.keep();
+pub fn add(
+    command: &mut Command,
+    build: &Build,
+    folder: &Path,
+    progress: &dyn Progress,
+) -> Result<PathBuf> {
+    let jdk = Jdk::find()?;
+    let api = cached_jar(&jdk, MAVEN_API, OsStr::new(""), "", progress)?;
+    let jar = cached_jar(&jdk, EXTENSION, api.as_os_str(), "", progress)?;
     let (resources, reports) = (folder.join("extension"), folder.join("reports"));
     fs::create_dir_all(resources.join("META-INF/plexus"))?;
     fs::write(resources.join("META-INF/plexus/components.xml"), DESCRIPTOR)?;
-    let mut entries = vec![jar.to_owned(), resources];
+    let mut entries = vec![jar, resources];
     entries.extend(users_class_path(build).iter().flat_map(env::split_paths));
     command.arg(property(CLASS_PATH, env::join_paths(entries)?));
     command.arg(property(REPORTS_PROPERTY, &reports));
@@ -44,7 +54,7 @@ fn property(name: &str, value: impl AsRef<OsStr>) -> OsString {
 
 /// Maven takes only one value of the property, so ours must hold the one that it replaces.
 fn users_class_path(build: &Build) -> Option<String> {
-    let settings = build.root.ancestors().map(|it| it.join(".mvn")).find(|it| it.is_dir());
+    let settings = build.start.ancestors().map(|it| it.join(".mvn")).find(|it| it.is_dir());
     let file = |name| fs::read_to_string(settings.as_ref()?.join(name)).ok();
     let strongest_first = [
         Some(build.args.join("\n")),

@@ -1,10 +1,11 @@
-//! Finds the Maven or Gradle build that a file belongs to.
+//! Maven and Gradle: finds the build that a file belongs to, runs it, and learns what it does.
 
-mod compile;
-mod dependencies;
+pub mod artifact;
 mod gradle;
 mod maven;
-pub mod maven_extension;
+mod maven_extension;
+mod model;
+pub mod output;
 mod report_guard;
 pub mod reports;
 mod turn;
@@ -16,36 +17,40 @@ use anyhow::{Context, Result};
 
 use crate::base::progress::Progress;
 use crate::base::setting::Setting;
+use crate::run::{process, temporary_folder};
 use crate::sources::project::{BuildOptions, BuildTool, TestTarget};
-pub use compile::{CompileError, Compiler, JavaFile, PREVIEW, argument_line, javac_flags};
+pub use model::{BuildModel, Compilation, TestExecution};
 use turn::BuildTurn;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Build {
     pub tool: BuildTool,
-    /// The folder of the top `pom.xml`, or of `settings.gradle`.
+    /// The folder that holds all its modules.
     pub root: PathBuf,
-    pub(super) args: Vec<String>,
+    /// The folder of the top `pom.xml`, or of `settings.gradle`.
+    start: PathBuf,
+    args: Vec<String>,
 }
 
-/// How to reach the JVM of a test.
-#[derive(Clone, Copy, PartialEq)]
+/// Where a build is to look for a test. Each is tried if the one before has not found it.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Reach {
-    /// Maven's forked JVMs, or the Gradle task that is named after the test's source set.
+    /// Maven's phase `test`, or the Gradle task that is named after the test's source set.
     Usual,
-    /// Maven's own JVM too, or every Gradle task that has the test.
-    Wide,
+    /// Maven's phase `verify`.
+    Integration,
+    /// Surefire whatever its includes say, or every Gradle task that has the test.
+    Anyway,
 }
 
 /// Tests for a build tool to run.
 pub struct TestJob<'a> {
     pub targets: &'a [TestTarget],
     /// For the JVMs in which they run.
-    pub jvm_option: &'a str,
-    /// A folder that is deleted afterwards.
-    pub scratch: &'a Path,
-    /// Gives the jar of [`maven_extension::EXTENSION`].
-    pub maven_extension: &'a dyn Fn() -> Result<PathBuf>,
+    pub jvm_options: &'a [String],
+    pub reach: Reach,
+    /// Whether they run in Maven's own JVM.
+    pub is_in_process: bool,
 }
 
 /// Whether a jar lies where a build puts its own. Its modules see each other through those.
@@ -64,33 +69,37 @@ impl Build {
                 options.tool.map_or(BuildTool::of(folder), |it| it.builds(folder).then_some(it));
             Some((tool?, folder))
         })?;
-        let root = match tool {
-            BuildTool::Maven => maven::reactor_root(module),
-            BuildTool::Gradle => gradle::settings_root(module),
+        let start = match tool {
+            BuildTool::Maven => maven::reactor_of(module),
+            BuildTool::Gradle => gradle::settings_root(module).into(),
         };
-        Some(Self { tool, root: root.into(), args: options.build_args.clone() })
+        let root = if tool == BuildTool::Maven { maven::root_of(&start) } else { start.clone() };
+        // A module that lies outside the repository does not make all around it a part of the project.
+        let is_inside = repository.is_none_or(|top| root.starts_with(top));
+        let root = if is_inside { root } else { start.clone() };
+        Some(Self { tool, root, start, args: options.build_args.clone() })
     }
 
     /// The nearest folder above a file that has a build file.
     pub fn module_of<'a>(&'a self, file: &'a Path) -> &'a Path {
         let mut inside = file.ancestors().take_while(|folder| folder.starts_with(&self.root));
-        inside.find(|folder| self.tool.builds(folder)).unwrap_or(&self.root)
+        inside.find(|folder| self.tool.builds(folder)).unwrap_or(&self.start)
     }
 
     /// The project's wrapper script, else the installed tool, in the root with the user's arguments.
-    pub(super) fn command(&self) -> Result<Command> {
+    fn command(&self) -> Result<Command> {
         let (name, flags): (_, &[&str]) = match self.tool {
             BuildTool::Maven => ("mvn", &["--batch-mode"]),
             BuildTool::Gradle => ("gradle", gradle::FLAGS),
         };
-        let mut enclosing = self.root.ancestors().take_while(|folder| self.tool.builds(folder));
+        let mut enclosing = self.start.ancestors().take_while(|folder| self.tool.builds(folder));
         let wrapper = enclosing.find_map(|it| which::which(it.join(format!("{name}w"))).ok());
         let program = wrapper.or_else(|| which::which(name).ok()).with_context(|| {
             let otherwise = Setting::Classpath.advice();
             format!("neither {name}w nor {name} was found; install {name}, or {otherwise}")
         })?;
         let mut command = Command::new(program);
-        command.current_dir(&self.root).args(flags).args(&self.args);
+        command.current_dir(&self.start).args(flags).args(&self.args);
         if self.tool == BuildTool::Maven {
             // After the user's arguments, so that these win.
             command.args(maven::NO_CACHES);
@@ -99,33 +108,54 @@ impl Build {
     }
 
     /// Waits until no other jglean runs this build, and cleans up after one that was killed.
-    pub(super) fn take_turn(&self, progress: &dyn Progress) -> Result<BuildTurn> {
+    fn take_turn(&self, progress: &dyn Progress) -> Result<BuildTurn> {
         let turn = BuildTurn::wait(&self.root, progress)?;
         report_guard::repair(&self.root, &turn);
         Ok(turn)
     }
 
-    /// Gives `run` the command that runs the job's tests in JVMs that have its option.
+    /// Gives `run` the command that runs the job's tests. Also returns what the build said of itself.
     pub fn run_tests<T>(
         &self,
         job: &TestJob<'_>,
-        reach: Reach,
         progress: &dyn Progress,
         run: impl FnOnce(&mut Command) -> Result<T>,
-    ) -> Result<T> {
-        let mut command = self.command()?;
+    ) -> Result<(T, BuildModel)> {
+        let (mut command, folder) = (self.command()?, temporary_folder()?);
+        let model = folder.path().join("model");
+        let _turn = self.take_turn(progress)?;
+        let result = match self.tool {
+            BuildTool::Maven => {
+                maven::select(&mut command, self, job, folder.path())?;
+                let reports = maven_extension::add(&mut command, self, folder.path(), progress)?;
+                report_guard::guarded(self, job.targets, &reports, || run(&mut command))?
+            }
+            BuildTool::Gradle => {
+                gradle::select(&mut command, job, &model)?;
+                run(&mut command)?
+            }
+        };
+        Ok((result, BuildModel::read(&model, &self.root)?))
+    }
+
+    /// Compiles the modules of some files, but not their tests, which may be what is to be replaced.
+    pub fn compile(&self, files: &[&Path], progress: &dyn Progress) -> Result<BuildModel> {
+        let (mut command, folder) = (self.command()?, temporary_folder()?);
+        let model = folder.path().join("model");
         let _turn = self.take_turn(progress)?;
         match self.tool {
             BuildTool::Maven => {
-                maven::select(&mut command, self, job, reach)?;
-                let jar = (job.maven_extension)()?;
-                let reports = maven_extension::add(&mut command, self, &jar, job.scratch)?;
-                report_guard::guarded(self, job.targets, &reports, || run(&mut command))
+                command.args(["test-compile", "-Dmaven.test.skip=true"]);
+                maven::name_modules(&mut command, self, files.iter().copied())?;
+                maven_extension::add(&mut command, self, folder.path(), progress)?;
             }
-            BuildTool::Gradle => {
-                gradle::select(&mut command, job, reach)?;
-                run(&mut command)
-            }
+            BuildTool::Gradle => gradle::compile(&mut command, files, &model)?,
         }
+        progress.stage("Building", None);
+        let finished = process::run(&mut command, progress)?;
+        if !finished.succeeded {
+            return Err(output::failure("the build failed", &finished.output, &self.root));
+        }
+        BuildModel::read(&model, &self.root)
     }
 }

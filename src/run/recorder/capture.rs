@@ -4,15 +4,16 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
+use walkdir::{DirEntry, WalkDir};
 
 use super::confinement::{Act, Footprint};
-use super::episodes::Episodes;
+use super::episodes::{Episodes, TestIdentity};
 use super::jvm::Jvm;
+use super::outcome::Origin;
 use super::trace_probes::instrument;
-use crate::base::text::Encoding;
 use crate::lang::frameworks::mocks;
 use crate::lang::jvm::{ClassFile, MethodDescriptor, MethodInfo};
-use crate::sources::project::{Encodings, TestTarget, java_files, shared_depth};
+use crate::sources::project::{Encodings, TestTarget, is_java, java_files, shared_depth};
 use crate::traces::trace::SourceStamp;
 
 #[derive(Default)]
@@ -20,6 +21,10 @@ pub struct Capture {
     pub classes: Vec<Vec<u8>>,
     pub events: Vec<u8>,
     pub episodes: Episodes,
+    /// The tests that its framework has found, wanted or not.
+    pub found: Vec<TestIdentity>,
+    /// The folders and jars from which it has loaded the project's classes.
+    pub folders: BTreeSet<PathBuf>,
     /// Known where a build tool started it.
     pub jvm: Option<Jvm>,
     /// For each method, by its number: whether it initialises its class.
@@ -108,13 +113,16 @@ impl Capture {
     }
 
     /// Of two sources with one key, that beside the class's folder counts, else that near the test.
-    pub fn stamps(
-        &self,
-        root: &Path,
-        encoding: Option<Encoding>,
-        test_file: &Path,
-    ) -> Vec<SourceStamp> {
-        let (files, encodings) = (java_files(root), Encodings::new(encoding));
+    pub fn stamps(&self, origin: &Origin, test_file: &Path) -> Vec<SourceStamp> {
+        let (root, encodings) = (&origin.root, Encodings::new(origin.encoding));
+        let mut files = BTreeSet::from_iter(java_files(root));
+        for folder in &origin.source_folders {
+            let is_shown = |it: &DirEntry| {
+                it.depth() == 0 || !it.file_name().as_encoded_bytes().starts_with(b".")
+            };
+            let entries = WalkDir::new(folder).into_iter().filter_entry(is_shown).flatten();
+            files.extend(entries.map(DirEntry::into_path).filter(|it| is_java(it)));
+        }
         let mut by_name = FxHashMap::<_, Vec<_>>::default();
         files.iter().for_each(|file| by_name.entry(file.file_name()).or_default().push(file));
         let stamp = |(key, location): (&String, &PathBuf)| {

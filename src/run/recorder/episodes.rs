@@ -20,6 +20,8 @@ pub struct TestIdentity {
     parameters: Option<Vec<String>>,
     /// The number that the framework's reports give to a first row.
     pub first_row: usize,
+    /// Whether the later tests of its class may lean on it.
+    is_ordered: bool,
 }
 
 /// One run of a test or of one of its rows, or else a failure or a skip outside any test.
@@ -51,6 +53,7 @@ impl TestIdentity {
             method: reader.text()?,
             parameters: Some(reader.text()?).filter(|it| it != "?").map(|it| simple_types(&it)),
             first_row: reader.count()?,
+            is_ordered: reader.count()? > 0,
         })
     }
 
@@ -62,10 +65,23 @@ impl TestIdentity {
     }
 
     pub fn is_in_class_of(&self, target: &TestTarget) -> bool {
-        self.classes.first() == Some(&target.name.class) && self.classes.contains(&target.runner)
+        // A target without a method stands for the nested classes too.
+        let is_own = |class: &String| {
+            let nested = class.strip_prefix(&target.name.class);
+            nested.is_some_and(|it| {
+                it.is_empty() || it.starts_with('$') && target.name.method.is_empty()
+            })
+        };
+        self.classes.first().is_some_and(is_own) && self.classes.contains(&target.runner)
     }
 
     pub fn is_needed_by(&self, target: &TestTarget) -> bool {
+        self.is_named_by(target)
+            || self.is_ordered && self.is_in_class_of(target) && !self.is(target)
+    }
+
+    /// Whether the target's source says that this must run first.
+    pub fn is_named_by(&self, target: &TestTarget) -> bool {
         self.is_in_class_of(target)
             && self.method != target.name.method
             && (target.needs.groups || target.needs.methods.contains(&self.method))

@@ -16,7 +16,10 @@ pub fn instrument(original: &[u8]) -> Option<Vec<u8>> {
         let parameters = MethodDescriptor::parse(&method.descriptor)?.parameters.len();
         // TestNG 6 has an overload with fewer parameters, which calls the other.
         (parameters == hook.parameters).then_some(())?;
-        Some(Box::new(CallOnEntry { hook, first_slot: u16::from(!method.is_static) }))
+        Some(Box::new(CallOnEntry {
+            hook,
+            first_slot: u16::from(!method.is_static && hook.passed > 0),
+        }))
     });
     Some(rewritten?.bytes)
 }
@@ -28,8 +31,9 @@ struct CallOnEntry {
 
 impl Probes for CallOnEntry {
     fn on_entry(&mut self, out: &mut Assembler<'_>) -> Option<()> {
-        (0..self.hook.passed).for_each(|index| out.load(Sort::Reference, self.first_slot + index));
-        let descriptor = format!("({})V", "Ljava/lang/Object;".repeat(self.hook.passed.into()));
+        let count = self.hook.passed.max(1);
+        (0..count).for_each(|index| out.load(Sort::Reference, self.first_slot + index));
+        let descriptor = format!("({})V", "Ljava/lang/Object;".repeat(count.into()));
         out.call("jglean/Hooks", self.hook.handler, &descriptor);
         Some(())
     }

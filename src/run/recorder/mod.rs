@@ -11,10 +11,7 @@ mod episodes;
 mod gate;
 mod hooks;
 mod jvm;
-mod launcher;
 mod outcome;
-mod retry;
-mod runner;
 mod session;
 mod trace_probes;
 
@@ -29,8 +26,8 @@ use crate::sources::project::{BuildOptions, BuildTool};
 use confinement::Confinement;
 
 pub use jvm::Jvm;
-pub use outcome::Outcome;
-pub use runner::{Outcomes, Runner};
+pub use outcome::{EndedJvm, Origin, Outcome};
+pub use session::{Ending, Interest, RunResult, Session};
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -44,6 +41,8 @@ pub struct Options {
     pub trace: bool,
     /// Set to leave out the bulk of long loops and recursions, but for the last turns of one.
     pub abridged: Option<Option<LastTurns>>,
+    /// Probes make frames larger, which can overflow the usual stack.
+    pub has_large_stack: bool,
     /// Set for a program that nobody wrote.
     pub confinement: Option<Arc<Confinement>>,
 }
@@ -51,8 +50,8 @@ pub struct Options {
 /// The turn at which a gap is to end.
 #[derive(Clone, Copy, Debug)]
 pub struct LastTurns {
-    gap: usize,
-    turn: usize,
+    pub gap: usize,
+    pub turn: usize,
 }
 
 impl Default for Options {
@@ -64,6 +63,7 @@ impl Default for Options {
             max_steps: 5_000_000,
             trace: true,
             abridged: None,
+            has_large_stack: false,
             confinement: None,
         }
     }
@@ -77,17 +77,14 @@ impl Options {
 
     /// The class path to run on. `CLASSPATH` serves a folder that has no build.
     pub fn classpath_in(&self, root: &Path) -> Option<OsString> {
-        self.classpath
-            .clone()
-            .or_else(|| env::var_os("CLASSPATH").filter(|_| BuildTool::of(root).is_none()))
+        // The modules of a flat reactor lie side by side, in a folder without a build file.
+        let folders = std::fs::read_dir(root).into_iter().flatten().flatten().map(|it| it.path());
+        let is_its_build =
+            |folder: PathBuf| Build::around(&folder, &self.build).is_some_and(|it| it.root == root);
+        let has_build = || {
+            BuildTool::of(root).is_some()
+                || folders.filter(|it| BuildTool::of(it).is_some()).any(is_its_build)
+        };
+        self.classpath.clone().or(env::var_os("CLASSPATH").filter(|_| !has_build()))
     }
-}
-
-/// Whose classes a class path may hold.
-#[derive(Clone, Copy, PartialEq)]
-pub enum ClassOwner {
-    /// Those of the root being recorded.
-    ThisRoot,
-    /// Those of another version of it, which must not run.
-    OtherVersion,
 }

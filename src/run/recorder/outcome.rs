@@ -14,20 +14,27 @@ use super::episodes::Episode;
 use super::jvm::Jvm;
 use super::session::Ending;
 use crate::base::setting::Setting;
+use crate::base::text::Encoding;
 use crate::lang::frameworks::testing::first_report_of;
-use crate::run::Jdk;
-use crate::run::build::CompileError;
 use crate::sources::project::{TestName, TestTarget};
 use crate::traces::recording::Recording;
 use crate::traces::trace::{Failure, SourceStamp, Verdict};
 
-const MAX_QUOTED_LINES: usize = 25;
+/// Where a JVM's classes came from.
+#[derive(Clone)]
+pub struct Origin {
+    pub root: PathBuf,
+    /// Those that the compiler read or wrote, some of which Git may ignore.
+    pub source_folders: Vec<PathBuf>,
+    pub encoding: Option<Encoding>,
+    /// The JVM as its snapshot has it, if our launcher started it.
+    pub jvm: Option<Jvm>,
+}
 
 /// A JVM that has ended, and what the outcomes of its tests share.
 pub struct EndedJvm {
     pub capture: Capture,
-    root: PathBuf,
-    encoding: Option<crate::base::text::Encoding>,
+    origin: Origin,
     /// Why a test that had not finished did not.
     interruption: String,
     was_stopped: bool,
@@ -46,11 +53,11 @@ pub struct Outcome {
     episodes: Vec<usize>,
     earlier_rows: usize,
     /// What further runs of the test have shown.
-    pub(super) notes: Vec<String>,
+    pub notes: Vec<String>,
 }
 
 impl EndedJvm {
-    pub fn new(capture: Capture, root: &Path, ending: Ending, options: &Options) -> Rc<Self> {
+    pub fn new(capture: Capture, origin: Origin, ending: Ending, options: &Options) -> Rc<Self> {
         let interruption = match ending {
             Ending::Capped => format!(
                 "the cap of {} steps was reached; raise it with {}",
@@ -69,8 +76,7 @@ impl EndedJvm {
         let was_stopped = !matches!(ending, Ending::Exited(_));
         Rc::new(Self {
             capture,
-            root: root.into(),
-            encoding: options.build.encoding,
+            origin,
             interruption,
             was_stopped,
             ending,
@@ -93,11 +99,17 @@ impl EndedJvm {
                 && let Some(other) =
                     targets.iter().find(|it| it.with_class && subject.is_in_class_of(it))
             {
-                let name = TestName::new(&other.name.class, &subject.method);
+                let name = TestName::new(&subject.classes[0], &subject.method);
                 found.push(TestTarget { name, declared: None, ..other.clone() });
             }
         }
         found
+    }
+
+    /// The names of the tests that the framework has found in a target's class.
+    pub fn tests_beside(&self, target: &TestTarget) -> Vec<&str> {
+        let own = self.capture.found.iter().filter(|it| it.is_in_class_of(target));
+        own.map(|it| it.method.as_str()).collect()
     }
 
     /// `None` if the framework never came to this test.
@@ -120,7 +132,8 @@ impl EndedJvm {
             earlier_rows = row.saturating_sub(rows.start).min(episodes.len() - 1);
             episodes = vec![episodes[earlier_rows]];
         }
-        // What befalls a class befalls its tests, but for those that had passed when others went on.
+        // A test that did not run takes its class's failure or skip. One that ran takes only a
+        // failure that came after the last test of the class.
         let has_run = episodes.iter().any(|&it| all[it].skipped.is_none());
         let is_final = |&index: &usize| {
             !all[index..]
@@ -205,9 +218,24 @@ fn has_open_call(events: &[u8]) -> bool {
 }
 
 impl Outcome {
-    /// How its JVM was started, if a build tool did that.
+    /// How its JVM was started, unless that ran the classes which the user gave.
     pub fn jvm(&self) -> Option<&Jvm> {
-        self.jvm.capture.jvm.as_ref()
+        self.jvm.capture.jvm.as_ref().or(self.jvm.origin.jvm.as_ref())
+    }
+
+    /// That of its sources, if the user or the build has named one for all.
+    pub fn encoding(&self) -> Option<Encoding> {
+        self.jvm.origin.encoding
+    }
+
+    /// Whether a class that its JVM has recorded holds this text.
+    pub fn mentions(&self, text: &str) -> bool {
+        let finder = memchr::memmem::Finder::new(text);
+        self.jvm.capture.classes.iter().any(|class| finder.find(class).is_some())
+    }
+
+    pub fn class_folders(&self) -> impl Iterator<Item = &Path> {
+        self.jvm.capture.folders.iter().map(PathBuf::as_path)
     }
 
     /// What it did outside its JVM.
@@ -217,17 +245,16 @@ impl Outcome {
     }
 
     /// Why it did not finish, if it did not.
-    pub(super) fn interruption(&self) -> Option<Ending> {
+    pub fn interruption(&self) -> Option<Ending> {
         matches!(self.verdict, Verdict::CutShort(_)).then_some(self.jvm.ending)
     }
 
     pub fn recording(&self) -> Result<Recording> {
-        let EndedJvm { capture, root, pieces, stamps, .. } = &*self.jvm;
+        let EndedJvm { capture, origin, pieces, stamps, .. } = &*self.jvm;
         if pieces.get().is_none() {
             let _ = pieces.set(Pieces::of(capture)?);
         }
-        let sources =
-            stamps.get_or_init(|| capture.stamps(root, self.jvm.encoding, &self.target.file));
+        let sources = stamps.get_or_init(|| capture.stamps(origin, &self.target.file));
         let kept = self.kept();
         let cut = |it: &Pieces| {
             it.cut(&capture.events, self.episodes.iter().max().copied(), |owner| {
@@ -264,48 +291,4 @@ impl Outcome {
         }
         kept
     }
-}
-
-/// Why no test ran, going by what the build or the JVM printed.
-pub fn never_ran(test: &TestName, jdk: &Jdk, output: &str) -> anyhow::Error {
-    let says = |words: &[&str]| words.iter().any(|word| output.contains(word));
-    let quoted = quote(output);
-    if says(&["COMPILATION ERROR", "Compilation failure", "Compilation failed"]) {
-        CompileError(quoted).into()
-    } else if says(&["UnsupportedClassVersionError"]) {
-        let java = jdk.java.display();
-        anyhow!("a class is too new for {java}; set JAVA_HOME to a later JDK:\n{quoted}")
-    } else if has_build_failed(output) {
-        anyhow!("the build failed before {test} ran:\n{quoted}")
-    } else {
-        let advice = format!(
-            "its framework or the build does not take it for a test, or leaves it out. \
-             Name a profile or a property with {}",
-            Setting::BuildArgs
-        );
-        anyhow!("{}", format!("{test} did not run: {advice}\n{quoted}").trim_end())
-    }
-}
-
-pub fn has_build_failed(output: &str) -> bool {
-    output.contains("BUILD FAIL") || output.contains("[ERROR]") && !output.contains("BUILD SUCCESS")
-}
-
-/// The lines of a tool's output that say what went wrong.
-fn quote(output: &str) -> String {
-    let is_noise = |line: &str| {
-        let starts =
-            ["at ", "Picked up ", "[INFO]", "[WARNING]", "[ERROR] Re-run", "[ERROR] To see"];
-        line.is_empty() || starts.iter().any(|start| line.starts_with(start))
-    };
-    let lines = output.lines().take_while(|line| !line.starts_with("* Try:"));
-    let lines: Vec<&str> = lines.filter(|line| !is_noise(line.trim())).collect();
-    let is_error =
-        |line: &&str| ["[ERROR]", "error:", "FAILURE:"].iter().any(|it| line.contains(it));
-    let first_error = lines.iter().position(is_error);
-    let start = first_error.unwrap_or(lines.len().saturating_sub(MAX_QUOTED_LINES));
-    // Maven ends by listing the compiler's errors once more.
-    let is_new = |(at, line): &(usize, &&str)| *at == 0 || !line.contains("Compilation failure");
-    let quoted = lines[start..].iter().enumerate().take_while(is_new).take(MAX_QUOTED_LINES);
-    quoted.map(|(_, line)| *line).collect::<Vec<_>>().join("\n")
 }

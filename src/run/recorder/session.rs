@@ -37,12 +37,19 @@ const JVM: u8 = 7;
 const ISOLATED: u8 = 8;
 const GATE: u8 = 9;
 const ACT: u8 = 10;
+const LOADING: u8 = 11;
+
+/// While new classes load, as when a framework starts, a test gets up to this many times its limit.
+const MAX_EXTENSION: u32 = 10;
+/// Far more than probes add to the JVM's 1 MB.
+const LARGE_STACK: &str = "-Xss256m";
 
 pub struct Session {
     gate: Gate,
     /// Only its owner can read it.
     _options_file: NamedTempFile,
-    pub jvm_option: String,
+    /// The first loads the agent.
+    pub jvm_options: Vec<String>,
 }
 
 #[derive(Clone, Copy)]
@@ -62,6 +69,8 @@ pub struct RunResult {
 /// Says which classes to trace and which tests to run.
 pub struct Interest<'a> {
     pub root: &'a Path,
+    /// Stands for the root, where classes are concerned.
+    pub stage: &'a Path,
     pub targets: &'a [TestTarget],
     /// Jars that hold project code. Folders of classes always count as that.
     pub project_jars: &'a [PathBuf],
@@ -71,7 +80,7 @@ pub struct Interest<'a> {
 /// What the threads that serve the connections share.
 struct Server<'a> {
     interest: &'a Interest<'a>,
-    jvm_option: &'a str,
+    jvm_options: &'a [String],
     stopped: OnceLock<Ending>,
 }
 
@@ -92,8 +101,10 @@ impl Session {
             gate.options()
         )?;
         writeln!(file, "gated={}\ntools={}", gates::gated_classes(&exits()), TEST_TOOLS.join(","))?;
-        let jvm_option = format!("-javaagent:{}={}", agent.display(), file.path().display());
-        Ok(Self { gate, _options_file: file, jvm_option })
+        let mut jvm_options =
+            vec![format!("-javaagent:{}={}", agent.display(), file.path().display())];
+        jvm_options.extend(options.has_large_stack.then(|| LARGE_STACK.into()));
+        Ok(Self { gate, _options_file: file, jvm_options })
     }
 
     pub fn run(
@@ -104,9 +115,9 @@ impl Session {
     ) -> Result<RunResult> {
         /// How long a build gets to clean up once its test has been stopped.
         const CLEAN_UP: std::time::Duration = std::time::Duration::from_secs(60);
-        let server = Server { interest, jvm_option: &self.jvm_option, stopped: OnceLock::new() };
+        let server = Server { interest, jvm_options: &self.jvm_options, stopped: OnceLock::new() };
         let is_build_traced = command.get_envs().any(|(_, value)| {
-            value.is_some_and(|it| it.to_string_lossy().contains(&self.jvm_option))
+            value.is_some_and(|it| it.to_string_lossy().contains(&self.jvm_options[0]))
         });
         let mut process = Process::start(command)?;
         let (ending, captures) = thread::scope(|scope| {
@@ -132,7 +143,7 @@ impl Session {
                 process.kill();
             } else {
                 // Only the tests are killed, so that their build goes on to stop what it started.
-                process.kill_those_with(&self.jvm_option);
+                process.kill_those_with(&self.jvm_options[0]);
             }
             let captures = connections.into_iter().map(|(stream, thread)| {
                 // A JVM that is still running halts when its connection closes.
@@ -165,16 +176,21 @@ impl Server<'_> {
     fn converse(&self, mut stream: &TcpStream, capture: &mut Capture) -> Result<()> {
         let mut input = BufReader::new(stream);
         let (mut last_progress, mut reports, mut was_warned) = (Instant::now(), 0, false);
+        let (limit, mut last_report) = (self.interest.options.timeout, Instant::now());
         loop {
             // The time limit starts anew whenever the JVM reports on a test. The agent sends events
             // several times a second, so a read that times out also means that the JVM hangs.
-            stream.set_read_timeout((reports > 0).then_some(self.interest.options.timeout))?;
+            stream.set_read_timeout((reports > 0).then_some(limit))?;
             let received = receive(&mut input);
             let now = capture.runners.len() + capture.episodes.notices.len();
             if now != reports {
-                (last_progress, reports) = (Instant::now(), now);
+                (last_progress, last_report, reports) = (Instant::now(), Instant::now(), now);
+            } else if matches!(received, Ok((LOADING, _)))
+                && last_report.elapsed() / MAX_EXTENSION < limit
+            {
+                last_progress = Instant::now();
             }
-            let is_late = reports > 0 && last_progress.elapsed() >= self.interest.options.timeout;
+            let is_late = reports > 0 && last_progress.elapsed() >= limit;
             let (kind, body) = received.inspect_err(|_| self.stop_if(is_late, Ending::TimedOut))?;
             let mut reply = self.answer(kind, body, capture)?.unwrap_or_default();
             // The agent gets no reply, so the test cannot go on to a verdict that its trace lacks.
@@ -205,13 +221,21 @@ impl Server<'_> {
             LOCATION => return Ok(yes(self.is_project(&String::from_utf8_lossy(&body)))),
             CLASS => {
                 let location = path_of(&reader.text()?).unwrap_or_default();
-                return Ok(self.add_class(&body[reader.offset()..], &location, capture));
+                capture.folders.insert(location.clone());
+                return Ok(self.add_class(
+                    &body[reader.offset()..],
+                    &self.unstaged(&location),
+                    capture,
+                ));
             }
             WANTED => {
                 let test = TestIdentity::read(reader)?;
-                let wants =
-                    |it: &TestTarget| test.is(it) || it.with_class && test.is_in_class_of(it);
-                return Ok(yes(targets.iter().any(wants)));
+                let wants = |it: &TestTarget| {
+                    test.is(it) || test.is_named_by(it) || it.with_class && test.is_in_class_of(it)
+                };
+                let is_wanted = targets.iter().any(wants);
+                capture.found.push(test);
+                return Ok(yes(is_wanted));
             }
             GATE => match gates::install(&exits(), &body) {
                 Ok(gated) => return Ok(Some(gated)),
@@ -219,8 +243,9 @@ impl Server<'_> {
             },
             ACT => self.admit(Act::read(reader)?, Path::new(&reader.text()?), capture)?,
             ISOLATED => capture.isolated.push(String::from_utf8_lossy(&body).replace('/', ".")),
+            LOADING => {}
             NOTICE => capture.episodes.add_notice(reader)?,
-            JVM => capture.jvm = Jvm::read(reader, self.jvm_option)?,
+            JVM => capture.jvm = Jvm::read(reader, self.jvm_options)?,
             EVENTS | LAST_EVENTS => capture.events.extend(body),
             _ => return Err(reader.damage("an unknown message").into()),
         }
@@ -250,14 +275,14 @@ impl Server<'_> {
     fn is_project(&self, url: &str) -> bool {
         path_of(url).is_some_and(|path| {
             path.is_dir()
-                || is_built_jar(&path, self.interest.root)
+                || is_module_jar(&path) && self.unstaged(&path).starts_with(self.interest.root)
                 || self.interest.project_jars.contains(&path)
         })
     }
-}
 
-pub fn is_built_jar(path: &Path, root: &Path) -> bool {
-    path.starts_with(root) && is_module_jar(path)
+    fn unstaged(&self, path: &Path) -> PathBuf {
+        path.strip_prefix(self.interest.stage).map_or(path.into(), |it| self.interest.root.join(it))
+    }
 }
 
 fn path_of(url: &str) -> Option<PathBuf> {

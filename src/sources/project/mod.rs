@@ -3,6 +3,7 @@
 mod build_options;
 mod discover;
 mod encodings;
+mod foreign;
 mod source_file;
 mod test_code;
 mod test_index;
@@ -19,6 +20,7 @@ use anyhow::Result;
 pub use build_options::{BuildOptions, BuildTool};
 pub use discover::{Found, all_files, discover, is_java, java_files};
 pub use encodings::{Encodings, checked_source};
+pub use foreign::TEST_LANGUAGES;
 pub use source_file::SourceFile;
 pub use test_code::{GENERATED_NOTICE, is_test};
 pub use test_index::{TestIndex, TestTarget};

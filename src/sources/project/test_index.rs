@@ -8,11 +8,12 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::foreign::foreign_test;
 use super::test_methods::{DeclaredClass, DeclaredMethod, Needs, declared_classes};
 use super::test_name::{is_class_named, same_parameters};
 use super::{Encodings, TestName, TestQuery, checked_source, java_files, shared_depth};
 use crate::base::text::{Encoding, Text};
-use crate::lang::java::Document;
+use crate::lang::java::{Document, words};
 
 type ClassRef = Rc<DeclaredClass>;
 
@@ -37,10 +38,25 @@ pub struct TestTarget {
 }
 
 impl TestTarget {
-    /// The methods that a framework must run for it. `None` for all of its class.
-    pub fn methods(&self) -> Option<Vec<&str>> {
-        let all = self.needs.methods.iter().chain([&self.name.method]).map(String::as_str);
-        (!self.with_class && !self.needs.groups).then(|| all.collect())
+    /// The folder in which its package starts. That is its own folder if it lies out of place.
+    pub fn source_root(&self) -> &Path {
+        let folder = self.file.parent().unwrap_or(&self.file);
+        let package = PathBuf::from_iter(self.runner.split('.'));
+        let package = package.parent().filter(|it| folder.ends_with(it));
+        folder.ancestors().nth(package.map_or(0, |it| it.iter().count())).unwrap_or(folder)
+    }
+
+    /// A test that only its framework can find. Without a method it stands for all of its class.
+    pub(super) fn undeclared(name: TestName, runner: &str, file: &Path) -> Self {
+        Self {
+            with_class: name.method.is_empty(),
+            name,
+            runner: runner.into(),
+            file: file.into(),
+            declared: None,
+            is_declared_test: false,
+            needs: Needs::default(),
+        }
     }
 
     pub fn is_same(&self, other: &Self) -> bool {
@@ -73,6 +89,12 @@ impl TestIndex {
         Self { root: root.into(), files: java_files(root), encodings, parsed: RefCell::default() }
     }
 
+    /// Adds those of some files that are Java.
+    pub fn with(mut self, files: Vec<PathBuf>) -> Self {
+        self.files.extend(files.into_iter().filter(|it| super::is_java(it)));
+        self
+    }
+
     /// `near` is a file or a folder. It settles a tie, and a relative path starts there.
     pub fn resolve(&self, query: &TestQuery, near: &Path) -> Result<Vec<TestTarget>> {
         let targets = match query {
@@ -97,7 +119,16 @@ impl TestIndex {
         let is_class = name.method.is_empty() && name.parameters.is_none() && name.row.is_none();
         if is_class && let classes @ [_, ..] = &self.named(&name.class)[..] {
             let (_, instances) = self.choose(classes.to_vec(), name, near)?;
-            return Ok(instances.iter().flat_map(|it| self.all_tests(it, MAX_NESTING)).collect());
+            return Ok(instances.iter().flat_map(|it| self.whole_class(it)).collect());
+        }
+        let is_in_java = |it: &TestName| !self.named(&it.class).is_empty();
+        if !name.with_last_part_as_method().is_some_and(|it| is_in_java(&it)) {
+            let readings = [Some(name.clone()), name.with_last_part_as_method()];
+            if let Some(found) =
+                readings.iter().flatten().find_map(|it| foreign_test(&self.root, it, near))
+            {
+                return Ok(vec![found]);
+            }
         }
         let missing = || {
             format!(
@@ -125,7 +156,7 @@ impl TestIndex {
         let class = class.with_context(|| format!("no such test: {} is in no class", place()))?;
         let instances = self.instances(&class, MAX_NESTING);
         let Some(method) = class.methods.iter().find(|method| method.lines.contains(line)) else {
-            return Ok(instances.iter().flat_map(|it| self.all_tests(it, MAX_NESTING)).collect());
+            return Ok(instances.iter().flat_map(|it| self.whole_class(it)).collect());
         };
         let parameters = Some(method.parameters.clone());
         let name = TestName { parameters, ..TestName::new(&class.name, &method.name) };
@@ -195,9 +226,20 @@ impl TestIndex {
                 .iter()
                 .all(|name| name.ends_with("TestCase") || self.supertype(it, name).is_some())
         };
-        if found.is_empty() && self.lineage(class).iter().all(is_whole) {
-            let tests = self.methods(class).filter(|(_, it)| it.is_test).map(|(_, it)| it.name);
-            bail!("no such test {name}; the class has: {}", tests.collect::<Vec<_>>().join(", "));
+        // A framework may take a field for a test, or find tests in a class that declares none.
+        let is_mentioned = || {
+            self.encodings
+                .read(&class.file)
+                .is_ok_and(|it| words(&it.text).any(|it| it == name.method))
+        };
+        let tests: Vec<_> =
+            self.methods(class).filter(|(_, it)| it.is_test).map(|(_, it)| it.name).collect();
+        if found.is_empty()
+            && !tests.is_empty()
+            && self.lineage(class).iter().all(is_whole)
+            && !is_mentioned()
+        {
+            bail!("no such test {name}; the class has: {}", tests.join(", "));
         }
         Ok(found.pop().map(|(_, parameters)| parameters))
     }
@@ -228,6 +270,19 @@ impl TestIndex {
             needs,
             with_class: false,
         }
+    }
+
+    fn whole_class(&self, instance: &Instance) -> Vec<TestTarget> {
+        let (Instance { runner, class }, mut targets) =
+            (instance, self.all_tests(instance, MAX_NESTING));
+        if targets.is_empty() {
+            targets.push(TestTarget::undeclared(
+                TestName::new(&class.name, ""),
+                &runner.name,
+                &runner.file,
+            ));
+        }
+        targets
     }
 
     /// Its own, inherited and nested tests.

@@ -50,23 +50,36 @@ impl TestName {
         }) || name.method.is_empty() && is_class_named(&self.class, &name.class)
     }
 
-    /// Names reach build tools as arguments, so nothing but identifiers gets through.
+    /// A test that is no Java method is named as its framework shows it, so any text may follow `#`.
     fn parse(text: &str) -> Option<Self> {
-        let (text, row) = match text.strip_suffix(']').and_then(|rest| rest.rsplit_once('[')) {
-            Some((rest, row)) => (rest, Some(row.parse().ok()?)),
-            None => (text, None),
-        };
+        let numbered = text.strip_suffix(']').and_then(|rest| rest.rsplit_once('['));
+        let row = numbered
+            .filter(|(rest, _)| !rest.ends_with(' '))
+            .and_then(|(rest, row)| Some((rest, row.parse().ok()?)));
+        let (text, row) = row.map_or((text, None), |(rest, row)| (rest, Some(row)));
+        Self::parse_method(text, row).or_else(|| {
+            let (class, shown) = text.split_once('#').filter(|(_, shown)| !shown.is_empty())?;
+            // A class reaches build tools as an argument, so nothing but identifiers gets through.
+            let is_valid = class.split('.').all(is_identifier);
+            is_valid.then(|| Self { row, ..Self::new(class, shown) })
+        })
+    }
+
+    fn parse_method(text: &str, row: Option<usize>) -> Option<Self> {
         let (text, parameters) = match text.strip_suffix(')').and_then(|rest| rest.split_once('('))
         {
             Some((rest, types)) => (rest, Some(simple_types(types))),
             None => (text, None),
         };
         let (class, method) = text.split_once('#').map_or((text, None), |(a, b)| (a, Some(b)));
-        let is_identifier = |name: &str| !name.is_empty() && name.chars().all(is_name_part);
         let types = parameters.iter().flatten().map(|name| name.trim_end_matches(['[', ']']));
         let is_valid = class.split('.').chain(method).chain(types).all(is_identifier);
         is_valid.then(|| Self { parameters, row, ..Self::new(class, method.unwrap_or_default()) })
     }
+}
+
+fn is_identifier(name: &str) -> bool {
+    !name.is_empty() && name.chars().all(is_name_part)
 }
 
 /// Whether `written` is a binary name or its end, with dots or dollars before nested classes.
@@ -162,14 +175,23 @@ mod tests {
 
     #[test]
     fn a_name_prints_as_it_was_read() {
-        for text in ["a.B#c", "B$C#d()", "a.B#c(int[], List)[3]", "B#c[0]", "B", "a/B.java:7"] {
+        for text in [
+            "a.B#c",
+            "B$C#d()",
+            "a.B#c(int[], List)[3]",
+            "B#c[0]",
+            "B",
+            "a/B.java:7",
+            "B#pays 5 (net) #2 [x]",
+            "B#a b[2]",
+        ] {
             assert_eq!(text.parse::<TestQuery>().unwrap().to_string(), text);
         }
     }
 
     #[test]
     fn nothing_that_a_build_tool_could_misread_is_a_name() {
-        for text in ["", "B#", "-Dx#y", "B#c,D#e", "B#c[x]", "B#c(*)", "B.java:x", "B#c#d"] {
+        for text in ["", "B#", "-Dx#y", "B,D#e", "B.java:x", "B*#c"] {
             assert!(text.parse::<TestQuery>().is_err(), "{text}");
         }
     }

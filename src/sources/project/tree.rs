@@ -17,6 +17,8 @@ pub struct SourceTree {
     pub encodings: Encodings,
     /// Set for a tree that is not on disk.
     in_memory: Option<BTreeMap<PathBuf, String>>,
+    /// Files that are a part of it though an ignore rule matches them.
+    pub tracked: Vec<PathBuf>,
     java_files: OnceLock<Vec<PathBuf>>,
     /// What `read` gave, which later edits on disk must not contradict.
     read: DashMap<PathBuf, Text>,
@@ -42,7 +44,7 @@ impl SourceTree {
             encodings,
             in_memory: Some(files),
             java_files: java_files.into(),
-            read: DashMap::new(),
+            ..Self::default()
         }
     }
 
@@ -51,9 +53,17 @@ impl SourceTree {
     }
 
     pub fn all_files(&self) -> Vec<PathBuf> {
-        self.in_memory
-            .as_ref()
-            .map_or_else(|| all_files(&self.root), |it| it.keys().cloned().collect())
+        self.in_memory.as_ref().map_or_else(
+            || self.with_tracked(all_files(&self.root), |_| true),
+            |it| it.keys().cloned().collect(),
+        )
+    }
+
+    fn with_tracked(&self, mut files: Vec<PathBuf>, is_wanted: fn(&Path) -> bool) -> Vec<PathBuf> {
+        files.extend(self.tracked.iter().filter(|it| is_wanted(it)).cloned());
+        files.sort_unstable();
+        files.dedup();
+        files
     }
 
     pub fn root(&self) -> &Path {
@@ -62,7 +72,7 @@ impl SourceTree {
 
     /// Sorted. The first call searches the whole tree.
     pub fn java_files(&self) -> &[PathBuf] {
-        self.java_files.get_or_init(|| java_files(&self.root))
+        self.java_files.get_or_init(|| self.with_tracked(java_files(&self.root), super::is_java))
     }
 
     pub fn has(&self, path: &Path) -> bool {

@@ -1,32 +1,16 @@
 //! Runs one JVM of the search, and answers what `Pipe.java` asks.
 
-use std::io::{BufRead, BufReader, Write};
 use std::process::Command;
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Result, bail};
 
 use crate::base::progress::Progress;
-use crate::run::process::Process;
+pub use crate::run::worker::JvmMessage;
+use crate::run::worker::Worker;
 
-const POLL: Duration = Duration::from_millis(50);
 /// The JVM reports ten times a second, unless it is beyond help.
 const MAX_SILENCE: Duration = Duration::from_secs(30);
-const MAX_QUOTED: usize = 4000;
-const MAX_MESSAGE: usize = 1 << 26;
-
-pub struct JvmMessage {
-    pub kind: String,
-    pub body: Vec<u8>,
-}
-
-impl JvmMessage {
-    pub fn text(&self) -> String {
-        String::from_utf8_lossy(&self.body).into_owned()
-    }
-}
 
 pub enum JvmEnd {
     /// With all that it told.
@@ -43,21 +27,8 @@ pub fn converse(
     progress: &dyn Progress,
     mut answer: impl FnMut(&JvmMessage) -> Result<Option<Vec<u8>>>,
 ) -> Result<JvmEnd> {
-    let (mut jvm, mut input, output) = Process::start_piped(command)?;
-    let (sender, messages) = mpsc::channel();
-    thread::spawn(move || {
-        let mut output = BufReader::new(output);
-        while read_message(&mut output).is_some_and(|message| sender.send(message).is_ok()) {}
-    });
-    let (mut told, mut last_call, mut last_heard) = (Vec::new(), 0, Instant::now());
-    loop {
-        progress.proceed()?;
-        let message = match messages.recv_timeout(POLL) {
-            Ok(message) => message,
-            Err(RecvTimeoutError::Timeout) if last_heard.elapsed() < MAX_SILENCE => continue,
-            Err(_) => break,
-        };
-        last_heard = Instant::now();
+    let (mut jvm, mut told, mut last_call) = (Worker::start(command)?, Vec::new(), 0);
+    while let Some(message) = jvm.receive(MAX_SILENCE, progress)? {
         match message.kind.as_str() {
             "alive" => last_call = message.text().parse()?,
             "hung" => return Ok(JvmEnd::Hung(message.text().parse()?)),
@@ -65,46 +36,10 @@ pub fn converse(
             "log" => tracing::debug!("{}", message.text()),
             "failed" => bail!(message.text()),
             _ => match answer(&message)? {
-                // If the JVM is gone, its output ends too.
-                Some(reply) => {
-                    _ = input.write_all(&[&(reply.len() as u32).to_be_bytes(), &reply[..]].concat())
-                }
+                Some(reply) => jvm.send(&reply),
                 None => told.push(message),
             },
         }
     }
-    jvm.kill();
-    let output = jvm.output()?.trim().chars().take(MAX_QUOTED).collect();
-    Ok(JvmEnd::Died { after: last_call, output })
-}
-
-/// Passes over whatever else the JVM prints.
-fn read_message(output: &mut impl BufRead) -> Option<JvmMessage> {
-    loop {
-        let mut line = Vec::new();
-        output.read_until(b'\n', &mut line).ok().filter(|&read| read > 0)?;
-        if let ["jglean", kind, length] =
-            String::from_utf8_lossy(&line).split_whitespace().collect::<Vec<_>>()[..]
-            && let Ok(length @ ..MAX_MESSAGE) = length.parse()
-        {
-            let mut body = vec![0; length];
-            output.read_exact(&mut body).ok()?;
-            return Some(JvmMessage { kind: kind.to_owned(), body });
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn finds_messages_among_the_warnings_of_a_jvm() {
-        let mut output = &b"[warning] x\njglean class 3\na\nb\njglean is 1 word\n\njglean done 0\n\njglean cut 9\nab"[..];
-        let read = std::iter::from_fn(|| read_message(&mut output)).map(|it| (it.text(), it.kind));
-        assert_eq!(
-            read.collect::<Vec<_>>(),
-            [("a\nb".into(), "class".into()), (String::new(), "done".into())]
-        );
-    }
+    Ok(JvmEnd::Died { after: last_call, output: jvm.end()? })
 }

@@ -80,11 +80,12 @@ pub struct Generator<'a> {
 impl<'a> Generator<'a> {
     pub fn new(
         root: &Path,
+        jdk: &Jdk,
         classpath: &'a OsStr,
         options: SearchOptions,
         progress: &'a dyn Progress,
     ) -> Result<Self> {
-        let jdk = Jdk::find()?;
+        let jdk = jdk.clone();
         let runtime_jar = cached_jar(&jdk, RUNTIME, OsStr::new(""), "", progress)?;
         let runtime = runtime_jar.as_os_str();
         let search_jar = cached_jar(&jdk, SEARCH, runtime, &runtime.to_string_lossy(), progress)?;

@@ -81,7 +81,7 @@ async fn run(call: &CommandCall<'_>, argument: Generate) -> Result<Generated> {
             path,
             classes,
         };
-        state.build(&request.root, progress, || {
+        state.build(progress, || {
             ops::generate_tests(&state.workspace, &request, output.as_deref(), progress)
         })
     })

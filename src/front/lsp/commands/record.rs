@@ -96,7 +96,7 @@ async fn run(
     let request = request(call.state, argument)?;
     let work = call.run(title, move |state, progress| {
         let mut tests = Vec::new();
-        let mut overview = state.build(&request.tests.root, progress, || {
+        let mut overview = state.build(progress, || {
             request.explain_each(progress, &mut |runs, explanation| {
                 if tests.len() < most {
                     tests.push(keep(state, runs, explanation, is_shown));

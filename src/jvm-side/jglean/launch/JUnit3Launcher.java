@@ -4,21 +4,14 @@ import junit.framework.TestCase;
 import junit.framework.TestResult;
 import junit.framework.TestSuite;
 
-/** Runs tests with JUnit 3's own jar. The arguments are those of {@code JUnit4Launcher}. */
+/** Runs classes with JUnit 3's own jar. The agent drops the tests that are not wanted. */
 public final class JUnit3Launcher {
     private JUnit3Launcher() {}
 
-    public static void main(String[] arguments) throws ClassNotFoundException {
-        for (String argument : arguments) {
-            String[] parts = argument.split("#");
-            Class<? extends TestCase> type =
-                    Class.forName(parts[0], false, ClassLoader.getSystemClassLoader())
-                            .asSubclass(TestCase.class);
-            TestSuite suite = parts.length == 1 ? new TestSuite(type) : new TestSuite();
-            for (int i = 1; i < parts.length; i++) {
-                suite.addTest(TestSuite.createTest(type, parts[i]));
-            }
-            suite.run(new TestResult());
+    public static void main(String[] classes) throws ClassNotFoundException {
+        for (String name : classes) {
+            Class<?> type = Class.forName(name, false, ClassLoader.getSystemClassLoader());
+            new TestSuite(type.asSubclass(TestCase.class)).run(new TestResult());
         }
         System.exit(0);
     }

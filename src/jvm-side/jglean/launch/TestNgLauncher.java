@@ -2,7 +2,6 @@ package jglean.launch;
 
 import org.testng.TestNG;
 import org.testng.xml.XmlClass;
-import org.testng.xml.XmlInclude;
 import org.testng.xml.XmlSuite;
 import org.testng.xml.XmlTest;
 
@@ -10,19 +9,14 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
-/** Runs TestNG tests. The arguments are those of {@code JUnit4Launcher}. */
+/** Runs TestNG classes. The agent drops the tests that are not wanted. */
 public final class TestNgLauncher {
     private TestNgLauncher() {}
 
-    public static void main(String[] arguments) {
+    public static void main(String[] classes) {
         List<XmlClass> types = new ArrayList<>();
-        for (String argument : arguments) {
-            String[] parts = argument.split("#");
-            XmlClass type = new XmlClass(parts[0]);
-            for (int i = 1; i < parts.length; i++) {
-                type.getIncludedMethods().add(new XmlInclude(parts[i]));
-            }
-            types.add(type);
+        for (String name : classes) {
+            types.add(new XmlClass(name));
         }
         XmlSuite suite = new XmlSuite();
         new XmlTest(suite).setXmlClasses(types);

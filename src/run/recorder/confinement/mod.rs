@@ -13,8 +13,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 pub use exits::exits;
-pub use footprint::{Act, Footprint};
-use footprint::{FileChange, resolved};
+use footprint::FileChange;
+pub use footprint::{Act, Footprint, resolved};
 
 pub const FILE_SYSTEMS: [&str; 2] =
     ["sun/nio/fs/UnixFileSystemProvider;", "sun/nio/fs/WindowsFileSystemProvider;"];

@@ -1,4 +1,4 @@
 package org.apache.maven.execution;
 
-/** Stands for Maven's class while {@code ReportsElsewhere} is compiled. */
+/** Stands for Maven's class while {@code Extension} is compiled. */
 public class MojoExecutionEvent {}

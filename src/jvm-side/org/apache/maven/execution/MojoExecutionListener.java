@@ -1,6 +1,6 @@
 package org.apache.maven.execution;
 
-/** Stands for Maven's interface while {@code ReportsElsewhere} is compiled. */
+/** Stands for Maven's interface while {@code Extension} is compiled. */
 public interface MojoExecutionListener {
     void beforeMojoExecution(MojoExecutionEvent event);
 

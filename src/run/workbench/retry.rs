@@ -4,12 +4,11 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::jvm::Jvm;
-use super::session::Ending;
-use super::{LastTurns, Options, Outcome, Runner};
+use super::Runner;
 use crate::base::progress::Progress;
 use crate::base::setting::Setting;
 use crate::lang::frameworks::limits::{STACK_OVERFLOW, is_about_resources};
+use crate::run::recorder::{Ending, LastTurns, Options, Outcome};
 use crate::sources::project::TestTarget;
 use crate::traces::replay::replay;
 use crate::traces::trace::{Activity, CallTree, Gap, Omitted, StuckLoop, Trace, Verdict};
@@ -18,21 +17,26 @@ use crate::traces::trace::{Activity, CallTree, Gap, Omitted, StuckLoop, Trace, V
 const PATIENCE: Duration = Duration::from_secs(3);
 /// Of a loop that ends in a failure, so many last turns are recorded.
 const LAST_TURNS: usize = 3;
-/// Probes make frames larger, but by far less than this is larger than the JVM's 1 MB.
-const ROOMY_STACK: &str = "-Xss256m";
 
 /// A test that ends in time without probes is given this many times as long with them.
 const SLOWDOWN: u32 = 20;
 
 struct Retry<'a> {
     runner: &'a Runner,
+    options: &'a Options,
     target: TestTarget,
     progress: &'a dyn Progress,
 }
 
-pub fn settle(runner: &Runner, first: Outcome, progress: &dyn Progress) -> Result<Outcome> {
+pub fn checked_again(
+    runner: &Runner,
+    first: Outcome,
+    options: &Options,
+    progress: &dyn Progress,
+) -> Result<Outcome> {
     let retry = Retry {
         runner,
+        options,
         target: TestTarget { with_class: false, ..first.target.clone() },
         progress,
     };
@@ -49,14 +53,10 @@ pub fn settle(runner: &Runner, first: Outcome, progress: &dyn Progress) -> Resul
 }
 
 impl Retry<'_> {
-    fn run(&self, title: &str, jvm: Option<Jvm>, options: Options) -> Result<Option<Outcome>> {
+    fn run(&self, title: &str, options: Options) -> Result<Option<Outcome>> {
         self.progress.stage(&format!("Running {} again, {title}", self.target.name), None);
-        let runner = self.runner.variant(jvm.or_else(|| self.runner.jvm.clone()), options)?;
-        Ok(runner
-            .run_once(std::slice::from_ref(&self.target), self.progress)?
-            .ran
-            .into_iter()
-            .next())
+        let targets = std::slice::from_ref(&self.target);
+        Ok(self.runner.run_once(targets, &options, self.progress)?.ran.into_iter().next())
     }
 
     fn trace(&self, outcome: &Outcome) -> Result<Trace> {
@@ -64,25 +64,25 @@ impl Retry<'_> {
     }
 
     fn abridged(&self) -> Result<Option<Outcome>> {
-        let options = Options { abridged: Some(None), ..self.runner.options.clone() };
+        let options = Options { abridged: Some(None), ..self.options.clone() };
         let brief = Options { timeout: options.timeout.min(PATIENCE), ..options.clone() };
-        let Some(mut outcome) = self.run("abridged", None, brief)? else { return Ok(None) };
+        let Some(mut outcome) = self.run("abridged", brief)? else { return Ok(None) };
         if matches!(outcome.interruption(), Some(Ending::TimedOut)) {
             if is_endless(&self.trace(&outcome)?) {
                 outcome.verdict = Verdict::CutShort("it was stopped in an endless loop".into());
             } else if options.timeout > PATIENCE {
                 let title = format!("abridged, for up to {} s", options.timeout.as_secs());
-                outcome = self.run(&title, None, options.clone())?.unwrap_or(outcome);
+                outcome = self.run(&title, options.clone())?.unwrap_or(outcome);
             }
         }
         if outcome.verdict.passed() == Some(false)
             && let Some(last_turns) = self.trace(&outcome)?.gaps.iter().rev().find_map(last_turns)
         {
             let options = Options { abridged: Some(Some(last_turns)), ..options };
-            let again = self.run("for the last turns of a loop", None, options)?;
+            let again = self.run("for the last turns of a loop", options)?;
             outcome = again.filter(|it| it.verdict == outcome.verdict).unwrap_or(outcome);
         }
-        let limit = self.runner.options.max_steps;
+        let limit = self.options.max_steps;
         outcome.notes.push(format!(
             "the test takes more than {limit} steps ({}), so its recording is abridged",
             Setting::MaxSteps
@@ -110,19 +110,15 @@ impl Retry<'_> {
 
     /// Holds a verdict against that of a run without probes.
     fn checked(&self, mut outcome: Outcome) -> Result<Outcome> {
-        let options = self.runner.options.clone();
-        let plain =
-            self.run("without recording", None, Options { trace: false, ..options.clone() })?;
+        let options = self.options.clone();
+        let plain = self.run("without recording", Options { trace: false, ..options.clone() })?;
         let Some(plain) = plain.filter(|it| !are_alike(&it.verdict, &outcome.verdict)) else {
             return Ok(outcome);
         };
         let has_overflowed = matches!(&outcome.verdict, Verdict::Failed(it) if it.chain().any(|it| it.exception == STACK_OVERFLOW));
-        let mut roomy =
-            self.runner.jvm.as_ref().or(outcome.jvm()).filter(|_| has_overflowed).cloned();
-        roomy.iter_mut().for_each(|jvm| jvm.options.push(ROOMY_STACK.into()));
-        let (how, lighter) = match roomy {
-            Some(_) => ("with a larger stack", options),
-            None => (
+        let (how, lighter) = match has_overflowed {
+            true => ("with a larger stack", Options { has_large_stack: true, ..options }),
+            false => (
                 "abridged",
                 Options {
                     abridged: Some(None),
@@ -132,9 +128,9 @@ impl Retry<'_> {
                 },
             ),
         };
-        let again = match self.run(how, roomy.clone(), lighter.clone())? {
+        let again = match self.run(how, lighter.clone())? {
             Some(it) if matches!(it.interruption(), Some(Ending::Capped)) => {
-                self.run(how, roomy, Options { abridged: Some(None), ..lighter })?
+                self.run(how, Options { abridged: Some(None), ..lighter })?
             }
             other => other,
         };

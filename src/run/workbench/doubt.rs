@@ -1,0 +1,92 @@
+//! When a run without the build might not end as the build's would. Each error gives the reason.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::{Outcomes, Runner, Snapshot};
+use crate::run::recorder::Outcome;
+use crate::run::recorder::confinement::Act;
+use crate::traces::trace::Verdict;
+
+/// These say that something is missing or does not fit, which the build might have put right.
+const OF_SURROUNDINGS: [&str; 12] = [
+    "AbstractMethodError",
+    "ClassNotFoundException",
+    "FileNotFoundException",
+    "IllegalAccessError",
+    "InaccessibleObjectException",
+    "IncompatibleClassChangeError",
+    "NoClassDefFoundError",
+    "NoSuchFieldError",
+    "NoSuchFileException",
+    "NoSuchMethodError",
+    "UnsatisfiedLinkError",
+    "VerifyError",
+];
+/// A class that names one of these reads the build's own folders, which have not been updated.
+const OUTPUT_NAMES: [&str; 4] =
+    ["target/classes", "test-classes", "build/classes", "build/resources"];
+
+/// The index of the JVM in which the build runs a class. `file` is its source, as the model names it.
+pub fn jvm_for(snapshot: &Snapshot, file: &Path, class: &str) -> Result<usize> {
+    let module = snapshot.model.module_of(file).map(|it| &it.folder);
+    let own = snapshot.model.executions.iter().filter(|it| Some(&it.module) == module);
+    let unseen = || format!("it has not been seen to run {class}");
+    let execution = match own.filter(|it| it.has_class(class)).collect::<Vec<_>>()[..] {
+        [] => bail!(unseen()),
+        [only] => only,
+        _ => bail!("it runs {class} more than once"),
+    };
+    if let Some(obstacle) = &execution.obstacle {
+        bail!("{obstacle}");
+    }
+    snapshot
+        .jvms
+        .iter()
+        .position(|it| it.execution.as_ref() == Some(&execution.id))
+        .with_context(unseen)
+}
+
+/// For the outcomes of a run without the build.
+pub fn check(runner: &Runner, snapshot: &Snapshot, outcomes: &Outcomes) -> Result<()> {
+    if let Some((target, error)) = outcomes.missed.first() {
+        tracing::debug!("{error:#}");
+        bail!("{} did not run without it", target.name);
+    }
+    outcomes.ran.iter().try_for_each(|it| check_one(runner, snapshot, it))
+}
+
+fn check_one(runner: &Runner, snapshot: &Snapshot, outcome: &Outcome) -> Result<()> {
+    let name = &outcome.target.name;
+    if runner.stage.borrow().folder != runner.root {
+        let named = OUTPUT_NAMES.iter().find(|it| outcome.mentions(it));
+        ensure!(named.is_none(), "{name} may read {}", named.unwrap_or(&""));
+        let is_the_builds = |it: &Path| {
+            it.strip_prefix(&runner.root)
+                .is_ok_and(|it| snapshot.places.contains(&snapshot.model.root.join(it)))
+        };
+        ensure!(
+            !outcome.class_folders().any(is_the_builds),
+            "{name} loads classes from the build's folders"
+        );
+    }
+    if outcome.verdict == Verdict::Passed {
+        return Ok(());
+    }
+    if !runner.is_today() {
+        // Another version lacks all that the build makes beside the classes.
+        let today = runner.bench.verdicts.get(&name.to_string());
+        ensure!(today.is_some_and(|it| *it == outcome.verdict), "{name} does not pass without it");
+        return Ok(());
+    }
+    let connects = outcome.footprint().escapes().any(|it| matches!(it, Act::Connect(_)));
+    ensure!(!connects, "it may start a server for {name}");
+    if let Verdict::Failed(failure) = &outcome.verdict {
+        for cause in failure.chain() {
+            let exception = cause.exception.rsplit('.').next().unwrap_or_default();
+            ensure!(!OF_SURROUNDINGS.contains(&exception), "without it {name} throws {exception}");
+        }
+    }
+    Ok(())
+}

@@ -5,6 +5,9 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 export TOOLS=${TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/jglean-ci}
 export JGLEAN=${CARGO_TARGET_DIR:-$PWD/target}/debug/jglean
 mkdir -p "$TOOLS"
+# These JVMs end before the optimising compiler would pay.
+quick_start='-XX:TieredStopAtLevel=1 -XX:+UseSerialGC'
+export MAVEN_OPTS="${MAVEN_OPTS:-} $quick_start" GRADLE_OPTS="${GRADLE_OPTS:-} $quick_start"
 
 conda_install() { # FOLDER PROGRAM PACKAGE...
   [[ -x $TOOLS/$1/bin/$2 ]] ||

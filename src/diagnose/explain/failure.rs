@@ -50,7 +50,7 @@ pub fn in_framework(run: &Run, test: &TestName) -> Option<Output> {
         run.sources.of_class(&test.class).cloned().or_else(|| run.sources.read(&test.class))?;
     let mut name = None;
     walk(file.document.root(), |node, _| {
-        let is_test = node.kind() == "method_declaration"
+        let is_test = matches!(node.kind(), "method_declaration" | "variable_declarator")
             && field_text(&file.document, node, "name") == test.method;
         if is_test || name.is_none() && node.kind() == "class_declaration" {
             name = node.child_by_field_name("name").map(|it| it.byte_range());

@@ -48,6 +48,8 @@ pub struct TestJob<'a> {
     pub targets: &'a [TestTarget],
     /// For the JVMs in which they run.
     pub jvm_options: &'a [String],
+    /// A folder that is deleted afterwards.
+    pub scratch: &'a Path,
     pub reach: Reach,
     /// Whether they run in Maven's own JVM.
     pub is_in_process: bool,
@@ -121,7 +123,7 @@ impl Build {
         progress: &dyn Progress,
         run: impl FnOnce(&mut Command) -> Result<T>,
     ) -> Result<(T, BuildModel)> {
-        let (mut command, folder) = (self.command()?, temporary_folder()?);
+        let (mut command, folder) = (self.command()?, tempfile::tempdir_in(job.scratch)?);
         let model = folder.path().join("model");
         let _turn = self.take_turn(progress)?;
         let result = match self.tool {

@@ -63,9 +63,12 @@ impl Runner {
         let is_its = |it: &&TestExecution| {
             jvm.execution.as_ref().map_or(it.is_in_process, |id| *id == it.id)
         };
+        let mut execution =
+            snapshot.model.executions.iter().find(is_its).cloned().unwrap_or_default();
+        execution.options.iter_mut().for_each(|it| *it = stage.translate(snapshot, it));
         Ok(Setup {
             jvm: stage.jvm(snapshot, jvm)?,
-            execution: snapshot.model.executions.iter().find(is_its).cloned().unwrap_or_default(),
+            execution,
             origin: self.origin(&snapshot.model, Some(jvm)),
             own_jars: Vec::new(),
         })
@@ -112,7 +115,13 @@ impl Runner {
                 let mut found = self.drain(own, options, |pending| {
                     let targets = std::mem::take(pending);
                     announce("Building and running", &targets, reason, options, progress);
-                    let job = TestJob { targets: &targets, jvm_options: &[], reach, is_in_process };
+                    let job = TestJob {
+                        targets: &targets,
+                        jvm_options: &[],
+                        scratch: self.scratch.path(),
+                        reach,
+                        is_in_process,
+                    };
                     let result;
                     (result, model) = self.through_build(&build, job, options, progress)?;
                     has_failed = output::has_failed(&result.output);

@@ -5,7 +5,9 @@ import org.testng.xml.XmlClass;
 import org.testng.xml.XmlSuite;
 import org.testng.xml.XmlTest;
 
+import java.io.File;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 
@@ -14,15 +16,20 @@ public final class TestNgLauncher {
     private TestNgLauncher() {}
 
     public static void main(String[] classes) {
-        List<XmlClass> types = new ArrayList<>();
-        for (String name : classes) {
-            types.add(new XmlClass(name));
-        }
-        XmlSuite suite = new XmlSuite();
-        new XmlTest(suite).setXmlClasses(types);
         // Without the default listeners, no reports are written into the project.
         TestNG runner = new TestNG(false);
-        runner.setXmlSuites(Collections.singletonList(suite));
+        String files = System.getProperty("jglean.suites");
+        if (files != null) {
+            runner.setTestSuites(Arrays.asList(files.split(File.pathSeparator)));
+        } else {
+            List<XmlClass> types = new ArrayList<>();
+            for (String name : classes) {
+                types.add(new XmlClass(name));
+            }
+            XmlSuite suite = new XmlSuite();
+            new XmlTest(suite).setXmlClasses(types);
+            runner.setXmlSuites(Collections.singletonList(suite));
+        }
         runner.run();
         System.exit(0);
     }

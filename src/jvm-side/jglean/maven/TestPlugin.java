@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Properties;
+import java.util.StringJoiner;
 import java.util.UUID;
 
 /** One execution of Surefire or Failsafe, which is about to run. */
@@ -54,7 +55,7 @@ final class TestPlugin {
         mojo.set("rerunFailingTestsCount", 0);
         mojo.set("skipAfterFailureCount", 0);
         if (!mojo.is("skipTests")) {
-            describe(own, given, model);
+            describe(mojo.list("suiteXmlFiles").isEmpty() ? own : chosen, given, model);
         }
     }
 
@@ -119,6 +120,11 @@ final class TestPlugin {
         if (mojo.is("enableAssertions")) {
             options.add("-ea");
         }
+        StringJoiner suites = new StringJoiner(File.pathSeparator);
+        mojo.list("suiteXmlFiles").forEach(it -> suites.add(it.toString()));
+        if (suites.length() > 0 && !given.containsKey("jglean.anyway")) {
+            options.add("-Djglean.suites=" + suites);
+        }
         boolean forks = !mojo.text("forkCount").equals("0");
         forks &= !mojo.text("forkMode").matches("never|none");
         if (!forks && !given.containsKey("jglean.inProcess")) {
@@ -130,8 +136,6 @@ final class TestPlugin {
             obstacle = "its tests run in Maven's own JVM";
         } else if (step.bean("execution").text("lifecyclePhase").contains("integration")) {
             obstacle = "it starts and stops what integration tests need";
-        } else if (!mojo.list("suiteXmlFiles").isEmpty()) {
-            obstacle = "its tests have a suite file";
         } else if (!settings.isEmpty()) {
             obstacle = "it gives the test framework settings of its own";
         }

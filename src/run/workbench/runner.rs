@@ -11,7 +11,7 @@ use tempfile::TempDir;
 
 use super::inputs::{self, differences};
 use super::loose::LooseProject;
-use super::stage::Stage;
+use super::stage::ClassStage;
 use super::update::Update;
 use super::ways::Setup;
 use super::{Snapshot, Workbench, doubt, retry};
@@ -26,7 +26,7 @@ pub struct Runner {
     pub bench: Arc<Workbench>,
     /// Canonical.
     pub root: PathBuf,
-    pub(super) stage: RefCell<Stage>,
+    pub(super) stage: RefCell<ClassStage>,
     /// For each folder of tests, the snapshot of this version's files.
     pub(super) current: RefCell<BTreeMap<PathBuf, Snapshot>>,
     /// Set once it is known that the classes on the given class path will do.
@@ -59,7 +59,7 @@ impl Workbench {
         Ok(Runner {
             bench: self.clone(),
             root: root.into(),
-            stage: Stage::new(root, &folder).into(),
+            stage: ClassStage::new(root, &folder).into(),
             current: RefCell::default(),
             given: RefCell::default(),
             is_built: false.into(),
@@ -71,7 +71,7 @@ impl Workbench {
     pub fn runner_in_copy(self: &Arc<Self>, root: &Path) -> Result<Runner> {
         let runner = self.runner(root)?;
         if self.options.classpath_in(&self.root).is_none() {
-            runner.stage.replace(Stage::new(root, root));
+            runner.stage.replace(ClassStage::new(root, root));
         }
         Ok(runner)
     }

@@ -32,7 +32,7 @@ pub struct Snapshot {
     pub places: Arc<BTreeSet<PathBuf>>,
     pub inputs: FileHashes,
     pub shapes: BTreeMap<PathBuf, JavaShape>,
-    pub outputs: BTreeMap<PathBuf, Output>,
+    pub outputs: BTreeMap<PathBuf, MadeFile>,
     /// Set for a project without a build tool, of which only the needed classes are compiled.
     pub is_loose: bool,
     /// Of what the build read outside the project.
@@ -40,7 +40,7 @@ pub struct Snapshot {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Output {
+pub struct MadeFile {
     pub hash: u64,
     /// The resource that it is a plain copy of. Then it has no `bytes`.
     pub source: Option<PathBuf>,
@@ -48,17 +48,18 @@ pub struct Output {
     pub bytes: Arc<[u8]>,
 }
 
-impl Output {
+impl MadeFile {
     pub fn new(bytes: Vec<u8>) -> Self {
         Self { hash: xxh3_64(&bytes), source: None, bytes: bytes.into() }
     }
 }
 
 /// The files in a folder, by their paths from there.
-pub fn files_in(folder: &Path) -> Result<Vec<(PathBuf, Output)>> {
+pub fn files_in(folder: &Path) -> Result<Vec<(PathBuf, MadeFile)>> {
     let entries = WalkDir::new(folder).follow_links(true).into_iter().flatten();
     let files: Vec<_> = entries.filter(|it| it.file_type().is_file()).collect();
-    let read = |file: &Path| Ok((file.strip_prefix(folder)?.into(), Output::new(fs::read(file)?)));
+    let read =
+        |file: &Path| Ok((file.strip_prefix(folder)?.into(), MadeFile::new(fs::read(file)?)));
     files.par_iter().map(|it| read(it.path())).collect()
 }
 
@@ -142,7 +143,7 @@ impl Snapshot {
             let (mut entry, mut bytes) = (archive.by_index(index)?, Vec::new());
             if let Some(name) = entry.enclosed_name().filter(|_| entry.is_file()) {
                 entry.read_to_end(&mut bytes)?;
-                entries.insert(name, Output::new(bytes));
+                entries.insert(name, MadeFile::new(bytes));
             }
         }
         // These mean something only in a real jar.
@@ -150,7 +151,7 @@ impl Snapshot {
         let mut homes = Vec::new();
         for home in model.compilations.iter().map(|it| &it.output).filter(|_| !is_special) {
             let own: Vec<_> = self.outputs_in(home.strip_prefix(&model.root)?).collect();
-            let is_packed = |(name, it): &(&Path, &Output)| {
+            let is_packed = |(name, it): &(&Path, &MadeFile)| {
                 entries.get(*name).is_some_and(|packed| packed.hash == it.hash)
             };
             if !own.is_empty() && own.iter().all(is_packed) {
@@ -159,7 +160,7 @@ impl Snapshot {
             }
         }
         if homes.is_empty() {
-            self.outputs.insert(relative.into(), Output::new(fs::read(jar)?));
+            self.outputs.insert(relative.into(), MadeFile::new(fs::read(jar)?));
         } else {
             self.outputs.extend(entries.into_iter().map(|(name, it)| (relative.join(name), it)));
         }
@@ -208,7 +209,7 @@ impl Snapshot {
     pub fn outputs_in<'a>(
         &'a self,
         folder: &'a Path,
-    ) -> impl Iterator<Item = (&'a Path, &'a Output)> {
+    ) -> impl Iterator<Item = (&'a Path, &'a MadeFile)> {
         let from_there = self.outputs.range(folder.to_owned()..);
         from_there.map_while(move |(path, it)| Some((path.strip_prefix(folder).ok()?, it)))
     }

@@ -11,7 +11,7 @@ use super::snapshot::Snapshot;
 use crate::run::recorder::Jvm;
 use crate::run::resolved;
 
-pub struct Stage {
+pub struct ClassStage {
     /// The version of the project whose classes these are.
     pub root: PathBuf,
     /// The same as `root` in a copy of ours. The user's own build folders are never written.
@@ -20,7 +20,7 @@ pub struct Stage {
     laid: BTreeMap<PathBuf, u64>,
 }
 
-impl Stage {
+impl ClassStage {
     pub fn new(root: &Path, folder: &Path) -> Self {
         Self { root: root.into(), folder: resolved(folder), laid: BTreeMap::new() }
     }

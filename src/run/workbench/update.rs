@@ -9,8 +9,8 @@ use anyhow::{Context, Result, anyhow, ensure};
 use super::dependents::{NameFinder, Reshaped, parsed};
 use super::inputs::{JavaShape, hash_of};
 use super::javac::Compilers;
-use super::snapshot::{Output, Snapshot, files_in};
-use super::stage::Stage;
+use super::snapshot::{MadeFile, Snapshot, files_in};
+use super::stage::ClassStage;
 use crate::base::progress::Progress;
 use crate::lang::java::CompileErrors;
 use crate::run::build::Compilation;
@@ -25,7 +25,7 @@ const NEEDLESS_OPTIONS: [&str; 7] =
 pub struct Update<'a> {
     pub compilers: &'a Compilers,
     /// Its root has the edited files.
-    pub stage: &'a mut Stage,
+    pub stage: &'a mut ClassStage,
     pub encodings: &'a Encodings,
     /// For a trial, the sources that its test loads. A trial has a control, so it takes more on trust.
     pub loaded: Option<&'a BTreeSet<PathBuf>>,
@@ -115,7 +115,7 @@ impl Update<'_> {
     fn copy_resource(&self, next: &mut Snapshot, path: &Path) -> Result<()> {
         let (file, hash) = (self.stage.root.join(path), next.inputs.get(path).copied());
         let sources = [next.model.root.join(path), file.clone()];
-        let is_copy = |it: &Output| it.source.as_ref().is_some_and(|it| sources.contains(it));
+        let is_copy = |it: &MadeFile| it.source.as_ref().is_some_and(|it| sources.contains(it));
         if self.is_careful(next) {
             ensure!(next.outputs.values().any(is_copy), "{} has changed", path.display());
             let bytes = fs::read(&file).unwrap_or_default();

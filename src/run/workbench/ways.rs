@@ -13,7 +13,7 @@ use super::{Outcomes, Runner, Snapshot};
 use crate::base::progress::Progress;
 use crate::base::setting::Setting;
 use crate::run::build::{Build, BuildModel, Reach, TestExecution, TestJob, output};
-use crate::run::recorder::{EndedJvm, Interest, Jvm, Options, Origin, RunResult, Session};
+use crate::run::recorder::{ClassOrigin, EndedJvm, Interest, Jvm, Options, RunResult, Session};
 use crate::run::{Jdk, jars};
 use crate::sources::project::{BuildTool, TestTarget, all_files, shared_depth};
 
@@ -22,7 +22,7 @@ use crate::sources::project::{BuildTool, TestTarget, all_files, shared_depth};
 pub struct Setup {
     pub jvm: Jvm,
     pub execution: TestExecution,
-    origin: Origin,
+    origin: ClassOrigin,
     /// Jars that hold project code, beside those that a build has made.
     own_jars: Vec<PathBuf>,
 }
@@ -31,7 +31,7 @@ pub struct Setup {
 struct Batch {
     targets: Vec<TestTarget>,
     result: RunResult,
-    origin: Origin,
+    origin: ClassOrigin,
 }
 
 impl Setup {
@@ -43,12 +43,12 @@ impl Setup {
 }
 
 impl Runner {
-    fn origin(&self, model: &BuildModel, jvm: Option<&Jvm>) -> Origin {
+    fn origin(&self, model: &BuildModel, jvm: Option<&Jvm>) -> ClassOrigin {
         let folders =
             model.compilations.iter().flat_map(|it| it.sources.iter().chain(&it.generated));
         let moved =
             folders.filter_map(|it| Some(self.root.join(it.strip_prefix(&model.root).ok()?)));
-        Origin {
+        ClassOrigin {
             root: self.root.clone(),
             source_folders: moved.collect(),
             encoding: self.bench.options.build.encoding.or(model.encoding()),

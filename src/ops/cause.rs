@@ -45,17 +45,11 @@ impl Good {
             }
         };
         let fixed = record::load(recording, &self.all.root, progress)?;
-        let changes = Arc::new(Changes::between(
-            [runs.buggy.sources.tree(), fixed.sources.tree()],
-            progress,
-        )?);
+        let trees = [runs.buggy.sources.tree(), fixed.sources.tree()];
+        let changes = Arc::new(Changes::between(trees, progress)?);
         let is_temporary = self.history.is_some();
-        runs.settled = Some(Settled {
-            changes: changes.clone(),
-            proof: Proof::Untried,
-            commit: None,
-            is_temporary,
-        });
+        runs.settled =
+            Some(Settled { changes: changes.clone(), is_temporary, ..Settled::default() });
         runs.fixed = Some(fixed);
         runs.notes.extend(self.history.as_ref().and_then(doubt));
 

@@ -9,7 +9,7 @@ use super::select::TestRequest;
 use crate::base::place::{Span, TextFile};
 use crate::base::progress::Progress;
 use crate::diagnose::changes::Changes;
-use crate::diagnose::compare::{Baseline, Proof};
+use crate::diagnose::compare::{Alignment, Proof};
 use crate::diagnose::explain::{Detail, Explanation, Inquiry};
 use crate::run::Cache;
 use crate::sources::project::TestName;
@@ -26,6 +26,7 @@ pub struct Runs {
     pub(super) settled: Option<Settled>,
 }
 
+#[derive(Default)]
 pub(super) struct Settled {
     pub changes: Arc<Changes>,
     pub proof: Proof,
@@ -56,12 +57,13 @@ impl Runs {
         test: Option<&TestName>,
         progress: &dyn Progress,
     ) -> Result<Inquiry<'_>> {
-        let baseline = match (&self.fixed, &self.settled) {
-            (Some(run), Some(settled)) => Some(Baseline { run, changes: settled.changes.clone() }),
-            (Some(run), None) => Some(Baseline::of(&self.buggy, run, progress)?),
-            (None, _) => None,
-        };
-        Inquiry::rank(&self.buggy, baseline, test, progress)
+        let alignment = self.fixed.as_ref().map(|fixed| match &self.settled {
+            Some(settled) => {
+                Alignment::new([&self.buggy, fixed], settled.changes.clone(), progress)
+            }
+            None => Alignment::of([&self.buggy, fixed], progress),
+        });
+        Inquiry::rank(&self.buggy, alignment.transpose()?, test)
     }
 
     pub(super) fn tell(

@@ -33,26 +33,6 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// Takes from `other` what is not set here. Trust is always that of `other`.
-    pub fn or(self, other: Self) -> Self {
-        let build = self.build_options().or(&other.build_options());
-        Self {
-            policy: self.policy.or(other.policy),
-            output: self.output.or(other.output),
-            classpath: self.classpath.or(other.classpath),
-            encoding: self.encoding.or(other.encoding),
-            timeout: self.timeout.or(other.timeout),
-            max_steps: self.max_steps.or(other.max_steps),
-            confirm: self.confirm.or(other.confirm),
-            confirm_outside: self.confirm_outside.or(other.confirm_outside),
-            budget: self.budget.or(other.budget),
-            build: build.tool,
-            build_args: build.build_args,
-            javac_args: build.javac_args,
-            trusted: other.trusted,
-        }
-    }
-
     pub fn build_options(&self) -> BuildOptions {
         BuildOptions {
             tool: self.build,

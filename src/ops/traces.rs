@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::base::progress::Progress;
-use crate::diagnose::compare::{Alignment, Baseline, Side};
+use crate::diagnose::compare::{Alignment, Side};
 use crate::sources::project::SourceTree;
 use crate::traces::microbat::{self, MicrobatTrace};
 use crate::traces::recording::{self, Recording};
@@ -87,8 +87,7 @@ fn open(path: &Path) -> Result<(File, Vec<u8>)> {
 
 /// The paired steps of the main threads, by their order from 1.
 pub fn align(buggy: &Run, fixed: &Run, progress: &dyn Progress) -> Result<Vec<[u32; 2]>> {
-    let alignment =
-        Alignment::new([buggy, fixed], Baseline::of(buggy, fixed, progress)?.changes, progress)?;
+    let alignment = Alignment::of([buggy, fixed], progress)?;
     let pairs = (1..).zip(buggy.trace.main_steps()).filter_map(|(order, &step)| {
         let partner =
             alignment.partner(Side::Buggy, step).filter(|&it| fixed.trace.is_on_main(it))?;

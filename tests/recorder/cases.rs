@@ -123,3 +123,26 @@ fn the_microbat_cases_are_exact_from_their_sources() {
     let wrong: Vec<String> = cases.par_iter().filter_map(|case| misexplained(case)).collect();
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
+
+#[test]
+#[ignore = "needs a JDK and jars"]
+fn a_search_of_rows_that_reaches_its_limit_gets_a_note() {
+    let has_note = [3, 100].map(|count| {
+        // JUnit converts each string to a number, so no row fits.
+        let source = format!(
+            "import org.junit.jupiter.params.*; class RowsTest {{
+            static String[] rows() {{
+                String[] rows = new String[{count}];
+                for (int i = 0; i < rows.length; i++) rows[i] = \"\" + i;
+                return rows; }}
+            @ParameterizedTest @org.junit.jupiter.params.provider.MethodSource(\"rows\")
+            void positive(int row) {{ org.junit.jupiter.api.Assertions.assertTrue(row > 0); }} }}"
+        );
+        let root = tempfile::tempdir().unwrap();
+        crate::support::write(root.path(), "src/test/java/RowsTest.java", source);
+        let mut command = explain(root.path(), "RowsTest#positive");
+        let report = run(command.arg("--classpath").arg(classpath(&[], &["junit5"]))).json();
+        report["notes"].to_string().contains("too many rows")
+    });
+    assert_eq!(has_note, [false, true]);
+}

@@ -6,7 +6,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use crate::project::{GitProject, POM, git};
-use crate::support::{jglean, run};
+use crate::support::{fixture, jglean, run, scratch_copy};
 use crate::tools::classpath;
 
 const SHOP: &str = "src/main/java/Shop.java";
@@ -207,8 +207,7 @@ fn the_failures_of_the_last_build_are_explained_and_its_reports_kept() {
 
 #[test]
 fn an_input_or_a_source_is_never_overwritten() {
-    let project =
-        crate::support::scratch_copy(&crate::support::fixture("cases/traces/arithmetic-locals"));
+    let project = scratch_copy(&fixture("cases/traces/arithmetic-locals"));
     let explain = |output: &str| {
         run(jglean().current_dir(&project).args([
             "explain",
@@ -223,4 +222,47 @@ fn an_input_or_a_source_is_never_overwritten() {
     explain("buggy/src/main/java/demo/Fence.java").failed_with("is a source file");
     explain("report.txt").succeeded();
     explain("report.txt").succeeded();
+}
+
+/// Sends Ctrl-C in the last test's trial. Gives stdout before that and at the end, and stderr.
+#[cfg(unix)]
+fn interrupted(format: &str) -> [String; 3] {
+    let project = scratch_copy(&fixture("cases/waiting-trial"));
+    let [temporary, out, err] = ["temporary", "out", "err"].map(|it| project.path().join(it));
+    fs::create_dir(&temporary).unwrap();
+    let mut command = jglean();
+    command.current_dir(project.path().join("buggy")).env("TMPDIR", &temporary);
+    command.args(["explain", "--test", "ShopTest", "--fixed-root", "../fixed", "--format", format]);
+    command.arg("--classpath").arg(classpath(&[], &["junit4"]));
+    command.stdout(fs::File::create(&out).unwrap()).stderr(fs::File::create(&err).unwrap());
+    let mut child = command.spawn().unwrap();
+    let read = |path| fs::read_to_string(path).unwrap();
+    let files = || walkdir::WalkDir::new(&project).into_iter().flatten();
+    while !files().any(|it| it.file_name() == "waiting") {
+        assert!(child.try_wait().unwrap().is_none(), "no trial waited: {}", read(&err));
+        std::thread::sleep(std::time::Duration::from_millis(50));
+    }
+    let early = read(&out);
+    run(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())])).succeeded();
+    assert_eq!(child.wait().unwrap().code(), Some(1));
+    [early, read(&out), read(&err)]
+}
+
+#[test]
+#[cfg(unix)]
+#[ignore = "needs a JDK and jars"]
+fn each_answer_comes_when_it_is_ready_and_outlives_ctrl_c() {
+    const NOTE: &str = "cancelled after 2 of 3 tests were explained";
+    let [early, text, stderr] = interrupted("text");
+    assert!(early.contains("more with the same cause, at Shop:3:\n  ShopTest#b"), "{early}");
+    assert_eq!(text, format!("{early}\nnote: {NOTE}\n\n2 failed\n"));
+    assert!(stderr.ends_with("error: cancelled\n"), "{stderr}");
+
+    let report: Value = serde_json::from_str(&interrupted("json")[1]).unwrap();
+    let tests = report["tests"].as_array().unwrap();
+    assert_eq!(Vec::from_iter(tests.iter().map(|it| &it["test"])), ["ShopTest#a", "ShopTest#b"]);
+    assert_eq!(report["notes"], json!([NOTE]));
+
+    let [_, page, _] = interrupted("html");
+    assert!(page.contains("ShopTest#b") && page.contains(NOTE), "{page}");
 }

@@ -33,11 +33,18 @@ struct Callee<'r> {
 }
 
 impl<'r> Alignment<'r> {
+    /// Finds the changes too, in the sources of the two runs.
+    pub fn of(runs: [&'r Run; 2], progress: &dyn Progress) -> Result<Self, Cancelled> {
+        let changes = Changes::between(runs.map(|run| run.sources.tree()), progress)?;
+        Self::new(runs, Arc::new(changes), progress)
+    }
+
     pub fn new(
         runs: [&'r Run; 2],
         changes: Arc<Changes>,
         progress: &dyn Progress,
     ) -> Result<Self, Cancelled> {
+        progress.stage("Pairing the runs", None);
         let partners = runs.map(|run| index_vec![None; run.trace.steps.len()]);
         let mut alignment = Self { runs, edits: Edits::new(runs, changes), partners };
         let mut pending = Vec::new();

@@ -9,30 +9,13 @@ mod ranking;
 #[cfg(test)]
 mod tests;
 
-use std::sync::Arc;
-
-use crate::base::progress::{Cancelled, Progress};
-use crate::diagnose::changes::{ChangeId, Changes};
-use crate::traces::trace::{NodeId, Run, StepId, Verdict};
+use crate::diagnose::changes::ChangeId;
+use crate::traces::trace::{NodeId, StepId, Verdict};
 
 pub use crate::diagnose::changes::Side;
 pub use align::Alignment;
 pub use cause::{Cause, ChangedPlace, Finding, Proof};
 pub use likeness::{Likeness, SidedNode};
-
-/// The fixed program, as something to hold a buggy run against.
-pub struct Baseline<'a> {
-    pub run: &'a Run,
-    pub changes: Arc<Changes>,
-}
-
-impl<'a> Baseline<'a> {
-    /// Goes by the two traces alone.
-    pub fn of(buggy: &Run, fixed: &'a Run, progress: &dyn Progress) -> Result<Self, Cancelled> {
-        let changes = Changes::between([buggy.sources.tree(), fixed.sources.tree()], progress)?;
-        Ok(Self { run: fixed, changes: Arc::new(changes) })
-    }
-}
 
 /// The changes in order of suspicion, by the traces alone.
 pub struct Suspicion {

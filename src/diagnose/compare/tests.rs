@@ -1,6 +1,6 @@
 use expect_test::{Expect, expect};
 
-use super::{Alignment, Baseline, Side};
+use super::{Alignment, Side};
 use crate::base::progress::Unwatched;
 use crate::diagnose::explain::explain;
 use crate::fixture::run;
@@ -26,8 +26,7 @@ const SUM: &str = "class Main {
 fn only_the_extra_turn_of_a_loop_is_unpaired() {
     let test = "assertEquals(6, Main.sum(3));";
     let (buggy, fixed) = (run(SUM, test), run(&SUM.replace("i < ", "i <= "), test));
-    let changes = Baseline::of(&buggy, &fixed, &Unwatched).unwrap().changes;
-    let alignment = Alignment::new([&buggy, &fixed], changes, &Unwatched).unwrap();
+    let alignment = Alignment::of([&buggy, &fixed], &Unwatched).unwrap();
     let in_main = fixed.trace.steps.indices().filter(|&step| fixed.class_of(step) == "Main");
     let unpaired = in_main.filter(|&step| alignment.partner(Side::Fixed, step).is_none());
     let lines: Vec<_> = unpaired.map(|step| fixed.trace.site_of(step).line).collect();

@@ -29,7 +29,7 @@ use anyhow::Context;
 use crate::base::place::Place;
 use crate::base::progress::Progress;
 use crate::diagnose::changes::ChangeId;
-use crate::diagnose::compare::{Alignment, Baseline, Finding, Proof, Side, Suspicion};
+use crate::diagnose::compare::{Alignment, Finding, Proof, Side, Suspicion};
 use crate::sources::project::TestName;
 use crate::traces::trace::{CallId, Run, Slice, Verdict};
 
@@ -52,8 +52,8 @@ pub fn explain(
     test: Option<&TestName>,
     progress: &dyn Progress,
 ) -> anyhow::Result<Explanation> {
-    let baseline = fixed.map(|fixed| Baseline::of(run, fixed, progress)).transpose()?;
-    Inquiry::rank(run, baseline, test, progress)?.tell(&Proof::Untried, Detail::Full, progress)
+    let alignment = fixed.map(|fixed| Alignment::of([run, fixed], progress)).transpose()?;
+    Inquiry::rank(run, alignment, test)?.tell(&Proof::Untried, Detail::Full, progress)
 }
 
 /// An explanation between its first step, ranking, and its last, telling. Proving is the caller's.
@@ -68,25 +68,18 @@ pub struct Inquiry<'r> {
 }
 
 impl<'r> Inquiry<'r> {
-    /// `test` names the test method where the trace does not show it.
+    /// `alignment` pairs `run` with a fixed run. `test` names the test method where the trace does not show it.
     pub fn rank(
         run: &'r Run,
-        baseline: Option<Baseline<'r>>,
+        alignment: Option<Alignment<'r>>,
         test: Option<&TestName>,
-        progress: &dyn Progress,
     ) -> anyhow::Result<Self> {
-        let fixed = baseline.as_ref().map(|it| it.run);
+        let fixed = alignment.as_ref().map(|it| it.runs[Side::Fixed]);
         let given = test.map(|test| {
             run.call_of(test).with_context(|| format!("{test} did not run in this trace"))
         });
         let test = run.trace.test.as_ref().or(test).cloned().or_else(|| run.test());
         let test_call = given.transpose()?.or_else(|| run.call_of(test.as_ref()?));
-
-        let alignment = baseline.map(|it| {
-            progress.stage("Pairing the runs", None);
-            Alignment::new([run, it.run], it.changes, progress)
-        });
-        let alignment = alignment.transpose()?;
         let focus = Outputs { run, alignment: alignment.as_ref(), test_call }.focus();
         let is_wrong = run.trace.verdict.is_bad()
             || focus.as_ref().is_some_and(|it| differs(run, fixed, &it.output));

@@ -2,6 +2,7 @@
 
 use std::io::Write;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
@@ -12,6 +13,8 @@ use tracing_subscriber::prelude::*;
 
 use crate::base::display::printable;
 use crate::base::progress::Progress;
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 pub fn error(message: &str) {
     labelled("error", AnsiColor::Red.on_default().bold(), message);
@@ -58,9 +61,21 @@ impl Bar {
         Self { bar, logged: None }
     }
 
-    /// For work that can take minutes. Where stderr is no terminal, each stage gets a line.
+    /// Turns Ctrl-C into a cancellation, so that processes and temporary files get cleaned up.
+    pub fn interruptible() -> Self {
+        const KILLED_BY_INTERRUPT: i32 = 130;
+        // This fails only if the handler is set already.
+        let _ = ctrlc::set_handler(|| {
+            if INTERRUPTED.swap(true, Ordering::Relaxed) {
+                std::process::exit(KILLED_BY_INTERRUPT);
+            }
+        });
+        Self::new()
+    }
+
+    /// The same for work that can take minutes. Where stderr is no terminal, each stage gets a line.
     pub fn logging() -> Self {
-        Self { logged: Some(Mutex::default()), ..Self::new() }
+        Self { logged: Some(Mutex::default()), ..Self::interruptible() }
     }
 
     /// Writes to stdout, with the bar out of the way.
@@ -93,5 +108,9 @@ impl Progress for Bar {
 
     fn advance(&self, units: u64) {
         self.bar.inc(units);
+    }
+
+    fn is_cancelled(&self) -> bool {
+        INTERRUPTED.load(Ordering::Relaxed)
     }
 }

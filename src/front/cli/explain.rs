@@ -9,7 +9,7 @@ use anstream::adapter::strip_str;
 use anyhow::ensure;
 
 use super::console::{self, Bar};
-use super::record::{Interruptible, RunArgs};
+use super::record::RunArgs;
 use crate::base::progress::Cancelled;
 use crate::base::text;
 use crate::ops::explain::{Confirmation, DEFAULT_BUDGET, Detail, ExplainRequest};
@@ -106,12 +106,12 @@ pub fn run(args: ExplainArgs) -> anyhow::Result<ExitCode> {
         }),
         detail: if args.format == ReportFormat::Html { Detail::Full } else { Detail::Findings },
     };
-    let progress = Interruptible::new(if request.records() { Bar::logging() } else { Bar::new() });
+    let progress = if request.records() { Bar::logging() } else { Bar::interruptible() };
     let mut tests = Vec::new();
     let is_streamed = args.format == ReportFormat::Text && args.output.is_none();
     let overview = request.explain_each(&progress, &mut |_, explanation| {
         if is_streamed {
-            progress.0.print(&report::terminal_entry(&tests, &explanation))?;
+            progress.print(&report::terminal_entry(&tests, &explanation))?;
         }
         tests.push(explanation);
         Ok(())

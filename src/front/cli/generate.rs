@@ -12,7 +12,7 @@ use encoding_rs::Encoding;
 
 use super::Format;
 use super::console::{self, Bar};
-use super::record::{BuildArgs, Interruptible};
+use super::record::BuildArgs;
 use crate::base::display::{counted, printable};
 use crate::base::text::encoding_named;
 use crate::ops::files::Workspace;
@@ -150,12 +150,8 @@ impl SearchArgs {
 
 pub fn run(args: GenerateArgs) -> Result<ExitCode> {
     let (workspace, request) = args.search.open()?;
-    let generated = ops::generate_tests(
-        &workspace,
-        &request,
-        args.output.as_deref(),
-        &Interruptible::new(Bar::logging()),
-    )?;
+    let generated =
+        ops::generate_tests(&workspace, &request, args.output.as_deref(), &Bar::logging())?;
     match args.format {
         Format::Json => writeln!(io::stdout(), "{}", serde_json::to_string(&generated)?)?,
         Format::Text => {
@@ -181,12 +177,8 @@ pub fn run_randoop(args: RandoopArgs) -> Result<ExitCode> {
     if randoop.is_some() && !request.force {
         RandoopRun::check_no_tests(&args.output)?;
     }
-    let (generated, kit) = ops::prepare_randoop(
-        &workspace,
-        &request,
-        &args.output,
-        &Interruptible::new(Bar::logging()),
-    )?;
+    let (generated, kit) =
+        ops::prepare_randoop(&workspace, &request, &args.output, &Bar::logging())?;
     list(&generated, |_, findings| {
         format!(
             "{}, {}",
@@ -200,7 +192,7 @@ pub fn run_randoop(args: RandoopArgs) -> Result<ExitCode> {
         match randoop {
             None => console::status(&format!("Run Randoop with:\n  {}", kit.command_line()?)),
             Some(randoop) => {
-                let (counts, folder) = randoop.run(&kit, &Interruptible::new(Bar::logging()))?;
+                let (counts, folder) = randoop.run(&kit, &Bar::logging())?;
                 console::status(&format!(
                     "{}\nRandoop wrote its tests to {}",
                     counts.join("\n"),

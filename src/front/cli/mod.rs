@@ -71,8 +71,8 @@ pub fn run() -> ExitCode {
         Command::Why(args) => why::run(args),
         Command::Steps(args) => steps::run(args),
         Command::Align(args) => align::run(args),
-        Command::Debug(args) => debug::run(args),
-        Command::Serve(args) => serve::run(args),
+        Command::Debug(_) => super::dap::serve(),
+        Command::Serve(_) => super::lsp::serve(),
         Command::Completions { shell } => completions(shell),
     };
     outcome.unwrap_or_else(|error| {

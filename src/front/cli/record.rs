@@ -3,11 +3,9 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use super::console::{self, Bar};
-use crate::base::progress::Progress;
 use crate::ops::record::{self, BuildOptions, BuildTool, Options, TestQuery, Verdict};
 use crate::ops::select::TestRequest;
 
@@ -99,7 +97,7 @@ impl RunArgs {
 pub fn run(args: RecordArgs) -> anyhow::Result<ExitCode> {
     let RecordArgs { test, root, output, run } = args;
     let request = TestRequest { root, near: None, tests: vec![test], options: run.options() };
-    let summary = record::to_file(&request, &output, &Interruptible::new(Bar::logging()))?;
+    let summary = record::to_file(&request, &output, &Bar::logging())?;
     summary.notes.iter().for_each(|note| console::warning(note));
     let outcome = match summary.verdict {
         Verdict::Passed => "passed".into(),
@@ -112,36 +110,4 @@ pub fn run(args: RecordArgs) -> anyhow::Result<ExitCode> {
     };
     console::status(&format!("{} {outcome}\nWrote {}", summary.test, output.display()));
     Ok(ExitCode::SUCCESS)
-}
-
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
-
-/// Turns Ctrl-C into a cancellation, so that processes and temporary files get cleaned up.
-pub struct Interruptible(pub Bar);
-
-impl Interruptible {
-    pub fn new(bar: Bar) -> Self {
-        const KILLED_BY_INTERRUPT: i32 = 130;
-        // This fails only if the handler is set already.
-        let _ = ctrlc::set_handler(|| {
-            if INTERRUPTED.swap(true, Ordering::Relaxed) {
-                std::process::exit(KILLED_BY_INTERRUPT);
-            }
-        });
-        Self(bar)
-    }
-}
-
-impl Progress for Interruptible {
-    fn stage(&self, title: &str, total: Option<u64>) {
-        self.0.stage(title, total);
-    }
-
-    fn advance(&self, units: u64) {
-        self.0.advance(units);
-    }
-
-    fn is_cancelled(&self) -> bool {
-        INTERRUPTED.load(Ordering::Relaxed)
-    }
 }

@@ -1,7 +1,5 @@
 //! `jglean serve`.
 
-use std::process::ExitCode;
-
 /// Run the language server on stdin and stdout
 #[derive(clap::Args)]
 #[command(
@@ -11,8 +9,4 @@ pub struct ServeArgs {
     /// Changes nothing: stdio is the only transport, but many editors pass this flag
     #[arg(long)]
     stdio: bool,
-}
-
-pub fn run(_args: ServeArgs) -> anyhow::Result<ExitCode> {
-    crate::front::lsp::serve()
 }

@@ -13,9 +13,6 @@ const BOLD: Style = Style::new().bold();
 pub struct Failures {
     /// Those of one group stand in a row.
     pub tests: Vec<Explanation>,
-    /// The number of tests in each group.
-    #[serde(skip)]
-    sizes: Vec<usize>,
     pub notes: Vec<String>,
 }
 
@@ -28,17 +25,12 @@ impl Failures {
                 None => groups.push(vec![test]),
             }
         }
-        Self {
-            sizes: groups.iter().map(Vec::len).collect(),
-            tests: groups.into_iter().flatten().collect(),
-            notes,
-        }
+        Self { tests: groups.into_iter().flatten().collect(), notes }
     }
 
     /// The first test of each group, and the others.
     pub fn groups(&self) -> impl Iterator<Item = (&Explanation, &[Explanation])> {
-        let mut rest = &self.tests[..];
-        self.sizes.iter().filter_map(move |&size| rest.split_off(..size)?.split_first())
+        self.tests.chunk_by(share_a_fault).filter_map(<[_]>::split_first)
     }
 
     /// Such as `7 failed, 1 passed`.

@@ -85,7 +85,7 @@ pub fn headline(explanation: &Explanation) -> String {
     format!("{} {verdict}", explanation.test.as_deref().unwrap_or("the test"))
 }
 
-/// Such as `Fence.java:5`, which terminals and `why --at` understand.
+/// Such as `Fence.java:5`, which terminals and `jglean why` understand.
 pub fn file_location(place: &Place) -> String {
     match place.span.as_ref().and_then(|span| span.path().file_name()) {
         Some(name) => format!("{}:{}", name.display(), place.line),

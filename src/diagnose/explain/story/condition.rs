@@ -5,7 +5,7 @@ use tree_sitter::Node;
 use crate::lang::java::syntax::{children, path_to};
 use crate::traces::trace::{Role, Run, StepId, Value};
 
-pub struct Decision {
+pub struct Evaluation {
     /// Such as `is true` or `ends the loop`.
     pub words: String,
     /// Set for an `if`, whose words are just this value.
@@ -13,7 +13,7 @@ pub struct Decision {
 }
 
 /// `None` if the visit is to no condition, or if the trace leaves its outcome open.
-pub fn outcome(run: &Run, visit: &[StepId]) -> Option<Decision> {
+pub fn outcome(run: &Run, visit: &[StepId]) -> Option<Evaluation> {
     let (&last, file) = (visit.last()?, run.file_of(visit[0])?);
     let head = file.layout.statement_at(run.trace.site_of(last).line)?;
     let path = path_to(file.document.root(), head.code.start);
@@ -36,7 +36,7 @@ pub fn outcome(run: &Run, visit: &[StepId]) -> Option<Decision> {
         }
         "enhanced_for_statement" => ("body", ["has no more elements", "goes on"]),
         "switch_expression" => {
-            return Some(Decision { words: format!("goes to line {}", next?), truth: None });
+            return Some(Evaluation { words: format!("goes to line {}", next?), truth: None });
         }
         _ => return None,
     };
@@ -51,7 +51,7 @@ pub fn outcome(run: &Run, visit: &[StepId]) -> Option<Decision> {
         by_jumps(statement, &file.document, &branches)?
     };
     let truth = (statement.kind() == "if_statement").then_some(holds);
-    Some(Decision { words: words[usize::from(holds)].into(), truth })
+    Some(Evaluation { words: words[usize::from(holds)].into(), truth })
 }
 
 /// Of comparisons that only `&&` joins, each falls through if it holds.

@@ -121,19 +121,20 @@ fn request(state: &ServerState, argument: RecordOptions) -> Result<ExplainReques
     let tests = tests.collect::<Result<_>>()?;
     let near = argument.uri.map(|uri| uri.0);
     let root = state.folder_for(near.as_deref());
-    let own = Settings {
-        classpath: argument.classpath,
-        timeout: argument.timeout,
-        max_steps: argument.max_steps,
-        confirm: argument.confirm,
-        confirm_outside: argument.confirm_outside,
-        budget: argument.budget,
-        build: argument.build,
-        build_args: argument.build_args,
-        javac_args: argument.javac_args,
-        ..Settings::default()
+    let set = state.session.settings();
+    let list = |own: Vec<String>, set| if own.is_empty() { set } else { own };
+    let settings = Settings {
+        classpath: argument.classpath.or(set.classpath),
+        timeout: argument.timeout.or(set.timeout),
+        max_steps: argument.max_steps.or(set.max_steps),
+        confirm: argument.confirm.or(set.confirm),
+        confirm_outside: argument.confirm_outside.or(set.confirm_outside),
+        budget: argument.budget.or(set.budget),
+        build: argument.build.or(set.build),
+        build_args: list(argument.build_args, set.build_args),
+        javac_args: list(argument.javac_args, set.javac_args),
+        ..set
     };
-    let settings = own.or(state.session.settings());
     let options = settings.run_options(&root).map_err(failed)?;
     Ok(ExplainRequest {
         against: argument.against,

@@ -19,7 +19,10 @@ public class ShopTest {
     /** Only a trial has one of the two changes undone. It waits there, to be cancelled. */
     @Test
     public void c() throws Exception {
-        if (Shop.x() != Shop.y()) Thread.sleep(600_000);
+        if (Shop.x() != Shop.y()) {
+            new java.io.File("waiting").createNewFile();
+            Thread.sleep(600_000);
+        }
         assertEquals(1, Shop.x());
     }
 }

@@ -158,11 +158,31 @@ pub fn untraced(run: &Run, slice: &Slice) -> Option<String> {
     })
 }
 
+/// Whether a node is a value that is written in test code.
+pub fn is_test_value(run: &Run, id: NodeId) -> bool {
+    let node = run.flow().node(id);
+    let is_literal = matches!(
+        node.role,
+        Role::Constant { .. }
+            | Role::Written { .. }
+            | Role::NewArray { .. }
+            | Role::Supplied { .. }
+    );
+    is_literal && run.file_of(node.step).is_some_and(|file| file.is_test)
+}
+
 /// A note if the output may depend on a branch, by a skipped write that the replay did not look for.
 pub fn unexplored(run: &Run, slice: &Slice, output: StepId) -> Option<String> {
-    let outside = run.trace.partial_skips.iter().rev().filter(|&&it| !slice.contains(it));
-    let mut steps = outside.map(|&it| run.flow().step_of(it));
-    let step = steps.find(|&it| it <= output && !run.is_start_up(it))?;
+    let flow = run.flow();
+    let mut branches = run.trace.partial_skips.clone();
+    branches.retain(|&it| !slice.contains(it) && flow.step_of(it) <= output);
+    let last = *branches.last()?;
+    // Only a branch that a further value of the test has reached can hide an input.
+    let mut is_reached = oxc_index::index_vec![false; flow.node_count()];
+    for id in flow.ids().take_while(|&id| id <= last).filter(|&id| !slice.contains(id)) {
+        is_reached[id] = is_test_value(run, id) || flow.operands(id).any(|it| is_reached[it]);
+    }
+    let step = flow.step_of(*branches.iter().rfind(|&&it| is_reached[it])?);
     let (class, line) = (run.class_of(step), run.trace.site_of(step).line);
     Some(format!(
         "the branch at {class}:{line} skipped more code than jglean looks through, so an input that decided it may be missing"

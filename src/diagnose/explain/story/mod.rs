@@ -6,6 +6,7 @@ mod effect;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
+use super::inputs::is_test_value;
 use crate::base::place::Place;
 use crate::traces::trace::{
     Distances, Edge, EdgeKind, NodeId, Role, Run, SiteId, StatementKey, StepId, Value,
@@ -104,17 +105,9 @@ fn telling_nodes(run: &Run, distances: &Distances) -> impl Iterator<Item = (Node
             && matches!(node.role, Role::Derived | Role::Stored(_) | Role::Returned)
             && flow.throw_at(id).is_none()
             && flow.edges(id).filter(is_value).all(|edge| blank[edge.target()]);
-        let is_literal = matches!(
-            node.role,
-            Role::Constant { .. }
-                | Role::Written { .. }
-                | Role::NewArray { .. }
-                | Role::Supplied { .. }
-        );
-        let is_input = is_literal && run.file_of(node.step).is_some_and(|file| file.is_test);
         let changes_an_object =
             || run.nodes_of(node.step).iter().any(|&it| flow.change_at(it).is_some());
-        !(is_input || flow.is_copy(id) || blank[id] && !changes_an_object())
+        !(is_test_value(run, id) || flow.is_copy(id) || blank[id] && !changes_an_object())
     };
     distances.all().filter(is_telling)
 }

@@ -18,6 +18,7 @@ mod makers;
 mod probes;
 mod reach;
 mod resources;
+mod sites;
 mod statics;
 mod subject;
 

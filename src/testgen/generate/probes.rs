@@ -2,23 +2,19 @@
 //!
 //! A probe cannot branch, so it turns a branch by replacing what the branch compares.
 
-use xxhash_rust::xxh3::xxh3_64;
-
 use super::gates::GUARD;
 use super::jdk_calls::CallingClass;
+use super::sites::{MethodSites, Numbering, ProbeSite, operator_sign};
 use super::statics::{Memo, StaticProbes};
 use super::{Hazard, guards};
 use crate::lang::jvm::{
-    Arithmetic, ClassFile, Code, Comparison, InvokeKind, Member, MethodDescriptor, MethodInfo, Op,
-    Sort,
+    ClassFile, Code, InvokeKind, Member, MethodDescriptor, MethodInfo, Op, Sort,
 };
 use crate::lang::rewriter::{Assembler, Probes, rewrite};
 
 const COVERAGE: &str = "jglean/runtime/Coverage";
 const FAULTS: &str = "jglean/runtime/Faults";
 const OBJECT: &str = "Ljava/lang/Object;";
-/// As in `Coverage.java`.
-const OTHER_SITES: usize = 1 << 14;
 /// Methods whose two operands are worth steering towards each other.
 const COMPARING: &[&str] = &[
     "equals",
@@ -36,28 +32,6 @@ const COMPARING: &[&str] = &[
     "split",
     "valueOf",
 ];
-
-/// The order is that of `Site.Kind`.
-#[derive(Clone, Copy)]
-pub enum SiteKind {
-    Branch,
-    Case,
-    Math,
-    Negation,
-    Increment,
-    Return,
-    Call,
-    Mark,
-}
-
-/// An instruction of the class under test that has a probe. See `Site.java`.
-pub struct ProbeSite {
-    pub kind: SiteKind,
-    pub line: u16,
-    pub detail: String,
-    /// Of a switch: each key, and how far its case's site lies from this one.
-    pub cases: Vec<(i32, usize)>,
-}
 
 /// What the guards must know of a class as a whole.
 #[derive(Default)]
@@ -85,8 +59,7 @@ pub fn instrument_other(
     traits: &ClassTraits,
     target_sites: usize,
 ) -> Option<Vec<u8>> {
-    let next = xxh3_64(class.name.as_bytes()) as usize % OTHER_SITES;
-    instrument(class, bytes, traits, Numbering::Hashed { first: target_sites, next })
+    instrument(class, bytes, traits, Numbering::hashed(class, target_sites))
 }
 
 fn instrument(
@@ -112,129 +85,6 @@ fn instrument(
         }))
     });
     Some(rewritten?.bytes)
-}
-
-enum Numbering<'a> {
-    Own(&'a mut Vec<ProbeSite>),
-    /// These sites need no table, and the same class gets the same ones in every run.
-    Hashed {
-        first: usize,
-        next: usize,
-    },
-}
-
-/// The numbers of one method's sites, by instruction.
-struct MethodSites {
-    at: Vec<Option<usize>>,
-    handlers: Vec<(usize, usize)>,
-    is_own: bool,
-}
-
-impl Numbering<'_> {
-    fn number(&mut self, class: &ClassFile, method: &MethodInfo, code: &Code) -> MethodSites {
-        let is_own = matches!(self, Self::Own(_));
-        let mut sites =
-            MethodSites { at: vec![None; code.instructions.len()], handlers: Vec::new(), is_own };
-        if method.is_bridge || method.name.starts_with('$') || method.name.starts_with("access$") {
-            return sites;
-        }
-        for (index, op) in code.ops() {
-            sites.at[index] = match self {
-                Self::Hashed { first, next } => {
-                    let is_site = matches!(op, Op::If { .. } | Op::Switch { .. });
-                    *next += usize::from(is_site);
-                    is_site.then_some(*first + *next % OTHER_SITES)
-                }
-                Self::Own(all) => {
-                    if code.handlers.iter().any(|it| it.start == index && it.catches != 0) {
-                        sites.handlers.push((index, all.len()));
-                        all.push(site(SiteKind::Mark, code, index, ""));
-                    }
-                    let first = all.len();
-                    all.extend(own_sites(class, method, code, index));
-                    (all.len() > first).then_some(first)
-                }
-            };
-        }
-        sites
-    }
-}
-
-fn site(kind: SiteKind, code: &Code, index: usize, detail: &str) -> ProbeSite {
-    let line = code.lines.iter().filter(|(start, _)| *start <= index).max().map_or(0, |it| it.1);
-    ProbeSite { kind, line, detail: detail.to_owned(), cases: Vec::new() }
-}
-
-fn own_sites(class: &ClassFile, method: &MethodInfo, code: &Code, index: usize) -> Vec<ProbeSite> {
-    let one = |kind, detail: &str| vec![site(kind, code, index, detail)];
-    let previous = index.checked_sub(1).map(|it| &code.instructions[it].op);
-    match &code.instructions[index].op {
-        // Whether assertions are on is not for a test to choose.
-        Op::If { .. }
-            if matches!(previous, Some(Op::GetStatic(it) | Op::Invoke(_, it))
-            if class.pool.member(*it).is_some_and(|it| matches!(it.name, "$assertionsDisabled" | "desiredAssertionStatus"))) =>
-        {
-            Vec::new()
-        }
-        Op::If { comparison, .. } => one(SiteKind::Branch, comparison_sign(*comparison)),
-        Op::Switch { cases, default } => {
-            let mut targets = vec![*default];
-            let mut offsets = Vec::new();
-            for (key, target) in cases.iter().filter(|(_, target)| target != default) {
-                if !targets.contains(target) {
-                    targets.push(*target);
-                }
-                offsets.extend(targets.iter().position(|it| it == target).map(|it| (*key, it)));
-            }
-            let mut sites: Vec<_> =
-                targets.iter().map(|&it| site(SiteKind::Case, code, it, "")).collect();
-            sites[0].cases = offsets;
-            sites
-        }
-        _ if method.name == "<clinit>" => Vec::new(),
-        Op::Arithmetic(operator, _) => one(SiteKind::Math, operator_sign(*operator)),
-        Op::Negate(_) => one(SiteKind::Negation, ""),
-        Op::Increment(_, amount) => one(SiteKind::Increment, &amount.to_string()),
-        Op::Return(Some(_)) => {
-            one(SiteKind::Return, method.descriptor.rsplit(')').next().unwrap_or(""))
-        }
-        Op::Return(None) | Op::Throw => one(SiteKind::Mark, ""),
-        Op::Invoke(_, callee)
-            if class
-                .pool
-                .member(*callee)
-                .is_some_and(|it| it.descriptor.ends_with(")V") && it.name != "<init>") =>
-        {
-            one(SiteKind::Call, "")
-        }
-        _ => Vec::new(),
-    }
-}
-
-fn comparison_sign(comparison: Comparison) -> &'static str {
-    match comparison {
-        Comparison::Equal => "==",
-        Comparison::NotEqual => "!=",
-        Comparison::Less => "<",
-        Comparison::LessOrEqual => "<=",
-        Comparison::Greater => ">",
-        Comparison::GreaterOrEqual => ">=",
-    }
-}
-
-fn operator_sign(operator: Arithmetic) -> &'static str {
-    match operator {
-        Arithmetic::Add => "+",
-        Arithmetic::Subtract => "-",
-        Arithmetic::Multiply => "*",
-        Arithmetic::Divide => "/",
-        Arithmetic::Remainder => "%",
-        Arithmetic::ShiftLeft => "<<",
-        Arithmetic::ShiftRight | Arithmetic::ShiftRightUnsigned => ">>",
-        Arithmetic::And => "&",
-        Arithmetic::Or => "|",
-        Arithmetic::Xor => "^",
-    }
 }
 
 struct SearchProbes<'a> {

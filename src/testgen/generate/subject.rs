@@ -6,7 +6,8 @@ use std::fmt::Write;
 use anyhow::{Context, Result};
 
 use super::classes::Classes;
-use super::probes::{self, ProbeSite};
+use super::probes;
+use super::sites::ProbeSite;
 use crate::lang::java::{LiteralValue, Type};
 use crate::lang::jvm::{ClassFile, Constant, InvokeKind, MethodDescriptor, Op, type_name};
 

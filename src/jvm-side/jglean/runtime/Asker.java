@@ -5,7 +5,7 @@ import jglean.Gates;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Whose code has come to a gate. mod.rs knows the first three by their names. */
+/** Whose code has come to a gate. classes.rs knows the first three by their names. */
 public enum Asker {
     /** The project's classes, the class under test wherever it lies, and the test itself. */
     PROJECT,

@@ -2,7 +2,7 @@ package jglean.runtime;
 
 /** An instruction of the class under test that has a probe. */
 public final class Site {
-    /** The order is that of `SiteKind` in probes.rs. */
+    /** The order is that of `SiteKind` in sites.rs. */
     public enum Kind {
         BRANCH,
         CASE,

@@ -8,7 +8,6 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Member;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
-import java.lang.reflect.TypeVariable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -22,7 +21,6 @@ import java.util.Set;
 /** Finds the operations that make an object of a type, and those that change one. */
 final class Catalog {
     private static final int MAX_STAND_IN_METHODS = 4;
-    private static final int MAX_STUB_ANSWERS = 12;
 
     /** Nearly everything is one of these, so asking for one says nothing of what is meant. */
     private static final List<Class<?>> VAGUE =
@@ -56,11 +54,13 @@ final class Catalog {
     private final Map<JavaType, List<Operation>> steps = new HashMap<>();
     private final Map<Class<?>, List<Class<?>>> sources = new HashMap<>();
     private final Release release;
+    private final StandIns standIns;
 
     Catalog(Target target) throws IOException {
         release = new Release(target.job);
         this.target = target;
         members = new Members(target);
+        standIns = new StandIns(target, members);
     }
 
     static boolean isVague(JavaType type) {
@@ -123,7 +123,7 @@ final class Catalog {
             boolean isInherited =
                     member.getDeclaringClass() != Object.class
                             && member.getDeclaringClass() != Enum.class
-                            && (JdkSamples.isCall(member)
+                            && (Roles.isCall(member)
                                     || isLambda && Modifier.isAbstract(member.getModifiers()));
             if (member instanceof Method
                     && !member.getName().equals("finalize")
@@ -139,7 +139,7 @@ final class Catalog {
         if (known == null) {
             known = new ArrayList<>();
             for (Operation method :
-                    Observer.isMutable(type.raw)
+                    Roles.isMutable(type.raw)
                             ? members.of(type)
                             : Collections.<Operation>emptyList()) {
                 Member member = method.member;
@@ -150,9 +150,7 @@ final class Catalog {
                                 new Operation(
                                         Operation.Kind.STEP, member, type, type, method.result));
                     }
-                } else if (Loader.isProject(member.getDeclaringClass())
-                        ? mayChange(method)
-                        : JdkSamples.isStep(method)) {
+                } else if (Roles.isStep(method)) {
                     known.add(method.asStep());
                     if (member.getName().matches("(add|put|set|append|push|offer|insert|with).*")) {
                         known.add(method.asStep());
@@ -164,29 +162,20 @@ final class Catalog {
         return known;
     }
 
-    private static boolean mayChange(Operation method) {
-        return method.result.raw == void.class
-                || !method.member
-                                .getName()
-                                .matches(
-                                        "(is|has|to|as|contains|equals|hashCode|compare|size|length|clone|copy|indexOf)([A-Z].*)?")
-                        && !Observer.isGetter(method);
-    }
-
     Makers makers(JavaType wanted) {
         Makers known = makers.get(wanted);
         if (known == null) {
             known = new Makers();
             addFromJdk(wanted, known);
-            addFunctions(wanted, known, 1);
+            standIns.addFunctions(wanted, known.functions, 1);
             for (Class<?> source : sources(wanted.raw, known.isEmpty())) {
                 addFrom(source, wanted, known);
             }
             if (known.direct.isEmpty() && known.constants.isEmpty() && known.functions.isEmpty()) {
-                addFunctions(wanted, known, MAX_STAND_IN_METHODS);
+                standIns.addFunctions(wanted, known.functions, MAX_STAND_IN_METHODS);
             }
             if (known.functions.isEmpty() && (known.isEmpty() || Loader.isProject(wanted.raw))) {
-                known.stub = stub(wanted);
+                known.stub = standIns.stub(wanted);
             }
             makers.put(wanted, known);
         }
@@ -213,7 +202,7 @@ final class Catalog {
         if (isVague(wanted)) {
             return;
         }
-        boolean needsConstructors = found.direct.isEmpty() && JdkSamples.isPlain(wanted.raw);
+        boolean needsConstructors = found.direct.isEmpty() && Roles.isPlain(wanted.raw);
         for (Member member : Members.declared(wanted.raw)) {
             if (member instanceof Field || needsConstructors && member instanceof Constructor) {
                 add(member, wanted, found);
@@ -312,103 +301,5 @@ final class Catalog {
             }
         }
         return bound;
-    }
-
-    /** An interface without wildcards. Null if a test cannot implement the type. */
-    private JavaType implementable(JavaType wanted) {
-        if (!wanted.raw.isInterface()
-                || wanted.raw.isAnnotation()
-                || isVague(wanted)
-                || !target.sees(wanted.raw)) {
-            return null;
-        }
-        Map<TypeVariable<?>, JavaType> given = wanted.bindings();
-        return JavaType.declared(wanted.raw)
-                .substitute(
-                        it -> {
-                            JavaType argument = given.get(it);
-                            return argument == null
-                                            || argument.isWildcard()
-                                                    && argument.bound().raw == Object.class
-                                    ? JavaType.of(JavaType.erase(it))
-                                    : argument.bound();
-                        });
-    }
-
-    /** It answers the methods that the class under test calls. */
-    private Operation stub(JavaType wanted) {
-        JavaType type = implementable(wanted);
-        if (type == null) {
-            return null;
-        }
-        List<String> names = new ArrayList<>();
-        List<JavaType> results = new ArrayList<>();
-        for (Operation method : members.of(type)) {
-            String name = method.member.getName();
-            boolean isCalled =
-                    Members.hierarchy(type.raw).stream()
-                            .anyMatch(
-                                    owner -> target.called.contains(owner.getName() + "." + name));
-            if (isCalled
-                    && !name.matches("equals|hashCode|getClass")
-                    && method.result.raw != void.class
-                    && !names.contains(name)
-                    && names.size() < MAX_STUB_ANSWERS) {
-                // A second answer lets a loop end.
-                int count = method.result.raw == boolean.class ? 2 : 1;
-                names.addAll(Collections.nCopies(count, name));
-                results.addAll(Collections.nCopies(count, method.result));
-            }
-        }
-        Operation stub =
-                new Operation(Operation.Kind.STUB, null, type, results.toArray(new JavaType[0]));
-        stub.answered = names.toArray(new String[0]);
-        return stub;
-    }
-
-    private void addFunctions(JavaType wanted, Makers found, int maxMethods) {
-        Class<?> raw = wanted.raw;
-        boolean isMeantForLambdas =
-                Loader.isProject(raw)
-                        || raw.isAnnotationPresent(FunctionalInterface.class)
-                        || maxMethods > 1;
-        JavaType type = implementable(wanted);
-        if (type == null || !isMeantForLambdas) {
-            return;
-        }
-        List<Operation> methods = members.abstractMethods(type);
-        List<JavaType> results = new ArrayList<>();
-        for (Operation method : methods) {
-            if (((Method) method.member).getTypeParameters().length > 0) {
-                return;
-            }
-            if (method.result.raw != void.class) {
-                results.add(method.result);
-            }
-        }
-        if (methods.size() > maxMethods || methods.isEmpty() && maxMethods == 1) {
-            return;
-        }
-        Operation standIn =
-                new Operation(
-                        Operation.Kind.STAND_IN, null, type, results.toArray(new JavaType[0]));
-        found.functions.addAll(Collections.nCopies(3, standIn));
-        if (methods.size() == 1) {
-            Operation method = methods.get(0);
-            found.functions.add(new Operation(Operation.Kind.THROWS, null, type));
-            if (method.inputs.length > 1 && method.result.accepts(method.inputs[1])) {
-                found.functions.addAll(
-                        Collections.nCopies(3, new Operation(Operation.Kind.IDENTITY, null, type)));
-            }
-            if (method.inputs.length == 2
-                    && method.result.raw == boolean.class
-                    && !method.inputs[1].raw.isPrimitive()) {
-                found.functions.addAll(
-                        Collections.nCopies(
-                                3,
-                                new Operation(
-                                        Operation.Kind.EQUALS, null, type, method.inputs[1])));
-            }
-        }
     }
 }

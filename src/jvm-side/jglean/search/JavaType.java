@@ -1,5 +1,6 @@
 package jglean.search;
 
+import java.lang.invoke.MethodType;
 import java.lang.reflect.Array;
 import java.lang.reflect.GenericArrayType;
 import java.lang.reflect.ParameterizedType;
@@ -28,27 +29,10 @@ final class JavaType {
     private static final Map<Class<?>, Class<?>> PRIMITIVES = new HashMap<>();
 
     static {
-        Class<?>[] pairs = {
-            boolean.class,
-            Boolean.class,
-            byte.class,
-            Byte.class,
-            short.class,
-            Short.class,
-            char.class,
-            Character.class,
-            int.class,
-            Integer.class,
-            long.class,
-            Long.class,
-            float.class,
-            Float.class,
-            double.class,
-            Double.class
-        };
-        for (int i = 0; i < pairs.length; i += 2) {
-            BOXES.put(pairs[i], pairs[i + 1]);
-            PRIMITIVES.put(pairs[i + 1], pairs[i]);
+        for (char letter : "ZBSCIJFD".toCharArray()) {
+            MethodType plain = MethodType.fromMethodDescriptorString("()" + letter, null);
+            BOXES.put(plain.returnType(), plain.wrap().returnType());
+            PRIMITIVES.put(plain.wrap().returnType(), plain.returnType());
         }
     }
 

@@ -141,28 +141,10 @@ import javax.xml.transform.stream.StreamResult;
 import javax.xml.transform.stream.StreamSource;
 
 /**
- * How a person makes the JDK's objects. Only these members of the JDK are called: its signatures do
- * not say which are harmless, which values they take, or in which release they came.
+ * How a person makes the JDK's objects. Its signatures do not say which members are harmless, which
+ * values they take, or in which release they came.
  */
 final class JdkSamples {
-    /** The methods that are worth calling on a JDK object, to change it or to see what it holds. */
-    private static final Set<String> STEPS =
-            words(
-                    "add put append setProperty push next previous flip putInt write set remove nextEvent");
-
-    private static final Set<String> CALLS =
-            words(
-                    "add addAll apply call clear compare contains containsAll containsKey containsValue entrySet equals get getKey getValue hasNext hashCode indexOf isEmpty iterator keySet listIterator next put putAll read remove removeAll retainAll setValue size subList test toArray toString values write");
-    private static final Set<String> GETTERS =
-            words(
-                    "size isPresent hasNext getKey getValue getMessage getTime getID position remaining toByteArray pattern toPattern");
-
-    /** Other classes whose constructors are all harmless. */
-    private static final Set<String> PLAIN =
-            words(
-                    "BufferedInputStream BufferedOutputStream BufferedWriter CharArrayReader CharArrayWriter InputStreamReader LineNumberReader ObjectOutputStream OutputStreamWriter PushbackInputStream PushbackReader "
-                            + "Adler32 CRC32 EventObject PropertyChangeEvent ReentrantLock StringTokenizer AttributedString DecimalFormatSymbols MessageFormat Dimension Insets Point Polygon");
-
     /** Stands for an empty array among the values of a sample. */
     static final Object NO_ELEMENTS = new Object();
 
@@ -527,42 +509,5 @@ final class JdkSamples {
             text.add(parameter.getSimpleName());
         }
         return text.toString();
-    }
-
-    private static Set<String> words(String text) {
-        return new HashSet<>(Arrays.asList(text.split(" ")));
-    }
-
-    static boolean isStep(Operation method) {
-        Class<?> type = method.inputs[0].raw;
-        boolean isMutable =
-                type.getName().matches("java\\.util\\..*|javax\\.xml\\.stream\\..*")
-                        || Appendable.class.isAssignableFrom(type)
-                        || type == ByteBuffer.class
-                        || Loader.isProject(type);
-        return isMutable
-                && STEPS.contains(method.member.getName())
-                && method.inputs.length <= (Map.class.isAssignableFrom(type) ? 3 : 2);
-    }
-
-    static boolean isCall(Member method) {
-        return CALLS.contains(method.getName());
-    }
-
-    static boolean isGetter(Member method) {
-        return GETTERS.contains(method.getName());
-    }
-
-    /** Whether all constructors of a class are harmless. */
-    static boolean isPlain(Class<?> type) {
-        String home = Target.packageOf(type);
-        return Throwable.class.isAssignableFrom(type)
-                || home.startsWith("java.") && PLAIN.contains(type.getSimpleName())
-                || home.equals("java.awt.geom")
-                || home.equals("javax.xml.namespace")
-                || home.equals("java.util.concurrent.atomic")
-                || home.startsWith("java.util")
-                        && (Collection.class.isAssignableFrom(type)
-                                || Map.class.isAssignableFrom(type));
     }
 }

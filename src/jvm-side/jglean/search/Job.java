@@ -1,6 +1,5 @@
 package jglean.search;
 
-import jglean.runtime.Pipe;
 
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -15,8 +14,8 @@ import java.util.Set;
 final class Job {
     private final Map<String, List<String[]>> rows = new HashMap<>();
 
-    Job() {
-        for (String line : Pipe.askText("job", "").split("\n")) {
+    Job(String text) {
+        for (String line : text.split("\n")) {
             String[] fields = line.split("\t", -1);
             rows.computeIfAbsent(fields[0], key -> new ArrayList<>())
                     .add(Arrays.copyOfRange(fields, 1, fields.length));

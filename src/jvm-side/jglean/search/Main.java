@@ -23,7 +23,7 @@ public final class Main {
     public static void main(String[] arguments) {
         PrintStream errors = System.err;
         try {
-            run(new Job());
+            run(new Job(Pipe.askText("job", "")));
             Pipe.tell("done");
         } catch (Refusal refusal) {
             Pipe.tell("failed", refusal.getMessage());

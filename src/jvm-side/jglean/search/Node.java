@@ -64,7 +64,7 @@ final class Node {
     private int ownCost() {
         switch (operation.kind) {
             case LITERAL:
-                return Literals.cost(value);
+                return Simplicity.cost(value);
             case SAME:
             case ARRAY:
             case CONSTANT:

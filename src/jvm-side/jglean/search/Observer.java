@@ -5,21 +5,17 @@ import jglean.runtime.Outside;
 import java.io.OutputStream;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Array;
-import java.lang.reflect.Field;
 import java.lang.reflect.Member;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
-import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -34,10 +30,6 @@ final class Observer {
     private static final int MAX_CHECKS = 48;
     private static final Pattern IDENTITY =
             Pattern.compile("@[0-9a-f]{5,8}\\b|\\$\\$Lambda|\\$Proxy");
-    private static final Pattern GETTER =
-            Pattern.compile(
-                    "(get|is|has)(?!And|Next[A-Z]|Next$|Class$|OrCreate)[A-Z].*|size|length|hasNext|count|(int|long|double)Value|toArray|toByteArray");
-    private static final Map<Class<?>, Boolean> MUTABLE = new HashMap<>();
     private static final Operation LENGTH =
             new Operation(Operation.Kind.CONSTANT, null, JavaType.of(int.class));
 
@@ -63,70 +55,13 @@ final class Observer {
         throw new IllegalStateException(type + " has no " + name);
     }
 
-    /** Whether a call could change an object of this class, as far as its fields tell. */
-    static boolean isMutable(Class<?> type) {
-        Boolean known = MUTABLE.get(type);
-        if (known == null) {
-            MUTABLE.put(type, false);
-            if (!Loader.isProject(type)) {
-                String name = type.getName();
-                known =
-                        !JavaType.of(type).isLiteral()
-                                && !type.isEnum()
-                                && !name.startsWith("java.time.")
-                                && !name.startsWith("java.math.")
-                                && type != Class.class
-                                && type != Object.class
-                                && type != Comparable.class
-                                && type != Locale.class
-                                && type != Charset.class;
-            } else {
-                known = !type.isEnum() && Modifier.isAbstract(type.getModifiers());
-                for (Class<?> owner = type;
-                        !type.isEnum() && owner != null;
-                        owner = owner.getSuperclass()) {
-                    for (Member member : Members.declared(owner)) {
-                        known |=
-                                member instanceof Field
-                                        && !Members.isStatic(member)
-                                        && (!Modifier.isFinal(member.getModifiers())
-                                                || isMutable(((Field) member).getType()));
-                    }
-                }
-            }
-            MUTABLE.put(type, known);
-        }
-        return known;
-    }
-
-    static boolean isGetter(Operation method) {
-        Member member = method.member;
-        if (method.inputs.length > 1 || method.result.raw == void.class) {
-            return false;
-        }
-        if (!Loader.isProject(member.getDeclaringClass())) {
-            return JdkSamples.isGetter(member);
-        }
-        if (member instanceof Field || GETTER.matcher(member.getName()).matches()) {
-            return true;
-        }
-        for (Member field : Members.declared(member.getDeclaringClass())) {
-            if (field instanceof Field
-                    && field.getName().equals(member.getName())
-                    && !field.getName().equals("next")) {
-                return true;
-            }
-        }
-        return false;
-    }
-
     private List<Operation> getters(JavaType type) {
         List<Operation> known = getters.get(type);
         if (known == null) {
             known = new ArrayList<>(catalog.members.of(type));
             known.removeIf(
                     it ->
-                            !isGetter(it)
+                            !Roles.isGetter(it)
                                     || !Modifier.isPublic(it.member.getModifiers())
                                             && Modifier.isPublic(type.raw.getModifiers())
                                     || ((AnnotatedElement) it.member)
@@ -158,7 +93,7 @@ final class Observer {
                     && isDirect
                     && result != null
                     && result == outcome.values[slot.position]
-                    && isMutable(slot.node.type().raw)) {
+                    && Roles.isMutable(slot.node.type().raw)) {
                 checks.add(
                         new Check(
                                 Check.Kind.SAME,
@@ -190,7 +125,7 @@ final class Observer {
         Class<?> type = slot.node.type().raw;
         if (slot.parent == null
                 || !slot.node.isFresh()
-                || !isMutable(type)
+                || !Roles.isMutable(type)
                 || slot.isReceiver() && slot.parent.node.is(Operation.Kind.STEP)) {
             return false;
         }
@@ -343,34 +278,24 @@ final class Observer {
 
     /** Whether the JDK orders this by identity, or by chance. */
     private boolean isUnordered(Object value) {
-        boolean isHashed =
-                (value instanceof Set || value instanceof Map)
-                        && !Loader.isProject(value.getClass())
-                        && !value.getClass().getName().matches(".*(Linked|Tree|Enum).*");
-        return isHashed
-                && (Boolean)
-                        runner.guarded(
-                                () -> {
-                                    Collection<?> keys =
-                                            value instanceof Map
-                                                    ? ((Map<?, ?>) value).keySet()
-                                                    : (Set<?>) value;
-                                    boolean isSalted =
-                                            value.getClass()
-                                                            .getName()
-                                                            .contains("ImmutableCollections")
-                                                    || value instanceof IdentityHashMap;
-                                    return keys.size() > 1
-                                            && (isSalted
-                                                    || !keys.stream()
-                                                            .allMatch(
-                                                                    it ->
-                                                                            it instanceof String
-                                                                                    || it
-                                                                                            instanceof
-                                                                                            Number));
-                                },
-                                true);
+        String name = value.getClass().getName();
+        if (!(value instanceof Set || value instanceof Map)
+                || Loader.isProject(value.getClass())
+                || name.matches(".*(Linked|Tree|Enum).*")) {
+            return false;
+        }
+        boolean isSalted =
+                name.contains("ImmutableCollections") || value instanceof IdentityHashMap;
+        return (Boolean) runner.guarded(() -> hasUnorderedKeys(value, isSalted), true);
+    }
+
+    private static boolean hasUnorderedKeys(Object value, boolean isSalted) {
+        Set<?> keys = value instanceof Map ? ((Map<?, ?>) value).keySet() : (Set<?>) value;
+        if (keys.size() < 2) {
+            return false;
+        }
+        return isSalted
+                || !keys.stream().allMatch(it -> it instanceof String || it instanceof Number);
     }
 
     private boolean isSpellable(Object value) {

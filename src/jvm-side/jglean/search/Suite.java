@@ -189,7 +189,7 @@ final class Suite {
         Node node = slot.node;
         List<Node> candidates = new ArrayList<>();
         if (node.value != null) {
-            for (Object value : Literals.simpler(node.value)) {
+            for (Object value : Simplicity.simpler(node.value)) {
                 candidates.add(Node.literal(value));
             }
         } else {

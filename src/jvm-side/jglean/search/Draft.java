@@ -13,38 +13,47 @@ final class Draft implements Serializable {
     static final class Line implements Serializable {
         private static final long serialVersionUID = 1;
 
-        final String text;
+        final Code code;
 
         /**
          * What to put in its place each time that it fails; empty for nothing. After the last, its
          * method must go.
          */
-        final String[] weaker;
+        final Code[] weaker;
 
-        Line(String text, String... weaker) {
-            this.text = text;
+        Line(Code code, Code... weaker) {
+            this.code = code;
             this.weaker = weaker;
+        }
+
+        private Line optional() {
+            if (Arrays.stream(weaker).anyMatch(Code::isEmpty)) {
+                return this;
+            }
+            Code[] longer = Arrays.copyOf(weaker, weaker.length + 1);
+            longer[weaker.length] = Code.NONE;
+            return new Line(code, longer);
         }
     }
 
     String name;
 
     /** What comes before the name, such as `public void`. */
-    String head;
+    final Code head;
 
     /** For {@link RandoopPins}: the class and the signature of the method that it tries. */
     String pinned;
 
-    String thrown = "";
+    Code thrown;
     final TreeSet<String> warnings = new TreeSet<>();
     final ArrayList<Line> lines = new ArrayList<>();
 
     /** The same in the explicit form of {@link Statements}. Null once that has been tried. */
     Draft explicit;
 
-    Draft(String head, Statements statements) {
+    Draft(Code head, Statements statements) {
         this.head = head;
-        for (String line : statements.lines) {
+        for (Code line : statements.lines) {
             lines.add(new Line(line));
         }
         thrown = statements.thrown;
@@ -53,23 +62,24 @@ final class Draft implements Serializable {
 
     /** Takes in another test of one line. Either can then go without the other. */
     void absorb(Draft other) {
-        if (lines.stream().noneMatch(line -> line.text.equals(other.lines.get(0).text))) {
+        String added = other.lines.get(0).code.text;
+        if (lines.stream().noneMatch(line -> line.code.text.equals(added))) {
             lines.addAll(other.lines);
         }
-        lines.replaceAll(
-                line -> {
-                    if (Arrays.asList(line.weaker).contains("")) {
-                        return line;
-                    }
-                    String[] weaker = Arrays.copyOf(line.weaker, line.weaker.length + 1);
-                    weaker[line.weaker.length] = "";
-                    return new Line(line.text, weaker);
-                });
+        lines.replaceAll(Line::optional);
         warnings.addAll(other.warnings);
-        thrown =
-                thrown.length() > other.thrown.length() || thrown.endsWith("Throwable")
-                        ? thrown
-                        : other.thrown;
+        if (thrown.isEmpty() || other.thrown.has(Code.Fact.THROWS_THROWABLE)) {
+            thrown = other.thrown;
+        }
         explicit = null;
+    }
+
+    /** All that it now says, without its name and layout. */
+    Code code() {
+        Code code = Code.of(head, thrown);
+        for (Line line : lines) {
+            code = Code.of(code, line.code);
+        }
+        return code;
     }
 }

@@ -21,11 +21,11 @@ enum Framework {
     }
 
     /** `rest` is empty or a tolerance after a comma. */
-    String compare(String assertion, String expected, String actual, String rest) {
+    Code compare(String assertion, Code expected, Code actual, String rest) {
         if (this == TESTNG) {
-            return assertion.replace("Array", "") + "(" + actual + ", " + expected + rest + ");";
+            return Code.assertion(assertion.replace("Array", ""), actual, ", ", expected, rest);
         }
-        return assertion + "(" + expected + ", " + actual + rest + ");";
+        return Code.assertion(assertion, expected, ", ", actual, rest);
     }
 
     /** The assertion that returns what a lambda throws, or null. */

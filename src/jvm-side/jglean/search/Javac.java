@@ -178,7 +178,7 @@ final class Javac {
         Pipe.tell(
                 "log",
                 "javac refused "
-                        + (statement == null ? method.name : statement.text)
+                        + (statement == null ? method.name : statement.code.text)
                         + ": "
                         + diagnostic.getMessage(Locale.ROOT));
         if (method.explicit == null) {

@@ -224,6 +224,16 @@ final class Node {
             this.index = index;
         }
 
+        List<Slot> children() {
+            List<Slot> children = new ArrayList<>();
+            int next = position + 1;
+            for (Node input : node.inputs) {
+                children.add(new Slot(input, next, this, children.size()));
+                next += input.size;
+            }
+            return children;
+        }
+
         JavaType wanted() {
             return parent.node.operation.input(index);
         }

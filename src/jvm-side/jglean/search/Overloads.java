@@ -4,6 +4,7 @@ import java.lang.reflect.Executable;
 import java.lang.reflect.Member;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -17,6 +18,46 @@ final class Overloads {
                     byte.class, short.class, int.class, long.class, float.class, double.class);
 
     private Overloads() {}
+
+    static boolean needsCasts(Node call) {
+        return isAmbiguous(call, Arrays.asList(call.inputs), false);
+    }
+
+    /** Whether an input is an array whose elements could stand in its place. */
+    static boolean canSpread(Node.Slot array) {
+        Node.Slot call = array.parent;
+        if (call == null
+                || !array.node.is(Operation.Kind.ARRAY)
+                || array.index != call.node.inputs.length - 1) {
+            return false;
+        }
+        Member member = call.node.operation.member;
+        Node[] elements = array.node.inputs;
+        if (!(member instanceof Executable)
+                || !((Executable) member).isVarArgs()
+                || array.wanted().raw != array.node.type().raw
+                || elements.length == 1
+                        && (elements[0].isNull() || elements[0].type().raw.isArray())) {
+            return false;
+        }
+        List<Node> inputs =
+                new ArrayList<>(Arrays.asList(call.node.inputs).subList(0, array.index));
+        inputs.addAll(Arrays.asList(elements));
+        return !isAmbiguous(call.node, inputs, true);
+    }
+
+    private static boolean isAmbiguous(Node call, List<Node> inputs, boolean isSpread) {
+        List<Class<?>> types = new ArrayList<>();
+        for (Node input : inputs) {
+            types.add(input.isNull() || input.operation.isFunction() ? null : input.type().raw);
+        }
+        Executable chosen = (Executable) call.operation.member;
+        if (!call.operation.hasReceiver()) {
+            return isAmbiguous(chosen, chosen.getDeclaringClass(), types, isSpread);
+        }
+        return isAmbiguous(
+                chosen, inputs.get(0).type().raw, types.subList(1, types.size()), isSpread);
+    }
 
     /** `arguments` are the erased static types, and null for `null`. */
     static boolean isAmbiguous(

@@ -16,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
-import java.util.stream.Collectors;
 
 /** Gives Randoop what the search found: the values, the objects, and the methods that make them. */
 final class RandoopInputs {
@@ -29,7 +28,7 @@ final class RandoopInputs {
     RandoopInputs(Job job, Catalog catalog) {
         this.job = job;
         this.catalog = catalog;
-        spelling = new Spelling(catalog.target);
+        spelling = Spelling.of(catalog.target);
         helpers = new TestClass(job, null);
     }
 
@@ -107,7 +106,7 @@ final class RandoopInputs {
             return;
         }
         if (node.value != null && node.type().isLiteral()) {
-            if (told.add(spelling.literal(node.value))) {
+            if (told.add(spelling.literal(node.value).text)) {
                 Pipe.tell("literal", node.type().raw.getSimpleName(), Literals.encode(node.value));
             }
         } else if (!node.isNull()) {
@@ -117,11 +116,7 @@ final class RandoopInputs {
 
     private void addHelper(Node node, JavaType type) {
         Draft plain = helper(node, type, false);
-        if (told.add(
-                plain.head
-                        + plain.lines.stream()
-                                .map(line -> line.text)
-                                .collect(Collectors.joining()))) {
+        if (told.add(plain.code().text)) {
             plain.explicit = helper(node, type, true);
             plain.name =
                     node.is(Operation.Kind.CONSTANT)
@@ -132,15 +127,15 @@ final class RandoopInputs {
                             : "some"
                                     + Spelling.capitalized(
                                             type.raw.getSimpleName().replace("[]", "s"));
-            helpers.add(plain, spelling);
+            helpers.add(plain);
         }
     }
 
     private Draft helper(Node node, JavaType type, boolean isExplicit) {
         Statements statements =
                 new Statements(spelling, catalog, isExplicit, Collections.emptySet());
-        statements.lines.add("return " + statements.write(node) + ";");
-        return new Draft("public static " + spelling.name(type), statements);
+        statements.lines.add(Code.of("return ", statements.write(node), ";"));
+        return new Draft(Code.of("public static ", spelling.name(type)), statements);
     }
 
     private void addMethod(Operation operation) {

@@ -16,20 +16,26 @@ final class RandoopPins {
         for (Operation method : judge.varying) {
             pins.varying.add(nameOf(method));
         }
-        Spelling spelling = new Spelling(catalog.target);
+        Spelling spelling = Spelling.of(catalog.target);
         for (Chosen test : suite) {
             Node root = test.found.root;
             Check result = test.found.result();
             if (result != null && result.path.isEmpty() && root.type().isLiteral()) {
                 Statements statements =
                         new Statements(spelling, catalog, true, Collections.emptySet());
-                String operands = spelling.literal(result.expected) + ", " + statements.write(root);
+                Code operands =
+                        Code.of(spelling.literal(result.expected), ", ", statements.write(root));
                 statements.lines.add(
-                        "assert " + spelling.name(Objects.class) + ".equals(" + operands + ");");
-                Draft pin = new Draft("public void", statements);
+                        Code.of(
+                                "assert ",
+                                spelling.name(Objects.class),
+                                ".equals(",
+                                operands,
+                                ");"));
+                Draft pin = new Draft(Code.of("public void"), statements);
                 pin.name = "pin";
                 pin.pinned = nameOf(test.found.source);
-                pins.add(pin, spelling);
+                pins.add(pin);
             }
         }
         return pins;

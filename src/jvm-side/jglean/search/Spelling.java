@@ -5,78 +5,97 @@ import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.StringJoiner;
-import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
-/** Writes types and values as Java source, and remembers what must be imported for that. */
+/** Writes types and values as Java source, with the simple name of a class where that is free. */
 final class Spelling {
-    /** The qualified name behind each simple one. */
-    final Map<String, String> imports = new TreeMap<>();
+    private static final List<Object> MINIMA =
+            Arrays.asList(Integer.MIN_VALUE, Long.MIN_VALUE, Double.MIN_VALUE, Float.MIN_VALUE);
+    private static final List<Object> MAXIMA =
+            Arrays.asList(Integer.MAX_VALUE, Long.MAX_VALUE, Double.MAX_VALUE, Float.MAX_VALUE);
 
     final int level;
 
-    private final Target target;
-    private final String packageName;
+    /** The qualified name behind each simple one. */
+    private final Map<String, String> meanings = new HashMap<>();
 
-    Spelling(Target target, String... reserved) {
-        this.target = target;
-        level = target.job.level();
-        packageName = target.job.packageName();
-        for (String name : reserved) {
-            imports.put(name.substring(name.lastIndexOf('.') + 1), name);
-        }
-        name(target.type);
+    private final String packageName;
+    private final Predicate<String> isInPackage;
+
+    /** `isInPackage` says whether the test's package has a class of a simple name. */
+    Spelling(int level, String packageName, Predicate<String> isInPackage) {
+        this.level = level;
+        this.packageName = packageName;
+        this.isInPackage = isInPackage;
     }
 
-    String name(Class<?> type) {
+    /**
+     * The `reserved` classes and then the one under test have first claim to their simple names.
+     */
+    static Spelling of(Target target, String... reserved) {
+        Job job = target.job;
+        Spelling spelling =
+                new Spelling(
+                        job.level(),
+                        job.packageName(),
+                        it -> target.loader.find(job.qualified(it)) != null);
+        for (String name : reserved) {
+            spelling.meanings.put(name.substring(name.lastIndexOf('.') + 1), name);
+        }
+        spelling.name(target.type);
+        return spelling;
+    }
+
+    Code name(Class<?> type) {
         if (type.isArray()) {
-            return name(type.getComponentType()) + "[]";
+            return Code.of(name(type.getComponentType()), "[]");
         }
         if (type.isPrimitive()) {
-            return type.getName();
+            return Code.of(type.getName());
         }
         String simple = type.getSimpleName();
         if (type.getDeclaringClass() != null) {
-            return name(type.getDeclaringClass()) + "." + simple;
+            return Code.of(name(type.getDeclaringClass()), ".", simple);
         }
-        if (!imports.containsKey(simple)) {
+        String home = Target.packageOf(type);
+        if (!meanings.containsKey(simple)) {
             // A class of the test's own package hides one of `java.lang`.
-            boolean isHidden =
-                    Target.packageOf(type).equals("java.lang")
-                            && target.loader.find(
-                                            packageName.isEmpty()
-                                                    ? simple
-                                                    : packageName + "." + simple)
-                                    != null;
-            imports.put(simple, isHidden ? "" : type.getName());
+            boolean isHidden = home.equals("java.lang") && isInPackage.test(simple);
+            meanings.put(simple, isHidden ? "" : type.getName());
         }
-        return imports.get(simple).equals(type.getName()) ? simple : type.getName();
+        if (!meanings.get(simple).equals(type.getName())) {
+            return Code.of(type.getName());
+        }
+        boolean isInScope = home.isEmpty() || home.equals("java.lang") || home.equals(packageName);
+        return isInScope ? Code.of(simple) : Code.imported(type.getName());
     }
 
-    String name(JavaType type) {
+    Code name(JavaType type) {
         switch (type.kind) {
             case ARRAY:
-                return name(type.arguments[0]) + "[]";
+                return Code.of(name(type.arguments[0]), "[]");
             case EXTENDS:
-                return type.raw == Object.class ? "?" : "? extends " + name(type.bound());
+                return type.raw == Object.class
+                        ? Code.of("?")
+                        : Code.of("? extends ", name(type.bound()));
             case SUPER:
-                return "? super " + name(type.bound());
+                return Code.of("? super ", name(type.bound()));
             default:
-                return name(type.raw) + arguments(type);
+                return Code.of(name(type.raw), arguments(type));
         }
     }
 
-    String arguments(JavaType type) {
-        StringJoiner arguments = new StringJoiner(", ", "<", ">").setEmptyValue("");
+    Code arguments(JavaType type) {
+        List<Code> names = new ArrayList<>();
         for (JavaType argument : type.arguments) {
-            arguments.add(name(argument));
+            names.add(name(argument));
         }
-        return arguments.toString();
+        return names.isEmpty() ? Code.NONE : Code.of("<", Code.join(", ", names), ">");
     }
 
     /** The constant of its box class that stands for a number, or null. */
@@ -90,77 +109,74 @@ final class Spelling {
                 return real > 0 ? "POSITIVE_INFINITY" : "NEGATIVE_INFINITY";
             }
         }
-        for (Object[] limits :
-                new Object[][] {
-                    {Integer.MIN_VALUE, Integer.MAX_VALUE},
-                    {Long.MIN_VALUE, Long.MAX_VALUE},
-                    {Double.MIN_VALUE, Double.MAX_VALUE},
-                    {Float.MIN_VALUE, Float.MAX_VALUE}
-                }) {
-            if (limits[0].equals(value) || limits[1].equals(value)) {
-                return limits[0].equals(value) ? "MIN_VALUE" : "MAX_VALUE";
-            }
+        if (MINIMA.contains(value)) {
+            return "MIN_VALUE";
         }
-        return null;
+        return MAXIMA.contains(value) ? "MAX_VALUE" : null;
     }
 
-    String literal(Object value) {
-        if (value instanceof String) {
-            return quoted((String) value, '"');
+    /** Whether a value's literal starts with a minus sign. */
+    static boolean isSigned(Object value) {
+        boolean isBare =
+                value instanceof Integer || value instanceof Long || Literals.isReal(value);
+        return isBare
+                && named(value) == null
+                && Double.compare(((Number) value).doubleValue(), 0) < 0;
+    }
+
+    Code literal(Object value) {
+        if (value == null) {
+            return Code.of("null", Code.Fact.UNTYPED);
         }
-        if (value instanceof Character) {
-            return quoted(value.toString(), '\'');
+        if (value instanceof String || value instanceof Character) {
+            return Code.of(quoted(value.toString(), value instanceof String ? '"' : '\''));
         }
         if (value instanceof Class) {
-            return name((Class<?>) value) + ".class";
+            return Code.of(name((Class<?>) value), ".class");
         }
         if (value instanceof Enum) {
-            return name(((Enum<?>) value).getDeclaringClass()) + "." + ((Enum<?>) value).name();
+            return Code.of(
+                    name(((Enum<?>) value).getDeclaringClass()), ".", ((Enum<?>) value).name());
         }
+        List<Code> elements = new ArrayList<>();
         if (value instanceof List) {
             List<?> list = (List<?>) value;
-            if (list.size() < 2) {
-                return name(Collections.class)
-                        + (list.isEmpty()
-                                ? ".emptyList()"
-                                : ".singletonList(" + literal(list.get(0)) + ")");
-            }
-            return name(Arrays.class)
-                    + ".asList("
-                    + list.stream().map(this::literal).collect(Collectors.joining(", "))
-                    + ")";
+            Code owner = name(list.size() < 2 ? Collections.class : Arrays.class);
+            String maker =
+                    list.isEmpty() ? "emptyList" : list.size() == 1 ? "singletonList" : "asList";
+            list.forEach(it -> elements.add(literal(it)));
+            return Code.of(owner, ".", maker, Code.arguments(elements));
         }
-        if (value != null && value.getClass().isArray()) {
-            StringJoiner elements =
-                    new StringJoiner(", ", "new " + name(value.getClass()) + " {", "}");
+        if (value.getClass().isArray()) {
+            Code type = name(value.getClass());
             for (int i = 0; i < Array.getLength(value); i++) {
                 elements.add(element(Array.get(value, i), value.getClass().getComponentType()));
             }
-            return elements.toString();
+            return Code.of("new ", type, " {", Code.join(", ", elements), "}");
         }
         if (named(value) != null) {
-            return name(value.getClass()) + "." + named(value);
+            return Code.of(name(value.getClass()), ".", named(value));
         }
         String cast = value instanceof Byte ? "(byte) " : value instanceof Short ? "(short) " : "";
-        return cast + value + (value instanceof Long ? "L" : value instanceof Float ? "f" : "");
+        return Code.of(
+                cast, value, value instanceof Long ? "L" : value instanceof Float ? "f" : "");
     }
 
-    /**
-     * Other ways to write a text, in case its line ends or its slashes are those of the platform.
-     */
-    List<String> withSeparators(Object value) {
-        List<String> ways = new ArrayList<>();
-        if (value instanceof String && ((String) value).contains("\n")) {
-            ways.add(joined((String) value, "\n", name(System.class) + ".lineSeparator()"));
+    /** Other ways to write a text, in case its line ends or its slashes are the platform's. */
+    List<Code> withSeparators(Object value) {
+        List<Code> ways = new ArrayList<>();
+        String text = value instanceof String ? (String) value : "";
+        if (text.contains("\n")) {
+            ways.add(joined(text, "\n", Code.of(name(System.class), ".lineSeparator()")));
         }
-        if (value instanceof String && ((String) value).contains(File.separator)) {
-            ways.add(joined((String) value, File.separator, name(File.class) + ".separator"));
+        if (text.contains(File.separator)) {
+            ways.add(joined(text, File.separator, Code.of(name(File.class), ".separator")));
         }
         return ways;
     }
 
-    private String joined(String text, String separator, String expression) {
-        StringJoiner sum = new StringJoiner(" + ");
+    private Code joined(String text, String separator, Code expression) {
+        List<Code> sum = new ArrayList<>();
         String[] parts = text.split(Pattern.quote(separator), -1);
         for (int i = 0; i < parts.length; i++) {
             if (i > 0) {
@@ -170,13 +186,13 @@ final class Spelling {
                 sum.add(literal(parts[i]));
             }
         }
-        return sum.toString();
+        return Code.join(" + ", sum);
     }
 
     /** In an array of bytes or shorts a number needs no cast. */
-    String element(Object value, Class<?> component) {
+    Code element(Object value, Class<?> component) {
         return component == byte.class || component == short.class
-                ? value.toString()
+                ? Code.of(value)
                 : literal(value);
     }
 

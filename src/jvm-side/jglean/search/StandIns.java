@@ -4,10 +4,12 @@ import java.lang.reflect.Method;
 import java.lang.reflect.TypeVariable;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
-/** The operations with which a test implements an interface itself. */
+/** The ways in which a test implements an interface itself. */
 final class StandIns {
     private static final int MAX_STUB_ANSWERS = 12;
 
@@ -116,5 +118,41 @@ final class StandIns {
                                         Operation.Kind.EQUALS, null, type, method.inputs[1])));
             }
         }
+    }
+
+    /** A lambda where Java allows one, or else an anonymous class. */
+    static Code write(Node node, List<Code> inputs, Members members, Spelling spelling) {
+        List<Operation> methods = members.abstractMethods(node.type());
+        boolean isLambda = methods.size() == 1 && spelling.level >= 8;
+        Code code = Code.of("new ", spelling.name(node.type()), "() {", Code.Fact.UNTYPED);
+        Iterator<Code> results = inputs.iterator();
+        for (Operation method : methods) {
+            List<Code> parameters = new ArrayList<>();
+            for (int i = 1; i < method.inputs.length; i++) {
+                Code name = Code.of(i <= 3 ? "xyz".substring(i - 1, i) : "z" + i);
+                parameters.add(
+                        isLambda ? name : Code.of(spelling.name(method.inputs[i]), " ", name));
+            }
+            Code value = null;
+            Code block = Code.of("{}");
+            if (node.is(Operation.Kind.THROWS)) {
+                Code thrown = spelling.name(IllegalStateException.class);
+                block = Code.of("{ throw new ", thrown, "(); }", Code.Fact.UNTYPED);
+            } else if (node.is(Operation.Kind.IDENTITY)) {
+                value = Code.of("x");
+            } else if (node.is(Operation.Kind.EQUALS)) {
+                value = Code.of(spelling.name(Objects.class), ".equals(x, ", results.next(), ")");
+            } else if (method.result.raw != void.class) {
+                value = results.next();
+            }
+            if (isLambda) {
+                Code head = parameters.size() == 1 ? parameters.get(0) : Code.arguments(parameters);
+                return Code.of(head, " -> ", value == null ? block : value);
+            }
+            Code head = Code.of(spelling.name(method.result), " ", method.member.getName());
+            code = Code.of(code, "\n    @Override public ", head, Code.arguments(parameters), " ");
+            code = Code.of(code, value == null ? block : Code.of("{ return ", value, "; }"));
+        }
+        return Code.of(code, methods.isEmpty() ? "}" : "\n}");
     }
 }

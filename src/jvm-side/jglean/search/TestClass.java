@@ -11,7 +11,6 @@ import java.io.ObjectOutputStream;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -21,16 +20,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The source of a generated class. It passes from the search to the check through jglean. */
 final class TestClass implements Serializable {
     private static final long serialVersionUID = 1;
     private static final int MAX_MERGED = 5;
-    private static final Pattern QUOTED =
-            Pattern.compile("\"(?:[^\"\\\\]++|\\\\.)*+\"|'(?:[^'\\\\]++|\\\\.)*+'");
 
     final String packageName;
     final String name;
@@ -52,7 +48,6 @@ final class TestClass implements Serializable {
     /** Null for a class of helpers. */
     private final Framework framework;
 
-    private final TreeMap<String, String> imports = new TreeMap<>();
     private final HashSet<String> names = new HashSet<>();
 
     /**
@@ -63,6 +58,26 @@ final class TestClass implements Serializable {
         final Map<Integer, Draft> methods = new HashMap<>();
         final Map<Integer, Draft.Line> statements = new HashMap<>();
         private int line;
+
+        private void add(String text) {
+            add(text, null, null);
+        }
+
+        /** Sorted declarations, and an empty line after them. */
+        private void addGroup(Stream<String> declarations) {
+            int start = line;
+            declarations.map(it -> it + ";").sorted().forEach(this::add);
+            if (line > start) {
+                add("");
+            }
+        }
+
+        private void addHelper(String[] lines) {
+            add("");
+            for (String each : lines) {
+                add("    " + each);
+            }
+        }
 
         private void add(String text, Draft method, Draft.Line statement) {
             source.append(text).append('\n');
@@ -81,7 +96,7 @@ final class TestClass implements Serializable {
     static TestClass draft(Job job, Catalog catalog, List<Chosen> suite) {
         Framework framework = Framework.valueOf(job.text("framework"));
         TestClass drafted = new TestClass(job, framework);
-        Spelling spelling = new Spelling(catalog.target, framework.annotation);
+        Spelling spelling = Spelling.of(catalog.target, framework.annotation);
         TestWriter writer = new TestWriter(framework, spelling, catalog);
         Map<Chosen, TestName> names = new IdentityHashMap<>();
         for (Chosen test : suite) {
@@ -104,7 +119,7 @@ final class TestClass implements Serializable {
             draft.name = stem + names.get(test).condition;
             boolean isShort =
                     draft.lines.size() == 1
-                            && !draft.lines.get(0).text.contains("<>")
+                            && !draft.code().has(Code.Fact.HAS_DIAMOND)
                             && !test.found.root.type().isGeneric();
             Draft host = isShort ? open.get(stem) : null;
             Set<String> traits = Traits.of(test, catalog.target);
@@ -121,7 +136,7 @@ final class TestClass implements Serializable {
         }
         tellApart(drafts);
         for (Draft draft : drafts.keySet()) {
-            drafted.add(draft, spelling);
+            drafted.add(draft);
         }
         return drafted;
     }
@@ -133,61 +148,59 @@ final class TestClass implements Serializable {
     private static void tellApart(Map<Draft, Set<String>> drafts) {
         Map<String, List<String>> earlier = new HashMap<>();
         Set<String> taken = new HashSet<>();
-        drafts.forEach(
-                (draft, traits) -> {
-                    String wish = draft.name;
-                    List<String> known = earlier.computeIfAbsent(wish, key -> new ArrayList<>());
-                    if (taken.contains(wish)) {
-                        draft.name +=
-                                traits.stream()
-                                        .filter(
-                                                it ->
-                                                        !wish.contains(
-                                                                        it.replaceFirst(
-                                                                                "^[A-Z][a-z]+", ""))
-                                                                && !taken.contains(wish + it)
-                                                                && Collections.frequency(known, it)
-                                                                        < Collections.frequency(
-                                                                                known, wish))
-                                        .min(
-                                                Comparator.comparingInt(
-                                                        it -> Collections.frequency(known, it)))
-                                        .orElse("");
-                    }
-                    taken.add(draft.name);
-                    // The name among the traits counts the tests.
-                    known.add(wish);
-                    known.addAll(traits);
-                });
+        for (Draft draft : drafts.keySet()) {
+            String wish = draft.name;
+            List<String> known = earlier.computeIfAbsent(wish, key -> new ArrayList<>());
+            // The name among the traits counts the tests.
+            int rarest = taken.contains(wish) ? Collections.frequency(known, wish) : 0;
+            for (String trait : drafts.get(draft)) {
+                boolean isSaid = wish.contains(trait.replaceFirst("^[A-Z][a-z]+", ""));
+                int count = Collections.frequency(known, trait);
+                if (count < rarest && !isSaid && !taken.contains(wish + trait)) {
+                    draft.name = wish + trait;
+                    rarest = count;
+                }
+            }
+            taken.add(draft.name);
+            known.add(wish);
+            known.addAll(drafts.get(draft));
+        }
     }
 
-    void add(Draft method, Spelling spelling) {
+    void add(Draft method) {
         String wish = method.name;
         for (int number = 2; !names.add(method.name); number++) {
             method.name = wish + number;
         }
         methods.add(method);
-        imports.putAll(spelling.imports);
     }
 
     Text text() {
         Text text = new Text();
-        for (String line : header()) {
-            text.add(line, null, null);
+        Code all = Code.NONE;
+        for (Draft method : methods) {
+            all =
+                    Code.of(
+                            all,
+                            method.code(),
+                            framework == null ? "" : Code.imported(framework.annotation));
         }
+        text.addGroup(packageName.isEmpty() ? Stream.empty() : Stream.of("package " + packageName));
+        text.addGroup(
+                all.assertions.stream()
+                        .map(it -> "import static " + framework.assertions + "." + it));
+        text.addGroup(all.imports.stream().map(it -> "import " + it));
         Set<String> usual = usualWarnings();
         if (!usual.isEmpty()) {
-            text.add(suppression(usual), null, null);
+            text.add(suppression(usual));
         }
         text.add(
                 (framework == null ? "public final " : framework.modifier())
                         + "class "
                         + name
-                        + " {",
-                null,
-                null);
+                        + " {");
         for (Draft method : methods) {
-            text.add("", null, null);
+            text.add("");
             if (framework != null) {
                 text.add("    @Test", method, null);
             }
@@ -195,29 +208,30 @@ final class TestClass implements Serializable {
                 text.add("    " + suppression(method.warnings), method, null);
             }
             text.add(
-                    "    " + method.head + " " + method.name + "()" + method.thrown + " {",
+                    "    "
+                            + method.head.text
+                            + " "
+                            + method.name
+                            + "()"
+                            + method.thrown.text
+                            + " {",
                     method,
                     null);
             for (Draft.Line statement : method.lines) {
-                for (String line : statement.text.split("\n")) {
+                for (String line : statement.code.lines()) {
                     text.add("        " + line, method, statement);
                 }
             }
             text.add("    }", method, null);
         }
-        addHelper(text, Fixtures.METHOD, Fixtures.SOURCE);
-        addHelper(text, Stubs.METHOD, Stubs.SOURCE);
-        text.add("}", null, null);
-        return text;
-    }
-
-    private static void addHelper(Text text, String name, String[] source) {
-        if (Pattern.compile("[ ({]" + name + "\\(").matcher(text.source).find()) {
-            text.add("", null, null);
-            for (String line : source) {
-                text.add("    " + line, null, null);
-            }
+        if (all.has(Code.Fact.USES_FIXTURE)) {
+            text.addHelper(Fixtures.SOURCE);
         }
+        if (all.has(Code.Fact.USES_STUB)) {
+            text.addHelper(Stubs.SOURCE);
+        }
+        text.add("}");
+        return text;
     }
 
     /** The warnings that most methods would cause, as all do for a deprecated class. */
@@ -238,47 +252,6 @@ final class TestClass implements Serializable {
         return "@SuppressWarnings(" + (warnings.size() > 1 ? "{" + list + "}" : list) + ")";
     }
 
-    private List<String> header() {
-        StringBuilder code = new StringBuilder(framework == null ? "" : "Test");
-        for (Draft method : methods) {
-            code.append(' ').append(method.head).append(' ');
-            for (Draft.Line line : method.lines) {
-                code.append(QUOTED.matcher(line.text).replaceAll(" ")).append(' ');
-            }
-        }
-        Set<String> statics = new TreeSet<>();
-        Set<String> types = new TreeSet<>();
-        for (String word :
-                new HashSet<>(
-                        Arrays.asList(code.toString().split("[^\\p{javaJavaIdentifierPart}.]+")))) {
-            String first = word.split("\\.", -1)[0];
-            String qualified = imports.getOrDefault(first, "");
-            String home = qualified.substring(0, Math.max(0, qualified.lastIndexOf('.')));
-            if (!home.isEmpty() && !home.equals("java.lang") && !home.equals(packageName)) {
-                types.add("import " + qualified + ";");
-            }
-            if (framework != null
-                    && word.matches(
-                            "assert(Equals|ArrayEquals|True|False|Null|NotNull|Same|Throws|DoesNotThrow)|expectThrows|fail")) {
-                statics.add("import static " + framework.assertions + "." + word + ";");
-            }
-        }
-        List<String> lines = new ArrayList<>();
-        for (Collection<String> group :
-                Arrays.asList(
-                        packageName.isEmpty()
-                                ? Collections.<String>emptySet()
-                                : Collections.singleton("package " + packageName + ";"),
-                        statics,
-                        types)) {
-            lines.addAll(group);
-            if (!group.isEmpty()) {
-                lines.add("");
-            }
-        }
-        return lines;
-    }
-
     /** Puts something weaker in the place of a statement, or else removes its method. */
     void weaken(Draft method, Draft.Line statement) {
         int index = method.lines.indexOf(statement);
@@ -293,11 +266,7 @@ final class TestClass implements Serializable {
                             statement.weaker[0],
                             Arrays.copyOfRange(statement.weaker, 1, statement.weaker.length)));
         }
-        if (method.lines.stream()
-                .noneMatch(
-                        line ->
-                                line.text.matches(
-                                        "(?s).*\\b(assert[A-Z]\\w*|expectThrows|fail)\\(.*"))) {
+        if (method.code().assertions.isEmpty()) {
             methods.remove(method);
         }
     }

@@ -60,13 +60,13 @@ final class TestName {
                                     ? change.getter()
                                             .getName()
                                             .replaceFirst("^(get|is)(?=[A-Z])", "")
-                                    : Statements.wish(
+                                    : VariableNames.wish(
                                             root.slots().get(change.subject).node.type().raw));
         }
         if (root.type().raw == void.class) {
             return "Keeps"
                     + Spelling.capitalized(
-                            Statements.wish(root.slots().get(first.subject).node.type().raw));
+                            VariableNames.wish(root.slots().get(first.subject).node.type().raw));
         }
         if (first.kind == Check.Kind.SAME) {
             return root.operation.hasReceiver() && first.expected.equals(1)

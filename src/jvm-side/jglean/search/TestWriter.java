@@ -25,7 +25,10 @@ final class TestWriter {
     Draft write(Chosen test) {
         Draft draft = write(test, false, false);
         if (draft.lines.stream()
-                .anyMatch(line -> line.text.length() > MAX_LINE && !line.text.contains("\n"))) {
+                .anyMatch(
+                        line ->
+                                line.code.text.length() > MAX_LINE
+                                        && line.code.lines().length == 1)) {
             draft = write(test, false, true);
         }
         draft.explicit = write(test, true, true);
@@ -55,192 +58,141 @@ final class TestWriter {
             }
         }
         Statements statements = new Statements(spelling, catalog, isExplicit, named);
-        String call = statements.write(root);
+        Code bare = statements.writeBare(root);
+        Code call = statements.narrowed(bare, root.operation);
+        boolean isAwkward =
+                isExplicit
+                        || root.type().isGeneric() && statements.startsWithNew(root)
+                        || namesInputs && call.text.length() > MAX_LINE / 2;
         List<Draft.Line> rest = new ArrayList<>();
         if (test.found.threw) {
-            expectException(test, bare(call), rest);
-        } else if (ofResult > 1
-                || ofResult == 1
-                        && (isExplicit
-                                || call.startsWith("new ") && root.type().isGeneric()
-                                || namesInputs && call.length() > MAX_LINE / 2)) {
-            statements.variables.put(
-                    0,
-                    statements.declare(
-                            root.type(),
-                            root.type().isLiteral()
-                                            || root.operation.hasReceiver()
-                                            || root.type().raw == Object.class
-                                    ? "result"
-                                    : Statements.wish(root.type().raw),
-                            call));
+            expectException(test, bare, rest);
+        } else if (ofResult > 1 || ofResult == 1 && isAwkward) {
+            JavaType type = root.type();
+            boolean isPlain =
+                    type.isLiteral() || root.operation.hasReceiver() || type.raw == Object.class;
+            String wish = isPlain ? "result" : VariableNames.wish(type.raw);
+            statements.variables.put(0, statements.declare(type, wish, call));
         } else if (test.checks.isEmpty() && framework == Framework.JUPITER) {
-            rest.add(new Draft.Line("assertDoesNotThrow(() -> " + bare(call) + ");"));
+            rest.add(new Draft.Line(Code.assertion("assertDoesNotThrow", "() -> ", bare)));
         } else if (ofResult == 0) {
-            rest.add(new Draft.Line(bare(call) + ";"));
+            rest.add(new Draft.Line(Code.of(bare, ";")));
         }
         for (Check check : test.found.threw ? Collections.<Check>emptyList() : test.checks) {
             boolean holdsCall = !statements.variables.containsKey(check.subject);
-            String subject = holdsCall ? call : statements.variables.get(check.subject);
+            Code subject = holdsCall ? call : statements.variables.get(check.subject);
             boolean isObject =
                     check.subject == 0
                             && !root.type().raw.isPrimitive()
                             && (check.kind != Check.Kind.EQUALS
                                     || check.expected != null
                                     || !check.path.isEmpty());
-            List<String> weaker = new ArrayList<>();
-            for (String portable :
-                    check.kind == Check.Kind.EQUALS
-                            ? spelling.withSeparators(check.expected)
-                            : Collections.<String>emptyList()) {
-                weaker.add(
-                        framework.compare(
-                                "assertEquals", portable, actual(check, subject, statements), ""));
+            List<Code> weaker = new ArrayList<>();
+            if (check.kind == Check.Kind.EQUALS) {
+                for (Code portable : spelling.withSeparators(check.expected)) {
+                    weaker.add(assertEquals(portable, actual(check, subject, statements)));
+                }
             }
             Check spare = test.spareFor(check);
             if (spare != null) {
                 weaker.add(assertion(spare, subject, statements));
             }
             if (isObject && ofResult == 1 && check.kind != Check.Kind.NOT_NULL) {
-                weaker.add("assertNotNull(" + subject + ");");
+                weaker.add(Code.assertion("assertNotNull", subject));
             } else if (!holdsCall || test.checks.size() > 1) {
-                weaker.add(holdsCall ? bare(call) + ";" : "");
+                weaker.add(holdsCall ? Code.of(bare, ";") : Code.NONE);
             }
             rest.add(
                     new Draft.Line(
-                            assertion(check, subject, statements), weaker.toArray(new String[0])));
+                            assertion(check, subject, statements), weaker.toArray(new Code[0])));
         }
-        Draft draft = new Draft(framework.modifier() + "void", statements);
+        Draft draft = new Draft(Code.of(framework.modifier(), "void"), statements);
         draft.lines.addAll(rest);
         return draft;
     }
 
-    /** A call without the cast of the explicit form, which is no statement. */
-    private static String bare(String call) {
-        return call.startsWith("((")
-                ? call.substring(call.indexOf(')') + 2, call.length() - 1)
-                : call;
+    private Code assertEquals(Code expected, Code actual) {
+        return framework.compare("assertEquals", expected, actual, "");
     }
 
-    private void expectException(Chosen test, String call, List<Draft.Line> lines) {
-        String type = spelling.name(test.found.exception);
-        String message =
-                test.checks.isEmpty() ? null : spelling.literal(test.checks.get(0).expected);
+    private void expectException(Chosen test, Code call, List<Draft.Line> lines) {
+        Code type = spelling.name(test.found.exception);
+        Code message = test.checks.isEmpty() ? null : spelling.literal(test.checks.get(0).expected);
         if (framework.throwing() == null || spelling.level < 8) {
-            lines.add(
-                    new Draft.Line(
-                            "try {\n    "
-                                    + call
-                                    + ";\n    fail(\"expected "
-                                    + type
-                                    + "\");\n} catch ("
-                                    + type
-                                    + " expected) {"));
+            Code fail = Code.assertion("fail", "\"expected ", type, "\"");
+            Code attempt = Code.of("try {\n    ", call, ";\n    ", fail, "\n}");
+            lines.add(new Draft.Line(Code.of(attempt, " catch (", type, " expected) {")));
             if (message != null) {
-                lines.add(
-                        new Draft.Line(
-                                "    "
-                                        + framework.compare(
-                                                "assertEquals",
-                                                message,
-                                                "expected.getMessage()",
-                                                ""),
-                                ""));
+                Code check = assertEquals(message, Code.of("expected.getMessage()"));
+                lines.add(new Draft.Line(Code.of("    ", check), Code.NONE));
             }
-            lines.add(new Draft.Line("}"));
+            lines.add(new Draft.Line(Code.of("}")));
             return;
         }
-        String assertion = framework.throwing() + "(" + type + ".class, () -> " + call + ");";
-        lines.add(
-                new Draft.Line(
-                        message == null
-                                ? assertion
-                                : spelling.name(Exception.class) + " thrown = " + assertion));
-        if (message != null) {
-            lines.add(
-                    new Draft.Line(
-                            framework.compare("assertEquals", message, "thrown.getMessage()", ""),
-                            ""));
+        Code assertion = Code.assertion(framework.throwing(), type, ".class, () -> ", call);
+        if (message == null) {
+            lines.add(new Draft.Line(assertion));
+            return;
         }
+        lines.add(new Draft.Line(Code.of(spelling.name(Exception.class), " thrown = ", assertion)));
+        lines.add(new Draft.Line(assertEquals(message, Code.of("thrown.getMessage()")), Code.NONE));
     }
 
-    private String actual(Check check, String subject, Statements statements) {
-        String actual = subject;
+    private Code actual(Check check, Code subject, Statements statements) {
+        Code actual = subject;
         for (Object step : check.path) {
             if (step instanceof Check.Index) {
                 Check.Index index = (Check.Index) step;
-                actual += index.isInList ? ".get(" + index.number + ")" : "[" + index.number + "]";
+                actual =
+                        Code.of(
+                                actual,
+                                index.isInList
+                                        ? ".get(" + index.number + ")"
+                                        : "[" + index.number + "]");
                 continue;
             }
             Member member = ((Operation) step).member;
             if (member != null && Members.isStatic(member)) {
-                actual =
-                        spelling.name(member.getDeclaringClass())
-                                + "."
-                                + member.getName()
-                                + "("
-                                + actual
-                                + ")";
-                continue;
-            }
-            if (member instanceof Method) {
+                Code owner = spelling.name(member.getDeclaringClass());
+                actual = Code.of(owner, ".", member.getName(), "(", actual, ")");
+            } else if (member instanceof Method) {
                 statements.noteThrows((Method) member);
+                actual = Code.of(actual, ".", member.getName(), "()");
+                actual = statements.narrowed(actual, (Operation) step);
+            } else {
+                actual = Code.of(actual, ".", member == null ? "length" : member.getName());
             }
-            actual =
-                    statements.narrowed(
-                            actual
-                                    + "."
-                                    + (member == null ? "length" : member.getName())
-                                    + (member instanceof Method ? "()" : ""),
-                            (Operation) step);
         }
         return actual;
     }
 
-    private String assertion(Check check, String subject, Statements statements) {
-        String actual = actual(check, subject, statements);
+    private Code assertion(Check check, Code subject, Statements statements) {
+        Code actual = actual(check, subject, statements);
         Object expected = check.expected;
         Class<?> raw = check.type.raw;
         if (check.kind == Check.Kind.SAME) {
             return framework.compare(
                     "assertSame", statements.variables.get((Integer) expected), actual, "");
         }
-        if (check.kind == Check.Kind.NOT_NULL || expected == null) {
-            return (check.kind == Check.Kind.NOT_NULL ? "assertNotNull(" : "assertNull(")
-                    + actual
-                    + ");";
+        if (check.kind == Check.Kind.NOT_NULL) {
+            return Code.assertion("assertNotNull", actual);
+        }
+        if (expected == null) {
+            return Code.assertion("assertNull", actual);
         }
         if (JavaType.unbox(raw) == boolean.class) {
-            return ((Boolean) expected ? "assertTrue(" : "assertFalse(") + actual + ");";
+            return Code.assertion((Boolean) expected ? "assertTrue" : "assertFalse", actual);
         }
-        String spelled = spelling.literal(expected);
-        if (raw.isArray()) {
-            return framework.compare(
-                    "assertArrayEquals",
-                    spelled,
-                    actual,
-                    raw == double[].class || raw == float[].class
-                            ? ", " + tolerance(expected, raw == float[].class)
-                            : "");
-        }
-        if (raw.isPrimitive()) {
-            return framework.compare(
-                    "assertEquals",
-                    spelled,
-                    actual,
-                    Literals.isReal(expected)
-                            ? ", " + tolerance(expected, raw == float.class)
-                            : "");
-        }
+        Code spelled = spelling.literal(expected);
         // A primitive beside its box fits two overloads.
-        boolean isBoxed = JavaType.unbox(raw).isPrimitive();
+        if (JavaType.unbox(raw) != raw) {
+            spelled = Code.of(spelling.name(expected.getClass()), ".valueOf(", spelled, ")");
+        }
+        Class<?> element = raw.isArray() ? raw.getComponentType() : raw;
+        boolean isReal = element == double.class || element == float.class;
+        String rest = isReal ? ", " + tolerance(expected, element == float.class) : "";
         return framework.compare(
-                "assertEquals",
-                isBoxed
-                        ? spelling.name(expected.getClass()) + ".valueOf(" + spelled + ")"
-                        : spelled,
-                actual,
-                "");
+                raw.isArray() ? "assertArrayEquals" : "assertEquals", spelled, actual, rest);
     }
 
     private static String tolerance(Object expected, boolean isFloat) {

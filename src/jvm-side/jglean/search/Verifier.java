@@ -95,7 +95,7 @@ final class Verifier {
                     Pipe.tell(
                             "log",
                             "a rerun failed at "
-                                    + (line == null ? test.name : line.text)
+                                    + (line == null ? test.name : line.code.text)
                                     + ": "
                                     + why);
                     if (test.pinned != null) {

@@ -1,0 +1,62 @@
+package jglean.search;
+
+
+import java.lang.reflect.Executable;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.Set;
+
+/** Names the variables of one method. */
+final class VariableNames {
+    private static final Set<String> RESERVED =
+            new HashSet<>(
+                    Arrays.asList(
+                            "abstract assert boolean break byte case catch char class const continue default do double else enum extends false final finally float for goto if implements import instanceof int interface long native new null package private protected public return short static strictfp super switch synchronized this throw throws transient true try void volatile while java org com expected thrown i x y z"
+                                    .split(" ")));
+
+    private final Set<String> taken = new HashSet<>(RESERVED);
+
+    /** The wish itself if it is free, or else something like it. */
+    String take(String wish) {
+        String name = wish;
+        if (RESERVED.contains(wish)) {
+            name = "the" + Spelling.capitalized(wish);
+        }
+        for (int number = name.equals(wish) ? 2 : 3; !taken.add(name); number++) {
+            name = wish + number;
+        }
+        return name;
+    }
+
+    /** The name of the parameter that takes a value, or else one for its type. */
+    static String wish(Node.Slot slot, Target target) {
+        Node.Slot use = slot;
+        while (use.parent != null && use.isReceiver() && use.parent.node.is(Operation.Kind.STEP)) {
+            use = use.parent;
+        }
+        if (use.parent != null
+                && !use.isReceiver()
+                && use.parent.node.operation.member instanceof Executable) {
+            Operation call = use.parent.node.operation;
+            String parameter =
+                    target.parameterName(
+                            (Executable) call.member, use.index - (call.hasReceiver() ? 1 : 0));
+            if (parameter != null && parameter.matches("[a-z][a-zA-Z0-9]{2,}")) {
+                return parameter;
+            }
+        }
+        return wish(slot.node.type().raw);
+    }
+
+    /** The last words of the type's name. */
+    static String wish(Class<?> type) {
+        if (type.isArray()) {
+            return type == byte[].class ? "bytes" : type == char[].class ? "chars" : "values";
+        }
+        String[] words = type.getSimpleName().split("(?<=[a-z])(?=[A-Z])");
+        return Spelling.camel(
+                words.length > 2 || !Loader.isProject(type)
+                        ? words[words.length - 1]
+                        : type.getSimpleName());
+    }
+}

@@ -109,11 +109,8 @@ final class Catalog {
     List<Operation> calls(JavaType type, Class<?> actual) {
         Set<String> overridden = new HashSet<>();
         for (Class<?> owner : Members.hierarchy(actual)) {
-            for (Member member :
-                    Loader.isProject(owner)
-                            ? Members.declared(owner)
-                            : Collections.<Member>emptyList()) {
-                overridden.add(member.getName());
+            if (Loader.isProject(owner)) {
+                Members.declared(owner).forEach(it -> overridden.add(it.getName()));
             }
         }
         boolean isLambda = actual.isSynthetic();
@@ -209,11 +206,8 @@ final class Catalog {
             }
         }
         for (Class<?> owner : JdkSamples.CONSTANTS) {
-            for (Member member :
-                    owner == wanted.raw
-                            ? Collections.<Member>emptyList()
-                            : Members.declared(owner)) {
-                if (member instanceof Field) {
+            for (Member member : Members.declared(owner)) {
+                if (member instanceof Field && owner != wanted.raw) {
                     add(member, wanted, found);
                 }
             }

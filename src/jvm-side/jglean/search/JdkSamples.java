@@ -259,34 +259,28 @@ final class JdkSamples {
         add(Optional.class, "empty()");
         add(IntStream.class, "of(int[])");
         add(BitSet.class, "valueOf(long[])");
-        add(Random.class, "new(long)", new Object[] {0L, 1L, 42L});
+        add(Random.class, "new(long)", of(0L, 1L, 42L));
         add(UUID.class, "new(long,long)");
         add(
                 Locale.class,
                 "forLanguageTag(String)",
-                new Object[] {"en", "en-US", "fr-FR", "de-DE-1996", "pl", "tr", "ja"});
-        add(Currency.class, "getInstance(String)", new Object[] {"USD", "EUR", "JPY"});
-        add(Pattern.class, "compile(String)", new Object[] {"a", "[a-z]+", ",", "(\\d+)", ".*"});
+                of("en", "en-US", "fr-FR", "de-DE-1996", "pl", "tr", "ja"));
+        add(Currency.class, "getInstance(String)", of("USD", "EUR", "JPY"));
+        add(Pattern.class, "compile(String)", of("a", "[a-z]+", ",", "(\\d+)", ".*"));
         add(StringBuilder.class, "new(String)");
         add(StringBuffer.class, "new(String)");
         add(BigInteger.class, "valueOf(long)");
-        add(
-                BigInteger.class,
-                "new(String)",
-                new Object[] {"12345678901234567890", "-9223372036854775809"});
+        add(BigInteger.class, "new(String)", of("12345678901234567890", "-9223372036854775809"));
         add(BigDecimal.class, "valueOf(long)");
-        add(
-                BigDecimal.class,
-                "new(String)",
-                new Object[] {"1.5", "0.10", "-2.25", "123.456", "1E+3"});
-        add(MathContext.class, "new(int)", new Object[] {1, 2, 5, 10});
+        add(BigDecimal.class, "new(String)", of("1.5", "0.10", "-2.25", "123.456", "1E+3"));
+        add(MathContext.class, "new(int)", of(1, 2, 5, 10));
         addFrom(byte[].class, String.class, "getBytes(Charset)");
         addFrom(char[].class, String.class, "toCharArray()");
-        add(Charset.class, "forName(String)", new Object[] {"UTF-8", "ISO-8859-1", "UTF-16"});
+        add(Charset.class, "forName(String)", of("UTF-8", "ISO-8859-1", "UTF-16"));
         add(ByteBuffer.class, "wrap(byte[])");
-        add(ByteBuffer.class, "allocate(int)", new Object[] {0, 8, 64});
+        add(ByteBuffer.class, "allocate(int)", of(0, 8, 64));
         add(CharBuffer.class, "wrap(CharSequence)");
-        add(CharBuffer.class, "allocate(int)", new Object[] {0, 8, 64});
+        add(CharBuffer.class, "allocate(int)", of(0, 8, 64));
         add(StringReader.class, "new(String)");
         add(BufferedReader.class, "new(Reader)");
         add(ByteArrayInputStream.class, "new(byte[])");
@@ -297,26 +291,17 @@ final class JdkSamples {
         add(File.class, "new(String)", FILES);
         addFrom(File.class, Fixtures.class, Fixtures.METHOD + "(String)");
         // No machine has a file inside a file.
-        add(
-                File.class,
-                "new(File,String)",
-                new Object[] {
-                    sample(
-                            File.class,
-                            Fixtures.class,
-                            Fixtures.METHOD + "(String)",
-                            new Object[] {""})
-                },
-                new Object[] {"missing.txt"});
+        Sample empty = sample(File.class, Fixtures.class, Fixtures.METHOD + "(String)", of(""));
+        add(File.class, "new(File,String)", of(empty), of("missing.txt"));
         addFrom(Path.class, File.class, "toPath()");
         add(URI.class, "create(String)", URLS);
         addFrom(URL.class, URI.class, "toURL()");
-        add(ParsePosition.class, "new(int)", new Object[] {0, 0, 1});
-        add(FieldPosition.class, "new(int)", new Object[] {0});
-        add(SimpleDateFormat.class, "new(String,Locale)", new Object[] {"yyyy-MM-dd"}, ANY);
-        add(DecimalFormat.class, "new(String)", new Object[] {"0", "0.00"});
+        add(ParsePosition.class, "new(int)", of(0, 0, 1));
+        add(FieldPosition.class, "new(int)", of(0));
+        add(SimpleDateFormat.class, "new(String,Locale)", of("yyyy-MM-dd"), ANY);
+        add(DecimalFormat.class, "new(String)", of("0", "0.00"));
         add(Date.class, "new(long)", MILLIS);
-        add(GregorianCalendar.class, "new(int,int,int)", YEARS, new Object[] {0, 1, 11}, DAYS);
+        add(GregorianCalendar.class, "new(int,int,int)", YEARS, of(0, 1, 11), DAYS);
         add(TimeZone.class, "getTimeZone(String)", ZONES);
         add(LocalDate.class, "of(int,int,int)", YEARS, MONTHS, DAYS);
         add(LocalTime.class, "of(int,int)", HOURS, MINUTES);
@@ -336,10 +321,7 @@ final class JdkSamples {
         add(ZoneId.class, "of(String)", ZONES);
         add(ZoneOffset.class, "ofHours(int)", COUNTS);
         add(Clock.class, "fixed(Instant,ZoneId)");
-        add(
-                DateTimeFormatter.class,
-                "ofPattern(String)",
-                new Object[] {"yyyy-MM-dd", "yyyy", "HH:mm"});
+        add(DateTimeFormatter.class, "ofPattern(String)", of("yyyy-MM-dd", "yyyy", "HH:mm"));
         for (Class<?> type :
                 new Class<?>[] {
                     RuntimeException.class, IllegalArgumentException.class, IOException.class
@@ -357,33 +339,19 @@ final class JdkSamples {
                 ANY,
                 ANY,
                 ANY,
-                new Object[] {Arc2D.OPEN, Arc2D.PIE});
+                of(Arc2D.OPEN, Arc2D.PIE));
         add(Color.class, "new(int)");
-        add(BasicStroke.class, "new(float)", new Object[] {1f, 2f});
-        add(
-                BufferedImage.class,
-                "new(int,int,int)",
-                SIDES,
-                SIDES,
-                new Object[] {BufferedImage.TYPE_INT_RGB});
+        add(BasicStroke.class, "new(float)", of(1f, 2f));
+        add(BufferedImage.class, "new(int,int,int)", SIDES, SIDES, of(BufferedImage.TYPE_INT_RGB));
         addFrom(Graphics2D.class, BufferedImage.class, "createGraphics()");
-        add(
-                Font.class,
-                "new(String,int,int)",
-                new Object[] {Font.DIALOG},
-                new Object[] {Font.PLAIN, Font.BOLD},
-                SIDES);
+        add(Font.class, "new(String,int,int)", of(Font.DIALOG), of(Font.PLAIN, Font.BOLD), SIDES);
         add(Rectangle.class, "new(int,int,int,int)");
         add(Timestamp.class, "new(long)", MILLIS);
         addFrom(Matcher.class, Pattern.class, "matcher(CharSequence)");
         add(Scanner.class, "new(String)");
-        add(MessageDigest.class, "getInstance(String)", new Object[] {"MD5", "SHA-256"});
+        add(MessageDigest.class, "getInstance(String)", of("MD5", "SHA-256"));
         add(InetAddress.class, "getLoopbackAddress()");
-        add(
-                InetSocketAddress.class,
-                "createUnresolved(String,int)",
-                new Object[] {"example.invalid"},
-                new Object[] {80});
+        add(InetSocketAddress.class, "createUnresolved(String,int)", of("example.invalid"), of(80));
         addFrom(CharsetDecoder.class, Charset.class, "newDecoder()");
         addFrom(CharsetEncoder.class, Charset.class, "newEncoder()");
         addFrom(ReadableByteChannel.class, Channels.class, "newChannel(InputStream)");
@@ -396,49 +364,27 @@ final class JdkSamples {
     }
 
     private static void addReflection() {
+        Object[] classes = {String.class, Date.class, ArrayList.class};
+        Object[] list = {ArrayList.class};
+        Object[] boxes = {Integer.class, Double.class};
+        Object[] plain = {String.class, Object.class};
+        Object[] generic = {ArrayList.class, Properties.class, TimeUnit.class};
+        Object[] annotated = {Deprecated.class, Override.class, SuppressWarnings.class};
+        Object[] annotations = {Retention.class, java.lang.annotation.Target.class};
+        String method = "getMethod(String,Class[])";
         addFrom(
                 Method.class,
                 Class.class,
-                "getMethod(String,Class[])",
-                new Object[] {String.class, Date.class, ArrayList.class},
-                new Object[] {"toString", "hashCode", "notify"},
+                method,
+                classes,
+                of("toString", "hashCode", "notify"),
                 NONE);
-        addFrom(
-                Method.class,
-                Class.class,
-                "getMethod(String,Class[])",
-                new Object[] {ArrayList.class},
-                new Object[] {"isEmpty", "iterator", "clear"},
-                NONE);
-        addFrom(
-                Field.class,
-                Class.class,
-                "getField(String)",
-                new Object[] {Point.class},
-                new Object[] {"x", "y"});
-        addFrom(
-                Field.class,
-                Class.class,
-                "getField(String)",
-                new Object[] {Integer.class, Double.class},
-                new Object[] {"MAX_VALUE", "TYPE"});
-        addFrom(
-                Constructor.class,
-                Class.class,
-                "getConstructor(Class[])",
-                new Object[] {String.class, Object.class},
-                NONE);
-        addFrom(
-                Type.class,
-                Class.class,
-                "getGenericSuperclass()",
-                new Object[] {ArrayList.class, Properties.class, TimeUnit.class});
-        addFrom(
-                Annotation.class,
-                Class.class,
-                "getAnnotation(Class)",
-                new Object[] {Deprecated.class, Override.class, SuppressWarnings.class},
-                new Object[] {Retention.class, java.lang.annotation.Target.class});
+        addFrom(Method.class, Class.class, method, list, of("isEmpty", "iterator", "clear"), NONE);
+        addFrom(Field.class, Class.class, "getField(String)", of(Point.class), of("x", "y"));
+        addFrom(Field.class, Class.class, "getField(String)", boxes, of("MAX_VALUE", "TYPE"));
+        addFrom(Constructor.class, Class.class, "getConstructor(Class[])", plain, NONE);
+        addFrom(Type.class, Class.class, "getGenericSuperclass()", generic);
+        addFrom(Annotation.class, Class.class, "getAnnotation(Class)", annotated, annotations);
     }
 
     private static void addXml() {
@@ -484,6 +430,11 @@ final class JdkSamples {
     };
 
     private JdkSamples() {}
+
+    /** The values to choose from for one input. */
+    private static Object[] of(Object... values) {
+        return values;
+    }
 
     private static void add(Class<?> type, String signature, Object[]... values) {
         addFrom(type, type, signature, values);

@@ -30,6 +30,7 @@ final class Observer {
     private static final int MAX_CHECKS = 48;
     private static final Pattern IDENTITY =
             Pattern.compile("@[0-9a-f]{5,8}\\b|\\$\\$Lambda|\\$Proxy");
+    private static final List<Object> ITSELF = Collections.emptyList();
     private static final Operation LENGTH =
             new Operation(Operation.Kind.CONSTANT, null, JavaType.of(int.class));
 
@@ -94,24 +95,18 @@ final class Observer {
                     && result != null
                     && result == outcome.values[slot.position]
                     && Roles.isMutable(slot.node.type().raw)) {
-                checks.add(
-                        new Check(
-                                Check.Kind.SAME,
-                                0,
-                                Collections.emptyList(),
-                                root.type(),
-                                slot.position));
+                checks.add(new Check(Check.Kind.SAME, 0, ITSELF, root.type(), slot.position));
                 isInput = true;
             }
         }
         if (!isInput && root.type().raw != void.class) {
-            describe(0, Collections.emptyList(), root.type(), result, 2);
+            describe(0, ITSELF, root.type(), result, 2);
         }
         for (Node.Slot slot : slots) {
             if (isWatched(slot)) {
                 describe(
                         slot.position,
-                        Collections.emptyList(),
+                        ITSELF,
                         slot.node.type(),
                         outcome.values[slot.position],
                         slot.parent.parent == null ? 2 : 1);
@@ -152,13 +147,7 @@ final class Observer {
                 && thrown.getCause() == null) {
             Object message = runner.guarded(thrown::getMessage, null);
             if (message != null && isSpellable(message)) {
-                checks.add(
-                        new Check(
-                                Check.Kind.MESSAGE,
-                                0,
-                                Collections.emptyList(),
-                                JavaType.STRING,
-                                message));
+                checks.add(new Check(Check.Kind.MESSAGE, 0, ITSELF, JavaType.STRING, message));
             }
         }
     }
@@ -203,19 +192,13 @@ final class Observer {
                         depth);
             }
             // The last resort for a mutant that changes only the middle of a long array.
-            for (Member member :
-                    type.arguments[0].raw.isPrimitive()
-                            ? Members.declared(Arrays.class)
-                            : Collections.<Member>emptyList()) {
-                if (member.getName().equals("hashCode")
+            for (Member member : Members.declared(Arrays.class)) {
+                if (type.arguments[0].raw.isPrimitive()
+                        && member.getName().equals("hashCode")
                         && ((Method) member).getParameterTypes()[0] == type.raw) {
-                    follow(
-                            subject,
-                            path,
-                            value,
-                            new Operation(
-                                    Operation.Kind.CALL, member, JavaType.of(int.class), type),
-                            0);
+                    Operation hash =
+                            new Operation(Operation.Kind.CALL, member, LENGTH.result, type);
+                    follow(subject, path, value, hash, 0);
                 }
             }
             return;

@@ -84,11 +84,9 @@ final class RandoopInputs {
     /** Randoop reads every public static field, and sets those that are not final. */
     private void omitFields() {
         for (Class<?> owner : Members.hierarchy(catalog.target.type)) {
-            for (Member member :
-                    Loader.isProject(owner)
-                            ? Members.declared(owner)
-                            : Collections.<Member>emptyList()) {
+            for (Member member : Members.declared(owner)) {
                 if (member instanceof Field
+                        && Loader.isProject(owner)
                         && Members.isStatic(member)
                         && Modifier.isPublic(member.getModifiers())) {
                     if (!Modifier.isFinal(member.getModifiers())

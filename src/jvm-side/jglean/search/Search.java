@@ -311,13 +311,10 @@ final class Search {
                 return Node.of(method, step.inputs);
             }
         }
+        Operation call = step.operation;
+        JavaType none = JavaType.of(void.class);
         return Node.of(
-                new Operation(
-                        Operation.Kind.CALL,
-                        step.operation.member,
-                        JavaType.of(void.class),
-                        step.operation.inputs),
-                step.inputs);
+                new Operation(Operation.Kind.CALL, call.member, none, call.inputs), step.inputs);
     }
 
     /** 2 if the last run was new to the class under test, 1 if only to another class, else 0. */

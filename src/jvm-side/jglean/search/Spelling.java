@@ -216,6 +216,10 @@ final class Spelling {
         return name.isEmpty() ? name : Character.toUpperCase(name.charAt(0)) + name.substring(1);
     }
 
+    static String pascal(String name) {
+        return capitalized(camel(name));
+    }
+
     /** `URLCodec` gives `urlCodec`, and `HALF_UP` gives `halfUp`. */
     static String camel(String name) {
         StringBuilder camel = new StringBuilder();

@@ -188,20 +188,21 @@ final class Target {
         return wanted;
     }
 
-    /** Null if the class was compiled without `-g`, or is another one. */
-    String parameterName(Executable executable, int index) {
-        StringBuilder key = new StringBuilder(executable.getDeclaringClass().getName()).append(' ');
-        key.append(executable instanceof Method ? executable.getName() : "<init>");
-        for (Class<?> parameter : executable.getParameterTypes()) {
-            key.append(' ')
-                    .append(
-                            parameter == String.class
-                                    ? "String"
-                                    : parameter == String[].class
-                                            ? "String[]"
-                                            : parameter.getTypeName());
+    /** The parameter that takes an input. Null for another class, or one compiled without `-g`. */
+    String parameterName(Node.Slot input) {
+        Operation call = input.parent == null ? null : input.parent.node.operation;
+        if (call == null || input.isReceiver() || !(call.member instanceof Executable)) {
+            return null;
+        }
+        StringBuilder key =
+                new StringBuilder(call.member.getDeclaringClass().getName()).append(' ');
+        key.append(call.member instanceof Method ? call.member.getName() : "<init>");
+        for (Class<?> type : ((Executable) call.member).getParameterTypes()) {
+            boolean isText = type == String.class || type == String[].class;
+            key.append(' ').append(isText ? type.getSimpleName() : type.getTypeName());
         }
         String[] names = parameterNames.get(key.toString());
+        int index = input.index - (call.hasReceiver() ? 1 : 0);
         return names == null || index >= names.length ? null : names[index];
     }
 }

@@ -2,7 +2,6 @@ package jglean.search;
 
 import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
-import java.lang.reflect.Executable;
 import java.lang.reflect.Member;
 import java.lang.reflect.Method;
 import java.util.Collections;
@@ -53,36 +52,32 @@ final class TestName {
         Check first = test.checks.get(0);
         if (!test.changes.isEmpty() && (first.subject > 0 || first.kind == Check.Kind.SAME)) {
             Check change = test.changes.get(0);
-            boolean isProperty = change.getter() != null && !change.isSummary();
-            return "Changes"
-                    + Spelling.capitalized(
-                            isProperty
-                                    ? change.getter()
-                                            .getName()
-                                            .replaceFirst("^(get|is)(?=[A-Z])", "")
-                                    : VariableNames.wish(
-                                            root.slots().get(change.subject).node.type().raw));
+            if (change.getter() == null || change.isSummary()) {
+                return "Changes" + subject(root, change);
+            }
+            String getter = change.getter().getName();
+            return "Changes" + Spelling.capitalized(getter.replaceFirst("^(get|is)(?=[A-Z])", ""));
         }
         if (root.type().raw == void.class) {
-            return "Keeps"
-                    + Spelling.capitalized(
-                            VariableNames.wish(root.slots().get(first.subject).node.type().raw));
+            return "Keeps" + subject(root, first);
         }
         if (first.kind == Check.Kind.SAME) {
             return root.operation.hasReceiver() && first.expected.equals(1)
                     ? "ReturnsItself"
                     : "ReturnsItsArgument";
         }
-        String plain =
-                first.subject == 0 && first.path.isEmpty() && first.kind == Check.Kind.EQUALS
-                        ? value(first.expected)
-                        : null;
-        return "Returns"
-                + (plain != null
-                        ? plain
-                        : root.type().raw.isArray()
-                                ? "Array"
-                                : Spelling.capitalized(root.type().raw.getSimpleName()));
+        boolean isResult =
+                first.subject == 0 && first.path.isEmpty() && first.kind == Check.Kind.EQUALS;
+        if (isResult && value(first.expected) != null) {
+            return "Returns" + value(first.expected);
+        }
+        Class<?> type = root.type().raw;
+        return "Returns" + (type.isArray() ? "Array" : Spelling.capitalized(type.getSimpleName()));
+    }
+
+    private static String subject(Node root, Check check) {
+        Class<?> type = root.slots().get(check.subject).node.type().raw;
+        return Spelling.capitalized(VariableNames.wish(type));
     }
 
     /** Null for a value that has nothing to it but its type. */
@@ -91,7 +86,7 @@ final class TestName {
             return Spelling.capitalized(String.valueOf(value));
         }
         if (value instanceof Enum) {
-            return Spelling.capitalized(Spelling.camel(((Enum<?>) value).name()));
+            return Spelling.pascal(((Enum<?>) value).name());
         }
         if (value instanceof Number) {
             double number = ((Number) value).doubleValue();
@@ -107,41 +102,10 @@ final class TestName {
     }
 
     private static String condition(Node call, Target target) {
-        int first = call.operation.hasReceiver() ? 1 : 0;
         String best = "";
         int bestRank = 0;
-        for (int i = first; i < call.inputs.length; i++) {
-            Node input = call.inputs[i];
-            String parameter = target.parameterName((Executable) call.operation.member, i - first);
-            String noun = parameter != null ? Spelling.capitalized(Spelling.camel(parameter)) : "";
-            String plain =
-                    input.is(Operation.Kind.LITERAL)
-                            ? value(input.value)
-                            : input.is(Operation.Kind.ARRAY) && input.inputs.length == 0
-                                    ? "Empty"
-                                    : null;
-            String limit = Spelling.named(input.value);
-            String[] ranked = {
-                "Zero".equals(plain) ? "ForZero" + noun : null,
-                input.value instanceof Boolean && !noun.isEmpty()
-                        ? ((Boolean) input.value ? "With" : "Without") + noun
-                        : null,
-                "Negative".equals(plain) || "Empty".equals(plain) ? "For" + plain + noun : null,
-                input.is(Operation.Kind.CONSTANT)
-                        ? "For"
-                                + Spelling.capitalized(
-                                        Spelling.camel(input.operation.member.getName()))
-                        : null,
-                limit != null
-                        ? "For"
-                                + (limit.equals("NaN")
-                                        ? limit
-                                        : Spelling.capitalized(Spelling.camel(limit)))
-                        : null,
-                input.is(Operation.Kind.SAME)
-                        ? "ForSameObject"
-                        : input.isNull() ? "ForNull" + noun : null
-            };
+        for (Node.Slot slot : call.slots().get(0).children()) {
+            String[] ranked = slot.isReceiver() ? new String[0] : conditions(slot, target);
             for (int rank = bestRank; rank < ranked.length; rank++) {
                 if (ranked[rank] != null) {
                     best = ranked[rank];
@@ -150,11 +114,33 @@ final class TestName {
             }
         }
         boolean hasHistory =
-                first == 1
+                call.operation.hasReceiver()
                         && call.inputs[0].is(Operation.Kind.STEP)
                         && call.inputs[0].operation.member instanceof Method;
         return hasHistory && bestRank < 3
                 ? "After" + Spelling.capitalized(call.inputs[0].operation.member.getName())
                 : best;
+    }
+
+    /** What could be said of an argument, the least telling first. Null for what is untrue. */
+    private static String[] conditions(Node.Slot argument, Target target) {
+        Node input = argument.node;
+        String parameter = target.parameterName(argument);
+        String noun = parameter == null ? "" : Spelling.pascal(parameter);
+        boolean isEmptyArray = input.is(Operation.Kind.ARRAY) && input.inputs.length == 0;
+        String plain = isEmptyArray ? "Empty" : value(input.value);
+        boolean isFlag = input.value instanceof Boolean && !noun.isEmpty();
+        boolean isConstant = input.is(Operation.Kind.CONSTANT);
+        String limit = Spelling.named(input.value);
+        return new String[] {
+            "Zero".equals(plain) ? "ForZero" + noun : null,
+            isFlag ? ((Boolean) input.value ? "With" : "Without") + noun : null,
+            "Negative".equals(plain) || "Empty".equals(plain) ? "For" + plain + noun : null,
+            isConstant ? "For" + Spelling.pascal(input.operation.member.getName()) : null,
+            limit != null ? "For" + Spelling.pascal(limit) : null,
+            input.is(Operation.Kind.SAME)
+                    ? "ForSameObject"
+                    : input.isNull() ? "ForNull" + noun : null
+        };
     }
 }

@@ -1,7 +1,6 @@
 package jglean.search;
 
 import java.lang.reflect.Constructor;
-import java.lang.reflect.Executable;
 import java.lang.reflect.Member;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -15,6 +14,9 @@ import java.util.function.Function;
 final class Traits {
     private static final int MAX_LENGTH = 36;
     private static final int MAX_MESSAGE_WORDS = 4;
+    private static final String BLAND_NAMES =
+            "of|from|valueOf|create|build|builder|get|getInstance|newInstance";
+    private static final String BLAND_PREFIXES = "^(get|create|new|make|with|from|of|to)(?=[A-Z])";
 
     private Traits() {}
 
@@ -51,22 +53,16 @@ final class Traits {
     }
 
     private static List<String> overload(Node.Slot slot) {
-        return when(
-                isArgument(slot),
-                "With"
-                        + words(
-                                slot.wanted().raw.getSimpleName().replace("[]", " array"),
-                                MAX_LENGTH));
+        return when(isArgument(slot), "With" + words(slot.wanted().raw));
     }
 
     private static List<String> step(Node.Slot slot) {
-        Operation step = slot.node.operation;
-        boolean isOwn =
-                slot.node.is(Operation.Kind.STEP)
-                        && Loader.isProject(step.member.getDeclaringClass());
-        return isOwn
-                ? when(true, "After" + words(step.member.getName(), MAX_LENGTH))
-                : Collections.<String>emptyList();
+        Member member = slot.node.operation.member;
+        if (!slot.node.is(Operation.Kind.STEP)) {
+            return Collections.emptyList();
+        }
+        return when(
+                Loader.isProject(member.getDeclaringClass()), "After" + words(member.getName()));
     }
 
     /** A word, or the characters that are no letters or digits. */
@@ -74,36 +70,32 @@ final class Traits {
         Object value = slot.node.value;
         String text = value instanceof String || value instanceof Character ? value.toString() : "";
         if (text.matches("[A-Za-z][A-Za-z0-9_-]+")) {
-            return when(!text.matches("[abc]+"), "With" + words(text, MAX_LENGTH));
+            return when(!text.matches("[abc]+"), "With" + words(text));
         }
         List<String> traits = new ArrayList<>();
         for (char unit : text.toCharArray()) {
-            String name =
-                    unit > 127
-                            ? "non ascii"
-                            : Character.isDigit(unit)
-                                    ? "digit"
-                                    : Character.isUpperCase(unit)
-                                            ? "upper case"
-                                            : Character.isLetter(unit)
-                                                    ? ""
-                                                    : Character.getName(unit);
-            traits.add("With" + words(name.replaceFirst(" \\(.*", ""), MAX_LENGTH));
+            traits.add("With" + words(nameOf(unit)));
         }
         return traits;
+    }
+
+    private static String nameOf(char unit) {
+        if (unit > 127) {
+            return "non ascii";
+        }
+        if (Character.isLetter(unit)) {
+            return Character.isUpperCase(unit) ? "upper case" : "";
+        }
+        return Character.isDigit(unit)
+                ? "digit"
+                : Character.getName(unit).replaceFirst(" \\(.*", "");
     }
 
     private static List<String> maker(Node.Slot slot) {
         Node node = slot.node;
         Member member = node.operation.member;
         if (node.value instanceof Class) {
-            return when(
-                    true,
-                    "With"
-                            + words(
-                                    ((Class<?>) node.value).getSimpleName().replace("[]", " array"),
-                                    MAX_LENGTH)
-                            + "Class");
+            return when(true, "With" + words((Class<?>) node.value) + "Class");
         }
         if (member == null || node.is(Operation.Kind.STEP)) {
             return Collections.emptyList();
@@ -114,22 +106,10 @@ final class Traits {
                         || isArgument(slot)
                                 && member instanceof Constructor
                                 && node.inputs.length > 0;
-        boolean isBland =
-                member instanceof Constructor
-                        || member.getName()
-                                .matches(
-                                        "of|from|valueOf|create|build|builder|get|getInstance|newInstance");
-        return when(
-                tells,
-                "With"
-                        + words(
-                                isBland
-                                        ? node.type().raw.getSimpleName()
-                                        : member.getName()
-                                                .replaceFirst(
-                                                        "^(get|create|new|make|with|from|of|to)(?=[A-Z])",
-                                                        ""),
-                                MAX_LENGTH));
+        if (member instanceof Constructor || member.getName().matches(BLAND_NAMES)) {
+            return when(tells, "With" + words(node.type().raw.getSimpleName()));
+        }
+        return when(tells, "With" + words(member.getName().replaceFirst(BLAND_PREFIXES, "")));
     }
 
     private static List<String> amount(Node.Slot slot, Target target) {
@@ -140,12 +120,7 @@ final class Traits {
         if (node.operation.turns > 1) {
             return when(true, "After" + node.operation.turns + "Calls");
         }
-        Operation call = slot.parent.node.operation;
-        String parameter =
-                call.member instanceof Executable && !slot.isReceiver()
-                        ? target.parameterName(
-                                (Executable) call.member, slot.index - (call.hasReceiver() ? 1 : 0))
-                        : null;
+        String parameter = target.parameterName(slot);
         if (parameter == null
                 || !node.is(Operation.Kind.LITERAL)
                 || node.value instanceof String
@@ -159,16 +134,21 @@ final class Traits {
                         : String.valueOf(node.value)
                                 .replaceFirst("\\.0$", "")
                                 .replaceFirst("^-", "minus ");
-        return when(
-                !value.contains("."),
-                "When" + words(parameter, MAX_LENGTH) + "Is" + words(value, MAX_LENGTH));
+        return when(!value.contains("."), "When" + words(parameter) + "Is" + words(value));
+    }
+
+    private static String words(Class<?> type) {
+        return words(type.getSimpleName().replace("[]", " array"));
+    }
+
+    private static String words(String text) {
+        return words(text, MAX_LENGTH);
     }
 
     /** The first words of a text in Pascal case, without what a name cannot hold. */
     private static String words(String text, int count) {
         String[] words = text.replaceAll("[^A-Za-z0-9]+", " ").trim().split(" ");
-        return Spelling.capitalized(
-                Spelling.camel(
-                        String.join("_", Arrays.copyOf(words, Math.min(count, words.length)))));
+        return Spelling.pascal(
+                String.join("_", Arrays.copyOf(words, Math.min(count, words.length))));
     }
 }

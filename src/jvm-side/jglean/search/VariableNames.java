@@ -1,7 +1,5 @@
 package jglean.search;
 
-
-import java.lang.reflect.Executable;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Set;
@@ -34,16 +32,9 @@ final class VariableNames {
         while (use.parent != null && use.isReceiver() && use.parent.node.is(Operation.Kind.STEP)) {
             use = use.parent;
         }
-        if (use.parent != null
-                && !use.isReceiver()
-                && use.parent.node.operation.member instanceof Executable) {
-            Operation call = use.parent.node.operation;
-            String parameter =
-                    target.parameterName(
-                            (Executable) call.member, use.index - (call.hasReceiver() ? 1 : 0));
-            if (parameter != null && parameter.matches("[a-z][a-zA-Z0-9]{2,}")) {
-                return parameter;
-            }
+        String parameter = target.parameterName(use);
+        if (parameter != null && parameter.matches("[a-z][a-zA-Z0-9]{2,}")) {
+            return parameter;
         }
         return wish(slot.node.type().raw);
     }

@@ -84,25 +84,18 @@ final class Verifier {
         }
         Setting.USUAL.apply();
         TestClass.Text text = tests.text();
-        failures.forEach(
-                (test, failure) -> {
-                    Draft.Line line =
-                            failure.stopped == null ? text.statements.get(failure.line) : null;
-                    Object why =
-                            failure.stopped == null
-                                    ? failure.thrown.getClass().getName()
-                                    : failure.stopped;
-                    Pipe.tell(
-                            "log",
-                            "a rerun failed at "
-                                    + (line == null ? test.name : line.code.text)
-                                    + ": "
-                                    + why);
-                    if (test.pinned != null) {
-                        tests.varying.add(test.pinned);
-                    }
-                    tests.weaken(test, isPatient ? line : null);
-                });
+        for (Draft test : failures.keySet()) {
+            TestRun.Failure failure = failures.get(test);
+            Draft.Line line = failure.stopped == null ? text.statements.get(failure.line) : null;
+            Object why =
+                    failure.stopped == null ? failure.thrown.getClass().getName() : failure.stopped;
+            String where = line == null ? test.name : line.code.text;
+            Pipe.tell("log", "a rerun failed at " + where + ": " + why);
+            if (test.pinned != null) {
+                tests.varying.add(test.pinned);
+            }
+            tests.weaken(test, isPatient ? line : null);
+        }
         tests.unstable += failures.size();
         return failures.isEmpty();
     }

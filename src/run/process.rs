@@ -62,6 +62,15 @@ impl Process {
         Ok(self.child.try_wait()?)
     }
 
+    /// The processor time that it has used. Zero if the system does not tell.
+    pub fn cpu_time(&self) -> Duration {
+        let Ok(mut system) = System::new() else { return Duration::ZERO };
+        let pid = Pid::from_u32(self.child.id());
+        let cpu = ProcessRefreshKind::nothing().without_tasks().with_cpu();
+        system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, cpu);
+        Duration::from_millis(system.process(pid).map_or(0, |it| it.accumulated_cpu_time()))
+    }
+
     /// The last [`MAX_OUTPUT`] bytes that it wrote, without terminal escapes.
     pub fn output(&mut self) -> Result<String> {
         let start = self.output.metadata()?.len().saturating_sub(MAX_OUTPUT);
@@ -125,5 +134,17 @@ pub fn run(command: &mut Command, progress: &dyn Progress) -> Result<Finished> {
             }
             None => thread::sleep(POLL),
         }
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_busy_process_uses_processor_time() {
+        let busy = Process::start(Command::new("sh").args(["-c", "while :; do :; done"])).unwrap();
+        let mut looks = (0..6000).inspect(|_| thread::sleep(Duration::from_millis(10)));
+        assert!(looks.any(|_| !busy.cpu_time().is_zero()));
     }
 }

@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::process::Command;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Result, bail};
 
@@ -14,6 +14,7 @@ use crate::run::process::Process;
 const POLL: Duration = Duration::from_millis(50);
 /// The JVM reports ten times a second, unless it is beyond help.
 const MAX_SILENCE: Duration = Duration::from_secs(30);
+const POLLS_PER_LOOK: u32 = 20;
 const MAX_QUOTED: usize = 4000;
 const MAX_MESSAGE: usize = 1 << 26;
 
@@ -37,6 +38,27 @@ pub enum JvmEnd {
     Died { after: u32, output: String },
 }
 
+/// How long a JVM has said nothing, without the time in which it waited for a processor.
+#[derive(Default)]
+struct Silence {
+    polls: u32,
+    last_cpu: Option<Duration>,
+    length: Duration,
+}
+
+impl Silence {
+    /// Counts one more poll. A JVM that uses no processor at all is stuck, so that time counts too.
+    fn is_bearable(&mut self, cpu_time: impl FnOnce() -> Duration) -> bool {
+        self.polls += 1;
+        if self.polls.is_multiple_of(POLLS_PER_LOOK) {
+            let now = cpu_time();
+            let used = now.saturating_sub(self.last_cpu.replace(now).unwrap_or(now));
+            self.length += if used.is_zero() { POLL * POLLS_PER_LOOK } else { used };
+        }
+        self.length < MAX_SILENCE
+    }
+}
+
 /// `answer` gives `None` for a message that is no question.
 pub fn converse(
     command: &mut Command,
@@ -49,15 +71,15 @@ pub fn converse(
         let mut output = BufReader::new(output);
         while read_message(&mut output).is_some_and(|message| sender.send(message).is_ok()) {}
     });
-    let (mut told, mut last_call, mut last_heard) = (Vec::new(), 0, Instant::now());
+    let (mut told, mut last_call, mut silence) = (Vec::new(), 0, Silence::default());
     loop {
         progress.proceed()?;
         let message = match messages.recv_timeout(POLL) {
             Ok(message) => message,
-            Err(RecvTimeoutError::Timeout) if last_heard.elapsed() < MAX_SILENCE => continue,
+            Err(RecvTimeoutError::Timeout) if silence.is_bearable(|| jvm.cpu_time()) => continue,
             Err(_) => break,
         };
-        last_heard = Instant::now();
+        silence = Silence::default();
         match message.kind.as_str() {
             "alive" => last_call = message.text().parse()?,
             "hung" => return Ok(JvmEnd::Hung(message.text().parse()?)),
@@ -97,6 +119,20 @@ fn read_message(output: &mut impl BufRead) -> Option<JvmMessage> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_jvm_that_waits_for_a_processor_may_be_silent_for_longer() {
+        let seconds_borne = |share: f64| {
+            let mut silence = Silence::default();
+            let times = (1..).map(|polls| POLL * polls);
+            times
+                .take_while(|it| silence.is_bearable(|| it.mul_f64(share)))
+                .last()
+                .unwrap()
+                .as_secs()
+        };
+        assert_eq!([0.0, 1.0, 0.125].map(seconds_borne), [29, 29, 232]);
+    }
 
     #[test]
     fn finds_messages_among_the_warnings_of_a_jvm() {

@@ -11,15 +11,10 @@ import java.util.Arrays;
 
 /** The connection to jglean, on standard input and output. When it breaks, this JVM halts. */
 public final class Pipe {
-    private static final int BEAT_MILLIS = 100;
-
-    /** A call that takes this many beats hangs where no probe can stop it. */
-    private static final int PATIENCE = 30;
-
     private static final DataInputStream IN =
             new DataInputStream(new FileInputStream(FileDescriptor.in));
     private static final OutputStream OUT = new FileOutputStream(FileDescriptor.out);
-    private static volatile int questions;
+    static volatile int questions;
 
     private Pipe() {}
 
@@ -67,33 +62,5 @@ public final class Pipe {
         Guard.halting = Thread.currentThread();
         Runtime.getRuntime().halt(0);
         return new AssertionError();
-    }
-
-    static void startHeartbeat() {
-        Thread heart =
-                new Thread("jglean heartbeat") {
-                    @Override
-                    public void run() {
-                        beat();
-                    }
-                };
-        heart.setDaemon(true);
-        heart.start();
-    }
-
-    private static void beat() {
-        long last = -1;
-        int stalled = 0;
-        while (true) {
-            try {
-                Thread.sleep(BEAT_MILLIS);
-                long state = (long) questions << 32 | Guard.number;
-                stalled = Guard.isRunning && state == last ? stalled + 1 : 0;
-                last = state;
-                tell(stalled < PATIENCE ? "alive" : "hung", Guard.number);
-            } catch (InterruptedException | OutOfMemoryError ofProjectCode) {
-                continue;
-            }
-        }
     }
 }

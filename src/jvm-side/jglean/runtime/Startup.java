@@ -17,7 +17,7 @@ public final class Startup implements Gates.Keeper {
         }
         Shape.instrumentation = instrumentation;
         Gates.install(instrumentation, Pipe.askText("guarded", "").split(","), new Startup());
-        Pipe.startHeartbeat();
+        Heartbeat.start();
     }
 
     @Override

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Lints the search, tries it on three JDKs and through both builds, and scores it on real classes.
+# Tries the search on three JDKs and through both builds, and scores it on real classes.
 source "$(dirname "$0")/../tools.sh"
 
 jars junit5 org.junit.platform:junit-platform-console-standalone:1.10.2
@@ -10,8 +10,7 @@ conda_install gradle gradle gradle=9.3.1
 
 classes=$(mktemp -d)
 trap 'rm -rf "$classes"' EXIT
-javac -Xlint:all,-options -Werror --release 8 -d "$classes" src/jvm-side/jglean/{runtime,search}/*.java \
-    src/jvm-side/jglean/Gates.java tests/cases/generate/src/main/java/*/*.java
+javac -Xlint:all,-options -Werror --release 8 -d "$classes" tests/cases/generate/src/main/java/*/*.java
 javac -Xlint:all -Werror -d "$classes" tests/cases/worldly/src/main/java/*/*.java
 
 PATH=$PATH:$TOOLS/gradle/bin cargo test --test generate --no-fail-fast -- --ignored

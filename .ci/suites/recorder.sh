@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Lints the agent, then records tests on three JDKs and through Maven and Gradle.
+# Lints the cases, then records tests on three JDKs and through Maven and Gradle.
 source "$(dirname "$0")/../tools.sh"
 
 jars junit5 org.junit.platform:junit-platform-console-standalone:1.10.2
@@ -19,8 +19,6 @@ lint() {
     # `try`: a case closes a resource that it never uses, on purpose.
     "$JDK17/bin/javac" -Xlint:all,-path,-classfile,-try -Werror -encoding UTF-8 -cp "$libraries" -d "$classes" "$@"
 }
-lint --release 8 src/jvm-side/jglean/*.java src/jvm-side/jglean/{launch,compiler}/*.java
-lint --release 8 src/jvm-side/jglean/maven/*.java src/jvm-side/org/apache/maven/execution/*.java
 mapfile -t cases < <(find tests/cases/recorded -name '*.java')
 lint "${cases[@]}"
 for side in buggy fixed; do

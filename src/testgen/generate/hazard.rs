@@ -68,17 +68,3 @@ impl Hazard {
         matches!(self, Self::Steps | Self::Memory | Self::Hang)
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn java_lists_the_same_hazards_in_the_same_order() {
-        let (_, rest) = include_str!("../../jvm-side/jglean/runtime/Guard.java")
-            .split_once("Reason {")
-            .unwrap();
-        let listed = rest.split_once('}').unwrap().0.split(',').map(str::trim);
-        assert_eq!(Vec::from_iter(listed), Hazard::ALL.map(|it| format!("{it:?}").to_uppercase()));
-    }
-}

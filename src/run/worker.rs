@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::process::{ChildStdin, Command};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Result;
 
@@ -13,6 +13,7 @@ use super::process::Process;
 use crate::base::progress::{Cancelled, Progress};
 
 const POLL: Duration = Duration::from_millis(50);
+const POLLS_PER_LOOK: u32 = 20;
 const MAX_MESSAGE: usize = 1 << 26;
 const MAX_QUOTED: usize = 4000;
 
@@ -26,6 +27,27 @@ pub struct Worker {
 pub struct JvmMessage {
     pub kind: String,
     pub body: Vec<u8>,
+}
+
+/// How long a JVM has said nothing, without the time in which it waited for a processor.
+#[derive(Default)]
+struct Silence {
+    polls: u32,
+    last_cpu: Option<Duration>,
+    length: Duration,
+}
+
+impl Silence {
+    /// Counts one more poll. A JVM that uses no processor at all is stuck, so that time counts too.
+    fn is_bearable(&mut self, patience: Duration, cpu_time: impl FnOnce() -> Duration) -> bool {
+        self.polls += 1;
+        if self.polls.is_multiple_of(POLLS_PER_LOOK) {
+            let now = cpu_time();
+            let used = now.saturating_sub(self.last_cpu.replace(now).unwrap_or(now));
+            self.length += if used.is_zero() { POLL * POLLS_PER_LOOK } else { used };
+        }
+        self.length < patience
+    }
 }
 
 impl JvmMessage {
@@ -56,11 +78,12 @@ impl Worker {
         patience: Duration,
         progress: &dyn Progress,
     ) -> Result<Option<JvmMessage>, Cancelled> {
-        let start = Instant::now();
+        let mut silence = Silence::default();
         loop {
             progress.proceed()?;
             match self.messages.recv_timeout(POLL) {
-                Err(RecvTimeoutError::Timeout) if start.elapsed() < patience => {}
+                Err(RecvTimeoutError::Timeout)
+                    if silence.is_bearable(patience, || self.process.cpu_time()) => {}
                 received => return Ok(received.ok()),
             }
         }
@@ -92,6 +115,20 @@ fn read_message(output: &mut impl BufRead) -> Option<JvmMessage> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_jvm_that_waits_for_a_processor_may_be_silent_for_longer() {
+        let seconds_borne = |share: f64| {
+            let mut silence = Silence::default();
+            let times = (1..).map(|polls| POLL * polls);
+            times
+                .take_while(|it| silence.is_bearable(Duration::from_secs(30), || it.mul_f64(share)))
+                .last()
+                .unwrap()
+                .as_secs()
+        };
+        assert_eq!([0.0, 1.0, 0.125].map(seconds_borne), [29, 29, 232]);
+    }
 
     #[test]
     fn finds_messages_among_the_warnings_of_a_jvm() {

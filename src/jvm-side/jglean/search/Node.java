@@ -64,7 +64,7 @@ final class Node {
     private int ownCost() {
         switch (operation.kind) {
             case LITERAL:
-                return Literals.cost(value);
+                return Simplicity.cost(value);
             case SAME:
             case ARRAY:
             case CONSTANT:
@@ -222,6 +222,16 @@ final class Node {
             this.position = position;
             this.parent = parent;
             this.index = index;
+        }
+
+        List<Slot> children() {
+            List<Slot> children = new ArrayList<>();
+            int next = position + 1;
+            for (Node input : node.inputs) {
+                children.add(new Slot(input, next, this, children.size()));
+                next += input.size;
+            }
+            return children;
         }
 
         JavaType wanted() {

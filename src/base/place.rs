@@ -51,6 +51,15 @@ impl Span {
         &self.file.path
     }
 
+    /// Whether a build has written its file, so that an edit there would be lost.
+    pub fn is_generated(&self) -> bool {
+        let mut pairs = self.path().iter().zip(self.path().iter().skip(1));
+        pairs.any(|(output, folder)| {
+            (output == "target" || output == "build")
+                && folder.as_encoded_bytes().starts_with(b"generated")
+        })
+    }
+
     pub fn text(&self) -> &str {
         &self.file.text.as_str()[self.bytes.clone()]
     }
@@ -66,12 +75,15 @@ impl Serialize for Span {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let position = |offset| self.file.text.position(offset, Columns::Chars);
         let (start, end) = (position(self.bytes.start), position(self.bytes.end));
-        let keys = serde_json::json!({
+        let mut keys = serde_json::json!({
             "column": start.column + 1,
             "endLine": end.line + 1,
             "endColumn": end.column + 1,
             "path": self.path().to_string_lossy(),
         });
+        if self.is_generated() {
+            keys["generated"] = true.into();
+        }
         keys.serialize(serializer)
     }
 }

@@ -1,9 +1,11 @@
 #!/usr/bin/env python3
-"""Holds jglean's verdicts on a random sample of a Maven project's tests against Surefire's own."""
+"""Holds jglean's verdict on every test against the build's own, over the history of a project.
+
+It checks out the commits in ROOT, so give it a clone that has no work of yours in it.
+"""
 
 import argparse
 import json
-import random
 import re
 import subprocess
 import time
@@ -11,34 +13,32 @@ from collections import Counter
 from pathlib import Path
 from xml.etree import ElementTree
 
-TEST = re.compile(r"(?:@(?:Test|ParameterizedTest)\b[^{};]*?\bvoid |public void (?=test))(\w+)\(")
+TEST = re.compile(r"(\w+)(\([\w\[\], ]*\))?")
 
 
-def declared_tests(root: Path) -> list[str]:
-    """Those of classes that have no inner tests and are not abstract, so that a name is one test."""
-    sources, tests = root / "src/test/java", []
-    for path in sorted(sources.rglob("*Test.java")):
-        text = path.read_text(errors="replace")
-        if "@Nested" not in text and f"abstract class {path.stem}" not in text:
-            name = ".".join(path.relative_to(sources).with_suffix("").parts)
-            methods = Counter(TEST.findall(text))
-            tests += [f"{name}#{method}" for method, count in methods.items() if count == 1]
-    return tests
+def git(root: Path, *words: str) -> str:
+    return subprocess.run(["git", "-C", root, *words], capture_output=True, text=True, check=True).stdout
 
 
-def surefire_verdicts(root: Path, tests: list[str], flags: list[str]) -> dict[str, str]:
-    """A test with several rows has the worst of their verdicts."""
-    started = time.time()
-    command = ["mvn", "--batch-mode", "test", f"-Dtest={','.join(tests)}", *flags]
+def worst(verdicts: list[tuple[str, str]]) -> dict[str, str]:
+    """One verdict for all the rows and overloads of a test. By the alphabet, `failed` wins."""
+    found: dict[str, str] = {}
+    for name, verdict in verdicts:
+        method = name.split("(")[0]
+        found[method] = min(verdict, found.get(method, verdict))
+    return found
+
+
+def reported(root: Path, command: list[str]) -> list[tuple[str, str]]:
+    started, verdicts = time.time(), []
     subprocess.run(command, cwd=root, capture_output=True, check=False)
-    verdicts: dict[str, str] = {}
-    for report in (root / "target/surefire-reports").glob("TEST-*.xml"):
+    for report in root.rglob("TEST-*.xml"):
         cases = ElementTree.parse(report).iter("testcase") if report.stat().st_mtime > started else []
         for case in cases:
-            name = f"{case.get('classname')}#{re.split(r'[^A-Za-z0-9_]', case.get('name', ''))[0]}"
             tags = {child.tag for child in case}
             verdict = "failed" if tags & {"failure", "error"} else "skipped" if "skipped" in tags else "passed"
-            verdicts[name] = min(verdict, verdicts.get(name, verdict))
+            if name := TEST.match(case.get("name", "")):
+                verdicts.append((f"{case.get('classname')}#{name[0]}", verdict))
     return verdicts
 
 
@@ -46,23 +46,33 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", type=Path)
     parser.add_argument("root", type=Path)
-    parser.add_argument("--count", type=int, default=300)
+    parser.add_argument("--build", choices=["maven", "gradle"], default="maven")
     parser.add_argument("--build-arg", action="append", default=[])
+    parser.add_argument("--last", default="HEAD", help="the newest commit")
+    parser.add_argument("--commits", type=int, default=20, help="of those that change Java files")
     args = parser.parse_args()
-    tests = declared_tests(args.root)
-    tests = random.Random(1).sample(tests, min(args.count, len(tests)))
-    plain = surefire_verdicts(args.root, tests, args.build_arg)
-    if not plain:
-        parser.error("Maven ran none of the tests")
-    command = [args.binary, "explain", "--format", "json", "--root", args.root]
-    command += [f"--test={name}" for name in plain] + [f"--build-arg={it}" for it in args.build_arg]
-    answer = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
-    recorded = {test["test"]: test["verdict"] for test in answer["tests"]}
-    for name, verdict in plain.items():
-        if recorded.get(name) != verdict:
-            print(f"{name}: {verdict} unrecorded, but {recorded.get(name)} recorded")
-    same = sum(recorded.get(name) == verdict for name, verdict in plain.items())
-    print(f"{same} of {len(plain)} verdicts are the same: {dict(Counter(plain.values()))}")
+    log = ["rev-list", "--first-parent", "--reverse", f"--max-count={args.commits + 1}", args.last]
+    tool = ["mvn", "--batch-mode", "test"] if args.build == "maven" else ["gradle", "cleanTest", "test"]
+    total: Counter[str] = Counter()
+    for commit in git(args.root, *log, "--", "*.java").split():
+        git(args.root, "checkout", "--quiet", "--detach", commit)
+        tests = reported(args.root, [*tool, *args.build_arg])
+        if not tests:
+            print(f"{commit[:8]}: the build ran no test", flush=True)
+            continue
+        command = [args.binary, "explain", "--format=json", f"--build={args.build}", "--root", args.root]
+        command += [f"--build-arg={it}" for it in args.build_arg] + [f"--test={it}" for it in dict(tests)]
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        answers = json.loads(done.stdout)["tests"] if done.returncode == 0 else []
+        own, expected = worst([(it["test"], it["verdict"]) for it in answers]), worst(tests)
+        wrong = [name for name, verdict in expected.items() if own.get(name) != verdict]
+        way = re.search(r"Building and running.*", done.stderr)
+        total.update(versions=1, built=bool(way), verdicts=len(expected), wrong=len(wrong))
+        print(f"{commit[:8]}: {dict(Counter(expected.values()))}, {way[0] if way else 'without the build'}")
+        for name in wrong[:10]:
+            print(f"  {name}: {expected[name]} in the build, but {own.get(name)}")
+        print(done.stderr[-500:] if done.returncode else "", end="", flush=True)
+    print(dict(total))
 
 
 if __name__ == "__main__":

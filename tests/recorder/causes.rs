@@ -175,13 +175,8 @@ fn the_failures_of_the_last_build_are_explained_and_its_reports_kept() {
     let more = "} static int runs; @org.junit.Test public void first() { runs++; }
         @org.junit.Test public void needsToBeAlone() { assertEquals(0, runs); }
         @org.junit.Test public void small() { assertEquals(7, Shop.price(1));";
-    let ordered =
-        "@org.junit.FixMethodOrder(org.junit.runners.MethodSorters.NAME_ASCENDING) public class";
-    project.write(
-        TEST,
-        &test(&format!("assertEquals(25, Shop.price(10)); {more}"))
-            .replace("public class", ordered),
-    );
+    // JUnit runs `first` first, as it sorts by the hash codes of the names.
+    project.write(TEST, &test(&format!("assertEquals(25, Shop.price(10)); {more}")));
     project.commit("pom.xml", POM);
     project.write(SHOP, &shop("3", "5"));
     run(&mut project.jglean(&["explain"])).failed_with("has no test reports");

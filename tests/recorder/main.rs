@@ -10,3 +10,4 @@ mod project;
 #[path = "../support/mod.rs"]
 mod support;
 mod tools;
+mod workbench;

@@ -87,10 +87,9 @@ pub fn headline(explanation: &Explanation) -> String {
 
 /// Such as `Fence.java:5`, which terminals and `jglean why` understand.
 pub fn file_location(place: &Place) -> String {
-    match place.span.as_ref().and_then(|span| span.path().file_name()) {
-        Some(name) => format!("{}:{}", name.display(), place.line),
-        None => location(place),
-    }
+    let Some(span) = &place.span else { return location(place) };
+    let name = span.path().file_name().unwrap_or_default().display();
+    format!("{name}:{}{}", place.line, if span.is_generated() { " (generated)" } else { "" })
 }
 
 /// The source of a place on one line. The head of a one-line `if` comes with its body.

@@ -93,10 +93,7 @@ fn ops_names_no_flag() {
     files.retain(|(path, code)| {
         path.starts_with("ops") && flag.find_iter(code).any(|it| it.as_str() != "--literals-")
     });
-    let mut paths: Vec<_> = files.into_iter().map(|(path, _)| path).collect();
-    paths.sort();
-    // These two have yet to use `Setting`.
-    assert_eq!(paths, ["ops/generate/subjects.rs", "ops/select.rs"].map(PathBuf::from));
+    assert_eq!(Vec::from_iter(files.into_iter().map(|(path, _)| path)), NO_FILES);
 }
 
 #[test]

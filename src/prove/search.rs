@@ -100,7 +100,7 @@ impl<'a> DeltaSearch<'a> {
                 let before = rest.len();
                 rest.retain(|id| !chunk.iter().any(|part| part.contains(id)));
                 if rest.len() < before {
-                    self.settle(rest, None)?;
+                    self.try_until_it_compiles(rest, None)?;
                 }
             }
             parts.retain(|part| {
@@ -112,11 +112,15 @@ impl<'a> DeltaSearch<'a> {
     }
 
     fn grow(&mut self, set: ChangeSet, within: &[ChangeId]) -> Result<bool> {
-        self.settle(set, Some(within))
+        self.try_until_it_compiles(set, Some(within))
     }
 
     /// Tries a set. Until it compiles, it takes in more of `within`, or with `None` gives up more.
-    fn settle(&mut self, mut set: ChangeSet, within: Option<&[ChangeId]>) -> Result<bool> {
+    fn try_until_it_compiles(
+        &mut self,
+        mut set: ChangeSet,
+        within: Option<&[ChangeId]>,
+    ) -> Result<bool> {
         for _ in 0..MAX_REPAIRS {
             if let Some(&passes) = self.known.get(&set).or(set.is_empty().then_some(&false)) {
                 return Ok(passes);

@@ -11,6 +11,7 @@ use super::episodes::{Episodes, TestIdentity};
 use super::jvm::Jvm;
 use super::outcome::ClassOrigin;
 use super::trace_probes::instrument;
+use crate::base::display::and_more;
 use crate::lang::frameworks::mocks;
 use crate::lang::jvm::{ClassFile, MethodDescriptor, MethodInfo};
 use crate::sources::project::{Encodings, TestTarget, is_java, java_files, shared_depth};
@@ -146,12 +147,8 @@ impl Capture {
 
     pub fn caveats(&self, stamps: &[SourceStamp]) -> Vec<String> {
         let about = |names: Vec<&String>, caveat: &str| {
-            let others = match names.len() {
-                0 => return None,
-                1 => String::new(),
-                count => format!(" and {} more", count - 1),
-            };
-            Some(format!("{}{others}: {caveat}", names[0]))
+            let (first, others) = names.split_first()?;
+            Some(format!("{first}{}: {caveat}", and_more(" ", others.len())))
         };
         let lacking = |has_lines: bool| {
             let written = self

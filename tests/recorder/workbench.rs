@@ -8,7 +8,7 @@ use std::process::Command;
 use serde_json::Value;
 
 use crate::project::{GitProject, POM};
-use crate::support::run;
+use crate::support::{fixture, run};
 use crate::tools::from_env;
 
 const CORE: &str = "core/src/main/java/demo";
@@ -150,7 +150,7 @@ fn maven_builds_once_and_then_only_when_it_must() {
 fn gradle_builds_once_though_its_modules_meet_in_jars() {
     let counted = Counted::new("gradle");
     let jars = from_env("TOOLS").join("jars/junit4");
-    counted.project.write("settings.gradle", "include 'core', 'app'");
+    counted.project.write("settings.gradle", "rootProject.name = 'shop'; include 'core', 'app'");
     counted.project.write("core/build.gradle", "plugins { id 'java' }");
     let script = format!(
         "plugins {{ id 'java'; id 'jacoco' }}
@@ -232,7 +232,10 @@ fn every_release_of_surefire_gives_all_failures_of_the_last_build() {
                 &format!("public class {class} {{ {passes} {} }}", String::from_iter(fails)),
             );
         }
-        run(Command::new("mvn").args(["--batch-mode", "test"]).current_dir(project.root()));
+        // The newest Surefire needs a later Maven, which this wrapper fetches.
+        let wrapper = project.root().join("mvnw");
+        fs::copy(fixture("cases/projects/builds/maven-build-cache/buggy/mvnw"), &wrapper).unwrap();
+        run(Command::new(wrapper).args(["--batch-mode", "test"]).current_dir(project.root()));
         fs::remove_file(project.root().join("ran")).unwrap();
         let answer = run(&mut project.jglean(&["explain", "--format", "json"])).json();
         let verdicts: Vec<_> =

@@ -100,6 +100,8 @@ final class Model {
     private void addCompilation(Bean mojo, Bean project, boolean isOfTests) {
         List<Object> includes = mojo.list(isOfTests ? "testIncludes" : "includes");
         List<Object> excludes = mojo.list(isOfTests ? "testExcludes" : "excludes");
+        // The plug-in fills this in when it is given none.
+        includes.remove("**/*.java");
         excludes.removeIf(Model::isModuleInfo);
         boolean isForModuleInfo =
                 !includes.isEmpty() && includes.stream().allMatch(Model::isModuleInfo);

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
+use expect_test::expect_file;
 use serde_json::Value;
 use support::{fixture, jglean, run, scratch_copy, write};
 use tempfile::TempDir;
@@ -37,6 +38,13 @@ fn generate(root: &Path, class: &str) -> Command {
 /// The report on the one class, generated for the framework in a folder of jars.
 fn report(command: &mut Command, framework: &str) -> Value {
     run(command.arg("--classpath").arg(jars(framework))).json()["classes"][0].take()
+}
+
+/// Holds a generated class to its file in `snapshots`. `UPDATE_EXPECT=1` rewrites those.
+fn assert_snapshot(root: &Path, class: &str, framework: &str) {
+    let file = root.join(format!("src/test/java/{}GeneratedTest.java", class.replace('.', "/")));
+    let snapshot = fixture(&format!("generate/snapshots/{class}.{framework}.txt"));
+    expect_file![snapshot].assert_eq(&fs::read_to_string(file).unwrap());
 }
 
 /// Compiles the project with no warning, and runs `java` with these arguments.
@@ -107,6 +115,7 @@ fn every_branch_is_reached_for_each_framework_and_jdk() {
             "{jdk}: {class}"
         );
         compile_and_run(root.path(), jdk, framework, &arguments);
+        assert_snapshot(root.path(), "shop.Tariff", framework);
     }
 }
 
@@ -189,6 +198,7 @@ fn code_that_reads_a_file_gets_one() {
         return java.nio.file.Files.readAllLines(file).get(0).equals("done") ? true : false; } }"#;
     write(root.path(), "src/main/java/Notes.java", source);
     assert_eq!(report(&mut generate(root.path(), "Notes"), "junit4")["coveredBranches"], 2);
+    assert_snapshot(root.path(), "Notes", "junit4");
     compile_and_run(
         root.path(),
         "JDK17",
@@ -226,6 +236,11 @@ fn awkward_classes_are_covered() {
             .map(|it| format!("{}GeneratedTest", it["class"].as_str().unwrap()))
             .collect();
         assert_eq!(covered.len(), 8, "{jdk}: {classes}");
+        if jdk == "JDK8" {
+            for class in ["awkward.Crate", "awkward.Ledger", "awkward.Outline", "awkward.Session"] {
+                assert_snapshot(root.path(), class, "junit4");
+            }
+        }
         let alarm = root.path().join("src/test/java/awkward/AlarmGeneratedTest.java");
         assert!(!fs::read_to_string(alarm).unwrap().contains("Utc"));
         let arguments = format!("org.junit.runner.JUnitCore {}", covered.join(" "));

@@ -1,6 +1,5 @@
 package jglean.search;
 
-
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;

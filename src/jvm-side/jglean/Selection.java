@@ -121,12 +121,14 @@ public final class Selection {
         Class<?> type = add.getParameterTypes()[0];
         Selection selection = new Selection();
         InvocationHandler interceptor =
-                (proxy, method, arguments) ->
-                        method.getName().equals("intercept")
-                                ? selection.keptOfTestNg((List<?>) arguments[0])
-                                : method.getDeclaringClass() == Object.class
-                                        ? method.invoke(selection, arguments)
-                                        : Boolean.TRUE;
+                (proxy, method, arguments) -> {
+                    if (method.getName().equals("intercept")) {
+                        return selection.keptOfTestNg((List<?>) arguments[0]);
+                    }
+                    // The only other method of a listener asks whether it is enabled.
+                    boolean isOfObject = method.getDeclaringClass() == Object.class;
+                    return isOfObject ? method.invoke(selection, arguments) : Boolean.TRUE;
+                };
         Class<?>[] types = {type};
         add.invoke(runner, Proxy.newProxyInstance(type.getClassLoader(), types, interceptor));
     }

@@ -9,7 +9,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::confinement::{Act, Footprint};
 use super::episodes::{Episodes, TestIdentity};
 use super::jvm::Jvm;
-use super::outcome::ClassOrigin;
+use super::outcome::JvmOrigin;
 use super::trace_probes::instrument;
 use crate::base::display::and_more;
 use crate::lang::frameworks::mocks;
@@ -114,7 +114,7 @@ impl Capture {
     }
 
     /// Of two sources with one key, that beside the class's folder counts, else that near the test.
-    pub fn stamps(&self, origin: &ClassOrigin, test_file: &Path) -> Vec<SourceStamp> {
+    pub fn stamps(&self, origin: &JvmOrigin, test_file: &Path) -> Vec<SourceStamp> {
         let (root, encodings) = (&origin.root, Encodings::new(origin.encoding));
         let mut files = BTreeSet::from_iter(java_files(root));
         for folder in &origin.source_folders {

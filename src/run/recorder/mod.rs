@@ -26,7 +26,7 @@ use crate::sources::project::{BuildOptions, BuildTool};
 use confinement::Confinement;
 
 pub use jvm::Jvm;
-pub use outcome::{ClassOrigin, EndedJvm, Outcome};
+pub use outcome::{EndedJvm, JvmOrigin, Outcome};
 pub use session::{Ending, Interest, RunResult, Session};
 
 #[derive(Clone, Debug)]

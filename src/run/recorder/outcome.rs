@@ -22,7 +22,7 @@ use crate::traces::trace::{Failure, SourceStamp, Verdict};
 
 /// Where a JVM's classes came from.
 #[derive(Clone)]
-pub struct ClassOrigin {
+pub struct JvmOrigin {
     pub root: PathBuf,
     /// Those that the compiler read or wrote, some of which Git may ignore.
     pub source_folders: Vec<PathBuf>,
@@ -34,7 +34,7 @@ pub struct ClassOrigin {
 /// A JVM that has ended, and what the outcomes of its tests share.
 pub struct EndedJvm {
     pub capture: Capture,
-    origin: ClassOrigin,
+    origin: JvmOrigin,
     /// Why a test that had not finished did not.
     interruption: String,
     was_stopped: bool,
@@ -57,12 +57,7 @@ pub struct Outcome {
 }
 
 impl EndedJvm {
-    pub fn new(
-        capture: Capture,
-        origin: ClassOrigin,
-        ending: Ending,
-        options: &Options,
-    ) -> Rc<Self> {
+    pub fn new(capture: Capture, origin: JvmOrigin, ending: Ending, options: &Options) -> Rc<Self> {
         let interruption = match ending {
             Ending::Capped => format!(
                 "the cap of {} steps was reached; raise it with {}",

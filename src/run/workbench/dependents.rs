@@ -66,7 +66,7 @@ impl Reshaped {
             let (classes, constants) =
                 (NameFinder::new(&self.classes)?, NameFinder::new(&self.constants)?);
             for (path, shape) in &snapshot.shapes {
-                let files = snapshot.classes_of(shape, &compilation.output);
+                let files = snapshot.classes_of(path, compilation);
                 if files.is_empty() {
                     continue;
                 }

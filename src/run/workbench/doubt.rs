@@ -1,10 +1,13 @@
 //! When a run without the build might not end as the build's would. Each error gives the reason.
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::dependents::{NameFinder, Reshaped};
 use super::{Outcomes, Runner, Snapshot};
+use crate::run::build::{Compilation, is_module_jar};
 use crate::run::recorder::Outcome;
 use crate::run::recorder::confinement::Act;
 use crate::traces::trace::Verdict;
@@ -28,6 +31,8 @@ const OF_SURROUNDINGS: [&str; 12] = [
 const OUTPUT_NAMES: [&str; 4] =
     ["target/classes", "test-classes", "build/classes", "build/resources"];
 
+const PROCESSOR_SERVICE: &str = "META-INF/services/javax.annotation.processing.Processor";
+
 /// The index of the JVM in which the build runs a class. `file` is its source, as the model names it.
 pub fn jvm_for(snapshot: &Snapshot, file: &Path, class: &str) -> Result<usize> {
     let module = snapshot.model.module_of(file).map(|it| &it.folder);
@@ -46,6 +51,38 @@ pub fn jvm_for(snapshot: &Snapshot, file: &Path, class: &str) -> Result<usize> {
         .iter()
         .position(|it| it.execution.as_ref() == Some(&execution.id))
         .with_context(unseen)
+}
+
+/// Refuses to compile classes that do more than go to the tests as they are.
+pub fn check_use(snapshot: &Snapshot, compilation: &Compilation) -> Result<()> {
+    let (model, output) = (&snapshot.model, snapshot.relative(&compilation.output));
+    if let Some(rewriter) = model.rewriters.iter().find(|it| it.module == compilation.module) {
+        bail!("{} may rewrite classes", rewriter.name);
+    }
+    let is_run = snapshot.jvms.iter().any(|it| it.all_paths().contains(&compilation.output));
+    ensure!(is_run, "the tests do not take their classes straight from {}", output.display());
+    let is_own = |it: &PathBuf| {
+        *it == compilation.output || is_module_jar(it) && it.starts_with(&compilation.module)
+    };
+    let is_processor = snapshot.outputs.contains_key(&output.join(PROCESSOR_SERVICE))
+        || model.compilations.iter().any(|it| it.processor_path.iter().any(is_own));
+    ensure!(!is_processor, "{} holds an annotation processor", output.display());
+    Ok(())
+}
+
+/// Refuses a change of declarations from which another compiler or a plug-in has made something.
+pub fn check_derived(snapshot: &Snapshot, reshaped: &Reshaped) -> Result<()> {
+    let mut written = BTreeSet::new();
+    for compilation in &snapshot.model.compilations {
+        written.extend(snapshot.shapes.keys().flat_map(|it| snapshot.classes_of(it, compilation)));
+    }
+    let names = NameFinder::new(&reshaped.classes)?;
+    for (path, made) in snapshot.outputs.iter().filter(|(path, _)| !written.contains(*path)) {
+        let is_class = path.extension().is_some_and(|it| it == "class");
+        let is_derived = names.is_in(&made.bytes) || is_class && !reshaped.constants.is_empty();
+        ensure!(!is_derived, "{} may have to be made again", path.display());
+    }
+    Ok(())
 }
 
 /// For the outcomes of a run without the build.

@@ -223,9 +223,7 @@ impl LooseProject {
             update.apply(&Snapshot { inputs, shapes, outputs, ..empty.clone() }, &edited)?;
         let compilation = &empty.model.compilations[0];
         let is_missing = |it: &&PathBuf| {
-            next.shapes
-                .get(*it)
-                .is_some_and(|it| next.classes_of(it, &compilation.output).is_empty())
+            next.shapes.contains_key(*it) && next.classes_of(it, compilation).is_empty()
         };
         // A new file may be reached only by reflection.
         let is_small = self.shapes.len() < SMALL_PROJECT;
@@ -265,10 +263,8 @@ impl LooseProject {
         let compilation = &model.compilations[0];
         let mut resources = None;
         loop {
-            let missing = next
-                .shapes
-                .iter()
-                .filter(|(_, it)| next.classes_of(it, &compilation.output).is_empty());
+            let missing =
+                next.shapes.iter().filter(|(it, _)| next.classes_of(it, compilation).is_empty());
             let (paths, names): (Vec<_>, Vec<_>) = missing
                 .filter(|(_, it)| !it.classes[0].ends_with("-info"))
                 .map(|(path, it)| (path, it.classes[0].replace('/', ".")))

@@ -10,6 +10,7 @@ mod inputs;
 mod javac;
 mod launcher;
 mod loose;
+mod outcomes;
 mod program;
 mod retry;
 mod runner;
@@ -34,8 +35,9 @@ use super::{Cache, Jdk};
 use crate::traces::trace::Verdict;
 pub use inputs::stamp_of;
 use javac::Compilers;
+pub use outcomes::Outcomes;
 pub use program::CompiledModule;
-pub use runner::{Outcomes, Runner};
+pub use runner::Runner;
 use snapshot::Snapshot;
 pub use trial::TrialRunner;
 

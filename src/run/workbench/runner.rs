@@ -14,11 +14,11 @@ use super::loose::LooseProject;
 use super::stage::ClassStage;
 use super::update::Update;
 use super::ways::Setup;
-use super::{Snapshot, Workbench, doubt, retry};
+use super::{Outcomes, Snapshot, Workbench, doubt, retry};
 use crate::base::panics::contained;
 use crate::base::progress::{Cancelled, Progress};
 use crate::lang::java::CompileErrors;
-use crate::run::recorder::{Options, Outcome};
+use crate::run::recorder::Options;
 use crate::run::temporary_folder;
 use crate::sources::project::{Encodings, TestTarget, is_java};
 
@@ -34,20 +34,6 @@ pub struct Runner {
     /// Whether a build has run in this version. Then today's classes are of no use to another one.
     pub(super) is_built: Cell<bool>,
     pub(super) scratch: TempDir,
-}
-
-/// The outcomes of the tests that ran, and why each of the others did not.
-#[derive(Default)]
-pub struct Outcomes {
-    pub ran: Vec<Outcome>,
-    pub missed: Vec<(TestTarget, anyhow::Error)>,
-}
-
-impl Outcomes {
-    pub(super) fn extend(&mut self, other: Self) {
-        self.ran.extend(other.ran);
-        self.missed.extend(other.missed);
-    }
 }
 
 impl Workbench {

@@ -15,7 +15,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::inputs::{self, FileHashes, JavaShape};
 use crate::base::bytes::{ByteReader, Put};
-use crate::run::build::{BuildModel, is_module_jar};
+use crate::run::build::{BuildModel, Compilation, is_module_jar};
 use crate::run::recorder::Jvm;
 use crate::sources::project::{Encodings, is_java, shared_depth};
 
@@ -214,9 +214,12 @@ impl Snapshot {
         from_there.map_while(move |(path, it)| Some((path.strip_prefix(folder).ok()?, it)))
     }
 
-    /// The class files in the folder `output` that were compiled from a source of this shape.
-    pub fn classes_of(&self, shape: &JavaShape, output: &Path) -> Vec<PathBuf> {
-        let mut found = Vec::new();
+    /// The class files that a compilation has made of a source.
+    pub fn classes_of(&self, source: &Path, compilation: &Compilation) -> Vec<PathBuf> {
+        let (mut found, output) = (Vec::new(), &compilation.output);
+        // Another module may have a class of the same name.
+        let is_own = self.is_loose || compilation.has_source(&self.model.root.join(source));
+        let Some(shape) = self.shapes.get(source).filter(|_| is_own) else { return found };
         for class in &shape.classes {
             let [nested, own] =
                 ["$", ".class"].map(|end| self.relative(output).join(format!("{class}{end}")));

@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 
-use super::dependents::{NameFinder, Reshaped, parsed};
+use super::dependents::{Reshaped, parsed};
+use super::doubt;
 use super::inputs::{JavaShape, hash_of};
 use super::javac::Compilers;
 use super::snapshot::{MadeFile, Snapshot, files_in};
@@ -55,9 +56,7 @@ impl Update<'_> {
             );
             let (old, new) = (next.shapes.remove(path), JavaShape::read(&file, self.encodings));
             if old.as_ref().map(|it| it.hash) != new.as_ref().map(|it| it.hash) {
-                let outputs = model.compilations.iter().map(|it| &it.output);
-                let files = outputs
-                    .flat_map(|output| old.iter().flat_map(|it| before.classes_of(it, output)));
+                let files = model.compilations.iter().flat_map(|it| before.classes_of(path, it));
                 let compiled = parsed(before, &files.collect::<Vec<_>>());
                 old.iter().chain(&new).for_each(|it| reshaped.add(&it.classes, &compiled));
             }
@@ -65,10 +64,11 @@ impl Update<'_> {
             sources.insert(path.clone());
         }
         for (index, compilation) in model.compilations.iter().enumerate() {
-            if model.compilations[index + 1..]
-                .iter()
-                .any(|it| (&it.output, &it.sources) == (&compilation.output, &compilation.sources))
-            {
+            // Of two runs of javac on the same files, the later one leaves its classes.
+            let repeats_it = |it: &Compilation| {
+                it.output == compilation.output && it.sources == compilation.sources
+            };
+            if model.compilations[index + 1..].iter().any(repeats_it) {
                 continue;
             }
             let mut due =
@@ -81,16 +81,18 @@ impl Update<'_> {
             if due.is_empty() {
                 continue;
             }
-            self.check_use(before, compilation)?;
-            for shape in due.iter().filter_map(|it| before.shapes.get(it)) {
-                for class in before.classes_of(shape, &compilation.output) {
-                    next.outputs.remove(&class);
-                }
+            if self.is_careful(before) {
+                doubt::check_use(before, compilation)?;
+            }
+            for class in due.iter().flat_map(|it| before.classes_of(it, compilation)) {
+                next.outputs.remove(&class);
             }
             due.retain(|it| next.shapes.contains_key(it));
             self.compile(&mut next, compilation, &due, !reshaped.classes.is_empty())?;
         }
-        self.check_derived(before, &reshaped)?;
+        if self.is_careful(before) && !reshaped.classes.is_empty() {
+            doubt::check_derived(before, &reshaped)?;
+        }
         self.stage.lay(&next)?;
         Ok(next)
     }
@@ -101,8 +103,7 @@ impl Update<'_> {
 
     /// Whether an edited file is one that this compilation compiles.
     fn is_due(&self, before: &Snapshot, compilation: &Compilation, path: &Path) -> Result<bool> {
-        let shape = before.shapes.get(path);
-        if shape.is_some_and(|it| !before.classes_of(it, &compilation.output).is_empty()) {
+        if !before.classes_of(path, compilation).is_empty() {
             return Ok(true);
         }
         // Without a build tool, javac finds the other files when it needs them.
@@ -125,55 +126,6 @@ impl Update<'_> {
         next.outputs.retain(|_, it| hash.is_some() || !is_copy(it));
         for copy in next.outputs.values_mut().filter(|it| is_copy(it)) {
             (copy.hash, copy.source) = (hash.unwrap_or_default(), Some(file.clone()));
-        }
-        Ok(())
-    }
-
-    /// Refuses a compilation whose classes do more than go to the tests as they are.
-    fn check_use(&self, before: &Snapshot, compilation: &Compilation) -> Result<()> {
-        if !self.is_careful(before) {
-            return Ok(());
-        }
-        let (model, output) = (&before.model, before.relative(&compilation.output).display());
-        if let Some(rewriter) = model.rewriters.iter().find(|it| it.module == compilation.module) {
-            return Err(anyhow!("{} may rewrite classes", rewriter.name));
-        }
-        let is_run = before.jvms.iter().any(|it| it.all_paths().contains(&compilation.output));
-        ensure!(is_run, "the tests do not take their classes straight from {output}");
-        let is_own = |it: &PathBuf| {
-            it.starts_with(compilation.output.parent().unwrap_or(&compilation.output))
-                || crate::run::build::is_module_jar(it) && it.starts_with(&compilation.module)
-        };
-        let is_processor = model.compilations.iter().any(|it| it.processor_path.iter().any(is_own))
-            || before.outputs.contains_key(
-                &before
-                    .relative(&compilation.output)
-                    .join("META-INF/services/javax.annotation.processing.Processor"),
-            );
-        ensure!(!is_processor, "{output} holds an annotation processor");
-        Ok(())
-    }
-
-    /// Refuses a change of declarations from which another compiler or a plug-in has made something.
-    fn check_derived(&self, before: &Snapshot, reshaped: &Reshaped) -> Result<()> {
-        if !self.is_careful(before) || reshaped.classes.is_empty() {
-            return Ok(());
-        }
-        let mut written = BTreeSet::new();
-        for compilation in &before.model.compilations {
-            written.extend(
-                before.shapes.values().flat_map(|it| before.classes_of(it, &compilation.output)),
-            );
-        }
-        let names = NameFinder::new(&reshaped.classes)?;
-        for (path, output) in before.outputs.iter().filter(|(path, _)| !written.contains(*path)) {
-            let may_hold_constant =
-                !reshaped.constants.is_empty() && path.extension().is_some_and(|it| it == "class");
-            ensure!(
-                !may_hold_constant && !names.is_in(&output.bytes),
-                "{} may have to be made again",
-                path.display()
-            );
         }
         Ok(())
     }

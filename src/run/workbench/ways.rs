@@ -2,36 +2,29 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::rc::Rc;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 
 use super::inputs::hash_each;
 use super::launcher::Launch;
 use super::loose::LooseProject;
+use super::outcomes::{Batch, drain};
 use super::{Outcomes, Runner, Snapshot};
 use crate::base::progress::Progress;
 use crate::base::setting::Setting;
 use crate::run::build::{Build, BuildModel, Reach, TestExecution, TestJob, output};
-use crate::run::recorder::{ClassOrigin, EndedJvm, Interest, Jvm, Options, RunResult, Session};
+use crate::run::recorder::{Interest, Jvm, JvmOrigin, Options, RunResult, Session};
 use crate::run::{Jdk, jars};
-use crate::sources::project::{BuildTool, TestTarget, all_files, shared_depth};
+use crate::sources::project::{BuildTool, Encodings, TestTarget, all_files};
 
 /// All that a run by our launcher needs.
 #[derive(Clone)]
 pub struct Setup {
     pub jvm: Jvm,
     pub execution: TestExecution,
-    origin: ClassOrigin,
+    origin: JvmOrigin,
     /// Jars that hold project code, beside those that a build has made.
     own_jars: Vec<PathBuf>,
-}
-
-/// Some tests, and what came of the command that was to run them.
-struct Batch {
-    targets: Vec<TestTarget>,
-    result: RunResult,
-    origin: ClassOrigin,
 }
 
 impl Setup {
@@ -43,12 +36,12 @@ impl Setup {
 }
 
 impl Runner {
-    fn origin(&self, model: &BuildModel, jvm: Option<&Jvm>) -> ClassOrigin {
+    fn origin(&self, model: &BuildModel, jvm: Option<&Jvm>) -> JvmOrigin {
         let folders =
             model.compilations.iter().flat_map(|it| it.sources.iter().chain(&it.generated));
         let moved =
             folders.filter_map(|it| Some(self.root.join(it.strip_prefix(&model.root).ok()?)));
-        ClassOrigin {
+        JvmOrigin {
             root: self.root.clone(),
             source_folders: moved.collect(),
             encoding: self.bench.options.build.encoding.or(model.encoding()),
@@ -83,7 +76,7 @@ impl Runner {
     ) -> Result<Outcomes> {
         let agent = jars::agent(&setup.jvm.jdk, progress)?;
         let stage = self.stage.borrow().folder.clone();
-        self.drain(targets.into(), options, |pending| {
+        drain(targets.into(), options, |pending| {
             let launch = Launch::of_first(pending, setup, progress)?;
             let session = Session::open(&agent, self.scratch.path(), options, false)?;
             let mut command = launch.command(setup, &agent, &session.jvm_options, progress)?;
@@ -112,7 +105,7 @@ impl Runner {
             let mut step = Some((Reach::Usual, false));
             while let Some((reach, is_in_process)) = step {
                 let (mut model, mut has_failed) = (BuildModel::default(), false);
-                let mut found = self.drain(own, options, |pending| {
+                let mut found = drain(own, options, |pending| {
                     let targets = std::mem::take(pending);
                     announce("Building and running", &targets, reason, options, progress);
                     let job = TestJob {
@@ -165,8 +158,7 @@ impl Runner {
 
         let jvms: Vec<_> = result.captures.iter().filter_map(|it| it.jvm.clone()).collect();
         if self.is_today() && !jvms.is_empty() {
-            let encodings =
-                crate::sources::project::Encodings::new(self.origin(&model, None).encoding);
+            let encodings = Encodings::new(self.origin(&model, None).encoding);
             match Snapshot::of_build(model.clone(), jvms, &before, &encodings) {
                 Ok(snapshot) => {
                     for tests in BTreeSet::from_iter(targets.iter().map(|it| self.folder_of(it))) {
@@ -195,87 +187,6 @@ impl Runner {
                 Setting::Classpath.advice()
             )
         })
-    }
-
-    /// `start` takes some of the pending tests, and runs them. A test that has to be stopped takes
-    /// its JVM with it, and then the tests after it get another.
-    fn drain(
-        &self,
-        mut pending: Vec<TestTarget>,
-        options: &Options,
-        mut start: impl FnMut(&mut Vec<TestTarget>) -> Result<Batch>,
-    ) -> Result<Outcomes> {
-        let mut outcomes = Outcomes::default();
-        while !pending.is_empty() {
-            let Batch { mut targets, result, origin } = start(&mut pending)?;
-            let ended = |capture| EndedJvm::new(capture, origin.clone(), result.ending, options);
-            let jvms: Vec<_> = result.captures.into_iter().map(ended).collect();
-            for jvm in &jvms {
-                targets.extend(jvm.unforeseen(&targets));
-            }
-            // A target without a method only stood for the tests that its source does not show.
-            let named: BTreeSet<_> = targets
-                .iter()
-                .filter(|it| !it.name.method.is_empty())
-                .map(|it| it.runner.clone())
-                .collect();
-            targets.retain(|it| !it.name.method.is_empty() || !named.contains(&it.runner));
-            let (asked, mut unrun) = (targets.len(), Vec::new());
-            for target in targets {
-                match judge(&jvms, &target) {
-                    Some(Ok(outcome)) => outcomes.ran.push(outcome),
-                    Some(Err(error)) => outcomes.missed.push((target, error)),
-                    None => unrun.push(target),
-                }
-            }
-            if unrun.len() < asked && jvms.iter().any(|jvm| jvm.was_interrupted()) {
-                pending.splice(
-                    ..0,
-                    unrun.into_iter().map(|it| TestTarget { with_class: false, ..it }),
-                );
-                continue;
-            }
-            for target in unrun {
-                let error = self.never_ran(&target, &jvms, &result.output);
-                // Its class ran, so its tag or the like keeps it from being one of the class's tests.
-                let is_left_out = target.with_class
-                    && outcomes.ran.iter().any(|it| it.target.runner == target.runner);
-                outcomes.missed.extend((!is_left_out).then_some((target, error)));
-            }
-        }
-        Ok(outcomes)
-    }
-
-    /// Goes by what the framework found, and by what the build or the JVM printed.
-    fn never_ran(
-        &self,
-        target: &TestTarget,
-        jvms: &[Rc<EndedJvm>],
-        printed: &str,
-    ) -> anyhow::Error {
-        let (name, quoted) = (&target.name, output::quote(printed));
-        let found = BTreeSet::from_iter(jvms.iter().flat_map(|it| it.tests_beside(target)));
-        if output::has_failed(printed)
-            && found.is_empty()
-            && !printed.contains("UnsupportedClassVersionError")
-        {
-            output::failure(&format!("the build failed before {name} ran"), printed, &self.root)
-        } else if printed.contains("UnsupportedClassVersionError") {
-            let java = Jdk::find().map(|it| it.java).unwrap_or_default();
-            anyhow!(
-                "a class is too new for {}; set JAVA_HOME to a later JDK:\n{quoted}",
-                java.display()
-            )
-        } else if target.declared.is_none() && !found.is_empty() {
-            anyhow!("no such test {name}; the class has: {}", Vec::from_iter(found).join(", "))
-        } else {
-            let message = format!(
-                "{name} did not run: its framework or the build does not take it for a test, or \
-                 leaves it out. Name a profile or a property with {}\n{quoted}",
-                Setting::BuildArgs
-            );
-            anyhow!("{}", message.trim_end())
-        }
     }
 }
 
@@ -319,20 +230,4 @@ fn announce(
         [only] => progress.stage(&format!("{verb} {}{reason}", only.name), None),
         _ => progress.stage(&format!("{verb} {} tests{reason}", targets.len()), None),
     }
-}
-
-/// Two modules can have a test of one name, and then the JVM that loaded it from nearby counts.
-/// Of two Gradle tasks that ran it, the one where it failed does.
-fn judge(
-    jvms: &[Rc<EndedJvm>],
-    target: &TestTarget,
-) -> Option<Result<crate::run::recorder::Outcome>> {
-    let nearness = |jvm: &EndedJvm| {
-        let locations = jvm.capture.runners.iter().filter(|(name, _)| *name == target.runner);
-        locations.map(|(_, location)| shared_depth(location, &target.file)).max()
-    };
-    let nearest = jvms.iter().map(|jvm| nearness(jvm)).max()?;
-    let judged =
-        jvms.iter().filter(|jvm| nearness(jvm) == nearest).filter_map(|jvm| jvm.judge(target));
-    judged.min_by_key(|outcome| !outcome.as_ref().is_ok_and(|it| it.verdict.is_bad()))
 }

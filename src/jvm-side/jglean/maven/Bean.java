@@ -5,7 +5,6 @@ import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.List;
 
 /**
@@ -53,9 +52,9 @@ final class Bean {
 
     static List<Object> listOf(Object value) {
         if (value instanceof Object[]) {
-            return Arrays.asList((Object[]) value);
+            return new ArrayList<>(Arrays.asList((Object[]) value));
         }
-        return value == null ? Collections.emptyList() : new ArrayList<>((Collection<?>) value);
+        return value == null ? new ArrayList<>() : new ArrayList<>((Collection<?>) value);
     }
 
     void set(String name, Object value) {

@@ -38,32 +38,32 @@ final class TestPlugin {
             return;
         }
         List<String> own = ownClasses();
-        if (!given.containsKey("jglean.anyway")) {
-            boolean hasSuites = !mojo.list("suiteXmlFiles").isEmpty();
-            chosen.removeIf(it -> !hasSuites && own != null && !own.contains(it.split("\\$")[0]));
-            if (chosen.isEmpty()) {
-                mojo.set("skip", true);
-            }
-            // Naming a class would override the suite files.
-            setTests(hasSuites ? null : String.join(",", chosen));
-        } else {
-            setTests(String.join(",", chosen));
+        boolean isForced = given.containsKey("jglean.anyway");
+        List<Object> suites = mojo.list("suiteXmlFiles");
+        if (isForced) {
+            suites.clear();
+        } else if (suites.isEmpty() && own != null) {
+            chosen.removeIf(it -> !own.contains(it.split("\\$")[0]));
         }
+        if (chosen.isEmpty()) {
+            mojo.set("skip", true);
+        }
+        // Naming a class would override the suite files.
+        setTests(suites.isEmpty() ? String.join(",", chosen) : null);
         mojo.set("failIfNoTests", false);
         mojo.set("failIfNoSpecifiedTests", false);
         mojo.set("testFailureIgnore", true);
         mojo.set("rerunFailingTestsCount", 0);
         mojo.set("skipAfterFailureCount", 0);
         if (!mojo.is("skipTests")) {
-            describe(mojo.list("suiteXmlFiles").isEmpty() ? own : chosen, given, model);
+            describe(suites.isEmpty() ? own : chosen, suites, given, model);
         }
     }
 
     private void leaveProjectAlone() {
         for (String name : new String[] {"reportsDirectory", "summaryFile"}) {
             if (mojo.get(name) instanceof File) {
-                byte[] path = mojo.text(name).getBytes(StandardCharsets.UTF_8);
-                mojo.set(name, new File(reports, UUID.nameUUIDFromBytes(path).toString()));
+                mojo.set(name, new File(reports, token(mojo.text(name))));
             }
         }
         // Two of Surefire's orders keep a file of statistics in the project.
@@ -71,6 +71,11 @@ final class TestPlugin {
         if (order.contains("failedfirst") || order.contains("balanced")) {
             mojo.set("runOrder", "filesystem");
         }
+    }
+
+    /** Stands for a text, and needs no quoting. */
+    private static String token(String text) {
+        return UUID.nameUUIDFromBytes(text.getBytes(StandardCharsets.UTF_8)).toString();
     }
 
     /** Each line of the file is a class, a blank, and the folder of its module. */
@@ -104,8 +109,11 @@ final class TestPlugin {
         mojo.set("includedExcludedTests", null);
     }
 
-    private void describe(List<String> classes, Properties given, Model model) throws IOException {
-        String id = UUID.randomUUID().toString();
+    private void describe(List<String> classes, List<Object> suites, Properties given, Model model)
+            throws IOException {
+        Bean execution = step.bean("execution");
+        String name = execution.text("goal") + execution.text("executionId");
+        String id = token(step.bean("project").text("basedir") + name);
         String jvmOptions = given.getProperty("maven.surefire.debug", "");
         mojo.set("debugForkedProcess", jvmOptions + " -Djglean.execution=" + id);
         Properties settings = new Properties();
@@ -120,10 +128,10 @@ final class TestPlugin {
         if (mojo.is("enableAssertions")) {
             options.add("-ea");
         }
-        StringJoiner suites = new StringJoiner(File.pathSeparator);
-        mojo.list("suiteXmlFiles").forEach(it -> suites.add(it.toString()));
-        if (suites.length() > 0 && !given.containsKey("jglean.anyway")) {
-            options.add("-Djglean.suites=" + suites);
+        if (!suites.isEmpty()) {
+            StringJoiner files = new StringJoiner(File.pathSeparator, "-Djglean.suites=", "");
+            suites.forEach(it -> files.add(it.toString()));
+            options.add(files.toString());
         }
         boolean forks = !mojo.text("forkCount").equals("0");
         forks &= !mojo.text("forkMode").matches("never|none");
@@ -134,7 +142,7 @@ final class TestPlugin {
         String obstacle = null;
         if (!forks) {
             obstacle = "its tests run in Maven's own JVM";
-        } else if (step.bean("execution").text("lifecyclePhase").contains("integration")) {
+        } else if (execution.text("lifecyclePhase").contains("integration")) {
             obstacle = "it starts and stops what integration tests need";
         } else if (!settings.isEmpty()) {
             obstacle = "it gives the test framework settings of its own";

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{LiteralValue, TokenKind, Tokens, Type};
+use super::{Arithmetic, LiteralValue, TokenKind, Tokens, Type};
 
 /// No constant that people write is longer, and the limit bounds the depth of recursion.
 const MAX_TOKENS: usize = 200;
@@ -141,6 +141,9 @@ impl ExpressionParser<'_> {
 
 /// The binary operator at a token, and its level in [`OPERATORS`].
 fn operator(tokens: &Tokens, index: usize) -> Option<(&'static str, usize)> {
+    if matches!(tokens.kind(index), TokenKind::Symbol(b',' | b';' | b'(' | b')' | b'=')) {
+        return None;
+    }
     let text = tokens.text(index);
     OPERATORS.iter().zip(0..).find_map(|(symbols, level)| {
         Some((*symbols.iter().find(|&&symbol| symbol == text)?, level))
@@ -173,7 +176,7 @@ pub fn apply(operator: &str, left: &LiteralValue, right: &LiteralValue) -> Optio
         Type::Byte | Type::Short | Type::Char => Type::Int,
         kind => kind,
     };
-    let is_shift = operator.starts_with(['<', '>']);
+    let (is_shift, arithmetic) = (operator.starts_with(['<', '>']), Arithmetic::spelled(operator)?);
     let kind = if is_shift { promoted(left) } else { promoted(left).max(promoted(right)) };
     let result = match kind {
         Type::String => {
@@ -183,45 +186,17 @@ pub fn apply(operator: &str, left: &LiteralValue, right: &LiteralValue) -> Optio
         }
         Type::Float | Type::Double => {
             let number = |value| cast(value, kind)?.as_floating();
-            LiteralValue::Double(apply_floating(operator, number(left)?, number(right)?)?)
+            let result = arithmetic.on_doubles(number(left)?, number(right)?)?;
+            // The sign of a computed NaN differs between processors.
+            LiteralValue::Double(if result.is_nan() { f64::NAN } else { result })
         }
         _ => {
             let number = |value| cast(value, kind)?.as_integer();
             let bits = if kind == Type::Int { 32 } else { 64 };
-            LiteralValue::Long(apply_integer(operator, number(left)?, number(right)?, bits)?)
+            LiteralValue::Long(arithmetic.on_integers(number(left)?, number(right)?, bits)?)
         }
     };
     cast(&result, kind)
-}
-
-fn apply_floating(operator: &str, left: f64, right: f64) -> Option<f64> {
-    let result = match operator {
-        "+" => left + right,
-        "-" => left - right,
-        "*" => left * right,
-        "/" => left / right,
-        "%" => left % right,
-        _ => return None,
-    };
-    // The sign of a computed NaN differs between processors.
-    Some(if result.is_nan() { f64::NAN } else { result })
-}
-
-fn apply_integer(operator: &str, left: i64, right: i64, bits: i64) -> Option<i64> {
-    let distance = right & (bits - 1);
-    Some(match operator {
-        "+" => left.wrapping_add(right),
-        "-" => left.wrapping_sub(right),
-        "*" => left.wrapping_mul(right),
-        "/" => left.checked_div(right)?,
-        "%" => left.checked_rem(right)?,
-        "&" => left & right,
-        "|" => left | right,
-        "^" => left ^ right,
-        "<<" => left << distance,
-        ">>" => left >> distance,
-        _ => ((left.cast_unsigned() & u64::MAX >> (64 - bits)) >> distance).cast_signed(),
-    })
 }
 
 /// A limit of `java.lang`, such as `Integer.MAX_VALUE`.
@@ -284,6 +259,7 @@ mod tests {
             ("-(7 / 2) * 0.5f", "-1.5f"),
             ("-(0.0)", "-0.0"),
             (r#"1 + 2 + "a" + 'b' + 1.0"#, r#""3ab1.0""#),
+            ("Long.MIN_VALUE / -1", "-9223372036854775808L"),
             ("1 / 0", "none"),
         ] {
             let is_constant = |name: &str| name != "x";

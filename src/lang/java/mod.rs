@@ -3,6 +3,7 @@
 //! A [`Source`] has tokens and an outline. That is enough to find every literal and its class, at a
 //! small fraction of the cost of parsing. A [`Document`] adds a tree-sitter tree.
 
+mod arithmetic;
 mod constant;
 mod document;
 pub mod layout;
@@ -17,6 +18,7 @@ mod unicode;
 mod value;
 mod words;
 
+pub use arithmetic::Arithmetic;
 pub use constant::{Expression, Scope, apply, cast, jdk_constant};
 pub use document::Document;
 pub use outline::{

@@ -2,6 +2,7 @@
 
 use super::Sort;
 use crate::base::bytes::{ByteReader, Parsed};
+pub use crate::lang::java::Arithmetic;
 
 pub struct Instruction {
     /// In bytes from the start of the code.
@@ -64,21 +65,6 @@ pub enum Shuffle {
     Pop(u8),
     Duplicate { words: u8, below: u8 },
     Swap,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Arithmetic {
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-    Remainder,
-    ShiftLeft,
-    ShiftRight,
-    ShiftRightUnsigned,
-    And,
-    Or,
-    Xor,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -6,11 +6,8 @@ use anyhow::{Context, Result};
 use rustc_hash::FxHashMap;
 
 use super::journal::Journal;
-use crate::lang::jvm::{ClassFile, Code, Constant, Member, MethodInfo};
+use crate::lang::jvm::{ClassFile, Code, Constant, MAX_ANCESTORS, Member, MethodInfo};
 use crate::traces::trace::{ClassShape, FieldShape, Symbol, Value};
-
-/// Deeper than any real hierarchy, and an end to a circular one.
-const MAX_ANCESTORS: usize = 50;
 
 pub struct TracedClasses<'r> {
     classes: Vec<LoadedClass<'r>>,

@@ -52,38 +52,6 @@ impl PartialEq for JvmValue {
     }
 }
 
-macro_rules! whole {
-    ($operator:expr, $a:expr, $b:expr, $unsigned:ty) => {
-        match $operator {
-            Arithmetic::Add => $a.wrapping_add($b),
-            Arithmetic::Subtract => $a.wrapping_sub($b),
-            Arithmetic::Multiply => $a.wrapping_mul($b),
-            Arithmetic::Divide | Arithmetic::Remainder if $b == 0 => return None,
-            Arithmetic::Divide => $a.wrapping_div($b),
-            Arithmetic::Remainder => $a.wrapping_rem($b),
-            Arithmetic::ShiftLeft => $a.wrapping_shl($b as u32),
-            Arithmetic::ShiftRight => $a.wrapping_shr($b as u32),
-            Arithmetic::ShiftRightUnsigned => ($a as $unsigned).wrapping_shr($b as u32) as _,
-            Arithmetic::And => $a & $b,
-            Arithmetic::Or => $a | $b,
-            Arithmetic::Xor => $a ^ $b,
-        }
-    };
-}
-
-macro_rules! floating {
-    ($operator:expr, $a:expr, $b:expr) => {
-        match $operator {
-            Arithmetic::Add => $a + $b,
-            Arithmetic::Subtract => $a - $b,
-            Arithmetic::Multiply => $a * $b,
-            Arithmetic::Divide => $a / $b,
-            Arithmetic::Remainder => $a % $b,
-            _ => return None,
-        }
-    };
-}
-
 /// Rust's `as` saturates and rounds just as Java's casts do.
 macro_rules! cast {
     ($number:expr, $sort:expr) => {
@@ -123,11 +91,15 @@ impl JvmValue {
     /// `None` where the JVM throws.
     pub fn apply(self, operator: Arithmetic, other: Self) -> Option<Self> {
         Some(match (self, other) {
-            (Self::Int(a), Self::Int(b)) => Self::Int(whole!(operator, a, b, u32)),
-            (Self::Long(a), Self::Long(b)) => Self::Long(whole!(operator, a, b, u64)),
-            (Self::Long(a), Self::Int(b)) => Self::Long(whole!(operator, a, i64::from(b), u64)),
-            (Self::Float(a), Self::Float(b)) => Self::Float(floating!(operator, a, b)),
-            (Self::Double(a), Self::Double(b)) => Self::Double(floating!(operator, a, b)),
+            (Self::Int(a), Self::Int(b)) => {
+                Self::Int(operator.on_integers(a.into(), b.into(), 32)? as i32)
+            }
+            (Self::Long(a), Self::Long(b)) => Self::Long(operator.on_integers(a, b, 64)?),
+            (Self::Long(a), Self::Int(b)) => Self::Long(operator.on_integers(a, b.into(), 64)?),
+            (Self::Float(a), Self::Float(b)) => {
+                Self::Float(operator.on_doubles(a.into(), b.into())? as f32)
+            }
+            (Self::Double(a), Self::Double(b)) => Self::Double(operator.on_doubles(a, b)?),
             _ => return None,
         })
     }

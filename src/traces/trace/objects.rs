@@ -3,9 +3,7 @@
 use oxc_index::define_nonmax_u32_index_type;
 
 use super::{Symbol, Trace, Value};
-
-/// Deeper than any real hierarchy, and an end to a circular one.
-const MAX_ANCESTORS: usize = 50;
+use crate::lang::jvm::MAX_ANCESTORS;
 
 define_nonmax_u32_index_type! { pub struct ObjectId; }
 

@@ -7,11 +7,9 @@ use rustc_hash::FxHashMap;
 
 use super::ir::{ClassId, MethodKind, SourceClass, SourceField, SourceMethod};
 use super::lower;
+use crate::lang::jvm::MAX_ANCESTORS;
 use crate::sources::project::SourceFile;
 use crate::traces::trace::{Site, SiteId, Sources, Symbol, Symbols};
-
-/// Source with errors can have a cycle of superclasses.
-const MAX_ANCESTORS: usize = 32;
 
 pub struct SourceProgram<'a> {
     pub sources: &'a mut Sources,

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """long_runs.py JGLEAN JARS [OTHER_JGLEAN]: how the cost of jglean grows with the size of its input.
 
-JARS is JUnit 4's class path. OTHER_JGLEAN, such as an earlier release, explains the same loop in turn.
+JARS is JUnit 4's class path. OTHER_JGLEAN, such as an earlier release, explains the same loops in turn.
 """
 
 import os
@@ -20,6 +20,7 @@ LOOP_STEPS = 3_000_000
 # The steps that each unit of `n` takes, and a method's body.
 WORKLOADS = {
     "loop": (3, "long sum = 7;|for (int i = 0; i < n; i++) {|sum = (sum * 31 + i) % 1000003;|}|return sum;"),
+    "wide": (3, "long sum = 7;|for (int i = 0; i < n; i++) {|sum = sum * 31 + i; sum ^= sum >>> 3;|}|return sum;"),
     "copies": (
         4,
         (
@@ -110,11 +111,12 @@ def print_slowdown(jglean: str, jars: str, root: Path) -> None:
 def main(jglean: str, jars: str, *others: str) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        binaries = enumerate((jglean, *others))
-        loops = {it: recorded(it, jars, folder / str(n), "loop", LOOP_STEPS) for n, it in binaries}
-        for binary, cost in medians(loops, ROUNDS).items():
-            per_step = cost.megabytes * 1e6 / LOOP_STEPS
-            print(f"{os.path.basename(binary)}: {cost.seconds:.2f} s, {cost.cpu_seconds:.2f} CPU s, {per_step:.0f} B a step")
+        for name in ("loop", "wide"):
+            binaries = enumerate((jglean, *others))
+            loops = {it: recorded(it, jars, folder / f"{name}-{n}", name, LOOP_STEPS) for n, it in binaries}
+            for binary, cost in medians(loops, ROUNDS).items():
+                per_step = cost.megabytes * 1e6 / LOOP_STEPS
+                print(f"{name}, {binary}: {cost.seconds:.2f} s, {cost.cpu_seconds:.2f} CPU s, {per_step:.0f} B a step")
         for name in WORKLOADS:
             small, large = (recorded(jglean, jars, folder / f"{name}{it}", name, it) for it in SIZES)
             print_growth(name, small, large)

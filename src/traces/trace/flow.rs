@@ -4,9 +4,10 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use fixedbitset::FixedBitSet;
-use oxc_index::{IndexVec, define_nonmax_u32_index_type};
+use oxc_index::define_nonmax_u32_index_type;
 
-use super::packed::Pool;
+use super::packed::{PackedValues, Pool, pack_node, unpack_node};
+use super::rows::PackedRows;
 use super::{ObjectId, StepId, Symbol, Value};
 use crate::lang::frameworks::Relation;
 
@@ -17,9 +18,9 @@ define_nonmax_u32_index_type! {
 
 #[derive(Default)]
 pub struct Flow {
-    nodes: IndexVec<NodeId, PackedNode>,
+    nodes: PackedRows<5>,
     roles: Pool<Role>,
-    values: Pool<Value>,
+    values: PackedValues,
     /// Which nodes only hand on a value. Worked out when the flow is complete and first asked.
     pub(super) copies: OnceLock<FixedBitSet>,
     edges: Vec<Edge>,
@@ -49,13 +50,12 @@ pub struct FlowNode {
     pub control: Option<NodeId>,
 }
 
-struct PackedNode {
-    step: StepId,
-    role: u32,
-    value: u32,
-    control: Option<NodeId>,
-    edges_end: u32,
-}
+// The columns of a node.
+const STEP: usize = 0;
+const ROLE: usize = 1;
+const VALUE: usize = 2;
+const CONTROL: usize = 3;
+const EDGES_END: usize = 4;
 
 /// Why one node depends on another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -208,20 +208,16 @@ impl Flow {
     ) -> NodeId {
         self.edges.extend(edges);
         let (role, value) = (self.roles.add(role), self.values.pack(value));
-        self.nodes.push(PackedNode {
-            step,
-            role,
-            value,
-            control,
-            edges_end: self.edges.len() as u32,
-        })
+        let edges_end = self.edges.len() as u32;
+        self.nodes.push([step.index() as u32, role, value, pack_node(control), edges_end]);
+        NodeId::new(self.nodes.count() - 1)
     }
 
     /// Gives the newest node one more dependence.
     pub fn add_edge(&mut self, edge: Edge) {
         if let Some(newest) = self.nodes.last_mut() {
             self.edges.push(edge);
-            newest.edges_end += 1;
+            newest[EDGES_END] += 1;
         }
     }
 
@@ -257,16 +253,16 @@ impl Flow {
     }
 
     pub fn node_count(&self) -> usize {
-        self.nodes.len()
+        self.nodes.count()
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.nodes.raw[..]) + size_of_val(&self.edges[..]) + self.values.bytes()
+        self.nodes.bytes() + size_of_val(&self.edges[..]) + self.values.bytes()
     }
 
     /// In the order they arose.
     pub fn ids(&self) -> impl DoubleEndedIterator<Item = NodeId> + Clone + use<> {
-        (0..self.nodes.len()).map(NodeId::new)
+        (0..self.nodes.count()).map(NodeId::new)
     }
 
     pub fn nodes(&self) -> impl DoubleEndedIterator<Item = (NodeId, FlowNode)> + Clone {
@@ -275,31 +271,41 @@ impl Flow {
 
     #[inline]
     pub fn node(&self, id: NodeId) -> FlowNode {
-        let PackedNode { step, role, value, control, .. } = self.nodes[id];
-        FlowNode { step, role: self.roles.get(role), value: self.values.unpack(value), control }
+        let value = self.values.unpack(self.nodes.get(id.index(), VALUE));
+        FlowNode {
+            step: self.step_of(id),
+            role: self.role_of(id),
+            value,
+            control: self.control_of(id),
+        }
     }
 
     /// These two are quicker than [`Self::node`], for passes over all edges.
     #[inline]
     pub fn step_of(&self, id: NodeId) -> StepId {
-        self.nodes[id].step
+        StepId::new(self.nodes.get(id.index(), STEP) as usize)
     }
 
     #[inline]
     pub fn role_of(&self, id: NodeId) -> Role {
-        self.roles.get(self.nodes[id].role)
+        self.roles.get(self.nodes.get(id.index(), ROLE))
+    }
+
+    #[inline]
+    fn control_of(&self, id: NodeId) -> Option<NodeId> {
+        unpack_node(self.nodes.get(id.index(), CONTROL))
     }
 
     /// Every dependence of a node, its control last.
     #[inline]
     pub fn edges(&self, id: NodeId) -> impl Iterator<Item = Edge> {
-        let control = self.nodes[id].control.map(|control| Edge::new(EdgeKind::Control, control));
+        let control = self.control_of(id).map(|control| Edge::new(EdgeKind::Control, control));
         self.edges[self.edge_range(id)].iter().copied().chain(control)
     }
 
     #[inline]
     fn edge_range(&self, id: NodeId) -> Range<usize> {
-        let start = if id == 0 { 0 } else { self.nodes[id - 1].edges_end };
-        start as usize..self.nodes[id].edges_end as usize
+        let start = if id == 0 { 0 } else { self.nodes.get(id.index() - 1, EDGES_END) };
+        start as usize..self.nodes.get(id.index(), EDGES_END) as usize
     }
 }

@@ -9,6 +9,7 @@ mod groups;
 pub mod known;
 mod objects;
 mod packed;
+mod rows;
 mod run;
 mod slice;
 mod sources;

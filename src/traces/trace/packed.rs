@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use rustc_hash::FxBuildHasher;
 
+use super::rows::PackedRows;
 use super::{Access, Location, NodeId, Symbol, Value};
 
 /// How many recent items a pool remembers.
@@ -52,19 +53,46 @@ impl<T: Copy> Pool<T> {
     }
 }
 
-impl Pool<Value> {
+/// The low two bits of a handle say where its value is. A `Value` takes twice the room of a number.
+#[derive(Default)]
+pub struct PackedValues {
+    numbers: Pool<u64>,
+    others: Pool<Value>,
+}
+
+impl PackedValues {
     #[inline]
     pub fn pack(&mut self, value: Value) -> u32 {
         match value {
-            Value::Int(number) if (0..SMALL.into()).contains(&number) => number as u32,
-            _ => SMALL + self.add_by(value, bits),
+            Value::Int(number) if (0..SMALL.into()).contains(&number) => (number as u32) << 2,
+            Value::Int(number) => self.numbers.add(number as u64) << 2 | 1,
+            Value::Double(number) => self.numbers.add(number.to_bits()) << 2 | 2,
+            _ => self.others.add_by(value, bits) << 2 | 3,
         }
     }
 
     #[inline]
     pub fn unpack(&self, handle: u32) -> Value {
-        handle.checked_sub(SMALL).map_or(Value::Int(handle.into()), |handle| self.get(handle))
+        match (handle >> 2, handle & 3) {
+            (number, 0) => Value::Int(number.into()),
+            (index, 1) => Value::Int(self.numbers.get(index) as i64),
+            (index, 2) => Value::Double(f64::from_bits(self.numbers.get(index))),
+            (index, _) => self.others.get(index),
+        }
     }
+
+    pub fn bytes(&self) -> usize {
+        self.numbers.bytes() + self.others.bytes()
+    }
+}
+
+pub fn pack_node(node: Option<NodeId>) -> u32 {
+    node.map_or(0, |it| it.index() as u32 + 1)
+}
+
+#[inline]
+pub fn unpack_node(packed: u32) -> Option<NodeId> {
+    packed.checked_sub(1).map(|index| NodeId::new(index as usize))
 }
 
 /// Unlike `==`, this tells 0.0 from -0.0 and finds a NaN again.
@@ -86,25 +114,31 @@ fn bits(value: Value) -> (u8, u64, Option<Symbol>) {
 #[derive(Default)]
 pub struct Accesses {
     /// The handles of a variable and of a value, and the node.
-    entries: Vec<(u32, u32, Option<NodeId>)>,
+    entries: PackedRows<3>,
     variables: Pool<(Location, Symbol, Symbol)>,
-    values: Pool<Value>,
+    values: PackedValues,
 }
 
 impl Accesses {
     pub fn push(&mut self, Access { location, name, type_name, value, node }: Access) {
-        self.entries.push((
+        self.entries.push([
             self.variables.add((location, name, type_name)),
             self.values.pack(value),
-            node,
-        ));
+            pack_node(node),
+        ]);
     }
 
     #[inline]
     pub fn get(&self, index: u32) -> Access {
-        let (variable, value, node) = self.entries[index as usize];
+        let [variable, value, node] = [0, 1, 2].map(|at| self.entries.get(index as usize, at));
         let (location, name, type_name) = self.variables.get(variable);
-        Access { location, name, type_name, value: self.values.unpack(value), node }
+        Access {
+            location,
+            name,
+            type_name,
+            value: self.values.unpack(value),
+            node: unpack_node(node),
+        }
     }
 
     pub fn range(&self, indexes: Range<u32>) -> impl DoubleEndedIterator<Item = Access> + Clone {
@@ -112,11 +146,11 @@ impl Accesses {
     }
 
     pub fn count(&self) -> usize {
-        self.entries.len()
+        self.entries.count()
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.entries[..]) + self.variables.bytes() + self.values.bytes()
+        self.entries.bytes() + self.variables.bytes() + self.values.bytes()
     }
 }
 
@@ -134,7 +168,7 @@ mod tests {
         fn values_come_back_bit_for_bit(numbers in prop::collection::vec((any::<i64>(), 0..64), 0..200)) {
             let kinds = |number: i64| [Value::Int(number), Value::Double(f64::from_bits(number as u64)), Value::Double(-0.0), Value::Double(0.0), Value::Char(number as u16)];
             let values: Vec<Value> = numbers.iter().flat_map(|(number, shift)| kinds(number >> shift)).collect();
-            let mut pool = Pool::default();
+            let mut pool = PackedValues::default();
             let handles: Vec<u32> = values.iter().map(|&it| pool.pack(it)).collect();
             for (value, handle) in values.into_iter().zip(handles) {
                 prop_assert_eq!(bits(pool.unpack(handle)), bits(value));

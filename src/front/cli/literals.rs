@@ -64,7 +64,8 @@ pub struct LiteralsArgs {
 }
 
 pub fn run(args: LiteralsArgs) -> Result<ExitCode> {
-    let mut listing = list(&args)?;
+    let workspace = Workspace::new(args.sources.encoding);
+    let mut listing = list(&workspace, &args)?;
     match &args.output {
         None => ops::render(&mut listing, args.format, io::stdout().lock())?,
         Some(path) => {
@@ -75,14 +76,15 @@ pub fn run(args: LiteralsArgs) -> Result<ExitCode> {
         }
     }
     summarize(&listing, &args)?;
+    // The process ends here, and freeing each value first would only delay that.
+    std::mem::forget((listing, workspace));
     Ok(ExitCode::SUCCESS)
 }
 
-fn list(args: &LiteralsArgs) -> Result<Listing> {
+fn list(workspace: &Workspace, args: &LiteralsArgs) -> Result<Listing> {
     let root = |path: &PathBuf| {
         dunce::canonicalize(path).with_context(|| format!("cannot read {}", path.display()))
     };
-    let workspace = Workspace::new(args.sources.encoding);
     workspace.set_roots(args.paths.iter().map(root).collect::<Result<_>>()?);
     let received =
         args.traces.iter().map(|path| Ok(ops::traced(&traces::read(path, &Bar::new())?)));
@@ -102,7 +104,7 @@ fn list(args: &LiteralsArgs) -> Result<Listing> {
         "no Java file (*.java) to read in {}",
         paths.join(", ")
     );
-    ops::list(&workspace, &selection, &Bar::new())
+    ops::list(workspace, &selection, &Bar::new())
 }
 
 fn summarize(listing: &Listing, args: &LiteralsArgs) -> Result<()> {

@@ -67,6 +67,7 @@ fn token(rest: &[u8]) -> (TokenKind, usize) {
     match rest {
         [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => (TokenKind::Number, number(rest)),
         [first, ..] if is_word_byte(*first) => (TokenKind::Word, run(rest, is_word_byte)),
+        [first @ (b'(' | b')' | b'{' | b'}' | b';' | b','), ..] => (TokenKind::Symbol(*first), 1),
         [b'"', b'"', b'"', ..] => (TokenKind::TextBlock, text_block(rest)),
         [b'"', ..] => (TokenKind::String, quoted(rest)),
         [b'\'', ..] => (TokenKind::Char, quoted(rest)),
@@ -88,7 +89,16 @@ fn run(bytes: &[u8], belongs: impl Fn(u8) -> bool) -> usize {
 }
 
 fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..)
+    // A table has no branch to mispredict between digits, small letters and capitals.
+    const TABLE: [bool; 256] = {
+        let (mut table, mut at) = ([true; 256], 0u8);
+        while at.is_ascii() {
+            table[at as usize] = at.is_ascii_alphanumeric() || matches!(at, b'_' | b'$');
+            at += 1;
+        }
+        table
+    };
+    TABLE[usize::from(byte)]
 }
 
 fn number(rest: &[u8]) -> usize {

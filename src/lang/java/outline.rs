@@ -19,6 +19,15 @@ pub struct Import {
     pub is_static: bool,
 }
 
+impl Import {
+    /// What stands before the last dot, if `last` stands after it.
+    pub fn owner_of(&self, last: &str) -> Option<&str> {
+        // Most imports differ in the place of the dot, which is quicker to see than their letters.
+        let dot = self.name.len().checked_sub(last.len() + 1)?;
+        (self.name.as_bytes()[dot] == b'.' && self.name.ends_with(last)).then(|| &self.name[..dot])
+    }
+}
+
 /// A top-level class, enum, record, interface or annotation.
 #[derive(Debug)]
 pub struct TopLevelClass {

@@ -1,7 +1,7 @@
 //! The values that a Java literal can have.
 
 use std::cmp::Ordering;
-use std::fmt::{self, Write};
+use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
@@ -183,40 +183,49 @@ impl LiteralValue {
         match self {
             Self::Long(_) => format!("{self}L"),
             Self::Float(number) if number.is_finite() => format!("{self}f"),
-            Self::Char(unit) => quote(&[*unit], '\''),
-            Self::String(units) => quote(units, '"'),
+            Self::Char(unit) => quote(&[*unit], b'\''),
+            Self::String(units) => quote(units, b'"'),
             _ => self.to_string(),
         }
     }
 
-    fn key(&self) -> (Type, i64, &[u16]) {
-        let number = match self.as_floating().map(|number| number.to_bits().cast_signed()) {
-            // Negative floats grow downwards.
-            Some(bits) if bits < 0 => bits ^ i64::MAX,
-            Some(bits) => bits,
-            None => self.as_integer().unwrap_or(0),
+    /// Orders the values of one type. All strings have the same.
+    #[inline]
+    fn rank(&self) -> i64 {
+        // Negative floats grow downwards.
+        let floating = |number: f64| match number.to_bits().cast_signed() {
+            bits @ ..0 => bits ^ i64::MAX,
+            bits => bits,
         };
-        (self.kind(), number, self.as_units().unwrap_or_default())
+        match *self {
+            Self::Float(number) => floating(number.into()),
+            Self::Double(number) => floating(number),
+            Self::Char(unit) => unit.into(),
+            _ => self.as_integer().unwrap_or(0),
+        }
     }
 }
 
-fn quote(units: &[u16], mark: char) -> String {
-    let mut text = String::with_capacity(units.len() + 2);
+fn quote(units: &[u16], mark: u8) -> String {
+    let mut text = Vec::with_capacity(units.len() + 16);
     text.push(mark);
     for &unit in units {
-        match u8::try_from(unit).map(char::from) {
-            Ok('\x08') => text.push_str("\\b"),
-            Ok('\t') => text.push_str("\\t"),
-            Ok('\n') => text.push_str("\\n"),
-            Ok('\x0c') => text.push_str("\\f"),
-            Ok('\r') => text.push_str("\\r"),
-            Ok(special) if special == mark || special == '\\' => text.extend(['\\', special]),
-            Ok(printable @ ' '..='~') => text.push(printable),
-            _ => write!(text, "\\u{unit:04x}").expect("a String takes any write"),
+        match u8::try_from(unit) {
+            Ok(special) if special == mark || special == b'\\' => text.extend([b'\\', special]),
+            Ok(printable @ b' '..=b'~') => text.push(printable),
+            Ok(b'\x08') => text.extend(b"\\b"),
+            Ok(b'\t') => text.extend(b"\\t"),
+            Ok(b'\n') => text.extend(b"\\n"),
+            Ok(b'\x0c') => text.extend(b"\\f"),
+            Ok(b'\r') => text.extend(b"\\r"),
+            _ => {
+                let digit = |shift: u16| b"0123456789abcdef"[usize::from(unit >> shift & 15)];
+                text.extend([b'\\', b'u', digit(12), digit(8), digit(4), digit(0)]);
+            }
         }
     }
     text.push(mark);
-    text
+    String::from_utf8(text).expect("it is ASCII")
 }
 
 /// Prints as Java's `String.valueOf` does.
@@ -237,7 +246,10 @@ impl fmt::Display for LiteralValue {
 
 impl PartialEq for LiteralValue {
     fn eq(&self, other: &Self) -> bool {
-        self.key() == other.key()
+        match (self, other) {
+            (Self::String(own), Self::String(other)) => own == other,
+            _ => self.kind() == other.kind() && self.rank() == other.rank(),
+        }
     }
 }
 
@@ -245,13 +257,19 @@ impl Eq for LiteralValue {}
 
 impl Hash for LiteralValue {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.key().hash(state);
+        match self {
+            Self::String(units) => units.hash(state),
+            _ => (self.kind(), self.rank()).hash(state),
+        }
     }
 }
 
 impl Ord for LiteralValue {
     fn cmp(&self, other: &Self) -> Ordering {
-        self.key().cmp(&other.key())
+        match (self, other) {
+            (Self::String(own), Self::String(other)) => own.cmp(other),
+            _ => self.kind().cmp(&other.kind()).then_with(|| self.rank().cmp(&other.rank())),
+        }
     }
 }
 

@@ -33,6 +33,11 @@ impl<'a> ValuePool<'a> {
         pool
     }
 
+    pub fn reserve(&mut self, values: usize) {
+        self.entries.reserve(values);
+        self.positions.reserve(values);
+    }
+
     pub fn entries(&self) -> &[ExportedValue] {
         &self.entries
     }

@@ -1,5 +1,6 @@
 //! Joins the facts of all files: what a name refers to, and which tests use a class.
 
+use std::ptr;
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -11,11 +12,15 @@ use crate::lang::java::{Expression, Scope};
 /// How many supertypes are searched for a constant. This also ends cycles among them.
 const MAX_SUPERTYPES: usize = 16;
 
+type InFile<'a> = (&'a FileFacts, &'a ClassFacts);
+
 pub struct Project<'a> {
     files: &'a [Arc<FileFacts>],
     traced: FxHashMap<&'a str, Vec<&'a Traced>>,
     /// A class may be declared in several modules.
-    classes: FxHashMap<&'a str, Vec<(&'a FileFacts, &'a ClassFacts)>>,
+    classes: FxHashMap<&'a str, Vec<InFile<'a>>>,
+    /// By the address of a class: the class and its supertypes.
+    lineages: FxHashMap<usize, OnceLock<Vec<InFile<'a>>>>,
     tests: OnceLock<FxHashMap<&'a str, Vec<Test<'a>>>>,
 }
 
@@ -39,11 +44,12 @@ pub struct Test<'a> {
 
 impl<'a> Project<'a> {
     pub fn new(files: &'a [Arc<FileFacts>], traced: &'a [Traced]) -> Self {
-        let (classes, tests) = Default::default();
-        let mut project = Self { files, traced: FxHashMap::default(), classes, tests };
+        let (classes, lineages, tests) = Default::default();
+        let mut project = Self { files, traced: FxHashMap::default(), classes, lineages, tests };
         for file in files {
             for class in &file.classes {
                 project.classes.entry(&class.name).or_default().push((file, class));
+                project.lineages.insert(ptr::from_ref(class).addr(), OnceLock::new());
             }
         }
         for value in traced {
@@ -102,9 +108,12 @@ impl<'a> Project<'a> {
     }
 
     /// The top-level class that a dotted name in `file` is, or lies within.
-    fn resolve(&self, file: &FileFacts, name: &str) -> Option<(&'a FileFacts, &'a ClassFacts)> {
+    fn resolve(&self, file: &FileFacts, name: &str) -> Option<InFile<'a>> {
         let exactly = |name: &str| {
             let declarations = self.classes.get(name)?;
+            if let [only] = declarations[..] {
+                return Some(only);
+            }
             // Of two modules' classes, the one whose path is most like that of `file`.
             let shared = |other: &FileFacts| {
                 file.path.iter().zip(other.path.iter()).take_while(|(a, b)| a == b).count()
@@ -116,14 +125,13 @@ impl<'a> Project<'a> {
             prefixes.find_map(exactly)
         };
         let first = name.split('.').next()?;
-        let imports = || file.imports.iter().filter_map(|import| import.name.rsplit_once('.'));
-        if let Some((outer, _)) = imports().find(|&(_, imported)| imported == first) {
-            return qualified(&format!("{outer}.{first}"));
+        if let Some(import) = file.imports.iter().find(|it| it.owner_of(first).is_some()) {
+            return qualified(&import.name);
         }
-        let on_demand = imports().filter(|&(_, imported)| imported == "*").map(|(outer, _)| outer);
+        let on_demand = file.imports.iter().filter_map(|it| it.owner_of("*"));
         let mut packages = std::iter::once(file.package.as_str()).chain(on_demand);
         packages
-            .find_map(|package| exactly(&format!("{package}.{first}")))
+            .find_map(|package| exactly(&[package, ".", first].concat()))
             .or_else(|| qualified(name))
     }
 }
@@ -157,6 +165,12 @@ impl<'a> Declared<'a> {
 
     /// The class itself, then what it and its member classes inherit from, nearest first.
     pub fn with_supertypes(self) -> Vec<Self> {
+        let entry = &self.project.lineages[&ptr::from_ref(self.class).addr()];
+        let lineage = entry.get_or_init(|| self.find_supertypes());
+        lineage.iter().map(|&(file, class)| Self { file, class, ..self }).collect()
+    }
+
+    fn find_supertypes(self) -> Vec<InFile<'a>> {
         let mut found = vec![self];
         let mut next = 0;
         while let Some(&class) = found.get(next).filter(|_| found.len() < MAX_SUPERTYPES) {
@@ -168,7 +182,7 @@ impl<'a> Declared<'a> {
             }
             next += 1;
         }
-        found
+        found.iter().map(|it| (it.file, it.class)).collect()
     }
 
     /// A constant that this class declares or inherits, preferring that of the class named `owner`.
@@ -188,9 +202,9 @@ impl Scope for Declared<'_> {
             Some((owner, name)) => member(owner, name)?,
             None => self.constant(name, simple_name(&self.class.name)).or_else(|| {
                 (self.file.imports.iter())
-                    .filter_map(|import| import.name.rsplit_once('.').filter(|_| import.is_static))
-                    .filter(|&(_, imported)| imported == name || imported == "*")
-                    .find_map(|(owner, _)| member(owner, name))
+                    .filter(|import| import.is_static)
+                    .filter_map(|import| import.owner_of(name).or_else(|| import.owner_of("*")))
+                    .find_map(|owner| member(owner, name))
             })?,
         };
         Some((&constant.expression, scope))

@@ -11,6 +11,9 @@ use super::rich::{self, SharedValues};
 use super::{Curation, ExportedValue, Origin, Policy, Project, Record, SourceLine};
 use crate::lang::java::{Literal, Source, TopLevelClass};
 
+/// A few classes have most of the values, so a thread takes only this many at a time.
+const SHORT_RUN: usize = 8;
+
 /// A top-level class that is to get a record.
 pub struct Request<'a> {
     pub class: &'a str,
@@ -27,8 +30,11 @@ pub struct Grown<'a> {
 
 /// `requests` are sorted by class.
 pub fn grow<'a>(project: &'a Project<'a>, requests: &[Request<'a>]) -> Grown<'a> {
-    let (mut records, shares): (Vec<_>, Vec<_>) =
-        requests.par_iter().map(|request| grow_one(project, request)).unzip();
+    let (mut records, shares): (Vec<_>, Vec<_>) = requests
+        .par_iter()
+        .with_max_len(SHORT_RUN)
+        .map(|request| grow_one(project, request))
+        .unzip();
 
     let mut received: BTreeMap<String, (&Request, Vec<SharedValues>)> = BTreeMap::new();
     for (request, shares) in requests.iter().zip(shares) {
@@ -36,21 +42,22 @@ pub fn grow<'a>(project: &'a Project<'a>, requests: &[Request<'a>]) -> Grown<'a>
             received.entry(share.class.clone()).or_insert((request, Vec::new())).1.push(share);
         }
     }
+    let mut receivers = Vec::new();
     for (class, (giver, shares)) in received {
-        match requests.binary_search_by(|request| request.class.cmp(&class)) {
-            Ok(own) => receive(&mut records[own], shares, &requests[own]),
-            Err(_) => {
-                let mut record = Record { class, entries: Vec::new() };
-                receive(&mut record, shares, giver);
-                records.push(record);
-            }
-        }
+        let (entries, request) = match requests.binary_search_by(|it| it.class.cmp(&class)) {
+            Ok(own) => (std::mem::take(&mut records[own].entries), &requests[own]),
+            Err(_) => (Vec::new(), giver),
+        };
+        receivers.push((Record { class, entries }, shares, request));
     }
+    let receivers = receivers.into_par_iter().with_max_len(SHORT_RUN);
+    records.par_extend(receivers.map(|(record, shares, request)| receive(record, shares, request)));
     records.retain(|record| !record.entries.is_empty());
     records.sort_by(|a, b| a.class.cmp(&b.class));
 
     let is_unreached = |class: &&str| project.declarations(class).any(rich::is_unreached);
-    Grown { records, unreached: requests.iter().map(|it| it.class).filter(is_unreached).collect() }
+    let unreached = requests.par_iter().map(|it| it.class).filter(is_unreached).collect();
+    Grown { records, unreached }
 }
 
 fn grow_one<'a>(project: &'a Project<'a>, request: &Request) -> (Record, Vec<SharedValues>) {
@@ -59,6 +66,8 @@ fn grow_one<'a>(project: &'a Project<'a>, request: &Request) -> (Record, Vec<Sha
     let mut pool = ValuePool::new(&curation);
     let mut shares = Vec::new();
     for declared in project.declarations(request.class).filter(|it| !(is_rich && it.file.is_test)) {
+        // A literal gives about three values.
+        pool.reserve(declared.class.written.len() * 3);
         for (value, line) in &declared.class.written {
             pool.add_seed(value, Origin::Written, &declared.place(*line));
         }
@@ -69,18 +78,18 @@ fn grow_one<'a>(project: &'a Project<'a>, request: &Request) -> (Record, Vec<Sha
     (pool.into_record(request.class.to_owned()), shares)
 }
 
-fn receive(record: &mut Record, shares: Vec<SharedValues>, request: &Request) {
+fn receive(record: Record, shares: Vec<SharedValues>, request: &Request) -> Record {
     let curation = (request.curation)(&record.class);
     if curation.policy != Policy::Rich {
-        return;
+        return record;
     }
     let mut pool = ValuePool::new(&curation);
-    for ExportedValue { value, origin, place } in
-        record.entries.drain(..).chain(SharedValues::merge(shares))
-    {
+    let shared = SharedValues::merge(shares);
+    pool.reserve(record.entries.len() + shared.len());
+    for ExportedValue { value, origin, place } in record.entries.into_iter().chain(shared) {
         pool.add(value, origin, &place);
     }
-    *record = pool.into_record(std::mem::take(&mut record.class));
+    pool.into_record(record.class)
 }
 
 /// What one literal gives by itself, found without looking at other files or at method bodies.

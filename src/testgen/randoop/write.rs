@@ -49,8 +49,8 @@ fn write_record(record: &Record) -> String {
             if let LiteralValue::Char(_) = entry.value {
                 text.extend(["# ", &entry.value.to_source(), "\n"]);
             }
-            writeln!(text, "{}:{}", entry.value.kind().name(), spell_value(&entry.value))
-                .expect("a String takes any write");
+            text.extend([entry.value.kind().name(), ":"]);
+            writeln!(text, "{}", spell_value(&entry.value)).expect("a String takes any write");
         }
     }
     self::record(&record.class, &text)

@@ -1,5 +1,6 @@
 //! The parameters and the constants that a class declares.
 
+use std::cmp::Ordering;
 use std::ops::Range;
 
 use crate::lang::java::{
@@ -13,7 +14,7 @@ const MAX_NESTING: usize = 8;
 pub struct Members {
     /// That of the top-level class, then those of the member classes that are not private.
     pub signatures: Vec<ParameterTypes>,
-    /// Sorted by name.
+    /// Sorted by [`quick_order`] of their names.
     pub constants: Vec<NamedConstant>,
     /// The simple names of the signatures' classes, sorted.
     names: Vec<Box<str>>,
@@ -67,7 +68,7 @@ impl Members {
             _ => ClassBody::bare(class.tokens.clone(), &class.name),
         };
         members.read(tokens, body, class.name.clone());
-        members.constants.sort_by(|a, b| a.name.cmp(&b.name));
+        members.constants.sort_by(|a, b| quick_order(&a.name, &b.name));
         let names = members.signatures.iter().filter_map(|it| it.class.rsplit(['.', '$']).next());
         members.names = names.map(Box::from).collect();
         members.names.sort_unstable();
@@ -89,7 +90,8 @@ impl Members {
 
     /// The constants of a name.
     pub fn constants_named(&self, name: &str) -> &[NamedConstant] {
-        let rest = &self.constants[self.constants.partition_point(|it| *it.name < *name)..];
+        let rest = &self.constants
+            [self.constants.partition_point(|it| quick_order(&it.name, name).is_lt())..];
         &rest[..rest.partition_point(|it| *it.name == *name)]
     }
 
@@ -208,6 +210,11 @@ impl ParameterTypes {
             _ => self.classes.push(name.into()),
         }
     }
+}
+
+/// Every word of a file is looked up, and lengths are quicker to compare than letters.
+fn quick_order(a: &str, b: &str) -> Ordering {
+    a.len().cmp(&b.len()).then_with(|| a.cmp(b))
 }
 
 /// The outermost tokens of a declaration's `range` that are not between `<` and `>`.

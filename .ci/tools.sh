@@ -7,7 +7,8 @@ export JGLEAN=${CARGO_TARGET_DIR:-$PWD/target}/debug/jglean
 mkdir -p "$TOOLS"
 # These JVMs end before the optimising compiler would pay.
 quick_start='-XX:TieredStopAtLevel=1 -XX:+UseSerialGC'
-export MAVEN_OPTS="${MAVEN_OPTS:-} $quick_start" GRADLE_OPTS="${GRADLE_OPTS:-} $quick_start"
+export MAVEN_OPTS="${MAVEN_OPTS:-} $quick_start"
+export GRADLE_OPTS="${GRADLE_OPTS:-} $quick_start \"-Dorg.gradle.jvmargs=$quick_start\""
 
 conda_install() { # FOLDER PROGRAM PACKAGE...
   [[ -x $TOOLS/$1/bin/$2 ]] ||
@@ -30,6 +31,11 @@ jars() { # FOLDER COORDINATES...
   done
 }
 
+# A suite calls this when it has all that it needs.
+installed() {
+  [[ -z ${INSTALL_ONLY:-} ]] || exit 0
+}
+
 # Prints the home of a JDK: the system's if it has that version, else one from conda-forge.
 jdk() {
   local home
@@ -50,4 +56,4 @@ export JDK8 JDK17 JDK25 PATH=$JDK17/bin:$PATH
 apt_install mvn maven
 jars junit4 junit:junit:4.13.2 org.hamcrest:hamcrest-core:1.3
 export JUNIT_CLASSPATH=$TOOLS/jars/junit4/junit-4.13.2.jar:$TOOLS/jars/junit4/hamcrest-core-1.3.jar
-cargo build --locked --quiet
+[[ -n ${INSTALL_ONLY:-} ]] || cargo build --locked --quiet

@@ -9,6 +9,7 @@ for part in sources test-sources; do
     [[ -f $cli-$part.jar ]] || mvn --quiet --batch-mode dependency:copy -DoutputDirectory="${cli%/*}" \
         -Dartifact=commons-cli:commons-cli:1.5.0:jar:$part
 done
+installed
 
 classes=$(mktemp -d)
 trap 'rm -rf "$classes"' EXIT

@@ -7,6 +7,7 @@ conda_install stylua stylua stylua=2.5.2
 conda_install code-server code-server 'code-server=4.114'
 apt_install luacheck lua-check
 apt_install chromium chromium
+installed
 
 cargo test --test server -- --ignored
 

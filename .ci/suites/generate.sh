@@ -7,6 +7,7 @@ jars testng org.testng:testng:7.5.1 com.beust:jcommander:1.82 org.slf4j:slf4j-ap
 jars logback ch.qos.logback:logback-{classic,core}:1.3.14 org.slf4j:slf4j-api:2.0.7 \
     junit:junit:4.13.2 org.hamcrest:hamcrest-core:1.3
 conda_install gradle gradle gradle=9.3.1
+installed
 
 classes=$(mktemp -d)
 trap 'rm -rf "$classes"' EXIT

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Compiles all our Java for release 8 with every warning as an error, and runs its unit tests.
 source "$(dirname "$0")/../tools.sh"
+installed
 
 JAVA_HOME=$JDK17 mvn --quiet --batch-mode --file src/jvm-side/pom.xml test
 

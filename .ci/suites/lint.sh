@@ -4,6 +4,7 @@ source "$(dirname "$0")/../tools.sh"
 
 conda_install python-linters mypy python=3.12 ruff=0.16 mypy=1.20
 linters=$TOOLS/python-linters/bin
+installed
 
 cargo fmt --check
 rustfmt --check --edition 2024 tests/fuzz/targets/*.rs

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Lints the example project, and tries exports on real Randoop.
 source "$(dirname "$0")/../tools.sh"
+installed
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT

@@ -11,6 +11,7 @@ jars assertj org.assertj:assertj-core:3.25.3 net.bytebuddy:byte-buddy:1.14.11
 jars large com.google.guava:guava:33.0.0-jre com.google.guava:failureaccess:1.0.2 \
     org.apache.commons:commons-lang3:3.14.0 org.apache.commons:commons-math3:3.6.1 com.h2database:h2:2.2.224
 conda_install gradle gradle gradle=9.3.1
+installed
 
 classes=$(mktemp -d)
 trap 'rm -rf "$classes"' EXIT

@@ -1,5 +1,6 @@
 //! Whatever goes wrong gets a clear message, and leaves no process or temporary file.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -187,17 +188,17 @@ fn what_a_run_keeps_is_private_and_is_swept_once_it_is_dead() {
         "if (new java.io.File(\"started\").createNewFile()) Thread.sleep(60_000);",
     );
     let mode = |path: &Path| path.metadata().unwrap().permissions().mode() & 0o777;
-    let modes = || -> Vec<u32> {
+    let modes = || -> BTreeSet<u32> {
         let folders = fs::read_dir(project.path("temporary")).unwrap();
         folders.map(|it| mode(&it.unwrap().path())).collect()
     };
     let mut first = project.on_classpath("demo.OddTest#odd").spawn().unwrap();
     crate::tools::wait_for(&project.path("started"), &mut first);
     run(&mut project.on_classpath("demo.OddTest#odd")).succeeded();
-    assert_eq!(modes(), [0o700], "the folder of a live run stays");
+    assert_eq!(modes(), [0o700].into(), "the folder of a live run stays");
     first.kill().unwrap();
     first.wait().unwrap();
-    assert_eq!(modes(), [0o700]);
+    assert_eq!(modes(), [0o700].into());
     project.record(&[]).succeeded();
     assert_eq!(mode(&project.path("run.jgt")), 0o600);
 }

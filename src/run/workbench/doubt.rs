@@ -79,7 +79,10 @@ pub fn check_derived(snapshot: &Snapshot, reshaped: &Reshaped) -> Result<()> {
     let names = NameFinder::new(&reshaped.classes)?;
     for (path, made) in snapshot.outputs.iter().filter(|(path, _)| !written.contains(*path)) {
         let is_class = path.extension().is_some_and(|it| it == "class");
-        let is_derived = names.is_in(&made.bytes) || is_class && !reshaped.constants.is_empty();
+        // Such a file has the message of a commit or the like, which may name a class by chance.
+        let is_prose = path.extension().is_some_and(|it| it == "properties");
+        let is_derived =
+            !is_prose && names.is_in(&made.bytes) || is_class && !reshaped.constants.is_empty();
         ensure!(!is_derived, "{} may have to be made again", path.display());
     }
     Ok(())

@@ -99,13 +99,14 @@ impl TestSelection {
         } else if build.failures.is_empty() {
             self.notes.push(format!("none of the {} tests of the last build failed", build.tests));
         }
-        for Reported { name, module } in build.failures {
+        for Reported { name, runner, module } in build.failures {
             let resolve = |name: TestName| index.resolve(&TestQuery::Name(name), &module);
             let is_test = |targets: &Vec<TestTarget>| targets.iter().all(|it| it.is_declared_test);
             // A report may give a display name or a set-up method. Then all of the class must run.
             let exact = [name.clone(), TestName { parameters: None, ..name.clone() }];
             let exact = exact.into_iter().find_map(|it| resolve(it).ok().filter(is_test));
-            match exact.map_or_else(|| resolve(TestName::new(&name.class, "")), Ok) {
+            let of_class = |class: &str| resolve(TestName::new(class, ""));
+            match exact.map_or_else(|| of_class(&name.class).or_else(|_| of_class(&runner)), Ok) {
                 Ok(targets) => self.asked.push(Asked { targets, has_failed_before: true }),
                 Err(error) => {
                     self.notes.push(format!("{name} failed in the last build, but {error:#}"))

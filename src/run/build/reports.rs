@@ -18,6 +18,8 @@ use crate::sources::project::{BuildTool, TestName};
 pub struct Reported {
     /// The method may be a display name or a set-up method, or be empty.
     pub name: TestName,
+    /// The class that its report is named after, which may have run a test that has no class.
+    pub runner: String,
     /// The folder of its module.
     pub module: PathBuf,
 }
@@ -76,7 +78,11 @@ pub fn last_build(root: &Path, tool: Option<BuildTool>) -> Result<Option<LastBui
         }
         // Surefire leaves the reports of earlier builds where they are.
         if *latest_runs.entry(report.path.parent()).or_insert_with(|| run.clone()) == run {
-            let reported = |name| Reported { name, module: report.module.clone() };
+            let reported = |name| Reported {
+                name,
+                runner: class_of(&report.path),
+                module: report.module.clone(),
+            };
             build.tests += tests;
             build.failures.extend(failures.into_iter().map(reported));
         }
@@ -108,12 +114,16 @@ fn surefire_run(report: &Document) -> Option<String> {
     Some(command.attribute("value")?.split_once("-jvmRun")?.0.rsplit(' ').next()?.into())
 }
 
+fn class_of(report: &Path) -> String {
+    report.file_stem().unwrap_or_default().to_string_lossy().trim_start_matches("TEST-").into()
+}
+
 /// Reports spell a test as `adds`, `adds()`, `adds[2]`, `adds(int)[2]` or `adds{int}[2]`.
 fn name_of(case: Node, report: &Path) -> TestName {
-    let stem = report.file_stem().unwrap_or_default().to_string_lossy();
+    let runner = class_of(report);
     let class =
         case.attribute("classname").filter(|it| it.chars().all(|c| is_name_part(c) || c == '.'));
-    let class = class.unwrap_or(stem.trim_start_matches("TEST-"));
+    let class = class.unwrap_or(&runner);
     let name = case.attribute("name").unwrap_or_default();
     let (method, rest) = name.split_at(name.find(|c| !is_name_part(c)).unwrap_or(name.len()));
     let parameters = rest.strip_prefix(['(', '{']).and_then(|rest| rest.split_once([')', '}']));
@@ -132,16 +142,17 @@ fn report_files(root: &Path) -> Vec<ReportFile> {
     };
     let entries = WalkDir::new(root).into_iter().filter_entry(is_searched).flatten();
     let reports = entries.filter(|entry| is_report(entry.path())).filter_map(|entry| {
-        // At most `target/surefire-reports/FILE` or `build/test-results/TASK/FILE`.
-        let (tool, output) = entry.path().ancestors().take(4).find_map(|folder| {
+        // As a rule `target/surefire-reports/FILE` or `build/test-results/TASK/FILE`.
+        let usual = entry.path().ancestors().take(4).find_map(|folder| {
             match folder.file_name()?.to_str()? {
-                "target" => Some((BuildTool::Maven, folder)),
-                "build" => Some((BuildTool::Gradle, folder)),
+                "target" => Some((BuildTool::Maven, folder.parent()?)),
+                "build" => Some((BuildTool::Gradle, folder.parent()?)),
                 _ => None,
             }
-        })?;
-        let (module, written) =
-            (output.parent()?.to_owned(), entry.metadata().ok()?.modified().ok()?);
+        });
+        let nearest = || entry.path().ancestors().find_map(|it| Some((BuildTool::of(it)?, it)));
+        let (tool, module) = usual.or_else(nearest)?;
+        let (module, written) = (module.to_owned(), entry.metadata().ok()?.modified().ok()?);
         // TestNG repeats Surefire's reports in a folder of its own.
         let is_copy = entry.path().parent()?.ends_with("junitreports");
         (!is_copy).then(|| ReportFile { path: entry.into_path(), tool, module, written })

@@ -52,7 +52,7 @@ pub fn microbat(bytes: &[u8], root: &Path) {
 }
 
 /// As [`microbat()`], for a recording whose body is not yet compressed: its checksum would stop
-/// nearly every mutation. A second recording after it is taken for the fixed run.
+/// nearly every mutation. A second recording after it is taken for the good run.
 pub fn recording(bytes: &[u8], root: &Path) {
     let second = memchr::memmem::rfind(bytes, MAGIC).filter(|&at| at > 0);
     let (buggy, fixed) = bytes.split_at(second.unwrap_or(bytes.len()));

@@ -27,6 +27,18 @@ pub fn abbreviate(value: &str) -> String {
     format!("{quote}{line}{ellipsis}{quote}")
 }
 
+/// Cuts code or prose between two words, unless that would lose more than half of what fits.
+pub fn shorten(text: &str, max_chars: usize) -> String {
+    let Some((limit, _)) = text.char_indices().nth(max_chars) else { return text.into() };
+    let is_in_word = |c: char| c.is_alphanumeric() || c == '_' || c == '$';
+    let mut kept = &text[..limit];
+    if text[limit..].starts_with(is_in_word) && kept.trim_end_matches(is_in_word).len() > limit / 2
+    {
+        kept = kept.trim_end_matches(is_in_word);
+    }
+    format!("{kept}…")
+}
+
 pub fn counted(count: usize, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })
 }

@@ -1,123 +1,130 @@
-//! Holds a run against a good one that jglean recorded: the changes, the proof and the commit.
-
-use std::rc::Rc;
-use std::sync::Arc;
+//! Holds a run against a good version that jglean ran: ranks, proves, and tells with the commit.
 
 use anyhow::Result;
 
-use super::record;
 use super::runs::{Runs, Settled};
 use crate::base::progress::Progress;
-use crate::diagnose::changes::{ChangeId, Changes};
-use crate::diagnose::compare::Proof;
+use crate::diagnose::changes::{Change, ChangeId, Changes};
+use crate::diagnose::compare::{Contrast, Proof};
 use crate::diagnose::explain::Explanation;
-use crate::prove::good::{GoodRun, GoodRuns};
+use crate::prove::good::Good;
 use crate::prove::history::LastGood;
 use crate::prove::{FailingTest, Laboratory, blame};
-use crate::run::Cache;
+use crate::run::load;
 use crate::run::recorder::Outcome;
-use crate::sources::project::TestName;
+use crate::run::recorder::confinement::Allowance;
+use crate::sources::project::{SourceTree, TestName};
+use crate::traces::trace::{Run, Trace};
 
-/// The good run of one test.
-pub struct Good {
-    pub all: Rc<GoodRuns>,
-    pub index: usize,
-    /// Set if it is of a revision.
-    pub history: Option<LastGood>,
+/// What it takes to run a test again.
+pub struct Retrial<'a, 'l> {
+    pub laboratory: &'a mut Laboratory<'l>,
+    pub outcome: &'a Outcome,
+    /// Those of the tests that are explained after it.
+    pub later: Vec<&'a Outcome>,
 }
 
-impl Good {
-    /// Ranks the changes, proves one by running today's outcome again if there are `trials`, and tells.
-    pub fn explain(
-        &self,
-        runs: &mut Runs,
-        test: Option<&TestName>,
-        trials: Option<(&mut Laboratory, &Outcome)>,
-        progress: &dyn Progress,
-    ) -> Result<Explanation> {
-        let GoodRun { recording, footprint } = match &self.all.runs[self.index] {
-            Ok(run) => run,
-            Err(error) => {
-                runs.notes.push(format!(
-                    "there is no cause: the test does not run on the fixed program: {error:#}"
-                ));
-                return runs.explain(test, progress);
-            }
+/// The commits of the changes that have been looked up, since many tests share one cause.
+#[derive(Default)]
+pub struct Commits(Vec<(Change, Option<(String, String)>)>);
+
+/// With a `retrial`, the likeliest change is put to the proof.
+pub fn explain(
+    runs: &mut Runs,
+    (good, history): &(Good, Option<LastGood>),
+    test: Option<&TestName>,
+    retrial: Option<Retrial>,
+    commits: &mut Commits,
+    progress: &dyn Progress,
+) -> Result<Explanation> {
+    let (root, encoding) = (&good.version.root, runs.buggy.sources.tree().encodings.given);
+    runs.fixed = Some(match &good.run {
+        Ok(run) => load(&run.recording, root, encoding, progress)?,
+        Err(_) => Run::with_sources_in(Trace::default(), SourceTree::open(root, encoding)?),
+    });
+    let (changes, name) =
+        (&good.version.changes, history.as_ref().map(|it| it.revision.name.clone()));
+    runs.settled = Some(Settled { changes: changes.clone(), revision: name, ..Settled::default() });
+    runs.notes.extend(history.as_ref().and_then(doubt));
+
+    let inquiry = runs.rank(test, progress)?;
+    let mut proof = match retrial.zip(inquiry.to_prove()) {
+        Some((retrial, contrast)) => prove(retrial, contrast, good, progress)?,
+        None => Proof::Untried,
+    };
+    if let (Err(reason), Proof::Untried | Proof::Refuted(_) | Proof::Incomplete(_, None)) =
+        (&good.run, &proof)
+    {
+        let more = match proof {
+            Proof::Refuted(more) | Proof::Incomplete(more, _) => format!("; {more}"),
+            _ => String::new(),
         };
-        let encoding = runs.buggy.sources.tree().encodings.given;
-        let fixed = record::load(recording, &self.all.root, encoding, progress)?;
-        let trees = [runs.buggy.sources.tree(), fixed.sources.tree()];
-        let changes = Arc::new(Changes::between(trees, progress)?);
-        let is_temporary = self.history.is_some();
-        runs.settled =
-            Some(Settled { changes: changes.clone(), is_temporary, ..Settled::default() });
-        runs.fixed = Some(fixed);
-        runs.notes.extend(self.history.as_ref().and_then(doubt));
-
-        let inquiry = runs.rank(test, progress)?;
-        let mut proof = Proof::Untried;
-        if let (Some((laboratory, outcome)), Some(order), Some(fixed)) =
-            (trials, inquiry.to_prove(), &runs.fixed)
-        {
-            let test = FailingTest {
-                target: &outcome.target,
-                runs: [&runs.buggy, fixed],
-                changes: &changes,
-                jvm: outcome.jvm(),
-                footprints: [outcome.footprint(), footprint.clone()],
-            };
-            proof = self.remembered(&test, || laboratory.prove(&test, &order, progress))?;
-        }
-        let mut explanation = runs.tell(inquiry, &proof, progress)?;
-
-        let mut commit = None;
-        if let (Some(history), Some(cause)) = (&self.history, &mut explanation.cause) {
-            commit = cause.change.and_then(|id| commit_of(&changes, id, history));
-            cause.commit.clone_from(&commit);
-        }
-        runs.settled = Some(Settled { changes, proof, commit, is_temporary });
-        Ok(explanation)
+        proof = Proof::Refuted(format!("{reason}{more}"));
     }
+    let mut explanation = runs.tell(inquiry, &proof, progress)?;
 
-    /// A proof holds for as long as the good run, today's files and today's failure stay the same.
-    fn remembered(
-        &self,
-        test: &FailingTest,
-        prove: impl FnOnce() -> Result<Proof>,
-    ) -> Result<Proof> {
-        let Some(&key) = self.all.cache_keys.get(self.index) else { return prove() };
-        let failure = test.runs[0].trace.verdict.message().unwrap_or_default();
-        let failure =
-            xxhash_rust::xxh3::xxh3_64(failure.lines().next().unwrap_or_default().as_bytes());
-        let (cache, name) =
-            (Cache::open(), format!("proof-{:x}-{failure:x}.json", test.changes.fingerprint()));
-        let known =
-            cache.get(key, &name).and_then(|it| serde_json::from_slice::<Vec<usize>>(&it).ok());
-        if let Some(set) = known
-            .filter(|it| self.all.is_from_cache && it.iter().all(|&id| id < test.changes.all.len()))
-        {
-            return Ok(Proof::Confirmed(set.into_iter().map(ChangeId::new).collect()));
-        }
-        let proof = prove()?;
-        if let Proof::Confirmed(set) = &proof {
-            cache.put(
-                key,
-                &name,
-                &serde_json::to_vec(&Vec::from_iter(set.iter().map(|id| id.index())))?,
-            );
-        }
-        Ok(proof)
+    let change = explanation.cause.as_ref().and_then(|it| it.change);
+    let commit = change.zip(history.as_ref()).and_then(|(id, it)| commits.of(changes, id, it));
+    if let Some(settled) = &mut runs.settled {
+        (settled.proof, settled.commit) = (proof, commit);
+        settled.add_commit(&mut explanation);
+    }
+    Ok(explanation)
+}
+
+fn prove(
+    retrial: Retrial,
+    contrast: Contrast,
+    good: &Good,
+    progress: &dyn Progress,
+) -> Result<Proof> {
+    let Retrial { laboratory, outcome, mut later } = retrial;
+    let footprint =
+        good.run.as_ref().map_or_else(|_| outcome.footprint(), |it| it.footprint.clone());
+    let execution = |it: &Outcome| it.jvm().and_then(|jvm| jvm.execution.clone());
+    later.retain(|it| {
+        it.verdict.passed() == Some(false)
+            && it.target.source_root() == outcome.target.source_root()
+            && execution(it) == execution(outcome)
+            && it.footprint().escapes().next().is_none()
+    });
+    let test = FailingTest {
+        target: &outcome.target,
+        contrast,
+        todays_test: good.todays_test,
+        jvm: outcome.jvm(),
+        allowance: Allowance {
+            real: [outcome.footprint(), footprint],
+            is_wide: laboratory.confirmation.reaches_outside,
+        },
+        later: later.iter().map(|it| it.target.clone()).collect(),
+    };
+    match good.run.as_ref().ok().and_then(|it| it.key) {
+        Some(key) => key.proof_of(&test, || laboratory.prove(&test, progress)),
+        None => laboratory.prove(&test, progress),
     }
 }
 
-fn commit_of(
-    changes: &Changes,
-    id: ChangeId,
-    LastGood { revision, first_bad, skipped }: &LastGood,
-) -> Option<String> {
-    let range = [&*revision.commit, first_bad.as_deref().unwrap_or("HEAD")];
-    blame::commit_of(changes, id, &revision.repository, range)
-        .or(first_bad.clone().filter(|_| *skipped == 0))
+impl Commits {
+    /// The hash and the subject.
+    fn of(
+        &mut self,
+        changes: &Changes,
+        id: ChangeId,
+        history: &LastGood,
+    ) -> Option<(String, String)> {
+        if let Some((_, known)) = self.0.iter().find(|it| it.0.is_same_as(&changes.all[id])) {
+            return known.clone();
+        }
+        let LastGood { revision, first_bad, skipped } = history;
+        let range = [&*revision.commit, first_bad.as_deref().unwrap_or("HEAD")];
+        let hash = blame::commit_of(changes, id, &revision.repository, range)
+            .or(first_bad.clone().filter(|_| *skipped == 0));
+        let commit =
+            hash.and_then(|it| Some((it.clone(), revision.repository.subject_of(&it).ok()?)));
+        self.0.push((changes.all[id].clone(), commit.clone()));
+        commit
+    }
 }
 
 fn doubt(LastGood { revision, skipped, .. }: &LastGood) -> Option<String> {

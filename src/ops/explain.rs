@@ -1,25 +1,22 @@
 //! Explaining tests, from trace files or by recording them now.
 
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 
 use anyhow::{Context, Result, ensure};
-use rustc_hash::FxHashMap;
 
-use super::cause::Good;
-use super::select::{TestRequest, TestSelection};
+use super::cause::{self, Commits, Retrial};
+use super::good::{Found, GoodSource};
+use super::select::TestRequest;
 use super::{record, traces};
 use crate::base::panics::contained;
 use crate::base::progress::{Cancelled, Progress};
 use crate::base::setting::Setting;
 use crate::prove::Laboratory;
-use crate::prove::good::{GoodRuns, Revision};
-use crate::prove::history::{LastGood, bisect};
-use crate::run::Repository;
-use crate::run::recorder::Outcome;
-use crate::sources::project::{TestName, TestQuery, TestTarget};
+use crate::prove::good::Wanted;
+use crate::sources::project::{TestName, TestQuery};
 use crate::traces::trace::Run;
 
+pub use super::good::GoodChoice;
 pub use super::runs::Runs;
 pub use crate::diagnose::explain::{Detail, Explanation, LineValues, NamedLine, Question, why};
 pub use crate::prove::{Confirmation, DEFAULT_BUDGET};
@@ -30,20 +27,13 @@ pub struct ExplainRequest {
     pub tests: TestRequest,
     pub trace: Option<PathBuf>,
     pub fixed_trace: Option<PathBuf>,
-    pub fixed_root: Option<PathBuf>,
-    /// A Git revision that holds the fixed program.
-    pub against: Option<String>,
-    /// Look for that revision.
-    pub bisect: bool,
+    /// With a `fixed_trace`, only a folder counts, which has that trace's sources.
+    pub good: GoodChoice,
     /// `None` for no trials at all.
     pub confirmation: Option<Confirmation>,
+    /// A folder in which to keep each recording.
+    pub keep: Option<PathBuf>,
     pub detail: Detail,
-}
-
-/// Where in Git the fixed program is.
-enum GoodHistory {
-    Given(Revision),
-    Sought(Repository),
 }
 
 /// What holds for all the tests of a request.
@@ -63,28 +53,26 @@ impl ExplainRequest {
     pub fn records(&self) -> bool {
         self.trace.is_none()
             || self.fixed_trace.is_none()
-                && (self.against.is_some() || self.bisect || self.fixed_root.is_some())
+                && !matches!(self.good, GoodChoice::Likely | GoodChoice::None)
     }
 
     /// Hands each test to `take` as soon as it is explained. So only one trace need be in memory,
     /// and a cancellation keeps what is done. An error of `take` ends the work.
     pub fn explain_each(&self, progress: &dyn Progress, take: Take<'_>) -> Result<Overview> {
-        let history = match &self.against {
-            Some(name) => Some(GoodHistory::Given(Revision::find(&self.tests.root, name)?)),
-            None if self.bisect => Some(GoodHistory::Sought(Repository::around(&self.tests.root)?)),
-            None => None,
-        };
+        let runs_good_version = self.records() && self.fixed_trace.is_none();
+        let source =
+            if runs_good_version { self.good.source(&self.tests.root)? } else { GoodSource::None };
         match &self.trace {
-            Some(trace) => self
-                .explain_file(trace, history.as_ref(), progress, take)
-                .map(|()| Overview::default()),
-            None => self.explain_recorded(history.as_ref(), progress, take),
+            Some(trace) => {
+                self.explain_file(trace, &source, progress, take).map(|()| Overview::default())
+            }
+            None => self.explain_recorded(&source, progress, take),
         }
     }
 
     fn explain_recorded(
         &self,
-        history: Option<&GoodHistory>,
+        source: &GoodSource,
         progress: &dyn Progress,
         take: Take<'_>,
     ) -> Result<Overview> {
@@ -96,25 +84,31 @@ impl ExplainRequest {
             Setting::Test
         );
         let (runner, chosen) = selection.run(progress)?;
-        let tests: Vec<_> = chosen
-            .iter()
-            .map(|it| (it.outcome.target.clone(), it.outcome.verdict.is_bad()))
-            .collect();
-        let goods = self.good_runs(&selection, history, &tests, progress)?;
-        let mut laboratory = None;
-        let names = tests.iter().map(|(target, _)| &target.name);
+        let outcomes: Vec<_> = chosen.iter().map(|it| &it.outcome).collect();
+        let wanted = Wanted {
+            bench: &selection.bench,
+            encoding: outcomes.first().and_then(|it| it.encoding()),
+            tests: outcomes.iter().map(|it| (&it.target, &it.verdict)).collect(),
+        };
+        let goods = source.find(&wanted, progress)?;
+        let (mut laboratory, mut commits) = (None, Commits::default());
+        let names = outcomes.iter().map(|it| &it.target.name);
         let explain = |index: usize| {
-            let chosen = &chosen[index];
-            let (root, encoding) = (&runner.root, chosen.outcome.encoding());
-            let buggy = record::load(&chosen.outcome.recording()?, root, encoding, progress)?;
-            let runs = Runs { notes: Vec::from_iter(chosen.note.clone()), ..Runs::of(buggy, None) };
+            let (outcome, later) = (outcomes[index], outcomes[index + 1..].to_vec());
+            let recording = outcome.recording()?;
+            let kept = self.keep.as_ref().map(|it| record::keep(&recording, it)).transpose()?;
+            let today = record::load(&recording, &runner.root, outcome.encoding(), progress)?;
+            drop(recording);
+            let notes = Vec::from_iter(chosen[index].note.clone());
+            let mut runs = Runs { notes, ..Runs::of(today, None) };
             // A mishap may leave a change undone in the laboratory, so then it is not handed on.
             let fresh = || self.confirmation.map(|it| Laboratory::new(&runner, it));
             let mut in_use = laboratory.take().or_else(fresh);
-            let trials = in_use.as_mut().map(|it| (it, &chosen.outcome));
-            let explained = self.finish(runs, None, goods.get(index), trials, progress)?;
+            let retrial = in_use.as_mut().map(|laboratory| Retrial { laboratory, outcome, later });
+            let told =
+                self.finish(&mut runs, None, &goods[index], retrial, &mut commits, progress)?;
             laboratory = in_use;
-            Ok(explained)
+            Ok((runs, Explanation { trace: kept.map(|it| it.to_string_lossy().into()), ..told }))
         };
         let overview = each_by_itself(names, explain, |(runs, told)| take(runs, told), progress)?;
         selection.notes.extend(overview.notes);
@@ -124,22 +118,24 @@ impl ExplainRequest {
     fn explain_file(
         &self,
         trace: &Path,
-        history: Option<&GoodHistory>,
+        source: &GoodSource,
         progress: &dyn Progress,
         take: Take<'_>,
     ) -> Result<()> {
         let (root, encoding) = (&self.tests.root, self.tests.options.build.encoding);
-        let runs = match &self.fixed_trace {
+        let mut runs = match &self.fixed_trace {
             Some(fixed) => {
-                let fixed_root = self.fixed_root.as_ref().unwrap_or(root);
-                let [buggy, fixed] =
-                    traces::load_both([(trace, root), (fixed, fixed_root)], encoding, progress)?;
+                let [buggy, fixed] = traces::load_both(
+                    [(trace, root), (fixed, self.fixed_root())],
+                    encoding,
+                    progress,
+                )?;
                 Runs::of(buggy, Some(fixed))
             }
             None => Runs::of(traces::load(trace, root, encoding, progress)?, None),
         };
         let test = self.name_in(&runs.buggy)?;
-        let mut goods = Vec::new();
+        let mut good = None;
         if self.records() {
             let name = test.clone().or_else(|| runs.buggy.test()).with_context(|| {
                 format!(
@@ -150,12 +146,18 @@ impl ExplainRequest {
             let selection =
                 TestRequest { tests: vec![TestQuery::Name(name)], ..self.tests.clone() }
                     .select()?;
-            let tests = [(selection.targets().swap_remove(0), runs.buggy.trace.verdict.is_bad())];
-            goods = self.good_runs(&selection, history, &tests, progress)?;
+            let (bench, target) = (&selection.bench, selection.targets().swap_remove(0));
+            let tests = vec![(&target, &runs.buggy.trace.verdict)];
+            good = source.find(&Wanted { bench, encoding, tests }, progress)?.pop().flatten();
         }
-        let (runs, explanation) =
-            self.finish(runs, test.as_ref(), goods.first(), None, progress)?;
+        let commits = &mut Commits::default();
+        let explanation = self.finish(&mut runs, test.as_ref(), &good, None, commits, progress)?;
         take(runs, explanation)
+    }
+
+    /// Where the sources of the `fixed_trace` are.
+    fn fixed_root(&self) -> &Path {
+        if let GoodChoice::Folder(folder) = &self.good { folder } else { &self.tests.root }
     }
 
     /// The name that the user gave to the test of a trace, unless the trace has a better one.
@@ -178,89 +180,26 @@ impl ExplainRequest {
             .map(Some)
     }
 
-    /// For each test, its good run or why it has none. Empty if no good version is to be recorded.
-    fn good_runs(
-        &self,
-        selection: &TestSelection,
-        history: Option<&GoodHistory>,
-        tests: &[(TestTarget, bool)],
-        progress: &dyn Progress,
-    ) -> Result<Vec<Result<Good, String>>> {
-        let bench = &selection.bench;
-        let targets: Vec<_> = tests.iter().map(|(target, _)| target.clone()).collect();
-        let found: Vec<Result<LastGood, String>> = match (history, &self.fixed_root) {
-            _ if self.fixed_trace.is_some() || tests.is_empty() => Vec::new(),
-            (Some(GoodHistory::Given(revision)), _) => {
-                vec![
-                    Ok(LastGood { revision: revision.clone(), first_bad: None, skipped: 0 });
-                    tests.len()
-                ]
-            }
-            (Some(GoodHistory::Sought(repository)), _) => {
-                let failing: Vec<_> =
-                    tests.iter().filter(|it| it.1).map(|it| it.0.clone()).collect();
-                let mut found = bisect(bench, repository, &failing, progress)?.into_iter();
-                let mut next = |fails: bool| fails.then(|| found.next()).flatten();
-                tests
-                    .iter()
-                    .map(|it| next(it.1).unwrap_or(Err("the test does not fail".into())))
-                    .collect()
-            }
-            (None, Some(folder)) => {
-                let all = Rc::new(GoodRuns::in_folder(bench, folder, &targets, progress)?);
-                return Ok((0..tests.len())
-                    .map(|index| Ok(Good { all: all.clone(), index, history: None }))
-                    .collect());
-            }
-            (None, None) => Vec::new(),
-        };
-        let (mut recorded, mut goods) = (FxHashMap::default(), Vec::new());
-        for last_good in &found {
-            let Ok(LastGood { revision, .. }) = last_good else {
-                goods.extend(last_good.clone().err().map(Err));
-                continue;
-            };
-            if !recorded.contains_key(&revision.commit) {
-                let shares_it = |&other: &usize| {
-                    found[other].as_ref().is_ok_and(|it| it.revision.commit == revision.commit)
-                };
-                let together: Vec<_> =
-                    (0..found.len()).filter(shares_it).map(|it| targets[it].clone()).collect();
-                let runs = GoodRuns::for_each(bench, revision, &together, progress)?;
-                recorded.insert(&revision.commit, runs.into_iter());
-            }
-            let (run, history) = (
-                recorded.get_mut(&revision.commit).and_then(Iterator::next),
-                last_good.clone().ok(),
-            );
-            goods.extend(run.map(|it| it.map(|(all, index)| Good { all, index, history })));
-        }
-        Ok(goods)
-    }
-
     fn finish(
         &self,
-        mut runs: Runs,
+        runs: &mut Runs,
         test: Option<&TestName>,
-        good: Option<&Result<Good, String>>,
-        trials: Option<(&mut Laboratory, &Outcome)>,
+        good: &Found,
+        retrial: Option<Retrial>,
+        commits: &mut Commits,
         progress: &dyn Progress,
-    ) -> Result<(Runs, Explanation)> {
+    ) -> Result<Explanation> {
         runs.detail = self.detail;
         if let Some(trace) = self.fixed_trace.as_ref().filter(|_| runs.fixed.is_none()) {
-            let root = self.fixed_root.as_ref().unwrap_or(&self.tests.root);
             let encoding = runs.buggy.sources.tree().encodings.given;
-            runs.fixed = Some(traces::load(trace, root, encoding, progress)?);
+            runs.fixed = Some(traces::load(trace, self.fixed_root(), encoding, progress)?);
         }
-        let explanation = match good {
-            Some(Ok(good)) => good.explain(&mut runs, test, trials, progress)?,
-            lacking => {
-                let reason = lacking.and_then(|it| it.as_ref().err());
-                runs.notes.extend(reason.map(|it| format!("there is no cause: {it}")));
-                runs.explain(test, progress)?
-            }
-        };
-        Ok((runs, explanation))
+        match good {
+            Some(Ok(good)) => return cause::explain(runs, good, test, retrial, commits, progress),
+            Some(Err(reason)) => runs.notes.push(format!("there is no cause: {reason}")),
+            None => {}
+        }
+        runs.explain(test, progress)
     }
 }
 

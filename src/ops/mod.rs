@@ -6,6 +6,7 @@ pub mod debug;
 pub mod explain;
 pub mod files;
 pub mod generate;
+mod good;
 pub mod literals;
 pub mod record;
 pub mod report;

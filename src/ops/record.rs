@@ -1,19 +1,19 @@
 //! Recording a test: to a file, or straight into a trace.
 
-use std::path::Path;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
 use super::select::TestRequest;
 use crate::base::progress::Progress;
-use crate::base::text::{self, Encoding};
+use crate::base::text;
 use crate::run::recorder::Outcome;
-use crate::sources::project::{SourceTree, is_java};
-use crate::traces::recording::Recording;
-use crate::traces::replay::replay;
-use crate::traces::trace::Run;
+use crate::sources::project::is_java;
+use crate::traces::recording::{MAGIC, Recording};
 
 pub use crate::lang::java::{CompileError, CompileErrors};
+pub use crate::run::load;
 pub use crate::run::recorder::Options;
 pub use crate::sources::project::{BuildOptions, BuildTool, TestName, TestQuery};
 pub use crate::traces::trace::Verdict;
@@ -37,16 +37,21 @@ pub fn to_file(request: &TestRequest, output: &Path, progress: &dyn Progress) ->
     Ok(recording)
 }
 
-/// Replays a recording, and finds its sources under `root`.
-pub fn load(
-    recording: &Recording,
-    root: &Path,
-    encoding: Option<Encoding>,
-    progress: &dyn Progress,
-) -> Result<Run> {
-    let mut tree = SourceTree::open(root, encoding)?;
-    tree.tracked = crate::run::tracked_though_ignored(root);
-    Ok(Run::with_sources_in(replay(recording, progress)?, tree))
+/// Saves a recording in a folder, under the name of its test. It replaces only another recording.
+pub(super) fn keep(recording: &Recording, folder: &Path) -> Result<PathBuf> {
+    const MAX_CHARS: usize = 150;
+    let test = recording.test.to_string().replacen('#', ".", 1);
+    let is_plain = |c: &char| c.is_ascii_alphanumeric() || "._".contains(*c);
+    let mut name: String = test.chars().filter(is_plain).take(MAX_CHARS).collect();
+    if name != test {
+        name += &format!("-{:08x}", xxhash_rust::xxh3::xxh3_64(test.as_bytes()) as u32);
+    }
+    let path = std::path::absolute(folder.join(name + ".jgt"))?;
+    let is_other = fs::read(&path).is_ok_and(|it| !it.starts_with(MAGIC));
+    ensure!(!is_other, "{} is in the way, and is no trace", path.display());
+    fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
+    text::save_private(&path, &recording.to_bytes()?)?;
+    Ok(path)
 }
 
 /// A slip of the hand must not cost a source, a build file or one of the `inputs`.

@@ -15,14 +15,14 @@ use crate::run::Cache;
 use crate::sources::project::TestName;
 use crate::traces::trace::{Run, Verdict};
 
-/// A run of a test, and perhaps one of the same test on the fixed program.
+/// A run of a test, and perhaps one of the same test on the good version.
 pub struct Runs {
     pub buggy: Run,
     pub fixed: Option<Run>,
     /// What came up while they were made.
     pub notes: Vec<String>,
     pub(super) detail: Detail,
-    /// Set if jglean recorded the fixed run, whose sources may be gone by now.
+    /// Set if jglean recorded the good run, whose sources may be gone by now.
     pub(super) settled: Option<Settled>,
 }
 
@@ -30,9 +30,18 @@ pub struct Runs {
 pub(super) struct Settled {
     pub changes: Arc<Changes>,
     pub proof: Proof,
-    pub commit: Option<String>,
-    /// Whether the fixed program stood in a temporary folder.
-    pub is_temporary: bool,
+    /// The hash and the subject of the commit that brought the cause in.
+    pub commit: Option<(String, String)>,
+    /// Set if the good version stood in a temporary checkout.
+    pub revision: Option<String>,
+}
+
+impl Settled {
+    pub fn add_commit(&self, explanation: &mut Explanation) {
+        if let Some(cause) = &mut explanation.cause {
+            (cause.commit, cause.subject) = self.commit.clone().unzip();
+        }
+    }
 }
 
 impl Runs {
@@ -78,12 +87,11 @@ impl Runs {
         let mut explanation = inquiry.tell(proof, self.detail, progress)?;
         explanation.notes.extend(self.notes.iter().cloned());
         explanation.thrown_at = thrown_at(&self.buggy);
-        if let (Some(settled), Some(cause)) = (&self.settled, &mut explanation.cause) {
-            cause.commit.clone_from(&settled.commit);
-            let span = cause.fixed.as_mut().and_then(|it| it.span.as_mut());
-            if let Some(span) = span.filter(|_| settled.is_temporary) {
-                keep_source_of(span);
-            }
+        if let Some(settled) = self.settled.as_ref().filter(|it| it.revision.is_some()) {
+            explanation.good.clone_from(&settled.revision);
+            settled.add_commit(&mut explanation);
+            let fixed = explanation.cause.as_mut().and_then(|it| it.fixed.as_mut());
+            fixed.and_then(|it| it.span.as_mut()).into_iter().for_each(keep_source_of);
         }
         Ok(explanation)
     }

@@ -13,36 +13,31 @@ use crate::base::progress::Progress;
 use crate::diagnose::changes::{Change, ChangeKind, Side, Undone, UndoneFile};
 use crate::lang::java::{CompileError, CompileErrors};
 use crate::run::Checkout;
-use crate::run::recorder::Options;
-use crate::run::recorder::confinement::{Act, Allowance, Confinement};
+use crate::run::recorder::confinement::{Act, Confinement};
+use crate::run::recorder::{Options, Outcome};
 use crate::run::workbench::{Outcomes, Runner, TrialRunner, Workbench};
 use crate::sources::project::TestTarget;
-use crate::traces::trace::Verdict;
 
-/// A way to run a test on altered sources.
+/// A way to run tests on altered sources.
 pub trait Bench {
-    fn can_undo(&self, _: &FailingTest, _: &Change) -> bool {
-        true
-    }
+    fn can_undo(&self, test: &FailingTest, change: &Change) -> bool;
 
-    fn run(
-        &mut self,
-        test: &FailingTest,
-        undone: &Undone,
-        limits: Limits,
-        progress: &dyn Progress,
-    ) -> Result<TrialResult>;
+    fn run(&mut self, trial: &Trial, progress: &dyn Progress) -> Result<TrialResult>;
 }
 
-/// What one trial may take and do.
-#[derive(Clone, Copy)]
-pub struct Limits<'a> {
+pub struct Trial<'a> {
+    pub test: &'a FailingTest<'a>,
+    /// Further tests, to run after that one.
+    pub others: &'a [TestTarget],
+    pub undone: &'a Undone,
     pub timeout: Duration,
-    pub allowance: &'a Allowance,
+    pub is_recorded: bool,
 }
 
 pub enum TrialResult {
-    Ran(Verdict),
+    /// The outcomes, that of the trial's own test first, and the copy in which they ran.
+    /// The copy keeps its files until the next trial.
+    Ran(Vec<Outcome>, PathBuf),
     /// The errors of the compiler, if it was that, and the whole message.
     Broken(Vec<CompileError>, String),
     /// It was about to do this, so it proves nothing.
@@ -61,19 +56,10 @@ pub struct QuickBench {
 impl QuickBench {
     pub fn new(today: &Runner, test: &FailingTest, progress: &dyn Progress) -> Result<Self> {
         let checkout = Checkout::of_today(&today.root, progress)?;
-        let runner = TrialRunner::new(
-            today,
-            test.target,
-            test.jvm,
-            checkout.root(),
-            &super::Quiet(progress),
-        )?;
-        Ok(Self {
-            runner,
-            options: today.bench.options.clone(),
-            checkout,
-            replaced: BTreeMap::new(),
-        })
+        let quiet = super::Quiet(progress);
+        let runner = TrialRunner::new(today, test.target, test.jvm, checkout.root(), &quiet)?;
+        let options = today.bench.options.clone();
+        Ok(Self { runner, options, checkout, replaced: BTreeMap::new() })
     }
 }
 
@@ -82,88 +68,92 @@ impl Bench for QuickBench {
         match change.kind {
             ChangeKind::Build => false,
             ChangeKind::Resource => {
-                self.runner.follows(&test.changes.files[change.files[Side::Buggy]].relative)
+                self.runner.follows(&test.changes().files[change.files[Side::Buggy]].relative)
             }
             _ => true,
         }
     }
 
-    fn run(
-        &mut self,
-        test: &FailingTest,
-        undone: &Undone,
-        limits: Limits,
-        progress: &dyn Progress,
-    ) -> Result<TrialResult> {
+    fn run(&mut self, trial: &Trial, progress: &dyn Progress) -> Result<TrialResult> {
         for (path, contents) in std::mem::take(&mut self.replaced) {
-            write(&path, contents.as_deref())?;
+            self.checkout.write(&path, contents.as_deref())?;
         }
-        let root = self.checkout.root();
-        let files = undone.files.keys().map(|it| root.join(it));
-        self.replaced = files.map(|it| (it.clone(), fs::read(it).ok())).collect();
-        write_all(undone, root)?;
-        let edited = BTreeSet::from_iter(undone.files.keys().cloned());
-        confined(test, root, &self.options, limits, &self.runner.folders(), |target, options| {
-            self.runner.run(target, [&edited, &test.loaded_files()], options, progress)
+        let (root, edited) =
+            (self.checkout.root(), BTreeSet::from_iter(trial.undone.files.keys().cloned()));
+        self.replaced =
+            edited.iter().map(|it| (it.clone(), fs::read(root.join(it)).ok())).collect();
+        write_all(trial.undone, &self.checkout)?;
+        confined(trial, root, &self.options, &self.runner.folders(), |targets, options| {
+            self.runner.run(targets, [&edited, &trial.test.loaded_files()], options, progress)
         })
     }
 }
 
 /// Builds each trial from nothing, as today's run was first built. Slow, but it leaves nothing out.
-pub struct WholeBuild<'a>(pub &'a Arc<Workbench>);
+pub struct WholeBuild<'a> {
+    bench: &'a Arc<Workbench>,
+    latest: Option<Checkout>,
+}
+
+impl<'a> WholeBuild<'a> {
+    pub fn new(bench: &'a Arc<Workbench>) -> Self {
+        Self { bench, latest: None }
+    }
+}
 
 impl Bench for WholeBuild<'_> {
     fn can_undo(&self, _: &FailingTest, change: &Change) -> bool {
-        change.kind != ChangeKind::Build || self.0.options.classpath_in(&self.0.root).is_none()
+        change.kind != ChangeKind::Build
+            || self.bench.options.classpath_in(&self.bench.root).is_none()
     }
 
-    fn run(
-        &mut self,
-        test: &FailingTest,
-        undone: &Undone,
-        limits: Limits,
-        progress: &dyn Progress,
-    ) -> Result<TrialResult> {
-        let checkout = Checkout::of_today(&self.0.root, progress)?;
-        write_all(undone, checkout.root())?;
-        let runner = self.0.runner_from_nothing(checkout.root())?;
+    fn run(&mut self, trial: &Trial, progress: &dyn Progress) -> Result<TrialResult> {
+        let checkout = self.latest.insert(Checkout::of_today(&self.bench.root, progress)?);
+        write_all(trial.undone, checkout)?;
+        let runner = self.bench.runner_from_nothing(checkout.root())?;
         confined(
-            test,
+            trial,
             checkout.root(),
-            &self.0.options,
-            limits,
+            &self.bench.options,
             &runner.folders(),
-            |target, options| runner.run(std::slice::from_ref(target), options, progress),
+            |targets, options| runner.run(targets, options, progress),
         )
     }
 }
 
-/// Has `run` run the test in the copy at `root`. Outside its `folders` it may do only what the limits allow.
+/// Has `run` run a trial in the copy at `root`. Outside its `folders` it may do only what its test is allowed.
 fn confined(
-    test: &FailingTest,
+    trial: &Trial,
     root: &Path,
     options: &Options,
-    limits: Limits,
     folders: &[&Path],
-    run: impl FnOnce(&TestTarget, &Options) -> Result<Outcomes>,
+    run: impl FnOnce(&[TestTarget], &Options) -> Result<Outcomes>,
 ) -> Result<TrialResult> {
-    let confinement = Arc::new(Confinement::new(limits.allowance, folders));
+    let confinement = Arc::new(Confinement::new(&trial.test.allowance, folders));
     let options = Options {
-        trace: false,
-        timeout: limits.timeout,
+        trace: trial.is_recorded,
+        timeout: trial.timeout,
         confinement: Some(confinement.clone()),
         ..options.clone()
     };
-    let target = TestTarget { with_class: false, ..test.target.moved(test.tree().root(), root) };
-    let outcomes = run(&target, &options);
+    let in_copy = |it: &TestTarget| TestTarget {
+        with_class: false,
+        ..it.moved(trial.test.tree().root(), root)
+    };
+    let targets: Vec<_> =
+        [trial.test.target].into_iter().chain(trial.others).map(in_copy).collect();
+    let outcomes = run(&targets, &options);
     if let Some(act) = confinement.breach() {
         return Ok(TrialResult::Stopped(act.clone()));
     }
     let error = match outcomes {
-        Ok(Outcomes { mut ran, mut missed }) => match ran.pop() {
-            Some(outcome) => return Ok(TrialResult::Ran(outcome.verdict)),
-            None => missed.pop().context("the test did not run")?.1,
-        },
+        Ok(Outcomes { mut ran, missed }) => {
+            if let Some(own) = ran.iter().position(|it| it.target.is_same(&targets[0])) {
+                ran.swap(0, own);
+                return Ok(TrialResult::Ran(ran, root.into()));
+            }
+            missed.into_iter().next().context("the test did not run")?.1
+        }
         Err(error) if error.is::<CompileErrors>() => error,
         Err(error) => return Err(error),
     };
@@ -171,22 +161,9 @@ fn confined(
     Ok(TrialResult::Broken(errors.unwrap_or_default(), format!("{error:#}")))
 }
 
-fn write_all(undone: &Undone, root: &Path) -> Result<()> {
+fn write_all(undone: &Undone, checkout: &Checkout) -> Result<()> {
     for (relative, file) in &undone.files {
-        write(&root.join(relative), file.as_ref().map(UndoneFile::to_bytes).as_deref())?;
-    }
-    Ok(())
-}
-
-/// Makes a file of a copy have these contents, or be gone.
-fn write(path: &Path, contents: Option<&[u8]>) -> Result<()> {
-    // The copy of a read-only file is read-only too.
-    if path.exists() {
-        fs::remove_file(path)?;
-    }
-    if let (Some(contents), Some(folder)) = (contents, path.parent()) {
-        fs::create_dir_all(folder)?;
-        fs::write(path, contents).with_context(|| format!("cannot write {}", path.display()))?;
+        checkout.write(relative, file.as_ref().map(UndoneFile::to_bytes).as_deref())?;
     }
     Ok(())
 }

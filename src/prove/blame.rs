@@ -25,15 +25,16 @@ pub fn commit_of(
     let own = SourceTree::in_memory(&Vec::from_iter(
         exists.then(|| (today.clone(), span.file.text.as_str().into())),
     ));
+    // `None` if the clone lacks the commit or the file, so that nothing can be said.
     let has_it = |commit: &str, path: &str| {
-        let text = repository.file_at(commit, path).and_then(|it| decode(&it, encoding)).ok();
+        let text = repository.file_at(commit, path).ok()?.and_then(|it| decode(&it, encoding).ok());
         // A resource that moved would hide the edits in it.
         let name = if crate::sources::project::is_java(Path::new(path)) { path } else { &today };
         let then = SourceTree::in_memory(&Vec::from_iter(text.map(|it| (name.into(), it.text))));
-        Changes::between([&own, &then], &Unwatched)
-            .is_ok_and(|since| !since.all.iter().any(|it| meet(it, change)))
+        let since = Changes::between([&own, &then], &Unwatched).ok()?;
+        Some(!since.all.iter().any(|it| meet(it, change)))
     };
-    if !has_it("HEAD", &today) {
+    if !has_it("HEAD", &today)? {
         return None;
     }
     let log = [
@@ -41,6 +42,7 @@ pub fn commit_of(
         "core.quotePath=false",
         "log",
         "--follow",
+        "--no-show-signature",
         "--name-status",
         "--format=%H",
         &range,
@@ -53,8 +55,8 @@ pub fn commit_of(
         match line.split('\t').collect::<Vec<_>>()[..] {
             [hash] => commit = hash,
             [_, before, ..]
-                if has_it(commit, line.rsplit('\t').next()?)
-                    && !has_it(&format!("{commit}^"), before) =>
+                if has_it(commit, line.rsplit('\t').next()?)?
+                    && !has_it(&format!("{commit}^"), before)? =>
             {
                 return Some(commit.into());
             }

@@ -1,36 +1,28 @@
-//! Whether a run may have depended on more than its code.
+//! How often a verdict must come again before it is believed.
 
+use super::FailingTest;
+use crate::diagnose::changes::ChangeId;
 use crate::traces::trace::Run;
 
-/// Code that mentions one of these may give another result each time.
-const SOURCES_OF_CHANCE: &[&str] = &[
-    "Random",
-    "random",
-    "shuffle(",
-    "identityHashCode(",
-    "currentTimeMillis(",
-    "nanoTime(",
-    "Instant.now(",
-    "Time.now(",
-    "new Date()",
-    "sleep(",
-    "parallel",
-    // What one run leaves on disk, the next may find.
-    "xists(",
-    "createNewFile(",
-    "Files.write",
-    "Files.create",
-    "new FileWriter(",
-    "new FileOutputStream(",
-];
+/// For a run in which chance had a part.
+pub const REPEATS: usize = 4;
+/// If the traces do not show the change at work either, chance is the likelier cause.
+const SUSPICIOUS_REPEATS: usize = 10;
 
-pub fn may_vary(run: &Run) -> bool {
-    let mentions_chance = |(id, site): (_, &crate::traces::trace::Site)| {
-        let line = run.sources.of_site(id).map_or("", |file| file.line(site.line));
-        SOURCES_OF_CHANCE.iter().any(|part| line.contains(part))
-    };
-    let mut ran = oxc_index::index_vec![false; run.trace.sites.len()];
-    run.trace.steps.iter().for_each(|step| ran[step.site] = true);
-    run.trace.threads.iter().filter(|it| !it.steps.is_empty()).count() > 1
-        || run.trace.sites.iter_enumerated().filter(|&(id, _)| ran[id]).any(mentions_chance)
+/// For the claim that `lead` makes the test fail.
+pub fn repeats(test: &FailingTest, lead: ChangeId) -> usize {
+    let may_vary = test.contrast.runs().into_iter().any(may_vary)
+        || test.allowance.leaves_files(test.tree().root());
+    match (may_vary, test.contrast.is_seen_at_work(lead)) {
+        (true, true) => REPEATS,
+        (true, false) if test.changes().all[lead].is_code() => SUSPICIOUS_REPEATS,
+        (true, false) => REPEATS,
+        (false, true) => 0,
+        // A library may have drawn what the recording does not show.
+        (false, false) => 1,
+    }
+}
+
+fn may_vary(run: &Run) -> bool {
+    run.trace.drew_chance || run.trace.threads.iter().filter(|it| !it.steps.is_empty()).count() > 1
 }

@@ -1,54 +1,80 @@
-//! The runs of today's tests on a good version of the program.
+//! The runs of tests on a good version of the program.
 
-use std::hash::Hash;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
-use std::time::SystemTime;
 
 use anyhow::{Context, Result, anyhow};
-use xxhash_rust::xxh3::Xxh3;
 
+use super::control::says_the_same;
+use super::graft::Graft;
+use super::remembered::GoodRunKey;
 use crate::base::display::short_hash;
 use crate::base::panics::contained;
 use crate::base::progress::{Cancelled, Progress};
+use crate::base::text::Encoding;
+use crate::diagnose::changes::Changes;
 use crate::lang::java::CompileErrors;
-use crate::lang::jvm::ClassPath;
 use crate::run::recorder::confinement::Footprint;
 use crate::run::recorder::{Options, Outcome};
-use crate::run::workbench::{Runner, Workbench, stamp_of, surroundings};
-use crate::run::{Cache, Checkout, Repository};
+use crate::run::workbench::{Runner, Workbench};
+use crate::run::{Checkout, Repository, tree_at};
 use crate::sources::project::{SourceTree, TestIndex, TestQuery, TestTarget};
 use crate::traces::recording::Recording;
 use crate::traces::trace::Verdict;
-
-const SECONDS_A_DAY: u64 = 24 * 60 * 60;
 
 /// A commit that is known to exist.
 #[derive(Clone)]
 pub struct Revision {
     pub repository: Repository,
-    /// As the user wrote it.
+    /// As the user wrote it, or as we tell them.
     pub name: String,
     pub commit: String,
+}
+
+/// A good program with some tests.
+pub struct GoodVersion {
+    pub root: PathBuf,
+    /// Between today's files and its own.
+    pub changes: Arc<Changes>,
+    _checkout: Option<Checkout>,
 }
 
 pub struct GoodRun {
     pub recording: Recording,
     pub footprint: Footprint,
+    /// Set for a revision.
+    pub key: Option<GoodRunKey>,
 }
 
-pub struct GoodRuns {
-    pub root: PathBuf,
-    /// For each target, its run or why there is none.
-    pub runs: Vec<Result<GoodRun>>,
-    /// For each target of a revision, its place in the cache.
-    pub cache_keys: Vec<u128>,
-    pub is_from_cache: bool,
-    _checkout: Option<Checkout>,
+/// What a good version says about one test.
+pub struct Good {
+    pub version: Rc<GoodVersion>,
+    /// The error says why the test, being new, has no run there.
+    pub run: Result<GoodRun, String>,
+    pub todays_test: TodaysTest,
 }
 
-type SharedRun = (Rc<GoodRuns>, usize);
+/// How the test, as it is written today, fares on the good program.
+#[derive(Clone, Copy, PartialEq)]
+pub enum TodaysTest {
+    /// At least without what cannot compile there.
+    Passes,
+    /// It fails as it does today, so the changes of the program make no difference to it.
+    FailsAlike,
+    /// It fails in another way, or does not run.
+    NeedsChanges,
+    /// A folder has only its own tests.
+    Untried,
+}
+
+/// Today's tests, for which good runs are wanted.
+pub struct Wanted<'a> {
+    pub bench: &'a Arc<Workbench>,
+    pub encoding: Option<Encoding>,
+    pub tests: Vec<(&'a TestTarget, &'a Verdict)>,
+}
 
 impl Revision {
     pub fn find(root: &Path, name: &str) -> Result<Self> {
@@ -67,120 +93,170 @@ impl Revision {
 
 impl GoodRun {
     fn of(outcome: &Outcome) -> Result<Self> {
-        Ok(Self { recording: contained(|| outcome.recording())?, footprint: outcome.footprint() })
+        let recording = contained(|| outcome.recording())?;
+        Ok(Self { recording, footprint: outcome.footprint(), key: None })
+    }
+
+    fn passes(&self) -> bool {
+        self.recording.verdict == Verdict::Passed
     }
 }
 
-impl GoodRuns {
+impl Good {
+    pub fn passes(&self) -> bool {
+        self.run.as_ref().is_ok_and(GoodRun::passes)
+    }
+}
+
+impl Wanted<'_> {
+    pub fn only(&self, tests: &[usize]) -> Self {
+        Self { tests: tests.iter().map(|&it| self.tests[it]).collect(), ..*self }
+    }
+
     /// Runs the tests that another folder has under the same names.
     pub fn in_folder(
-        bench: &Arc<Workbench>,
+        &self,
         folder: &Path,
-        targets: &[TestTarget],
         progress: &dyn Progress,
-    ) -> Result<Self> {
-        let options = &bench.options;
+    ) -> Result<Vec<Result<Good, String>>> {
+        let options = &self.bench.options;
         let near = SourceTree::open(folder, None)?.root().to_owned();
         let root = options.build_root(&near).unwrap_or(near.clone());
         let index = TestIndex::new(&root, options.build.encoding);
-        let counterpart = |target: &TestTarget| {
-            let found = index.resolve(&TestQuery::Name(target.name.clone()), &near)?;
-            Ok(found.iter().find(|it| it.runner == target.runner).unwrap_or(&found[0]).clone())
-        };
         let record = || {
+            let targets = self.tests.iter().map(|(target, _)| namesake(&index, target, &near));
             run(
-                &bench.runner(&root)?,
-                &targets.iter().map(counterpart).collect::<Result<Vec<_>>>()?,
+                &self.bench.runner(&root)?,
+                &targets.collect::<Result<Vec<_>>>()?,
                 options,
                 progress,
             )
         };
-        let outcomes = record().context("cannot record the fixed program")?;
-        Ok(Self {
-            root,
-            runs: outcomes.into_iter().map(|it| GoodRun::of(&it?)).collect(),
-            cache_keys: Vec::new(),
-            is_from_cache: false,
-            _checkout: None,
+        let outcomes = record().context("cannot record the good version")?;
+        let [today, good] = [&self.bench.root, &root].map(|it| tree_at(it, self.encoding));
+        let changes = Changes::between([&today?, &good?], progress)?.into();
+        let version = Rc::new(GoodVersion { root, changes, _checkout: None });
+        let good = |outcome: Result<Outcome>| match outcome.and_then(|it| GoodRun::of(&it)) {
+            Ok(run) => Ok(Good {
+                version: version.clone(),
+                run: Ok(run),
+                todays_test: TodaysTest::Untried,
+            }),
+            Err(error) => Err(format!("the test does not run on the good version: {error:#}")),
+        };
+        Ok(outcomes.into_iter().map(good).collect())
+    }
+
+    /// Runs today's tests on a revision. One that does not pass there gets the revision's own
+    /// version of itself. A revision that cannot be run costs the cause, but not the rest of the answer.
+    pub fn at_revision(
+        &self,
+        revision: &Revision,
+        progress: &dyn Progress,
+    ) -> Result<Vec<Result<Good, String>>> {
+        progress.stage(&format!("Checking out {}", revision.name), None);
+        Ok(match unless_cancelled(self.graft_on(revision, progress))? {
+            Ok(goods) => goods,
+            Err(reason) => self.tests.iter().map(|_| Err(reason.clone())).collect(),
         })
     }
 
-    /// For each target, the runs on a revision that hold its own and its index there, or why it has
-    /// none. A revision that cannot be run costs the cause, but not the rest of the answer.
-    pub fn for_each(
-        bench: &Arc<Workbench>,
+    fn graft_on(
+        &self,
         revision: &Revision,
-        targets: &[TestTarget],
         progress: &dyn Progress,
-    ) -> Result<Vec<Result<SharedRun, String>>> {
-        let error = match Self::at_revision(bench, revision, targets, progress) {
-            Ok(all) => {
-                return Ok(std::iter::repeat_n(Rc::new(all), targets.len())
-                    .zip(0..)
-                    .map(Ok)
-                    .collect());
-            }
-            Err(error) if error.is::<Cancelled>() => return Err(error),
-            Err(error) => error,
-        };
-        let reason = format!("today's test cannot be run on {}: {error:#}", revision.name);
-        // One test file that does not compile there must not cost the others their cause.
-        let is_refused = |target: &TestTarget| {
-            error.downcast_ref().is_some_and(|CompileErrors { root, all }| {
-                all.iter().any(|it| it.path == target.moved(&bench.root, root).file)
-            })
-        };
-        let others: Vec<_> = targets.iter().filter(|it| !is_refused(it)).cloned().collect();
-        if others.is_empty() || others.len() == targets.len() {
-            return Ok(vec![Err(reason); targets.len()]);
-        }
-        let mut others = Self::for_each(bench, revision, &others, progress)?.into_iter();
-        let run = |it| if is_refused(it) { Some(Err(reason.clone())) } else { others.next() };
-        Ok(targets.iter().filter_map(run).collect())
-    }
+    ) -> Result<Vec<Result<Good, String>>> {
+        let (name, targets) = (&revision.name, Vec::from_iter(self.tests.iter().map(|it| it.0)));
+        let graft = Graft::new(&self.bench.root, revision, self.encoding, progress)?;
+        let has_other_tests = graft.has_other_tests();
+        let runs = graft.with_todays_tests(self.bench, |runner, tests| {
+            remembered_runs(runner, &targets, (revision, tests), progress)
+        });
+        let runs = or_for_each(runs, targets.len())?;
+        let changes = graft.remaining_changes(progress)?;
+        let grafted = GoodVersion::in_checkout(graft.checkout, changes);
 
-    /// Runs today's tests on the program of a revision.
-    fn at_revision(
-        bench: &Arc<Workbench>,
-        revision: &Revision,
-        targets: &[TestTarget],
-        progress: &dyn Progress,
-    ) -> Result<Self> {
-        progress.stage(&format!("Checking out {}", revision.name), None);
-        let (root, options) = (&*bench.root, &bench.options);
-        let (checkout, runs) = with_todays_tests(root, revision, targets, |checkout, moved| {
-            let keys =
-                moved.iter().map(|target| cache_key(revision, root, checkout, target, options));
-            cached_run(
-                &bench.runner_in_copy(checkout.root())?,
-                moved,
-                keys.collect::<Result<_>>()?,
-                progress,
-            )
-        })?;
-        Ok(Self { _checkout: Some(checkout), ..runs })
+        let needs_own = |index: usize| {
+            has_other_tests
+                && self.tests[index].1.is_bad()
+                && !runs[index].as_ref().is_ok_and(|it| it.as_ref().is_some_and(GoodRun::passes))
+        };
+        let needy: Vec<_> = (0..targets.len()).filter(|&it| needs_own(it)).collect();
+        let (mut own_runs, mut own) = (Vec::new(), grafted.clone());
+        if !needy.is_empty() {
+            let graft = Graft::new(&self.bench.root, revision, self.encoding, progress)?;
+            let runner = self.bench.runner_in_copy(graft.checkout.root())?;
+            let targets: Vec<_> = needy.iter().map(|&it| targets[it]).collect();
+            let runs = remembered_runs(&runner, &targets, (revision, 0), progress);
+            own_runs = or_for_each(runs, targets.len())?;
+            own = GoodVersion::in_checkout(graft.checkout, graft.changes);
+        }
+
+        let mut own_runs = own_runs.into_iter();
+        let good = |(index, run): (usize, Result<Option<GoodRun>, String>)| {
+            let todays_test = match &run {
+                Ok(Some(run)) if run.passes() => TodaysTest::Passes,
+                Ok(Some(run)) if says_the_same(self.tests[index].1, &run.recording.verdict) => {
+                    TodaysTest::FailsAlike
+                }
+                _ => TodaysTest::NeedsChanges,
+            };
+            let own_run = needy.contains(&index).then(|| own_runs.next()).flatten();
+            let (version, run) = match (own_run, run) {
+                (Some(Ok(Some(run))), _) => (&own, Ok(run)),
+                (None, Ok(Some(run))) => (&grafted, Ok(run)),
+                (Some(Ok(None)), Ok(Some(_))) => {
+                    (&own, Err(format!("the test is new, and fails on {name} too")))
+                }
+                (Some(Ok(None)), _) | (None, Ok(None)) => {
+                    (&own, Err(format!("the test is new, and does not compile on {name}")))
+                }
+                (Some(Err(reason)), _) | (None, Err(reason)) => {
+                    return Err(format!("the test cannot be run on {name}: {reason}"));
+                }
+            };
+            Ok(Good { version: version.clone(), run, todays_test })
+        };
+        Ok(runs.into_iter().enumerate().map(good).collect())
     }
 }
 
-/// Does `work` in a checkout that has today's tests, which it is given as they stand there.
-pub fn with_todays_tests<T>(
-    root: &Path,
-    revision: &Revision,
-    targets: &[TestTarget],
-    work: impl Fn(&Checkout, &[TestTarget]) -> Result<T>,
-) -> Result<(Checkout, T)> {
-    let attempt = |take_tests: fn(&Checkout, &[TestTarget]) -> Result<()>| {
-        let checkout = Checkout::of_commit(root, &revision.repository, &revision.commit)?;
-        take_tests(&checkout, targets)?;
-        let moved: Vec<_> = targets.iter().map(|it| it.moved(root, checkout.root())).collect();
-        let result = work(&checkout, &moved)?;
-        anyhow::Ok((checkout, result))
-    };
-    match attempt(Checkout::take_test_trees) {
-        // Today's other tests may use code that the revision lacks.
-        Err(error) if error.is::<CompileErrors>() => attempt(Checkout::take_test_files),
-        outcome => outcome,
+impl GoodVersion {
+    fn in_checkout(checkout: Checkout, changes: Arc<Changes>) -> Rc<Self> {
+        Rc::new(Self { root: checkout.root().into(), changes, _checkout: Some(checkout) })
     }
+}
+
+/// For each test: its run, `None` if the version has no such test, or why it did not run.
+type RunOfEach = Vec<Result<Option<GoodRun>, String>>;
+
+fn or_for_each(runs: Result<RunOfEach>, count: usize) -> Result<RunOfEach> {
+    let runs = runs.map_err(|error| match error.downcast_ref().and_then(CompileErrors::summary) {
+        Some(summary) => anyhow!(summary),
+        None => error,
+    });
+    Ok(unless_cancelled(runs)?
+        .unwrap_or_else(|reason| (0..count).map(|_| Err(reason.clone())).collect()))
+}
+
+/// Today's tests as they stand in a copy. `None` for one that is not there.
+pub(super) fn counterparts(runner: &Runner, targets: &[&TestTarget]) -> Vec<Option<TestTarget>> {
+    let index = std::cell::LazyCell::new(|| {
+        TestIndex::new(&runner.root, runner.bench.options.build.encoding)
+    });
+    let find = |target: &&TestTarget| {
+        let moved = target.moved(&runner.bench.root, &runner.root);
+        if fs::read(&moved.file).ok() == fs::read(&target.file).ok() {
+            return Some(moved);
+        }
+        namesake(&index, target, &moved.file).ok()
+    };
+    targets.iter().map(find).collect()
+}
+
+fn namesake(index: &TestIndex, target: &TestTarget, near: &Path) -> Result<TestTarget> {
+    let found = index.resolve(&TestQuery::Name(target.name.clone()), near)?;
+    Ok(found.iter().find(|it| it.runner == target.runner).unwrap_or(&found[0]).clone())
 }
 
 /// One outcome for each target. It is an error if none ran.
@@ -206,77 +282,34 @@ pub fn run(
     Ok(alone.iter().map(outcome_of).collect())
 }
 
-/// Only a run that passed is kept, with the libraries that it ran on.
-fn cached_run(
+/// Runs the tests of a copy, unless the cache has them all. `source` says what went into the copy.
+fn remembered_runs(
     runner: &Runner,
-    targets: &[TestTarget],
-    keys: Vec<u128>,
+    targets: &[&TestTarget],
+    source: (&Revision, u128),
     progress: &dyn Progress,
-) -> Result<GoodRuns> {
-    let (root, options) = (&*runner.root, &runner.bench.options);
-    let runs = |runs, is_from_cache| GoodRuns {
-        root: root.into(),
-        runs,
-        cache_keys: keys.clone(),
-        is_from_cache,
-        _checkout: None,
-    };
-    let cache = Cache::open();
-    let lookup = |&key: &u128| {
-        let (libraries, stamp, footprint): (Vec<PathBuf>, u64, Footprint) =
-            serde_json::from_slice(&cache.get(key, "outside.json")?).ok()?;
-        let run = cache.get(key, "run.jgt").filter(|_| stamp_of(&libraries) == stamp)?;
-        Some(GoodRun { recording: Recording::parse(&run).ok()?, footprint })
-    };
-    if let Some(known) = keys.iter().map(|key| lookup(key).map(Ok)).collect() {
-        return Ok(runs(known, true));
-    }
-    let keep = |(outcome, &key): (Result<Outcome>, &u128)| {
-        let outcome = outcome?;
-        let good = GoodRun::of(&outcome)?;
-        let libraries = outcome
-            .jvm()
-            .iter()
-            .flat_map(|jvm| &jvm.classpath)
-            .filter(|it| !it.starts_with(root) && !it.starts_with(&runner.bench.root))
-            .cloned()
-            .collect::<Vec<_>>();
-        if good.recording.verdict == Verdict::Passed {
-            let outside = serde_json::to_vec(&(&libraries, stamp_of(&libraries), &good.footprint));
-            if let (Ok(run), Ok(outside)) = (good.recording.to_bytes(), outside) {
-                cache.put(key, "run.jgt", &run);
-                cache.put(key, "outside.json", &outside);
-            }
+) -> Result<RunOfEach> {
+    let found = counterparts(runner, targets);
+    let present: Vec<_> = found.iter().flatten().cloned().collect();
+    let keys = present.iter().map(|target| GoodRunKey::new(runner, source, target));
+    let keys = keys.collect::<Result<Vec<_>>>()?;
+    let runs: Vec<Result<GoodRun>> = match keys.iter().map(|it| it.recall().map(Ok)).collect() {
+        Some(known) => known,
+        None => {
+            let keep = |(outcome, key): (Result<Outcome>, GoodRunKey)| {
+                let outcome = outcome?;
+                let good = GoodRun { key: Some(key), ..GoodRun::of(&outcome)? };
+                if good.passes() {
+                    key.remember(&good, runner, outcome.jvm());
+                }
+                Ok(good)
+            };
+            let outcomes = run(runner, &present, &runner.bench.options, progress)?;
+            outcomes.into_iter().zip(keys).map(keep).collect()
         }
-        Ok(good)
     };
-    Ok(runs(
-        run(runner, targets, options, progress)?.into_iter().zip(&keys).map(keep).collect(),
-        false,
-    ))
-}
-
-/// All that went into a good run. The day stands for what cannot be known, such as a test's use of the clock.
-fn cache_key(
-    revision: &Revision,
-    today: &Path,
-    checkout: &Checkout,
-    target: &TestTarget,
-    options: &Options,
-) -> Result<u128> {
-    let mut files = Vec::new();
-    if let Some(classpath) = options.classpath_in(today) {
-        // The project's own classes change with each build, and the revision has its own.
-        let is_library = |path: &&Path| path.is_file() || !path.starts_with(today);
-        files.extend(ClassPath::open(&classpath)?.paths().filter(is_library).map(Path::to_owned));
-    }
-    let day = SystemTime::UNIX_EPOCH.elapsed()?.as_secs() / SECONDS_A_DAY;
-    let test =
-        (target.name.to_string(), &target.runner, target.file.strip_prefix(checkout.root())?);
-    let mut hash = Xxh3::new();
-    (&revision.commit, today, checkout.fingerprint(), test).hash(&mut hash);
-    (format!("{options:?}"), stamp_of(&files), surroundings()?, day).hash(&mut hash);
-    Ok(hash.digest128())
+    let mut runs = runs.into_iter().map(|it| it.map_err(|error| format!("{error:#}")));
+    Ok(found.iter().map(|it| it.as_ref().and_then(|_| runs.next()).transpose()).collect())
 }
 
 /// Lets a cancellation through, and turns any other error into its message.

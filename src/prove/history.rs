@@ -1,18 +1,17 @@
-//! Finds the last commit on which each of some tests passes.
+//! Finds the commits on which failing tests may pass.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::path::Path;
 
 use anyhow::Result;
 
 use super::Quiet;
 use super::bisect::{Bisection, CommitState, MAX_PROBES};
-use super::good::{self, Revision, unless_cancelled, with_todays_tests};
+use super::good::{self, Revision, Wanted, counterparts, unless_cancelled};
+use super::graft::Graft;
 use crate::base::progress::Progress;
 use crate::run::Repository;
 use crate::run::recorder::{Options, Outcome};
-use crate::run::workbench::Workbench;
-use crate::sources::project::TestTarget;
 
 /// A good revision, and what is known of the commits after it.
 #[derive(Clone)]
@@ -24,29 +23,57 @@ pub struct LastGood {
     pub skipped: usize,
 }
 
+impl LastGood {
+    /// For a revision that no search has found.
+    pub fn at(revision: Revision) -> Self {
+        Self { revision, first_bad: None, skipped: 0 }
+    }
+
+    pub fn is_same(&self, other: &Self) -> bool {
+        (&self.revision.commit, &self.first_bad) == (&other.revision.commit, &other.first_bad)
+    }
+}
+
+/// Where a test that fails now has most likely passed: before the uncommitted changes, or before
+/// the branch. The error says why the clone cannot tell.
+pub fn likely_good(repository: &Repository, root: &Path) -> Vec<Result<Revision>> {
+    let revision = |name: String, commit| Revision { repository: repository.clone(), name, commit };
+    let Ok(head) = repository.commit("HEAD") else { return Vec::new() };
+    let is_edited = repository.has_uncommitted_changes(root);
+    let head = is_edited.map(|it| it.then(|| revision("HEAD".into(), head)));
+    let base = repository.merge_base().map(|base| {
+        base.map(|(branch, commit)| revision(format!("the merge base with {branch}"), commit))
+    });
+    [head, base].into_iter().filter_map(Result::transpose).collect()
+}
+
 /// Follows first parents from `HEAD`. For each test, its commit or why none was found.
 pub fn bisect(
-    bench: &Arc<Workbench>,
+    wanted: &Wanted,
     repository: &Repository,
-    targets: &[TestTarget],
     progress: &dyn Progress,
 ) -> Result<Vec<Result<LastGood, String>>> {
-    let root = &*bench.root;
+    let (bench, root) = (wanted.bench, &*wanted.bench.root);
+    let targets: Vec<_> = wanted.tests.iter().map(|it| it.0).collect();
     let folder = root.to_string_lossy();
     let commits = repository.git(&["rev-list", "--first-parent", "HEAD", "--", &folder])?;
     let commits: Vec<&str> = commits.lines().collect();
-    let is_clean = repository.git(&["status", "--porcelain", "--", &folder])?.is_empty();
+    let is_clean = !repository.has_uncommitted_changes(root)?;
     let revision = |index: usize| Revision::of_commit(repository, commits[index]);
     let options = &Options { trace: false, ..bench.options.clone() };
     let probe = |revision: &Revision| {
         progress.stage(&format!("Trying {}", revision.name), None);
-        let outcomes = with_todays_tests(root, revision, targets, |checkout, moved| {
-            good::run(&bench.runner_in_copy(checkout.root())?, moved, options, &Quiet(progress))
+        let states = Graft::new(root, revision, wanted.encoding, progress).and_then(|graft| {
+            graft.with_todays_tests(bench, |runner, _| {
+                let found = counterparts(runner, &targets);
+                let present: Vec<_> = found.iter().flatten().cloned().collect();
+                let outcomes = good::run(runner, &present, options, &Quiet(progress))?;
+                let mut states = outcomes.iter().map(state_of);
+                let states = found.iter().map(|it| it.as_ref().and_then(|_| states.next()));
+                Ok(states.map(|it| it.unwrap_or(CommitState::Skipped)).collect())
+            })
         });
-        anyhow::Ok(
-            unless_cancelled(outcomes)?
-                .map_or(Vec::new(), |(_, all)| all.iter().map(state_of).collect()),
-        )
+        anyhow::Ok(unless_cancelled(states)?.unwrap_or_default())
     };
     let (mut probed, mut found) = (BTreeMap::<usize, Vec<CommitState>>::new(), Vec::new());
     for test in 0..targets.len() {
@@ -72,7 +99,8 @@ pub fn bisect(
             let skipped = bisection.known.values().filter(|it| **it == CommitState::Skipped).count();
             let failed = bisection.known.len() - skipped;
             let limit = if bisection.known.len() < MAX_PROBES { String::new() } else { format!("; no more than {MAX_PROBES} are tried") };
-            format!("no commit that was tried passes the test: it fails on {failed}, and does not build on {skipped}{limit}")
+            let older = repository.is_shallow().then(|| format!("; {}", repository.too_shallow_for("older commits")));
+            format!("no commit that was tried passes the test: it fails on {failed}, and does not build on {skipped}{limit}{}", older.unwrap_or_default())
         }));
     }
     Ok(found)

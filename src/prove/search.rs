@@ -33,11 +33,20 @@ pub struct DeltaSearch<'a> {
     known: FxHashMap<ChangeSet, bool>,
     /// The smallest set that has passed so far.
     pub best: Option<ChangeSet>,
+    /// The changes without which the rest of that set did not compile.
+    pub along: ChangeSet,
 }
 
 impl<'a> DeltaSearch<'a> {
     pub fn new(changes: &'a Changes, order: &'a [ChangeId], attempt: Try<'a>) -> Self {
-        Self { changes, order, attempt, known: FxHashMap::default(), best: None }
+        Self {
+            changes,
+            order,
+            attempt,
+            known: FxHashMap::default(),
+            best: None,
+            along: ChangeSet::new(),
+        }
     }
 
     /// `hint` mended another test.
@@ -54,6 +63,16 @@ impl<'a> DeltaSearch<'a> {
                 break;
             }
         }
+        self.shrink()
+    }
+
+    /// Tries one set, less what does not compile in it, and shrinks it if it passes.
+    pub fn run_from(&mut self, set: ChangeSet) -> Result<()> {
+        self.try_until_it_compiles(set, None)?;
+        self.shrink()
+    }
+
+    fn shrink(&mut self) -> Result<()> {
         let members = self.by_member(&self.ranked());
         if members.len() > 1 {
             self.leave_out(members)?;
@@ -62,7 +81,17 @@ impl<'a> DeltaSearch<'a> {
         if ranked.len() > 1 {
             self.grow([ranked[0]].into(), &ranked)?;
         }
-        self.leave_out(self.ranked().into_iter().map(|id| vec![id]).collect())
+        self.leave_out(self.ranked().into_iter().map(|id| vec![id]).collect())?;
+        let best = self.best.clone().unwrap_or_default();
+        for &id in best.iter().filter(|_| best.len() > 1) {
+            let rest = &best - &ChangeSet::from([id]);
+            if !self.known.contains_key(&rest)
+                && matches!((self.attempt)(&rest, &[])?, Attempt::Involves(_))
+            {
+                self.along.insert(id);
+            }
+        }
+        Ok(())
     }
 
     /// Whether some set with all changes undone was run, and did not just fail to compile.
@@ -187,6 +216,8 @@ mod tests {
             };
             let mut search = DeltaSearch::new(&changes, &order, &mut attempt);
             search.run(None).unwrap();
+            let along = expected.contains(&user) && user != used;
+            prop_assert_eq!(search.along, ChangeSet::from_iter(along.then_some(used)));
             prop_assert_eq!(search.best, Some(expected));
             prop_assert!(runs <= 10 + 12 * faults.len(), "{runs} runs");
         }

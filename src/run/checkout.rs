@@ -1,34 +1,27 @@
 //! A copy of a project in a temporary folder. The user's tree and repository are only read.
 
-use std::cell::Cell;
-use std::collections::BTreeSet;
-use std::fs::{self, File};
-use std::io;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
-use xxhash_rust::xxh3::Xxh3;
 
 use super::git::{Repository, git, tracked_though_ignored};
 use super::temporary_folder;
 use crate::base::progress::Progress;
-use crate::base::text::{self, Text};
-use crate::lang::java::Source;
-use crate::sources::project::{BuildTool, TEST_LANGUAGES, TestTarget, all_files, is_test};
+use crate::sources::project::{BuildTool, all_files};
 
 /// Deleted when dropped.
 pub struct Checkout {
     folder: TempDir,
     root: PathBuf,
     today: PathBuf,
-    /// Of the names and contents of all that was taken from today's tree.
-    taken: Cell<u128>,
 }
 
 impl Checkout {
     /// Checks out the whole repository, as the project may be one module of it.
     pub fn of_commit(root: &Path, repository: &Repository, commit: &str) -> Result<Self> {
+        repository.ensure_has_files_of(commit)?;
         let checkout = Self::with_history(root, repository)?;
         check_out(&repository.top, &checkout.folder.path().join("tree"), commit)?;
         ensure!(checkout.root.is_dir(), "{} is not in that revision", root.display());
@@ -64,7 +57,7 @@ impl Checkout {
         let folder = temporary_folder()?;
         let root =
             dunce::canonicalize(&folder)?.join("tree").join(below_top).components().collect();
-        Ok(Self { folder, root, today: today.into(), taken: Cell::new(0) })
+        Ok(Self { folder, root, today: today.into() })
     }
 
     /// The counterpart of the project's root.
@@ -72,70 +65,29 @@ impl Checkout {
         &self.root
     }
 
-    /// Equal for two checkouts that took the same from today's tree.
-    pub fn fingerprint(&self) -> u128 {
-        self.taken.get()
+    /// Gives a file these contents, or deletes it. The path starts at the root.
+    pub fn write(&self, relative: &Path, contents: Option<&[u8]>) -> Result<()> {
+        let path = self.make_way(relative)?;
+        let written = contents.map_or(Ok(()), |it| fs::write(&path, it));
+        written.with_context(|| format!("cannot write {}", path.display()))
     }
 
-    /// Puts in the files that declare today's tests, among the revision's other tests.
-    pub fn take_test_files(&self, targets: &[TestTarget]) -> Result<()> {
-        targets.iter().try_for_each(|target| self.take(&target.file))
+    /// Copies one of today's files.
+    pub fn take(&self, file: &Path) -> Result<()> {
+        let to = self.make_way(file.strip_prefix(&self.today)?)?;
+        fs::copy(file, to).map(drop).with_context(|| format!("cannot copy {}", file.display()))
     }
 
-    /// Puts in today's tests with today's helpers and resources, and none of the program.
-    pub fn take_test_trees(&self, targets: &[TestTarget]) -> Result<()> {
-        let roots: BTreeSet<PathBuf> =
-            targets.iter().map(|it| it.source_root().to_owned()).collect();
-        for source_root in roots {
-            match self.test_tree(&source_root) {
-                Some(tree) => self.replace(tree)?,
-                None => self.take_tests_among_program(&source_root)?,
-            }
+    /// Leaves the folder of a file there, and the file itself gone. An earlier one may be read-only.
+    fn make_way(&self, relative: &Path) -> Result<PathBuf> {
+        let path = self.root.join(relative);
+        let folder = path.parent().unwrap_or(&self.root);
+        self.ensure_inside(folder)?;
+        fs::create_dir_all(folder)?;
+        if path.symlink_metadata().is_ok() {
+            fs::remove_file(&path).with_context(|| format!("cannot replace {}", path.display()))?;
         }
-        self.take_test_files(targets)
-    }
-
-    /// `src/SET` for `src/SET/java`, or a source root that is named for tests.
-    fn test_tree<'a>(&self, source_root: &'a Path) -> Option<&'a Path> {
-        let tree = source_root
-            .parent()
-            .filter(|_| TEST_LANGUAGES.iter().any(|it| source_root.ends_with(it.0)))
-            .unwrap_or(source_root);
-        let name = tree.strip_prefix(&self.today).ok()?.file_name()?.to_str()?.to_lowercase();
-        (name.contains("test") || name == "it").then_some(tree)
-    }
-
-    fn replace(&self, tree: &Path) -> Result<()> {
-        let old = self.root.join(tree.strip_prefix(&self.today)?);
-        if old.is_dir() {
-            self.ensure_inside(&old)?;
-            fs::remove_dir_all(old)?;
-        }
-        let files = [all_files(tree), tracked_though_ignored(tree)].concat();
-        files.iter().try_for_each(|file| self.take(file))
-    }
-
-    fn take_tests_among_program(&self, source_root: &Path) -> Result<()> {
-        for file in crate::sources::project::java_files(source_root) {
-            if is_test(&Source::new(Text::new(text::read(&file, None)?.text), &file), &file) {
-                self.take(&file)?;
-            }
-        }
-        Ok(())
-    }
-
-    fn take(&self, file: &Path) -> Result<()> {
-        let to = self.root.join(file.strip_prefix(&self.today)?);
-        self.ensure_inside(&to)?;
-        fs::create_dir_all(to.parent().unwrap_or(&self.root))?;
-        // An earlier copy may be read-only.
-        let _ = fs::remove_file(&to);
-        fs::copy(file, &to).with_context(|| format!("cannot copy {}", file.display()))?;
-        let mut hash = Xxh3::new();
-        hash.update(file.as_os_str().as_encoded_bytes());
-        io::copy(&mut File::open(&to)?, &mut hash)?;
-        self.taken.set(self.taken.get().wrapping_add(hash.digest128()));
-        Ok(())
+        Ok(path)
     }
 
     /// A symbolic link in the revision must not lead a write to the user's own files.
@@ -147,11 +99,25 @@ impl Checkout {
     }
 }
 
-/// Makes a repository without files, which borrows the objects of the user's.
+/// Makes a repository without files, which borrows the objects of the user's and has its references.
+/// `git clone` would not do: it borrows nothing from a shallow clone, and refuses another owner's.
 fn borrow(original: &Path, copy: &Path) -> Result<()> {
-    let [from, to] = [original, copy].map(Path::to_string_lossy);
-    let beside = copy.parent().unwrap_or(copy);
-    git(beside, &["clone", "--quiet", "--shared", "--no-checkout", "--", &from, &to]).map(drop)
+    let ask = |question: &str| git(original, &["rev-parse", question]);
+    let (theirs, ours) = (original.join(ask("--git-common-dir")?), copy.join(".git"));
+    fs::create_dir_all(copy)?;
+    let format = format!("--object-format={}", ask("--show-object-format")?);
+    git(copy, &["-c", "init.defaultRefFormat=files", "init", "--quiet", "--template=", &format])?;
+    fs::create_dir_all(ours.join("objects/info"))?;
+    let objects = theirs.join("objects");
+    fs::write(ours.join("objects/info/alternates"), objects.as_os_str().as_encoded_bytes())?;
+    if theirs.join("shallow").exists() {
+        fs::copy(theirs.join("shallow"), ours.join("shallow"))?;
+    }
+    let references = git(original, &["for-each-ref", "--format=%(objectname) %(refname)"])?;
+    let references: String = references.lines().map(|it| format!("{it}\n")).collect();
+    fs::write(ours.join("packed-refs"), references)?;
+    let branch = git(original, &["symbolic-ref", "HEAD"]).map(|it| format!("ref: {it}"));
+    Ok(fs::write(ours.join("HEAD"), branch.or_else(|_| ask("HEAD"))? + "\n")?)
 }
 
 /// Fills a borrowing repository, and those of its submodules that the user has checked out.
@@ -177,19 +143,18 @@ fn check_out(original: &Path, copy: &Path, commit: &str) -> Result<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base::progress::Unwatched;
 
     #[test]
-    fn a_test_tree_is_copied_without_what_git_ignores() {
+    fn a_copy_lacks_what_git_ignores_unless_it_tracks_it() {
         let folder = tempfile::tempdir().unwrap();
         let root = dunce::canonicalize(&folder).unwrap();
-        let names = ["new.txt", "tracked.log", "ignored.log"].map(|it| format!("src/test/{it}"));
-        fs::create_dir_all(root.join("src/test")).unwrap();
+        let names = ["new.txt", "tracked.log", "ignored.log"];
         names.iter().for_each(|name| fs::write(root.join(name), "").unwrap());
         fs::write(root.join(".gitignore"), "*.log").unwrap();
         git(&root, &["init", "--quiet"]).unwrap();
-        git(&root, &["add", "--force", &names[1]]).unwrap();
-        let checkout = Checkout::empty(&root, Path::new("")).unwrap();
-        checkout.replace(&root.join("src/test")).unwrap();
+        git(&root, &["add", "--force", names[1]]).unwrap();
+        let checkout = Checkout::of_today(&root, &Unwatched).unwrap();
         assert_eq!(names.map(|name| checkout.root().join(name).exists()), [true, true, false]);
     }
 }

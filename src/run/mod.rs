@@ -6,6 +6,7 @@ mod checkout;
 mod git;
 pub mod jars;
 mod jdk;
+mod load;
 pub mod process;
 pub mod recorder;
 mod temporary;
@@ -16,7 +17,8 @@ pub mod worker;
 
 pub use cache::{Cache, checksum};
 pub use checkout::Checkout;
-pub use git::{Repository, tracked_though_ignored};
+pub use git::{CloneFault, Repository, tracked_though_ignored};
 pub use jdk::Jdk;
+pub use load::{load, tree_at};
 pub use recorder::confinement::resolved;
 pub use temporary::temporary_folder;

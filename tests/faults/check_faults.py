@@ -326,6 +326,64 @@ return Limits.slots(); }} }}"""
     ).exists(), f"data holds {os.listdir(top / 'data')}; {told(answer)}"
 
 
+@check
+def the_control_fails_at_the_same_assertion(top, root):
+    """An ignored local.properties fails the first assertion. The edit can only fail the second."""
+    shop = """class Shop { static String currency() throws IOException { Properties all = new Properties();
+try (Reader in = new FileReader("local.properties")) { all.load(in); } catch (FileNotFoundException e) { }
+return all.getProperty("currency", "EUR"); }
+static int fee() {
+return 3; } }"""
+    java(
+        root,
+        Shop=shop,
+        ShopTest='public class ShopTest { @Test public void t() throws Exception {\nassertTrue(Shop.currency().equals("EUR"));\nassertEquals(3, Shop.fee()); } }',
+    )
+    put(root / ".gitignore", "local.properties\n")
+    commit(root)
+    java(root, Shop=shop.replace("return 3", "return 4"))
+    put(root / "local.properties", "currency=USD\n")
+    answer = explain(top, root, "ShopTest#t", "--against", "HEAD")
+    java(root, Shop=shop)
+    undone = explain(top, root, "ShopTest#t")
+    return (
+        not is_cause(answer, "Shop.java"),
+        f"failure at line {answer['output']['line']}; {told(answer)}; with that undone in the real tree it has {undone['verdict']}",
+    )
+
+
+@check
+def a_flaky_test_gets_no_confirmed_cause(top, root):
+    """Set.of has another order in each JVM. The edits change nothing."""
+    tags = 'class Tags {{ static String all() {{\nint unused = {0};\nint spare = {0};\nreturn String.join(",", Set.of("a", "b")); }}\nstatic void other() {{\nint x = {0}; }} }}'
+    java(
+        root,
+        Tags=tags.format(1),
+        TagsTest='public class TagsTest { @Test public void t() {\nassertEquals("a,b", Tags.all()); } }',
+    )
+    commit(root)
+    java(root, Tags=tags.format(2))
+    for attempt in range(1, 25):
+        answer = explain(top, root, "TagsTest#t", "--against", "HEAD")
+        if is_cause(answer, "Tags.java"):
+            return False, f"run {attempt}: {told(answer)}"
+    return True, "24 runs"
+
+
+@check
+def against_works_in_a_shallow_clone(top, root):
+    """On what CI checks out."""
+    sum_project(top / "origin")
+    commit(top / "origin")
+    git(top / "origin", "checkout", "-q", "-b", "topic")
+    break_sum(top / "origin")
+    commit(top / "origin", "bad")
+    git(top, "clone", "-q", "--depth", "1", "--branch", "topic", (top / "origin").as_uri(), root)
+    git(root, "fetch", "-q", "--depth", "1", "origin", "main:refs/remotes/origin/main")
+    answer = explain(top, root, "SumTest#t", "--against", "origin/main")
+    return is_cause(answer, "Sum.java"), told(answer)
+
+
 # Secrets
 
 

@@ -6,40 +6,9 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use crate::project::{GitProject, POM, git};
+use crate::shop::{SHOP, TEST, cause, explain, good_shop, shop, test};
 use crate::support::{fixture, jglean, run, scratch_copy};
 use crate::tools::classpath;
-
-const SHOP: &str = "src/main/java/Shop.java";
-const TEST: &str = "src/test/java/ShopTest.java";
-
-fn shop(rate: &str, fee: &str) -> String {
-    format!(
-        "class Shop {{\nstatic int price(int grams) {{\nint price = grams * {rate};\nreturn price + {fee};\n}}\n}}"
-    )
-}
-
-fn test(check: &str) -> String {
-    format!(
-        "import static org.junit.Assert.*; public class ShopTest {{\n@org.junit.Test public void prices() throws Exception {{\n{check}\n}} }}"
-    )
-}
-
-fn good_shop() -> GitProject {
-    let project = GitProject::new();
-    project.write(TEST, &test("assertEquals(25, Shop.price(10));"));
-    project.commit(SHOP, &shop("2", "5"));
-    project
-}
-
-fn explain(project: &GitProject) -> Command {
-    let mut command = project.jglean(&["explain", "--format", "json", "--test", "ShopTest#prices"]);
-    command.arg("--classpath").arg(classpath(&[], &["junit4"]));
-    command
-}
-
-fn cause(report: &Value) -> Value {
-    json!([report["cause"]["line"], report["cause"]["confirmed"], report["cause"]["commit"]])
-}
 
 #[test]
 #[ignore = "needs a JDK and jars"]
@@ -102,7 +71,10 @@ fn a_test_that_the_revision_cannot_compile_leaves_the_others_their_cause() {
     let tests =
         run(command.args(["--test", "TaxTest#prices", "--against", "HEAD"])).json()["tests"].take();
     assert_eq!(cause(&tests[0]), json!([3, true, null]));
-    assert!(tests[1]["notes"].to_string().contains("cannot be run on HEAD"), "{tests}");
+    assert!(
+        tests[1]["notes"].to_string().contains("is new, and does not compile on HEAD"),
+        "{tests}"
+    );
 }
 
 #[test]
@@ -191,7 +163,7 @@ fn the_failures_of_the_last_build_are_explained_and_its_reports_kept() {
     let before = reports();
     let text = run(&mut project.jglean(&["explain", "--against", "HEAD"])).succeeded().stdout;
     for words in [
-        "more with the same cause, at Shop:3",
+        "more with the same cause, at Shop.java:3",
         "passes when run without the rest",
         "2 failed, 1 passed",
     ] {
@@ -249,7 +221,7 @@ fn interrupted(format: &str) -> [String; 3] {
 fn each_answer_comes_when_it_is_ready_and_outlives_ctrl_c() {
     const NOTE: &str = "cancelled after 2 of 3 tests were explained";
     let [early, text, stderr] = interrupted("text");
-    assert!(early.contains("more with the same cause, at Shop:3:\n  ShopTest#b"), "{early}");
+    assert!(early.contains("more with the same cause, at Shop.java:3:\n  ShopTest#b"), "{early}");
     assert_eq!(text, format!("{early}\nnote: {NOTE}\n\n2 failed\n"));
     assert!(stderr.ends_with("error: cancelled\n"), "{stderr}");
 

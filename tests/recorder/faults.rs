@@ -67,6 +67,7 @@ impl Project {
 fn no_jdk() {
     let project = Project::with_test("");
     let mut command = project.command("demo.OddTest#odd");
+    command.args(["--classpath", "."]);
     project.finish(command.env_remove("JAVA_HOME").env("PATH", "")).failed_with("no JDK");
     project.finish(command.env("JAVA_HOME", "nowhere")).failed_with("JAVA_HOME is nowhere");
 }

@@ -3,10 +3,13 @@
 mod builds;
 mod cases;
 mod causes;
+mod clones;
 mod confinement;
 mod faults;
 mod format;
 mod project;
+mod pull_requests;
+mod shop;
 #[path = "../support/mod.rs"]
 mod support;
 mod tools;

@@ -8,7 +8,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::client::{Editor, position, uri};
+use crate::client::{Editor, position, range, uri};
 use crate::support::{fixture, run, scratch_copy, write};
 use crate::{assert_has, assert_stays_text, titled};
 
@@ -98,7 +98,7 @@ fn the_lens_finds_a_maven_project_below_the_folder() {
 #[test]
 #[ignore = "needs git, a JDK, and JUnit 4 in JUNIT_CLASSPATH"]
 fn a_recording_against_a_revision_has_a_cause() {
-    let ((root, _), (buggy, _)) = (fence("fixed"), fence("buggy"));
+    let ((root, test), (buggy, _)) = (fence("fixed"), fence("buggy"));
     for arguments in
         ["init", "add .", "-c user.name=test -c user.email=test@example.org commit -m good"]
     {
@@ -110,6 +110,20 @@ fn a_recording_against_a_revision_has_a_cause() {
     let explanation = editor.command("jglean.analyzeTrace", json!({"id": trace["id"]}));
     assert_eq!(explanation["cause"]["line"], 5);
     assert_has(&editor.diagnostics(&root.path().join(PROGRAM))[0]["message"], "cause");
+
+    // The lens names no revision. The fix follows its line, and goes when that line is edited.
+    let text = editor.open_saved(&test);
+    editor.command("jglean.recordTest", json!({"test": TEST, "explain": true}));
+    editor.edit(&test, (0, 0), (0, 0), "\n");
+    let fix = |editor: &mut Editor| {
+        let actions = editor.actions(&test, position(&format!("\n{text}"), "assertEquals(exp"));
+        let fix = actions.into_iter().find(|it| it["kind"] == "quickfix");
+        fix.map(|it| it["edit"]["changes"][uri(&test)].clone())
+    };
+    let edit = json!([{"range": range((14, 23), (14, 25)), "newText": "56"}]);
+    assert_eq!(fix(&mut editor), Some(edit));
+    editor.edit(&test, (14, 23), (14, 25), "23");
+    assert_eq!(fix(&mut editor), None);
 }
 
 #[test]

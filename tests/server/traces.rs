@@ -10,7 +10,7 @@ use crate::assert_has;
 use crate::client::{Editor, position, uri};
 use crate::support::{fixture, jglean, run, scratch_copy};
 
-/// An editor in the buggy program of a sample, with both of its traces loaded.
+/// An editor in the failing version of a sample, with both of its traces loaded.
 struct Fence {
     editor: Editor,
     case: TempDir,
@@ -100,8 +100,8 @@ fn output_and_cause_become_diagnostics_with_the_inputs_related() {
         1 {"character":8,"line":15} "output: expected 22 but was 56"
           {"character":20,"line":9} "input width = 7"
           {"character":20,"line":11} "input depth = 4"
-          {"character":8,"line":4} "candidate for the cause: `int half = width * depth` was `int half = width + depth`: half is 28 here, but 11 in the fixed run"
-        2 {"character":8,"line":4} "candidate for the cause: `int half = width * depth` was `int half = width + depth`: half is 28 here, but 11 in the fixed run"
+          {"character":8,"line":4} "candidate for the cause: `int half = width * depth` was `int half = width + depth`: half is 28 here, but 11 in the good run"
+        2 {"character":8,"line":4} "candidate for the cause: `int half = width * depth` was `int half = width + depth`: half is 28 here, but 11 in the good run"
           {"character":20,"line":9} "input width = 7"
           {"character":20,"line":11} "input depth = 4"
           {"character":8,"line":15} "output: expected 22 but was 56"

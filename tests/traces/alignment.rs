@@ -59,7 +59,7 @@ fn a_further_iteration_stands_alone() {
              13  demo.Grid.rowSum:9                        =      15  demo.Grid.rowSum:9
              14  demo.GridTest.sumsOneRow:17               =      16  demo.GridTest.sumsOneRow:17
                                                            >      17  demo.GridTest.sumsOneRow:18
-        14 pairs, of 14 buggy and 17 fixed steps
+        14 pairs, of 14 steps now and 17 in the good run
     "#]]
     .assert_eq(&run(&mut align(&case("grid-cells"))).succeeded().stdout);
 }

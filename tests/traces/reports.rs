@@ -41,33 +41,24 @@ fn text_reads_like_a_compilers_message() {
     let case = case("setters-omitted-assignment");
     let text = run(explain(&case).current_dir(&case)).succeeded().stdout.replace('\\', "/");
     expect![[r#"
-        error: demo.ParcelTest#includesSurcharge failed
-          --> buggy/src/test/java/demo/ParcelTest.java:17:9
-           |
-         8 |     @Test
-         9 |     public void includesSurcharge() {
-        10 |         Parcel parcel = new Parcel();
-        11 |         Parcel other = new Parcel();
-        12 |         parcel.setGrams(450);
-           |                         --- input 450
-        13 |         other.setGrams(900);
-        14 |         parcel.setShelf(17);
-        15 |         int surcharge = 25;
-           |                         -- input surcharge = 25 (reaches the output only in the fixed run)
-        16 |         parcel.setSurcharge(surcharge);
-        17 |         assertEquals(70, parcel.postage());
-           |         ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ output: expected 70 but was 45; the fixed run gives 70
-        18 |     }
-           |
-        candidate: the traces point to demo.Parcel:12; no run has confirmed it
+        candidate: `this.surcharge = surcharge;` is gone
           --> buggy/src/main/java/demo/Parcel.java:12:5
            |
         12 |     public void setSurcharge(int surcharge) {
-           |     ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ `this.surcharge = surcharge;` is gone: postage returns 45 at Parcel:20, but 70 in the fixed run
-           = help: line 13 of the fixed program is: this.surcharge = surcharge;
-        story: how the output came about
-          Parcel.java:20  return grams / 10 + surcharge;
-                          // returns 45 (grams = 450, surcharge = 0)
+           |     ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ postage returns 45 at Parcel:20, but 70 in the good run
+           |
+           = note: the traces point here, but no run has confirmed it
+        error: demo.ParcelTest#includesSurcharge failed
+          --> buggy/src/test/java/demo/ParcelTest.java:17:9
+           |
+        17 |         assertEquals(70, parcel.postage());
+           |         ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ output: expected 70 but was 45
+           = inputs: 450, surcharge = 25 (reaches the output only in the good run)
+        story: from there to the failure
+          ParcelTest.includesSurcharge(ParcelTest.java:16)  parcel.setSurcharge(surcharge);
+              // with surcharge = 25
+          Parcel.postage(Parcel.java:20)  return grams / 10 + surcharge;
+              // returns 45 (grams = 450, surcharge = 0)
     "#]].assert_eq(&text);
 }
 
@@ -77,7 +68,7 @@ fn hostile_text_stays_text_in_the_terminal() {
     for value in HOSTILE_VALUES {
         let text = hostile_report(value, "text");
         assert!(
-            text.contains(&format!("input family = \"{}\"", value.replace('\x1b', "\\u001b"))),
+            text.contains(&format!(" family = \"{}\"", value.replace('\x1b', "\\u001b"))),
             "{text}"
         );
         let rest = own_colours.replace_all(&text, "");

@@ -28,12 +28,19 @@ export interface Remark extends Place {
   message: string;
 }
 
+interface Cause extends Remark {
+  confirmed?: boolean;
+  changes?: Remark[];
+  alternatives?: Remark[];
+  commit?: string | null;
+}
+
 export interface Explanation {
   output: Output | null;
   inputs: (Place & { name: string | null; value: string; flowsIn: string })[];
   story: Remark[];
   suspects: (Place & { reason: string })[];
-  cause: (Remark & { confirmed?: boolean; changes?: Remark[]; commit?: string | null }) | null;
+  cause: Cause | null;
   notes: string[];
 }
 

@@ -64,6 +64,8 @@ function findings(
     rows.push(new Row(`${role}, ${whereIs(cause)}${commit}`, cause.message, "bug").at(cause, id));
     const others = cause.changes?.slice(1) ?? [];
     rows.push(...others.map((change) => row(change.message, change, "bug", "undone with it")));
+    const alternatives = cause.alternatives ?? [];
+    rows.push(...alternatives.map((change) => row(change.message, change, "bug", "alternative")));
   }
   for (const input of inputs) {
     const label = input.name ? `${input.name} = ${input.value}` : input.value;
@@ -72,7 +74,7 @@ function findings(
         label,
         input,
         "arrow-right",
-        input.flowsIn === "fixed" ? "input of the fixed run only" : "input",
+        input.flowsIn === "fixed" ? "input of the good run only" : "input",
       ),
     );
   }

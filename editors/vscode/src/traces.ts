@@ -139,7 +139,7 @@ export class Traces {
   }
 
   private async chooseFixed(buggy: Trace): Promise<Trace | undefined> {
-    const title = "The trace of the fixed program";
+    const title = "The trace of the good version";
     const chosen = await choose<Trace | "none" | "file">(title, [
       { label: "None", description: "inputs and output, but no cause", value: "none" },
       ...(await this.loaded()).filter(({ id }) => id !== buggy.id).map(traceChoice),
@@ -153,7 +153,7 @@ export class Traces {
       return chosen;
     }
     const path = (chosen !== "file" && chosen.path) || (await browse(title, "file"));
-    return this.loadFile(path, await browse("The sources of the fixed program", "folder"));
+    return this.loadFile(path, await browse("The sources of the good version", "folder"));
   }
 
   private async present(trace: Trace): Promise<void> {

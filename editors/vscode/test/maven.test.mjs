@@ -45,6 +45,15 @@ describe("in a Maven project whose last build failed", () => {
     await code.row(`confirmed cause, Fence.java:5, from ${culprit}`).waitFor();
   });
 
+  it("offers to expect the new value", async () => {
+    await code.open("FenceTest.java", 16, 9);
+    await code.command("Quick Fix...");
+    await code.find(".action-widget .monaco-list-row", "The change was meant: expect 56").waitFor();
+    await code.page.keyboard.press("Enter");
+    await code.find(".view-line", /int\sexpected\s=\s56;/).waitFor();
+    await code.command("File: Revert File");
+  });
+
   it("builds once on a double click", async () => {
     write(builds, "");
     await code.find(".codelens-decoration a", /Explain\sthis\stest/).dblclick();

@@ -13,7 +13,7 @@ use crate::base::place::{Place, TextFile};
 use crate::base::progress::{Cancelled, Progress};
 use crate::base::text::{self, Encoding, Text};
 use crate::lang::java::{Source, TokenKind};
-use crate::sources::project::{SourceTree, checked_source, is_java};
+use crate::sources::project::{SourceTree, checked_source, is_java, is_test, is_test_resource};
 
 /// The percentage of its words that a class keeps if it was only renamed and edited.
 const RENAMED_OVERLAP: u32 = 65;
@@ -23,6 +23,8 @@ pub struct FilePair {
     /// Its path in the buggy tree, or the one that it would have there.
     pub relative: PathBuf,
     absolute: PathBuf,
+    /// Whether it is a test or serves one.
+    pub is_test: bool,
 }
 
 pub struct FileVersion {
@@ -75,7 +77,12 @@ pub fn pair(
     let all = all.chain(added.map(|it| [it, None])).chain(removed.map(|it| [None, it]));
     let pair = |versions: [Option<FileVersion>; 2]| {
         let relative = versions.iter().flatten().next()?.relative.clone();
-        Some(FilePair { absolute: trees[Side::Buggy].root().join(&relative), relative, versions })
+        let absolute = trees[Side::Buggy].root().join(&relative);
+        let is_test = match versions.iter().flatten().find_map(|it| it.source.as_ref()) {
+            Some(source) => is_test(source, &absolute),
+            None => is_test_resource(&relative),
+        };
+        Some(FilePair { absolute, relative, is_test, versions })
     };
     let mut pairs: Vec<_> = all.filter_map(pair).collect();
     pairs.sort_by(|a, b| a.relative.cmp(&b.relative));

@@ -25,6 +25,7 @@ use oxc_index::{IndexVec, define_nonmax_u32_index_type};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use crate::base::display::shorten;
 use crate::base::place::Place;
 use crate::base::progress::{Cancelled, Progress};
 use crate::lang::java::layout::Lines;
@@ -185,6 +186,10 @@ impl Changes {
         hash.digest128()
     }
 
+    pub fn is_in_tests(&self, id: ChangeId) -> bool {
+        self.files[self.all[id].files[Side::Buggy]].is_test
+    }
+
     /// Equal for the changes of one member, or of one resource.
     pub fn member_of(&self, id: ChangeId) -> impl Hash + Eq + use<> {
         let Change { files, scope, .. } = &self.all[id];
@@ -199,6 +204,23 @@ impl Change {
         Self { kind, files, place, fixed, lines, member, names, summary, declares, scope, pieces }
     }
 
+    /// Whether it is a member or a file that came or went.
+    pub fn is_whole(&self) -> bool {
+        matches!(self.kind, ChangeKind::Added | ChangeKind::Removed)
+    }
+
+    /// Whether a run steps through it.
+    pub fn is_code(&self) -> bool {
+        self.kind == ChangeKind::Statement
+    }
+
+    /// For two changes that lead from today's files to different versions.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        let spot =
+            |it: &Self| it.place.span.as_ref().map(|it| (it.path().to_owned(), it.bytes.clone()));
+        (&self.summary, &self.scope) == (&other.summary, &other.scope) && spot(self) == spot(other)
+    }
+
     /// Whether other files may compile differently without it.
     pub fn shows_outside(&self) -> bool {
         !matches!(self.kind, ChangeKind::Statement | ChangeKind::Cosmetic | ChangeKind::Reordered)
@@ -208,10 +230,7 @@ impl Change {
 /// Says what stood in place of some code. Either may be empty.
 fn summary([buggy, fixed]: [&str; 2]) -> String {
     const MAX_CHARS: usize = 60;
-    let brief = |code: &str| match code.trim().char_indices().nth(MAX_CHARS) {
-        Some((end, _)) => format!("{}…", &code.trim()[..end]),
-        None => code.trim().into(),
-    };
+    let brief = |code: &str| shorten(code.trim(), MAX_CHARS);
     match (buggy.is_empty(), fixed.is_empty()) {
         (_, true) => format!("`{}` is new", brief(buggy)),
         (true, _) => format!("`{}` is gone", brief(fixed)),

@@ -66,6 +66,11 @@ impl<'r> Alignment<'r> {
         Ok(alignment)
     }
 
+    /// A new test has only an empty one.
+    pub fn has_good_run(&self) -> bool {
+        !self.runs[Side::Fixed].trace.steps.is_empty()
+    }
+
     pub fn partner(&self, side: Side, step: StepId) -> Option<StepId> {
         self.partners[side][step]
     }

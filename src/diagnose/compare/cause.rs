@@ -3,14 +3,17 @@
 use serde::Serialize;
 
 use super::differences::Symptoms;
-use super::ranking::{Evidence, Ranked};
-use super::{Alignment, Side, SidedNode};
+use super::ranking::Ranked;
+use super::{Alignment, Contrast, Side, SidedNode};
 use crate::base::display::abbreviate;
 use crate::base::place::Place;
 use crate::diagnose::changes::{ChangeId, ChangeKind, ChangeSet};
 use crate::traces::trace::{NodeId, Role, StepId};
 
 const MAX_CANDIDATES: usize = 10;
+const UNSEEN: &str = "there is no cause: the traces show no change that the output depends on";
+/// How many of the differences after a cause are kept for its story.
+const MAX_EFFECTS: usize = 100;
 
 /// What running the test again has shown.
 #[derive(Clone, Default)]
@@ -18,31 +21,59 @@ pub enum Proof {
     /// Nobody asked.
     #[default]
     Untried,
-    /// It passes with these changes undone, and with no fewer of them.
-    Confirmed(ChangeSet),
-    /// The trials gave no answer, for this reason. It passes with the set undone, if there is one.
-    Incomplete(String, Option<ChangeSet>),
-    /// No change is to blame, for this reason.
+    Confirmed(Mend),
+    /// The trials gave no answer, for this reason. It passes with the mend, if there is one.
+    Incomplete(String, Option<Mend>),
+    /// No change can be blamed, for this reason.
     Refuted(String),
+}
+
+/// The test passes with these changes undone, and with no fewer of them.
+#[derive(Clone, Default)]
+pub struct Mend {
+    pub undone: ChangeSet,
+    /// Those of them without which the others would not compile.
+    pub along: ChangeSet,
+    /// The leading changes of other sets that make it pass.
+    pub alternatives: Vec<ChangeId>,
 }
 
 #[derive(Clone, Serialize)]
 pub struct Cause {
+    pub kind: CauseKind,
     #[serde(flatten)]
     pub place: Place,
-    /// One line for people, such as `half is 28 here, but 11 in the fixed run`.
+    /// One line for people: the `edit`, and then the `effect`.
     pub message: String,
-    /// What stands there in the fixed program.
+    /// What stands there in the good version.
     pub fixed: Option<Place>,
     pub confirmed: bool,
     /// The changes whose undoing made the test pass, this one first.
     pub changes: Vec<ChangedPlace>,
+    pub alternatives: Vec<ChangedPlace>,
     pub commit: Option<String>,
+    /// The first line of that commit's message.
+    pub subject: Option<String>,
+    /// Such as ``"`a * b` was `a + b`"``. Either of the two may be empty.
+    #[serde(skip)]
+    pub edit: String,
+    /// Such as `half is 28 here, but 11 in the good run`.
+    #[serde(skip)]
+    pub effect: String,
     #[serde(skip)]
     pub change: Option<ChangeId>,
-    /// The step of the buggy run that is nearest to it.
+    /// The step of today's run that is nearest to it.
     #[serde(skip)]
     pub step: Option<StepId>,
+    /// Today's nodes that differ from the good run's, from that step on.
+    #[serde(skip)]
+    pub differences: Vec<NodeId>,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum CauseKind {
+    Change,
 }
 
 #[derive(Clone, Serialize)]
@@ -51,6 +82,9 @@ pub struct ChangedPlace {
     pub place: Place,
     /// Such as ``"`*` was `+`"``.
     pub message: String,
+    /// Whether it was undone only so that another would compile.
+    #[serde(skip)]
+    pub goes_along: bool,
 }
 
 #[derive(Default)]
@@ -61,62 +95,84 @@ pub struct Finding {
     pub note: Option<String>,
 }
 
-/// `ranking` has all changes.
-pub fn conclude(
-    alignment: &Alignment,
-    symptoms: &Symptoms,
-    ranking: &[Ranked],
-    proof: &Proof,
-) -> Finding {
-    let changes = &alignment.edits.changes;
-    let (within, mut note) = match proof {
-        Proof::Untried => (None, None),
-        Proof::Confirmed(set) => (Some(set), None),
-        Proof::Incomplete(reason, set) => {
-            (set.as_ref(), Some(format!("the cause is not confirmed: {reason}")))
-        }
-        Proof::Refuted(reason) => (None, Some(format!("there is no cause: {reason}"))),
-    };
-    let counts = |it: &&Ranked| match within {
-        Some(set) => set.contains(&it.change),
-        None => changes.all[it.change].kind != ChangeKind::Cosmetic,
-    };
-    let mut ranking: Vec<&Ranked> = ranking.iter().filter(counts).collect();
-    // A helper that came or went with the fault is seldom the fault.
-    let is_whole = |it: &Ranked| {
-        matches!(changes.all[it.change].kind, ChangeKind::Added | ChangeKind::Removed)
-    };
-    ranking.sort_by_key(|it| within.is_some() && is_whole(it) && it.evidence > Evidence::Declared);
-    let listed = ranking.iter().map(|it| &changes.all[it.change]);
-    let mut listed: Vec<_> = listed
-        .map(|it| ChangedPlace { place: it.place.clone(), message: it.summary.clone() })
-        .collect();
-    let is_likely =
-        |it: &&&Ranked| within.is_some() || ranking.len() == 1 || it.evidence <= Evidence::Lone;
-    let mut cause = match ranking.first().filter(is_likely) {
-        _ if matches!(proof, Proof::Refuted(_)) => None,
-        Some(first) => Some(describe(alignment, symptoms, first)),
-        None => without_sources(alignment, symptoms),
-    };
-    match &mut cause {
-        Some(cause) if matches!(proof, Proof::Confirmed(_)) => {
-            (cause.confirmed, cause.changes) = (true, std::mem::take(&mut listed));
-        }
-        Some(cause) => drop(listed.drain(..cause.change.iter().len())),
-        None if listed.is_empty() => {
-            note = note.or(Some("there is no cause: the two versions do not differ".into()))
-        }
-        None => {
-            let unseen = "there is no cause: the traces show no change that the output depends on";
-            match proof {
-                Proof::Refuted(_) => {}
-                Proof::Incomplete(reason, _) => note = Some(format!("{unseen}, and {reason}")),
-                _ => note = Some(unseen.into()),
-            }
+impl Mend {
+    pub fn needed(&self) -> impl Iterator<Item = ChangeId> {
+        self.undone.difference(&self.along).copied()
+    }
+}
+
+impl Cause {
+    fn new(place: Place, fixed: Option<Place>, edit: String, effect: String) -> Self {
+        let separator = if edit.is_empty() || effect.is_empty() { "" } else { ": " };
+        let (changes, alternatives, commit, subject, change, step, differences) =
+            Default::default();
+        Self {
+            kind: CauseKind::Change,
+            place,
+            message: format!("{edit}{separator}{effect}"),
+            fixed,
+            confirmed: false,
+            changes,
+            alternatives,
+            commit,
+            subject,
+            edit,
+            effect,
+            change,
+            step,
+            differences,
         }
     }
-    listed.truncate(MAX_CANDIDATES);
-    Finding { cause, candidates: listed, note }
+}
+
+impl Contrast<'_> {
+    pub fn conclude(&self, proof: &Proof) -> Finding {
+        let (alignment, symptoms) = (self.alignment, &self.suspicion.symptoms);
+        let (changes, proof) = (self.changes(), self.suspicion.foregone.as_ref().unwrap_or(proof));
+        let (mend, mut note) = match proof {
+            Proof::Untried => (None, None),
+            Proof::Confirmed(mend) => (Some(mend), None),
+            Proof::Incomplete(reason, mend) => {
+                (mend.as_ref(), Some(format!("the cause is not confirmed: {reason}")))
+            }
+            Proof::Refuted(reason) => (None, Some(format!("there is no cause: {reason}"))),
+        };
+        let mut order = mend.map_or_else(|| self.order(), |it| self.in_order(it));
+        order.retain(|&id| mend.is_some() || changes.all[id].kind != ChangeKind::Cosmetic);
+        let list = |ids: &[ChangeId]| {
+            let listed = ids.iter().map(|id| ChangedPlace {
+                place: changes.all[*id].place.clone(),
+                message: changes.all[*id].summary.clone(),
+                goes_along: mend.is_some_and(|it| it.along.contains(id)),
+            });
+            listed.collect::<Vec<_>>()
+        };
+        let mut listed = list(&order);
+        let is_likely = |&&id: &&ChangeId| {
+            mend.is_some() || self.has_good_run() && (order.len() == 1 || self.is_likely(id))
+        };
+        let mut cause = match order.first().filter(is_likely) {
+            _ if matches!(proof, Proof::Refuted(_)) => None,
+            Some(&first) => Some(describe(alignment, symptoms, self.ranked(first))),
+            None => without_sources(alignment, symptoms),
+        };
+        match (&mut cause, proof) {
+            (Some(cause), Proof::Confirmed(mend)) => {
+                (cause.confirmed, cause.changes) = (true, std::mem::take(&mut listed));
+                cause.alternatives = list(&mend.alternatives);
+            }
+            (Some(cause), _) => drop(listed.drain(..cause.change.iter().len())),
+            (None, Proof::Refuted(_)) => {}
+            (None, _) if listed.is_empty() => {
+                note = note.or(Some("there is no cause: the two versions do not differ".into()))
+            }
+            (None, _) if !self.has_good_run() => {}
+            (None, Proof::Incomplete(reason, _)) => note = Some(format!("{UNSEEN}, and {reason}")),
+            (None, _) => note = Some(UNSEEN.into()),
+        }
+        listed.truncate(MAX_CANDIDATES);
+        Finding { cause, candidates: listed, note }
+    }
 }
 
 fn describe(alignment: &Alignment, symptoms: &Symptoms, ranked: &Ranked) -> Cause {
@@ -138,6 +194,8 @@ fn describe(alignment: &Alignment, symptoms: &Symptoms, ranked: &Ranked) -> Caus
     let own = differences.iter().find(|it| is_here(step_of(it)));
     let mut later = differences.iter().filter(|it| step.is_none_or(|step| step_of(it) >= step));
     let first = own.or(later.clone().next());
+    let after = first.into_iter().chain(later.clone()).take(MAX_EFFECTS);
+    let differences = after.map(|it| it[Side::Buggy]).collect();
     // A branch says little, so the first value that it changed follows it.
     let value = first
         .filter(|it| !has_value(it))
@@ -147,11 +205,6 @@ fn describe(alignment: &Alignment, symptoms: &Symptoms, ranked: &Ranked) -> Caus
         .chain(value)
         .map(|nodes| effect(alignment, *nodes, is_here(step_of(nodes))));
     let effects = effects.collect::<Vec<_>>().join(", and then ");
-    let message = if effects.is_empty() {
-        change.summary.clone()
-    } else {
-        format!("{}: {effects}", change.summary)
-    };
     let (mut place, mut fixed) = (change.place.clone(), change.fixed.clone());
     // Only the run knows the number of an anonymous class.
     let ran_in = ranked.step.map(|(side, step)| alignment.runs[side].class_of(step));
@@ -160,16 +213,33 @@ fn describe(alignment: &Alignment, symptoms: &Symptoms, ranked: &Ranked) -> Caus
     if let Some(class) = ran_in.filter(is_inner).filter(|_| change.kind != ChangeKind::Constant) {
         std::iter::once(&mut place).chain(&mut fixed).for_each(|it| it.class = class.into());
     }
-    Cause {
-        place,
-        message,
-        fixed,
-        confirmed: false,
-        changes: Vec::new(),
-        commit: None,
-        change: Some(ranked.change),
-        step,
-    }
+    let cause = match crash_in_new_code(alignment, ranked.change) {
+        Some(crash) => {
+            let today = alignment.runs[Side::Buggy];
+            let class = place.class.rsplit('.').next().unwrap_or_default();
+            let effect = format!(
+                "it throws here, called from {class}:{}, where {}",
+                place.line, change.summary
+            );
+            let edit = format!("`{}()` is new", today.method_of(crash));
+            Cause { step: Some(crash), ..Cause::new(today.place_of(crash), None, edit, effect) }
+        }
+        None => Cause { step, ..Cause::new(place, fixed, change.summary.clone(), effects) },
+    };
+    Cause { change: Some(ranked.change), differences, ..cause }
+}
+
+/// The step in a new method at which today's run crashed, if the line of a change has called that method.
+fn crash_in_new_code(alignment: &Alignment, call: ChangeId) -> Option<StepId> {
+    let run = alignment.runs[Side::Buggy];
+    let crash = run.flow().step_of(run.flow().crash.as_ref()?.node);
+    let edits = |step| &alignment.facts(Side::Buggy, step).edits;
+    let is_new = |&step: &StepId| {
+        edits(step).iter().any(|&id| alignment.edits.changes.all[id].kind == ChangeKind::Added)
+    };
+    let inner = run.stack(crash).find(is_new)?;
+    let mut callers = run.stack(inner).skip_while(is_new);
+    edits(callers.next()?).contains(&call).then_some(inner)
 }
 
 /// With no source to compare, the best answer is where the runs first differ.
@@ -180,16 +250,9 @@ fn without_sources(alignment: &Alignment, symptoms: &Symptoms) -> Option<Cause> 
         Side::BOTH.iter().any(|&side| alignment.runs[side].file_of(steps[side]).is_none());
     let [place, fixed] = Side::BOTH.map(|side| alignment.runs[side].place_of(steps[side]));
     let is_one_tree = alignment.runs[0].sources.tree().is_same(alignment.runs[1].sources.tree());
-    (lacks_source || is_one_tree).then(|| Cause {
-        place,
-        message: effect(alignment, nodes, true),
-        fixed: Some(fixed).filter(|_| !is_one_tree),
-        confirmed: false,
-        changes: Vec::new(),
-        commit: None,
-        change: None,
-        step: Some(steps[Side::Buggy]),
-    })
+    let (fixed, effect) = (Some(fixed).filter(|_| !is_one_tree), effect(alignment, nodes, true));
+    let cause = Cause::new(place, fixed, String::new(), effect);
+    (lacks_source || is_one_tree).then(|| Cause { step: Some(steps[Side::Buggy]), ..cause })
 }
 
 fn effect(alignment: &Alignment, nodes: [NodeId; 2], is_here: bool) -> String {
@@ -206,14 +269,14 @@ fn effect(alignment: &Alignment, nodes: [NodeId; 2], is_here: bool) -> String {
         format!("at {class}:{}", buggy.trace.site_of(node.step).line)
     };
     match node.role {
-        Role::Branch => format!("the branch {at} goes another way than in the fixed run"),
+        Role::Branch => format!("the branch {at} goes another way than in the good run"),
         Role::Stored(name) => {
-            format!("{} is {own} {at}, but {fixed} in the fixed run", &buggy.trace.symbols[name])
+            format!("{} is {own} {at}, but {fixed} in the good run", &buggy.trace.symbols[name])
         }
         Role::Returned => format!(
-            "{} returns {own} {at}, but {fixed} in the fixed run",
+            "{} returns {own} {at}, but {fixed} in the good run",
             buggy.method_of(node.step)
         ),
-        _ => format!("{own} is stored {at}, but {fixed} in the fixed run"),
+        _ => format!("{own} is stored {at}, but {fixed} in the good run"),
     }
 }

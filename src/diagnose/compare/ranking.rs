@@ -88,9 +88,7 @@ impl Ranker<'_> {
     /// A method that only one version has does nothing until an edited line calls it.
     fn credit_step(&mut self, (side, step): (Side, StepId), evidence: Evidence) {
         let alignment = self.alignment;
-        let is_whole = |id: &ChangeId| {
-            matches!(alignment.edits.changes.all[*id].kind, ChangeKind::Added | ChangeKind::Removed)
-        };
+        let is_whole = |id: &ChangeId| alignment.edits.changes.all[*id].is_whole();
         let (mut helpers, mut has_call) = (Vec::new(), false);
         for step in alignment.runs[side].stack(step).take(MAX_CLIMB) {
             let edits = &alignment.facts(side, step).edits;

@@ -5,7 +5,7 @@ use crate::base::progress::Unwatched;
 use crate::diagnose::explain::explain;
 use crate::fixture::run;
 
-/// `edit` turns the buggy program into the fixed one.
+/// `edit` turns the failing version into the fixed one.
 fn check_cause(buggy: &str, edit: &[(&str, &str)], test: &str, expected: Expect) {
     let fixed = edit.iter().fold(buggy.to_owned(), |text, (old, new)| text.replace(old, new));
     let explanation = explain(&run(buggy, test), Some(&run(&fixed, test)), None, &Unwatched);
@@ -40,7 +40,7 @@ fn a_changed_bound_is_the_cause() {
         &[("i < ", "i <= ")],
         "assertEquals(6, Main.sum(3));",
         expect![
-            "4: `i < count` was `i <= count`: the branch here goes another way than in the fixed run, and then sum returns 3 at Main:6, but 6 in the fixed run"
+            "4: `i < count` was `i <= count`: the branch here goes another way than in the good run, and then sum returns 3 at Main:6, but 6 in the good run"
         ],
     );
 }
@@ -59,7 +59,7 @@ fn an_edit_whose_effect_died_out_is_not_the_cause() {
         &edit,
         "assertEquals(9, Main.area(3));",
         expect![
-            "4: `return checked + checked` was `return checked * checked`: area returns 6 here, but 9 in the fixed run"
+            "4: `return checked + checked` was `return checked * checked`: area returns 6 here, but 9 in the good run"
         ],
     );
 }

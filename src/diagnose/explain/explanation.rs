@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::difference::{MAX_WHOLE, shortened};
+use super::expected::ExpectedEdit;
 use super::failure::ReportedFailure;
 use super::folded::FoldedSlice;
 use super::story::StoryLine;
@@ -17,6 +18,7 @@ use crate::lang::frameworks::Relation;
 use crate::sources::project::SourceFile;
 
 #[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Explanation {
     pub test: Option<String>,
     pub verdict: &'static str,
@@ -31,6 +33,12 @@ pub struct Explanation {
     pub cause: Option<Cause>,
     /// Unless the cause is confirmed, the other changes, likeliest first.
     pub candidates: Vec<ChangedPlace>,
+    /// The revision that the test was held against, as the user named it or as we found it.
+    pub good: Option<String>,
+    /// What would make the test expect today's value.
+    pub expected_edit: Option<ExpectedEdit>,
+    /// The file that holds its recording, if that was kept.
+    pub trace: Option<String>,
     /// What limits the answer, such as a missing source or a trace that was cut short.
     pub notes: Vec<String>,
     /// The class of the exception behind a crash, and the project's line that threw it.
@@ -39,7 +47,7 @@ pub struct Explanation {
     /// The test method, where its source was found.
     #[serde(skip)]
     pub method: Option<Place>,
-    /// The sources of the buggy run, as they were when it was analysed.
+    /// The sources of today's run, as they were when it was analysed.
     #[serde(skip)]
     pub files: Vec<Arc<SourceFile>>,
     #[serde(skip)]
@@ -121,12 +129,17 @@ pub struct Input {
 impl Input {
     /// One line for people, such as `input width = 7`.
     pub fn message(&self) -> String {
+        format!("input {}", self.in_words())
+    }
+
+    /// Such as `width = 7`.
+    pub fn in_words(&self) -> String {
         let name = self.name.as_ref().map_or(String::new(), |name| format!("{name} = "));
         let only = match self.flows_in {
             FlowsIn::Both | FlowsIn::Buggy => "",
-            FlowsIn::Fixed => " (reaches the output only in the fixed run)",
+            FlowsIn::Fixed => " (reaches the output only in the good run)",
         };
-        format!("input {name}{}{only}", self.spelling())
+        format!("{name}{}{only}", self.spelling())
     }
 
     /// The value for a message: a string in quotes, and a constant such as `Locale.ENGLISH` by name.

@@ -22,14 +22,14 @@ pub struct FoldedSlice {
     pub omitted: usize,
 }
 
-/// One line, as the buggy and the fixed run saw it.
+/// One line, as the buggy and the good run saw it.
 pub struct SliceLine {
     pub sides: [Option<Visit>; 2],
     pub differs: bool,
     pub is_cause: bool,
     pub is_output: bool,
     is_test: bool,
-    /// In the steps of the buggy run.
+    /// In the steps of today's run.
     first_step: StepId,
 }
 

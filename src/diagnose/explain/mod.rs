@@ -1,6 +1,7 @@
 //! Explains a test from its trace: its outputs, the inputs that reach them, and their story.
 
 mod difference;
+mod expected;
 mod explanation;
 mod failure;
 mod folded;
@@ -16,7 +17,8 @@ mod why;
 mod wording;
 
 pub use difference::spelled;
-pub use explanation::{Explanation, FlowsIn, Output};
+pub use expected::ExpectedEdit;
+pub use explanation::{Explanation, FlowsIn, Input, Output};
 pub use failure::ReportedFailure;
 pub use folded::{FoldedSlice, SliceLine, Visit};
 pub use story::StoryLine;
@@ -28,8 +30,7 @@ use anyhow::Context;
 
 use crate::base::place::Place;
 use crate::base::progress::Progress;
-use crate::diagnose::changes::ChangeId;
-use crate::diagnose::compare::{Alignment, Finding, Proof, Side, Suspicion};
+use crate::diagnose::compare::{Alignment, Contrast, Finding, Proof, Side, Suspicion};
 use crate::sources::project::TestName;
 use crate::traces::trace::{CallId, Run, Slice, Verdict};
 
@@ -63,24 +64,25 @@ pub struct Inquiry<'r> {
     test_call: Option<CallId>,
     alignment: Option<Alignment<'r>>,
     focus: Option<Focus>,
-    /// Set if there is a fixed run, and something went otherwise than there.
+    /// Set if there is a good run, and something went otherwise than there.
     suspicion: Option<Suspicion>,
 }
 
 impl<'r> Inquiry<'r> {
-    /// `alignment` pairs `run` with a fixed run. `test` names the test method where the trace does not show it.
+    /// `alignment` pairs `run` with a good run. `test` names the test method where the trace does not show it.
     pub fn rank(
         run: &'r Run,
         alignment: Option<Alignment<'r>>,
         test: Option<&TestName>,
     ) -> anyhow::Result<Self> {
-        let fixed = alignment.as_ref().map(|it| it.runs[Side::Fixed]);
+        let paired = alignment.as_ref().filter(|it| it.has_good_run());
+        let fixed = paired.map(|it| it.runs[Side::Fixed]);
         let given = test.map(|test| {
             run.call_of(test).with_context(|| format!("{test} did not run in this trace"))
         });
         let test = run.trace.test.as_ref().or(test).cloned().or_else(|| run.test());
         let test_call = given.transpose()?.or_else(|| run.call_of(test.as_ref()?));
-        let focus = Outputs { run, alignment: alignment.as_ref(), test_call }.focus();
+        let focus = Outputs { run, alignment: paired, test_call }.focus();
         let is_wrong = run.trace.verdict.is_bad()
             || focus.as_ref().is_some_and(|it| differs(run, fixed, &it.output));
         let output = focus.as_ref().map(|it| (it.step, &it.roots));
@@ -89,9 +91,10 @@ impl<'r> Inquiry<'r> {
         Ok(Self { run, test, test_call, alignment, focus, suspicion })
     }
 
-    /// All changes, likeliest first. `None` if trials could show nothing.
-    pub fn to_prove(&self) -> Option<Vec<ChangeId>> {
-        self.suspicion.as_ref()?.to_prove()
+    /// `None` if trials could show nothing.
+    pub fn to_prove(&self) -> Option<Contrast<'_>> {
+        let suspicion = self.suspicion.as_ref().filter(|it| it.foregone.is_none())?;
+        Some(Contrast { alignment: self.alignment.as_ref()?, suspicion })
     }
 
     pub fn tell(
@@ -101,7 +104,9 @@ impl<'r> Inquiry<'r> {
         progress: &dyn Progress,
     ) -> anyhow::Result<Explanation> {
         let Self { run, test, test_call, alignment, focus, suspicion } = self;
-        let alignment = alignment.as_ref();
+        let contrast = suspicion.as_ref().zip(alignment.as_ref());
+        let contrast = contrast.map(|(suspicion, alignment)| Contrast { alignment, suspicion });
+        let alignment = alignment.as_ref().filter(|it| it.has_good_run());
         let fixed = alignment.map(|it| it.runs[Side::Fixed]);
         let mut notes = notes_on(run, fixed);
         let changed = alignment.iter().flat_map(|it| &it.edits.changes.files);
@@ -114,10 +119,10 @@ impl<'r> Inquiry<'r> {
         if focus.is_none() && outside.is_none() && run.trace.verdict.passed().is_some() {
             notes.push("no assertion ran and nothing crashed, so the test has no output".into());
         }
-        if suspicion.is_some() && alignment.is_some_and(|it| it.edits.changes.is_coarse) {
+        if contrast.is_some_and(|it| it.changes().is_coarse) {
             notes.push("a rewrite is too large to compare piece by piece, so a change may be larger than the fault".into());
         }
-        let finding = suspicion.zip(alignment).map(|(it, alignment)| it.conclude(alignment, proof));
+        let finding = contrast.map(|it| it.conclude(proof));
         let Finding { cause, candidates, note } = finding.unwrap_or_default();
         let cause_step = cause.as_ref().and_then(|it| it.step);
         notes.extend(note);
@@ -159,12 +164,21 @@ impl<'r> Inquiry<'r> {
             cause: cause_step,
         };
         let ending = (focus.step, Some(focus.output.message.clone()));
+        let (cause, roots) = (explanation.cause.as_ref(), focus.story_roots(run));
+        let story = || {
+            let from_cause = cause.and_then(|it| story::tell_from(run, it, &roots, ending.clone()));
+            from_cause.unwrap_or_else(|| story::tell(run, &roots, ending.clone()))
+        };
         let fold = || progress.proceed().map(|()| (detail == Detail::Full).then(|| builder.fold()));
         let ((story, slice), suspects) = rayon::join(
-            || (story::tell(run, &focus.story_roots(run), ending), fold()),
+            || (story(), fold()),
             || focus.output.failed.then(|| suspects::rank(run, &focus, progress)).transpose(),
         );
         let (suspects, slice) = (suspects?.unwrap_or_default(), slice?.unwrap_or_default());
+        let change = cause.and_then(|it| it.change).zip(contrast);
+        if change.is_some_and(|(id, it)| !it.changes().is_in_tests(id)) {
+            explanation.expected_edit = expected::edit(run, &focus, &explanation.inputs, test_call);
+        }
         Ok(Explanation { story, suspects, slice, output: Some(focus.output), ..explanation })
     }
 }
@@ -193,14 +207,14 @@ fn notes_on(run: &Run, fixed: Option<&Run>) -> Vec<String> {
     let mut notes = own(run);
     if let Some(fixed) = fixed {
         let more = own(fixed).into_iter().filter(|note| !notes.contains(note));
-        notes.extend(more.map(|note| format!("in the fixed run, {note}")).collect::<Vec<_>>());
+        notes.extend(more.map(|note| format!("in the good run, {note}")).collect::<Vec<_>>());
         if let (Some(buggy), Some(fixed)) = (run.test(), fixed.test())
             && buggy != fixed
         {
             notes.push(format!("the runs are of different tests: {buggy} and {fixed}"));
         }
         if matches!(fixed.trace.verdict, Verdict::Failed(_)) && !run.trace.verdict.is_bad() {
-            notes.push("the test fails in the fixed run".into());
+            notes.push("the test fails in the good run".into());
         }
     }
     notes
@@ -213,7 +227,7 @@ fn method_place(run: &Run, call: CallId) -> Option<Place> {
     Some(file.place(run.class_of(step), method.code.clone()))
 }
 
-/// Whether a test that did not fail still gave another result than in the fixed run.
+/// Whether a test that did not fail still gave another result than in the good run.
 fn differs(run: &Run, fixed: Option<&Run>, output: &Output) -> bool {
     let verdict = &run.trace.verdict;
     fixed.is_some_and(|fixed| {

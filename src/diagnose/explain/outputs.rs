@@ -1,4 +1,4 @@
-//! The outputs of a run, and their counterparts in the fixed run.
+//! The outputs of a run, and their counterparts in the good run.
 
 use rustc_hash::FxHashSet;
 
@@ -17,7 +17,7 @@ use crate::traces::trace::{
 pub struct Focus {
     pub output: Output,
     pub roots: [Vec<NodeId>; 2],
-    /// The step of the test at which the buggy run produced the output.
+    /// The step of the test at which today's run produced the output.
     pub step: StepId,
 }
 
@@ -150,7 +150,7 @@ impl<'a> Outputs<'a> {
         (!cells.is_empty()).then(|| cells.join(", "))
     }
 
-    /// The same assertion in the fixed run.
+    /// The same assertion in the good run.
     fn twin_of(&self, index: usize) -> Option<&'a Assertion> {
         let alignment = self.alignment?;
         let (own, fixed) = (self.run.flow(), alignment.runs[Side::Fixed].flow());
@@ -183,7 +183,7 @@ impl<'a> Outputs<'a> {
         Focus { output: self.of_assertion(index), roots, step: self.in_test(assertion.step) }
     }
 
-    /// The assertion that the fixed run came to after a step that this one never got past.
+    /// The assertion that the good run came to after a step that this one never got past.
     fn next_in_fixed(&self, step: StepId) -> Option<&'a Assertion> {
         let alignment = self.alignment?;
         let (_, partner) = alignment.anchor(Side::Buggy, step)?;

@@ -139,28 +139,28 @@ fn why_follows_locals_fields_and_elements() {
     expect![[r#"
         sum = 12 after Main.java:11
         story: how it came about
-          Main.java:6   prices[count++] = price;
-                        // count = 2; prices[1] = 12 (count was 1, price = 12), visit 2 of 2
-          Main.java:9   int sum = 0;
-                        // sum = 0
-          Main.java:10  for (int i = 1; i < count; i++)
-                        // goes on; i = 1 (count = 2), visit 1 of 2
-          Main.java:11  sum += prices[i];
-                        // sum = 12 (sum was 0, i = 1, prices[1] = 12)
+          Cart.add(Main.java:6)  prices[count++] = price;
+              // count = 2; prices[1] = 12 (count was 1, price = 12), visit 2 of 2
+          Cart.total(Main.java:9)  int sum = 0;
+              // sum = 0
+          Cart.total(Main.java:10)  for (int i = 1; i < count; i++)
+              // goes on; i = 1 (count = 2), visit 1 of 2
+          Cart.total(Main.java:11)  sum += prices[i];
+              // sum = 12 (sum was 0, i = 1, prices[1] = 12)
         inputs: the values in test code that reach it
           MainTest.java:4  12
 
         cart.prices[1] = 12 after MainTest.java:5
         story: how it came about
-          Main.java:6  prices[count++] = price;
-                       // count = 2; prices[1] = 12 (count was 1, price = 12), visit 2 of 2
+          Cart.add(Main.java:6)  prices[count++] = price;
+              // count = 2; prices[1] = 12 (count was 1, price = 12), visit 2 of 2
         inputs: the values in test code that reach it
           MainTest.java:4  12
 
         count = 1 after Main.java:6, visit 1 of 2
         story: how it came about
-          Main.java:6  prices[count++] = price;
-                       // count = 1; prices[0] = 30 (count was 0, price = 30), visit 1 of 2
+          Cart.add(Main.java:6)  prices[count++] = price;
+              // count = 1; prices[0] = 30 (count was 0, price = 30), visit 1 of 2
     "#]]
     .assert_eq(&answers.join("\n"));
 }

@@ -10,20 +10,20 @@ use super::record::SourceArgs;
 use crate::ops::report;
 use crate::ops::traces;
 
-/// Pair the steps of a buggy run with those of a fixed run
+/// Pair the steps of a failing run with those of a good run
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:
   jglean align buggy.exec fixed.exec --root buggy --fixed-root fixed")]
 pub struct AlignArgs {
-    /// The trace of the buggy program
+    /// The trace of the failing version
     buggy: PathBuf,
-    /// The trace of the fixed program
+    /// The trace of the good version
     fixed: PathBuf,
-    /// The project of the buggy program
+    /// The project of the failing version
     #[arg(long, value_name = "DIR", default_value = ".")]
     root: PathBuf,
-    /// The project of the fixed program [default: the same]
+    /// The project of the good version [default: the same]
     #[arg(long, value_name = "DIR")]
     fixed_root: Option<PathBuf>,
     #[command(flatten)]

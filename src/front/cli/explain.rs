@@ -12,7 +12,7 @@ use super::console::{self, Bar};
 use super::record::RunArgs;
 use crate::base::progress::Cancelled;
 use crate::base::text;
-use crate::ops::explain::{Confirmation, DEFAULT_BUDGET, Detail, ExplainRequest};
+use crate::ops::explain::{Confirmation, DEFAULT_BUDGET, Detail, ExplainRequest, GoodChoice};
 use crate::ops::record::{TestQuery, ensure_replaceable};
 use crate::ops::report::{self, Failures};
 use crate::ops::select::TestRequest;
@@ -21,11 +21,12 @@ use crate::ops::select::TestRequest;
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  jglean explain                       the failures of the last build
+  jglean explain                       the failures of the last build, and what broke them
   jglean explain --test FenceTest      the failing tests of a class
   jglean explain --test demo.FenceTest#measuresPerimeter --against HEAD~1
-  jglean explain --bisect              and the commit and line that broke each
-  jglean explain buggy.exec --root buggy --fixed fixed.exec --fixed-root fixed
+  jglean explain --bisect              for a fault that is older than this branch
+  jglean explain --format markdown     for a job summary or a review comment
+  jglean explain now.exec --root now --fixed good.exec --fixed-root good
   jglean explain run.jgt --format html -o report.html")]
 pub struct ExplainArgs {
     /// A trace from `jglean record` or from Microbat; without one, the tests are recorded now
@@ -37,18 +38,22 @@ pub struct ExplainArgs {
     /// The project, or a folder in it
     #[arg(long, value_name = "DIR", default_value = ".")]
     root: PathBuf,
-    /// A trace of the same test on the fixed program
+    /// A trace of the same test on the good version
     #[arg(long, value_name = "TRACE")]
     fixed: Option<PathBuf>,
-    /// The project of the fixed program; without --fixed, the test is recorded there
+    /// The project of the good version; without --fixed, the test is recorded there
     #[arg(long, value_name = "DIR")]
     fixed_root: Option<PathBuf>,
-    /// Take the fixed program from this git revision, and run today's test on it
+    /// Take the good version from this Git revision [default: HEAD if there are uncommitted
+    /// changes, then the merge base with the default branch]
     #[arg(long, value_name = "REV", conflicts_with_all = ["fixed", "fixed_root"])]
     against: Option<String>,
-    /// Find the last commit on which today's test passes, and take the fixed program from that
+    /// Find the last commit on which today's test passes, and take the good version from that
     #[arg(long, conflicts_with_all = ["fixed", "fixed_root", "against"])]
     bisect: bool,
+    /// Look for no good version
+    #[arg(long, conflicts_with_all = ["fixed", "fixed_root", "against", "bisect"])]
+    alone: bool,
     /// Do not run the test again, with changes undone, to confirm the cause
     #[arg(long)]
     no_confirm: bool,
@@ -63,8 +68,14 @@ pub struct ExplainArgs {
     /// Log each trial to stderr
     #[arg(short, long)]
     verbose: bool,
-    #[arg(long, value_enum, default_value = "text")]
+    #[arg(long, value_enum, default_value = "text", default_value_if("brief", "true", "json"))]
     format: ReportFormat,
+    /// Give short JSON, with paths that start at the root
+    #[arg(long)]
+    brief: bool,
+    /// Keep each recording in this folder
+    #[arg(long, value_name = "DIR", conflicts_with = "trace")]
+    keep: Option<PathBuf>,
     /// Write to this file instead of stdout
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -77,6 +88,7 @@ enum ReportFormat {
     Text,
     Json,
     Html,
+    Markdown,
 }
 
 pub fn run(args: ExplainArgs) -> anyhow::Result<ExitCode> {
@@ -85,9 +97,17 @@ pub fn run(args: ExplainArgs) -> anyhow::Result<ExitCode> {
             args.trace.iter().chain(&args.fixed).map(PathBuf::as_path).collect();
         ensure_replaceable(output, &inputs)?;
     }
+    ensure!(!args.brief || args.format == ReportFormat::Json, "--brief is a form of --format json");
     if args.verbose {
         console::log_details();
     }
+    let good = match (args.against, args.fixed_root) {
+        (Some(revision), _) => GoodChoice::Revision(revision),
+        (_, Some(folder)) => GoodChoice::Folder(folder),
+        _ if args.bisect => GoodChoice::Bisect,
+        _ if args.alone => GoodChoice::None,
+        _ => GoodChoice::Likely,
+    };
     let request = ExplainRequest {
         tests: TestRequest {
             root: args.root,
@@ -97,9 +117,8 @@ pub fn run(args: ExplainArgs) -> anyhow::Result<ExitCode> {
         },
         trace: args.trace,
         fixed_trace: args.fixed,
-        fixed_root: args.fixed_root,
-        against: args.against,
-        bisect: args.bisect,
+        good,
+        keep: args.keep,
         confirmation: (!args.no_confirm).then_some(Confirmation {
             budget: Duration::from_secs(args.budget),
             reaches_outside: args.confirm,
@@ -121,9 +140,16 @@ pub fn run(args: ExplainArgs) -> anyhow::Result<ExitCode> {
     let report = match (args.format, all.tests.first().filter(|_| !overview.is_list)) {
         _ if is_streamed => report::terminal_end(&all),
         (ReportFormat::Text, _) => report::terminal_list(&all),
+        (ReportFormat::Json, only) if args.brief => {
+            let root = request.tests.project()?.0;
+            let brief =
+                only.map_or_else(|| report::brief_list(&all, &root), |it| report::brief(it, &root));
+            format!("{brief}\n")
+        }
         (ReportFormat::Json, Some(only)) => serde_json::to_string_pretty(only)? + "\n",
         (ReportFormat::Json, None) => serde_json::to_string_pretty(&all)? + "\n",
         (ReportFormat::Html, _) => report::html_list(&all),
+        (ReportFormat::Markdown, _) => report::markdown(&all),
     };
     if !is_streamed {
         for test in &all.tests {

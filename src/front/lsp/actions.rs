@@ -8,6 +8,7 @@ use tower_lsp::lsp_types::{
     CodeLens, Command, TextEdit, Url, WorkspaceEdit,
 };
 
+use super::diagnostics::Marker;
 use super::drift::Drift;
 use super::state::ServerState;
 use super::{commands, convert, diagnostics};
@@ -67,7 +68,9 @@ pub fn code_actions(
         let tests = runnable_tests(state, file);
         let test = tests.iter().find(|test| touches(&test.range, offset));
         let test = test.map(|test| action(EXPLAIN, explain(uri, test)));
-        exports(state, file, uri, offset)
+        expectation(state, file, params)
+            .into_iter()
+            .chain(exports(state, file, uri, offset))
             .chain(generation(state, file, params, offset))
             .chain(curation(state, file, uri, offset))
             .chain(test)
@@ -170,6 +173,35 @@ fn why(state: &ServerState, buffer: &OpenFile, uri: &Url, offset: usize) -> Opti
     let name = variable_path(text.as_str(), word);
     let argument = json!({"id": analysis.id, "uri": uri, "line": line, "name": name, "show": true});
     Some(action(WHY, command(format!("Why does {name} have this value?"), commands::WHY, argument)))
+}
+
+/// On a failed assertion or its expected value, for a change that was meant.
+fn expectation(
+    state: &ServerState,
+    file: &OpenFile,
+    params: &CodeActionParams,
+) -> Option<CodeAction> {
+    state.traces.shown().iter().find_map(|analysis| {
+        let (output, edit) =
+            (analysis.explanation.output.as_ref()?, analysis.explanation.expected_edit.as_ref()?);
+        let mut marker = Marker::new(&state.workspace, analysis);
+        let mut in_file =
+            |place| marker.locate(place).filter(|it| it.0 == file.path()).map(|it| it.1);
+        let (literal, assertion) = (in_file(&edit.place)?, in_file(&output.place)?);
+        let is_selected = [literal, assertion].iter().any(|it| {
+            it.start.line <= params.range.end.line && params.range.start.line <= it.end.line
+        });
+        let edits = [(
+            params.text_document.uri.clone(),
+            vec![TextEdit::new(literal, edit.new_text.clone())],
+        )];
+        is_selected.then(|| CodeAction {
+            title: format!("The change was meant: expect {}", abbreviate(&edit.new_text)),
+            kind: Some(CodeActionKind::QUICKFIX),
+            edit: Some(WorkspaceEdit::new(edits.into())),
+            ..Default::default()
+        })
+    })
 }
 
 /// The right spellings for the faults on the selected lines of a hand-written file.

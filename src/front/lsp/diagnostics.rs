@@ -32,9 +32,7 @@ pub fn all(state: &ServerState) -> ByFile {
         all.entry(path).or_default().push(diagnostic(range, DiagnosticSeverity::ERROR, &message));
     }
     for analysis in state.traces.shown() {
-        let mut marker =
-            Marker { workspace: &state.workspace, analysis: &analysis, drifts: BTreeMap::new() };
-        for (path, mark) in marker.marks() {
+        for (path, mark) in Marker::new(&state.workspace, &analysis).marks() {
             all.entry(path).or_default().push(mark);
         }
     }
@@ -70,13 +68,17 @@ fn diagnostic(range: Range, severity: DiagnosticSeverity, message: &str) -> Diag
 }
 
 /// Puts the findings of one analysis on the files as they are now.
-struct Marker<'a> {
+pub struct Marker<'a> {
     workspace: &'a Workspace,
     analysis: &'a Analysis,
     drifts: BTreeMap<PathBuf, Option<Drift>>,
 }
 
-impl Marker<'_> {
+impl<'a> Marker<'a> {
+    pub fn new(workspace: &'a Workspace, analysis: &'a Analysis) -> Self {
+        Self { workspace, analysis, drifts: BTreeMap::new() }
+    }
+
     /// The output and the cause. Each points to the inputs and to the other.
     fn marks(&mut self) -> Vec<(PathBuf, Diagnostic)> {
         let explanation = &self.analysis.explanation;
@@ -118,7 +120,7 @@ impl Marker<'_> {
     }
 
     /// `None` once any line of the place has changed.
-    fn locate(&mut self, place: &Place) -> Option<(PathBuf, Range)> {
+    pub fn locate(&mut self, place: &Place) -> Option<(PathBuf, Range)> {
         let span = place.span.as_ref()?;
         let path = self.analysis.path_of(span.path());
         let drift = self.drifts.entry(path.clone()).or_insert_with(|| {

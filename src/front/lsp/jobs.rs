@@ -81,7 +81,7 @@ impl Jobs {
         };
         self.cancellable.insert(token.clone(), cancelled.clone());
         let (client, cancellable) = (self.client.clone(), self.cancellable.clone());
-        Some(Reporter { client, cancellable, token, is_new })
+        Some(Reporter { client, cancellable, cancelled: cancelled.clone(), token, is_new })
     }
 }
 
@@ -140,6 +140,7 @@ impl Progress for BackgroundJob {
 struct Reporter {
     client: Client,
     cancellable: Arc<DashMap<ProgressToken, Arc<AtomicBool>>>,
+    cancelled: Arc<AtomicBool>,
     token: ProgressToken,
     is_new: bool,
 }
@@ -160,7 +161,8 @@ impl Reporter {
             }
             self.send(WorkDoneProgress::End(WorkDoneProgressEnd::default())).await;
         }
-        self.cancellable.remove(&self.token);
+        // A cancelled job ends after its answer, when the editor may have used its token again.
+        self.cancellable.remove_if(&self.token, |_, it| Arc::ptr_eq(it, &self.cancelled));
     }
 
     async fn create_token(&self) -> bool {

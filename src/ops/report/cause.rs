@@ -1,41 +1,59 @@
 //! The words for a cause, which say how sure it is.
 
 use super::marks::location;
-use crate::base::display::short_hash;
+use crate::base::display::{abbreviate, counted, short_hash};
 use crate::diagnose::compare::{Cause, ChangedPlace};
-use crate::diagnose::explain::Explanation;
+use crate::diagnose::explain::{ExpectedEdit, Explanation};
 
 /// `cause`, or for one that is not confirmed `candidate`.
 pub fn label(cause: &Cause) -> &'static str {
     if cause.confirmed { "cause" } else { "candidate" }
 }
 
-/// What follows the label.
-pub fn title(cause: &Cause) -> String {
-    let at = location(&cause.place);
-    let commit = cause
-        .commit
-        .as_deref()
-        .map_or(String::new(), |it| format!(", from commit {}", short_hash(it)));
-    match (cause.confirmed, cause.changes.len()) {
-        (false, _) => format!("the traces point to {at}{commit}; no run has confirmed it"),
-        (true, 1) => format!("the test passes with the change at {at} undone{commit}"),
-        (true, count) => {
-            format!("the test passes with {count} changes undone; the traces point to {at}{commit}")
+/// Has none of the user's text.
+pub fn sureness(cause: &Cause) -> String {
+    let others = cause.changes.get(1..).unwrap_or_default();
+    let along = others.iter().filter(|it| it.goes_along).count();
+    let undone = match others.len() - along {
+        _ if !cause.confirmed => {
+            return "the traces point here, but no run has confirmed it".into();
         }
-    }
+        0 => "this change".into(),
+        count => format!("this change and {count} more"),
+    };
+    let with = format!(", and with {} that it needs to compile", counted(along, "edit", "edits"));
+    format!("the test passes with {undone} undone{}", if along > 0 { &with } else { "" })
 }
 
-/// The other changes that a reader should see, under a heading.
-pub fn others(explanation: &Explanation) -> Option<(&'static str, &[ChangedPlace])> {
-    let (heading, changes) = match &explanation.cause {
-        Some(cause) if cause.confirmed => ("undone with it", cause.changes.get(1..)?),
-        Some(_) => ("other candidates", &explanation.candidates[..]),
-        None => ("what changed", &explanation.candidates[..]),
+/// Its short hash and its subject.
+pub fn commit(cause: &Cause) -> Option<String> {
+    Some(format!("{} {}", short_hash(cause.commit.as_ref()?), cause.subject.as_ref()?))
+}
+
+/// The other changes that a reader should see, under their headings.
+pub fn others(explanation: &Explanation) -> Vec<(&'static str, Vec<&ChangedPlace>)> {
+    let mut lists = match &explanation.cause {
+        Some(cause) if cause.confirmed => vec![
+            ("undone with it", cause.changes.iter().skip(1).filter(|it| !it.goes_along).collect()),
+            ("it also passes with this undone", cause.alternatives.iter().collect()),
+        ],
+        Some(_) => vec![("other candidates", explanation.candidates.iter().collect())],
+        None => vec![("what changed", explanation.candidates.iter().collect::<Vec<_>>())],
     };
-    (!changes.is_empty()).then_some((heading, changes))
+    lists.retain(|it| !it.1.is_empty());
+    lists
 }
 
 pub fn listed(change: &ChangedPlace) -> String {
     format!("{}: {}", location(&change.place), change.message)
+}
+
+pub fn advice(edit: &ExpectedEdit) -> String {
+    let old = edit.place.span.as_ref().map_or("", |it| it.text());
+    let [old, new] = [old, &edit.new_text].map(abbreviate);
+    format!("if the change was meant, write {new} in place of {old} on line {}", edit.place.line)
+}
+
+pub fn capitalised(words: &str) -> String {
+    words.chars().take(1).flat_map(char::to_uppercase).chain(words.chars().skip(1)).collect()
 }

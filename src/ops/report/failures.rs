@@ -46,7 +46,10 @@ impl Failures {
 
 fn share_a_fault(a: &Explanation, b: &Explanation) -> bool {
     // Two changes can stand at one place.
-    let key = |it: &Explanation| Some((shared_fault(it)?, it.cause.as_ref().map(|it| it.change)));
+    let key = |it: &Explanation| {
+        let cause = it.cause.as_ref().map(|it| (it.place.class.clone(), it.edit.clone()));
+        Some((shared_fault(it)?, cause))
+    };
     key(a).is_some_and(|it| Some(it) == key(b))
 }
 
@@ -56,7 +59,7 @@ pub fn shared_fault(test: &Explanation) -> Option<String> {
         Some(cause) => Some(format!(
             "the same {}, at {}",
             super::cause::label(cause),
-            marks::location(&cause.place)
+            marks::file_location(&cause.place)
         )),
         None => test.thrown_at.as_ref().map(|place| format!("the same exception, {place}")),
     }

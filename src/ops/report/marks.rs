@@ -1,8 +1,9 @@
 //! The marks that a report puts on the test's source.
 
+use std::path::Path;
 use std::sync::Arc;
 
-use crate::base::display::abbreviate;
+use crate::base::display::{abbreviate, shorten};
 use crate::base::place::{Place, Span, TextFile};
 use crate::diagnose::explain::{Explanation, FlowsIn, Output};
 
@@ -23,9 +24,11 @@ pub type MarkedFile<'e> = (&'e Arc<TextFile>, Vec<Mark<'e>>);
 /// The marks of each file, that of the output first, and the labels of what has no source.
 pub fn by_file(explanation: &Explanation) -> (Vec<MarkedFile<'_>>, Vec<String>) {
     let output = explanation.output.iter().map(|output| {
-        let fixed = output.fixed_value.as_deref().filter(|_| output.fixed_value != output.value);
+        let fixed = output.fixed_value.as_deref();
+        let fixed =
+            fixed.filter(|_| ![&output.value, &output.expected].contains(&&output.fixed_value));
         let fixed = fixed
-            .map_or(String::new(), |value| format!("; the fixed run gives {}", abbreviate(value)));
+            .map_or(String::new(), |value| format!("; the good run gives {}", abbreviate(value)));
         (
             &output.place,
             Meaning::Output,
@@ -61,17 +64,24 @@ fn row(output: &Output) -> String {
     output.row.as_ref().map(|row| format!(" for {row}")).unwrap_or_default()
 }
 
-/// Such as `demo.Fence:5`.
+/// Such as `src/demo/Fence.java:5`, which terminals turn into a link.
 pub fn location(place: &Place) -> String {
-    match place
-        .span
-        .as_ref()
-        .and_then(|it| it.path().file_name())
-        .filter(|_| place.class.is_empty())
-    {
-        Some(resource) => format!("{}:{}", resource.display(), place.line),
-        None => format!("{}:{}", place.class, place.line),
-    }
+    let file = place.span.as_ref().map_or(place.class.clone(), |it| from_here(it.path()));
+    format!("{file}:{}", place.line)
+}
+
+pub fn from_here(path: &Path) -> String {
+    let here = std::env::current_dir().and_then(dunce::canonicalize).unwrap_or_default();
+    path.strip_prefix(&here).unwrap_or(path).to_string_lossy().into()
+}
+
+/// Such as `Fence.length(Fence.java:5)`. The consoles of IDEs link what looks like a stack trace.
+pub fn frame(place: &Place, method: &str) -> String {
+    let Some(span) = &place.span else { return location(place) };
+    let class = place.class.rsplit('.').next().unwrap_or_default();
+    let file = span.path().file_name().unwrap_or_default().display();
+    let generated = if span.is_generated() { " (generated)" } else { "" };
+    format!("{class}.{method}({file}:{}){generated}", place.line)
 }
 
 /// Such as `demo.FenceTest#measuresPerimeter failed`.
@@ -104,11 +114,4 @@ pub fn code_of(place: &Place, max_chars: usize) -> String {
     };
     let lines: Vec<_> = text.lines().map(str::trim).take(max_chars).collect();
     shorten(&lines.join(" "), max_chars)
-}
-
-pub fn shorten(text: &str, max_chars: usize) -> String {
-    match text.char_indices().nth(max_chars) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.into(),
-    }
 }

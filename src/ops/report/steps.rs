@@ -197,7 +197,7 @@ pub fn pairs_text(traces: [&Trace; 2], pairs: &[[u32; 2]], out: &mut impl Write)
     }
     writeln!(
         out,
-        "{} pairs, of {} buggy and {} fixed steps",
+        "{} pairs, of {} steps now and {} in the good run",
         pairs.len(),
         mains[0].len(),
         mains[1].len()

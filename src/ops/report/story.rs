@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
 
-use super::marks::{code_of, file_location};
+use super::marks::{code_of, file_location, frame};
 use crate::base::display::printable;
 use crate::base::place::Place;
 use crate::base::setting::Setting;
@@ -12,18 +12,24 @@ use crate::diagnose::explain::{Answer, StoryLine, Suspect};
 
 /// The others are in the JSON form and in the report.
 const MAX_SUSPECTS: usize = 5;
-const MAX_CODE_CHARS: usize = 110;
+const MAX_CODE_CHARS: usize = 90;
 const MAX_INPUTS: usize = 30;
 const TITLE: Style = AnsiColor::BrightGreen.on_default().bold();
 const WHERE: Style = AnsiColor::BrightBlue.on_default().bold();
 
-pub fn story(lines: &[StoryLine], subject: &str) -> String {
-    let rows = lines.iter().map(|line| (&line.place, vec![with_visit(line)]));
-    section("story", &format!("how {subject} came about"), rows.collect())
+pub fn story(lines: &[StoryLine], title: &str) -> String {
+    let rows = lines.iter().map(|line| (&line.place, &*line.method, vec![with_visit(line)]));
+    section("story", title, rows.collect())
 }
 
-pub fn suspects(suspects: &[Suspect]) -> String {
-    let rows = suspects.iter().take(MAX_SUSPECTS).map(|it| (&it.place, with_values(it)));
+/// What the `story` has told is not repeated.
+pub fn suspects(suspects: &[Suspect], story: &[StoryLine]) -> String {
+    let rows = suspects.iter().take(MAX_SUSPECTS).map(|suspect| {
+        let is_told =
+            story.iter().any(|it| it.method == suspect.method && it.message == suspect.message);
+        let remarks = if is_told { vec![suspect.reason.clone()] } else { with_values(suspect) };
+        (&suspect.place, &*suspect.method, remarks)
+    });
     section("suspects", "places to look, likeliest first", rows.collect())
 }
 
@@ -46,18 +52,13 @@ pub fn answer_text(answer: &Answer) -> String {
         String::new()
     };
     let head = format!("{} after {}{visit}", answer.message, file_location(&answer.at));
-    let mut text = format!("{}\n{}", printable(&head), story(&answer.story, "it"));
+    let mut text = format!("{}\n{}", printable(&head), story(&answer.story, "how it came about"));
     if !answer.inputs.is_empty() {
         let _ = writeln!(text, "{TITLE}inputs{TITLE:#}: the values in test code that reach it");
     }
     for input in answer.inputs.iter().take(MAX_INPUTS) {
-        let (place, message) = (file_location(&input.place), input.message());
-        let _ = writeln!(
-            text,
-            "  {WHERE}{}{WHERE:#}  {}",
-            printable(&place),
-            printable(message.trim_start_matches("input "))
-        );
+        let (place, message) = (file_location(&input.place), input.in_words());
+        let _ = writeln!(text, "  {WHERE}{}{WHERE:#}  {}", printable(&place), printable(&message));
     }
     if let Some(more @ 1..) = answer.inputs.len().checked_sub(MAX_INPUTS) {
         let _ = writeln!(text, "  {more} more are in {}", Setting::Json);
@@ -78,22 +79,18 @@ pub fn with_values(Suspect { reason, message, .. }: &Suspect) -> Vec<String> {
     [reason, message].into_iter().filter(|it| !it.is_empty()).cloned().collect()
 }
 
-/// Each row is a place with its code, and below that remarks on it.
-fn section(name: &str, title: &str, rows: Vec<(&Place, Vec<String>)>) -> String {
-    let Some(width) = rows.iter().map(|row| file_location(row.0).chars().count()).max() else {
+/// Each row is a place in a method with its code, and below that remarks on it.
+fn section(name: &str, title: &str, rows: Vec<(&Place, &str, Vec<String>)>) -> String {
+    if rows.is_empty() {
         return String::new();
-    };
+    }
     let mut text = format!("{TITLE}{name}{TITLE:#}: {title}\n");
-    for (place, remarks) in rows {
-        let location = file_location(place);
-        let row = format!(
-            "  {WHERE}{:width$}{WHERE:#}  {}",
-            printable(&location),
-            printable(&code_of(place, MAX_CODE_CHARS))
-        );
+    for (place, method, remarks) in rows {
+        let (frame, code) = (frame(place, method), code_of(place, MAX_CODE_CHARS));
+        let row = format!("  {WHERE}{}{WHERE:#}  {}", printable(&frame), printable(&code));
         let _ = writeln!(text, "{}", row.trim_end());
         for remark in remarks {
-            let _ = writeln!(text, "  {:width$}  {WHERE}//{WHERE:#} {}", "", printable(&remark));
+            let _ = writeln!(text, "      {WHERE}//{WHERE:#} {}", printable(&remark));
         }
     }
     text

@@ -33,6 +33,8 @@ pub struct Runner {
     given: RefCell<Option<Setup>>,
     /// Whether a build has run in this version. Then today's classes are of no use to another one.
     pub(super) is_built: Cell<bool>,
+    /// Whether errors in the tests are returned as they are, without asking the build if it agrees.
+    pub trusts_javac: bool,
     pub(super) scratch: TempDir,
 }
 
@@ -49,6 +51,7 @@ impl Workbench {
             current: RefCell::default(),
             given: RefCell::default(),
             is_built: false.into(),
+            trusts_javac: false,
             scratch,
         })
     }
@@ -120,6 +123,12 @@ impl Runner {
                 Err(error) if error.is::<Cancelled>() => return Err(error),
                 Err(error) => {
                     tracing::debug!("no quick run: {error:#}");
+                    let are_in_tests = |errors: &CompileErrors| {
+                        errors.all.iter().all(|it| it.path.starts_with(self.root.join(&tests)))
+                    };
+                    if self.trusts_javac && error.downcast_ref().is_some_and(are_in_tests) {
+                        return Err(error);
+                    }
                     let is_refused = error.is::<CompileErrors>();
                     reason = Some(if is_refused {
                         "javac finds errors".into()
@@ -132,6 +141,11 @@ impl Runner {
         }
         outcomes.extend(self.through_builds(left, reason.as_deref(), options, progress)?);
         Ok(outcomes)
+    }
+
+    /// Call this after its files have been edited.
+    pub fn refresh(&self) {
+        self.current.borrow_mut().clear();
     }
 
     /// Those that it runs tests in.

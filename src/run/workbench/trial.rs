@@ -81,7 +81,7 @@ impl TrialRunner {
     /// The paths start at the root. Of the files that rely on an edited one, only the `loaded` count.
     pub fn run(
         &self,
-        target: &TestTarget,
+        targets: &[TestTarget],
         [edited, loaded]: [&BTreeSet<PathBuf>; 2],
         options: &Options,
         progress: &dyn Progress,
@@ -91,7 +91,7 @@ impl TrialRunner {
                 .apply(&self.base, edited)
         })?;
         let setup = self.runner.setup(&snapshot, &self.jvm)?;
-        self.runner.launch(&setup, std::slice::from_ref(target), options, progress)
+        self.runner.launch(&setup, targets, options, progress)
     }
 }
 

@@ -8,7 +8,7 @@ use crate::base::text;
 use crate::lang::java::words;
 
 /// Each with the name of its usual folder, and the extension of its files.
-pub const TEST_LANGUAGES: [(&str, &str); 4] =
+const TEST_LANGUAGES: [(&str, &str); 4] =
     [("java", "java"), ("kotlin", "kt"), ("groovy", "groovy"), ("scala", "scala")];
 
 /// Only the class is looked for. Its framework says which tests it has.

@@ -18,7 +18,7 @@ pub fn is_test(source: &Source, path: &Path) -> bool {
     let above: Vec<_> = folders.take(3).collect();
     match above.iter().map(AsRef::as_ref).collect::<Vec<_>>()[..] {
         [_, "main", "src"] => false,
-        [_, set, "src"] if set == "it" || set.to_lowercase().contains("test") => true,
+        [_, set, "src"] if is_test_set(set) => true,
         ["test" | "tests" | "testFixtures", ..] | ["java", "test" | "tests", _]
             if !source.package().is_empty() =>
         {
@@ -26,4 +26,16 @@ pub fn is_test(source: &Source, path: &Path) -> bool {
         }
         _ => source.imports().iter().any(|import| is_framework(&import.name)),
     }
+}
+
+/// The same for a file that is not Java. Its path starts at the project's root.
+pub fn is_test_resource(relative: &Path) -> bool {
+    let folders: Vec<_> = relative.iter().rev().skip(1).map(|it| it.to_string_lossy()).collect();
+    folders.windows(2).any(|pair| pair[1] == "src" && is_test_set(&pair[0]))
+        || folders.last().is_some_and(|it| it == "test" || it == "tests")
+}
+
+/// For the name of a folder in `src`.
+fn is_test_set(name: &str) -> bool {
+    name == "it" || name.to_lowercase().contains("test")
 }

@@ -31,6 +31,7 @@ pub struct Journal {
     pub symbols: Symbols,
     pub flow: Flow,
     pub new_objects: Vec<ObjectId>,
+    pub drew_chance: bool,
     pub scopes: FxHashMap<[Symbol; 3], Vec<LocalScope>>,
     /// The step, the control and the latest guard that new nodes get.
     pub step: StepId,
@@ -72,6 +73,7 @@ impl Default for Journal {
             library_writes,
             collection_edits: Vec::new(),
             new_objects: Vec::new(),
+            drew_chance: false,
             threads,
             thread,
             escapes: Escapes::default(),
@@ -298,6 +300,7 @@ impl Journal {
             mut escapes,
             collection_edits,
             new_objects,
+            drew_chance,
             threads,
             ..
         } = self;
@@ -321,6 +324,7 @@ impl Journal {
             escapes,
             collection_edits,
             new_objects,
+            drew_chance,
             flow,
             ..Trace::default()
         }

@@ -26,9 +26,9 @@ impl Distances {
             if distances[id] == UNREACHED {
                 continue;
             }
-            let here = distances[id].saturating_add(if flow.is_copy(id) { 0 } else { 2 });
+            let here = distances[id];
             for edge in flow.edges(id).filter(|&edge| follows(edge)) {
-                let there = here.saturating_add(length(flow, id, edge)).min(UNREACHED - 1);
+                let there = beyond(flow, id, here, edge);
                 distances[edge.target()] = distances[edge.target()].min(there);
             }
         }
@@ -39,10 +39,32 @@ impl Distances {
         Some(self.0[node]).filter(|&distance| distance != UNREACHED)
     }
 
+    /// A shortest way from a node that was reached to a root.
+    pub fn way_from(&self, flow: &Flow, start: NodeId) -> Vec<NodeId> {
+        let mut way = vec![start];
+        for (id, distance) in self.all().filter(|&(id, _)| id > start) {
+            let last = way[way.len() - 1];
+            let is_shortest = |edge: Edge| {
+                edge.target() == last && beyond(flow, id, distance, edge) == self.0[last]
+            };
+            if flow.edges(id).any(is_shortest) {
+                way.push(id);
+            }
+        }
+        way
+    }
+
     /// The nodes that were reached, in the order they arose.
     pub fn all(&self) -> impl DoubleEndedIterator<Item = (NodeId, u16)> {
         self.0.iter_enumerated().filter(|(_, it)| **it != UNREACHED).map(|(id, it)| (id, *it))
     }
+}
+
+/// The distance of an edge's target, by way of a node at this distance.
+#[inline]
+fn beyond(flow: &Flow, from: NodeId, distance: u16, edge: Edge) -> u16 {
+    let own = if flow.is_copy(from) { 0 } else { 2 };
+    distance.saturating_add(own + length(flow, from, edge)).min(UNREACHED - 1)
 }
 
 /// Where a value came from matters more than why its line ran, and that more than whose field it is.

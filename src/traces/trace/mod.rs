@@ -86,6 +86,8 @@ pub struct Trace {
     pub stops: Vec<ThreadStop>,
     /// The last step whose library call may have changed something, or read what others change.
     pub last_impure_call: Option<StepId>,
+    /// Whether traced code asked a library for a random number, the time, or the like.
+    pub drew_chance: bool,
     /// The source files as they were when the test was recorded.
     pub stamps: Vec<SourceStamp>,
     /// What a reader should know about the recording, such as a method left untraced.

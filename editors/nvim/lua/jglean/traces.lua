@@ -50,9 +50,12 @@ local function entries_of(explanation)
     for _, change in ipairs(vim.list_slice(cause.changes or {}, 2)) do
       add(change, 'undone with it: ' .. change.message, 'W')
     end
+    for _, change in ipairs(cause.alternatives or {}) do
+      add(change, 'alternative: ' .. change.message)
+    end
   end
   for _, input in ipairs(explanation.inputs) do
-    local role = input.flowsIn == 'fixed' and 'input of the fixed run only' or 'input'
+    local role = input.flowsIn == 'fixed' and 'input of the good run only' or 'input'
     add(input, ('%s: %s%s'):format(role, input.name and input.name .. ' = ' or '', input.value))
   end
   for _, line in ipairs(explanation.story) do
@@ -151,7 +154,7 @@ function M.explain(client, words)
             return analyze(fixed_id)
           end
           -- Read against the buggy sources, it would give a wrong cause.
-          local question = { prompt = 'The sources of the fixed program: ', completion = 'dir' }
+          local question = { prompt = 'The sources of the good version: ', completion = 'dir' }
           ---@param root? string
           local function reload(root)
             if root then

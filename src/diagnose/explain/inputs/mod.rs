@@ -40,7 +40,7 @@ pub fn find(
     let mut inputs = BTreeMap::new();
     for (side, slice) in Side::BOTH.into_iter().zip(slices) {
         let own = alignment.map_or(run, |alignment| alignment.runs[side]);
-        // After a crash or a hang the fixed run goes on to values that the buggy run never came to.
+        // After a crash or a hang the good run goes on to values that today's run never came to.
         let was_reached = |&node: &NodeId| {
             let partner =
                 |alignment: &Alignment| alignment.partner(side, own.flow().node(node).step);
@@ -201,7 +201,7 @@ fn without_source(run: &Run, id: NodeId, value: String) -> Input {
     Input { place: run.place_of(step), name, value, flows_in: FlowsIn::Buggy }
 }
 
-/// The same text on the same line of the buggy run's copy of the test.
+/// The same text on the same line of today's run's copy of the test.
 fn in_buggy_source(alignment: &Alignment, place: &Place) -> Option<Place> {
     let Some(span) = &place.span else { return Some(place.clone()) };
     let fixed = alignment.runs[Side::Fixed].sources.of_class(&place.class)?;

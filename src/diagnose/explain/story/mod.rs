@@ -3,11 +3,12 @@
 mod condition;
 mod effect;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use super::inputs::is_test_value;
 use crate::base::place::Place;
+use crate::diagnose::compare::Cause;
 use crate::traces::trace::{
     Distances, Edge, EdgeKind, NodeId, Role, Run, SiteId, StatementKey, StepId, Value,
 };
@@ -15,6 +16,8 @@ use crate::traces::trace::{
 pub use effect::{binding, describe, spell};
 
 const MAX_LINES: usize = 12;
+/// Of a longer way from a cause to the output, this many statements are told at each end.
+const LINES_AT_EACH_END: usize = 3;
 /// The test is shown anyway, so its lines count as this much farther away.
 const TEST_HANDICAP: u16 = 6;
 /// A class initialiser is part of the story only if it is this near to the value.
@@ -29,6 +32,8 @@ pub struct StoryLine {
     /// Which of the visits to its statement this is, from 1, and how many the run made.
     pub visit: usize,
     pub visits: usize,
+    #[serde(skip)]
+    pub method: String,
 }
 
 /// The last line of a story, with its message if that is not just what the line did.
@@ -41,14 +46,51 @@ pub fn tell(run: &Run, roots: &[NodeId], (last, words): LastLine) -> Vec<StoryLi
     let mut nearest = nearest_by_statement(run, &distances);
     nearest.retain(|&(_, node)| statement(run.flow().node(node).step) != statement(last));
     nearest.truncate(MAX_LINES - 1);
+    let steps = nearest.iter().map(|&(_, node)| run.flow().step_of(node));
+    lines(run, &distances, steps.collect(), (last, words))
+}
+
+/// The statements that carry a cause's effect to the roots. `None` if the flow does not show them.
+pub fn tell_from(
+    run: &Run,
+    cause: &Cause,
+    roots: &[NodeId],
+    last: LastLine,
+) -> Option<Vec<StoryLine>> {
+    let (flow, first) = (run.flow(), cause.step?);
+    let distances = Distances::with_guards(flow, roots);
+    let statement = |step| run.statement_of(run.trace.step(step).site);
+    let is_own = |&node: &NodeId| statement(flow.step_of(node)) == statement(first);
+    let own = run.visit(first).iter().flat_map(|&it| run.nodes_of(it)).rev().copied();
+    let differences = cause.differences.iter().copied();
+    let mut starts = differences.clone().filter(is_own).chain(own).chain(differences);
+    let way = distances.way_from(flow, starts.find(|&it| distances.of(it).is_some())?);
+
+    let mut seen = FxHashSet::from_iter([statement(first), statement(last.0)]);
+    let telling = way.into_iter().filter(|&it| !flow.is_copy(it)).map(|it| flow.step_of(it));
+    let telling = telling.filter(|&it| !run.builds_exception(it) && seen.insert(statement(it)));
+    let mut steps: Vec<_> = telling.collect();
+    if steps.len() > 2 * LINES_AT_EACH_END {
+        steps.drain(LINES_AT_EACH_END..steps.len() - LINES_AT_EACH_END);
+    }
+    steps.extend((statement(first) != statement(last.0)).then_some(first));
+    Some(lines(run, &distances, steps, last))
+}
+
+fn lines(
+    run: &Run,
+    distances: &Distances,
+    steps: Vec<StepId>,
+    (last, words): LastLine,
+) -> Vec<StoryLine> {
+    let statement = |step| run.statement_of(run.trace.step(step).site);
     // A statement has done its work when the calls in it have returned.
-    let end_of = |&(_, node): &(u16, NodeId)| {
-        let step = run.flow().node(node).step;
+    let end_of = |step: StepId| {
         let has_part =
             |&&it: &&StepId| run.nodes_of(it).iter().any(|&it| distances.of(it).is_some());
         *run.visit(step).iter().rfind(has_part).unwrap_or(&step)
     };
-    let mut steps: Vec<StepId> = nearest.iter().map(end_of).collect();
+    let mut steps: Vec<StepId> = steps.into_iter().map(end_of).collect();
     steps.extend(words.is_none().then_some(last));
     steps.sort_unstable();
     steps.extend(words.is_some().then_some(last));
@@ -58,9 +100,10 @@ pub fn tell(run: &Run, roots: &[NodeId], (last, words): LastLine) -> Vec<StoryLi
         message: words
             .clone()
             .filter(|_| step == last)
-            .unwrap_or_else(|| describe(run, step, &distances)),
+            .unwrap_or_else(|| describe(run, step, distances)),
         visit: visits.partition_point(|&start| start <= step),
         visits: visits.len(),
+        method: run.method_of(step).into(),
     });
     lines.filter(|line| !line.message.is_empty()).collect()
 }
@@ -87,7 +130,7 @@ fn nearest_by_statement(run: &Run, distances: &Distances) -> Vec<(u16, NodeId)> 
     });
     let mut nearest: Vec<_> = weighed.collect();
     nearest.sort_unstable_by_key(|&(distance, node)| (distance, std::cmp::Reverse(node)));
-    let mut seen = rustc_hash::FxHashSet::default();
+    let mut seen = FxHashSet::default();
     nearest.retain(|&(_, node)| {
         seen.insert(run.statement_of(run.trace.step(run.flow().node(node).step).site))
     });

@@ -25,6 +25,8 @@ pub struct Suspect {
     pub reason: String,
     /// What the line did, and with which values. It may be empty.
     pub message: String,
+    #[serde(skip)]
+    pub method: String,
 }
 
 pub fn rank(run: &Run, focus: &Focus, progress: &dyn Progress) -> Result<Vec<Suspect>, Cancelled> {
@@ -53,6 +55,7 @@ pub fn rank(run: &Run, focus: &Focus, progress: &dyn Progress) -> Result<Vec<Sus
             place,
             reason: reason(line),
             message: describe(run, line.step, &evidence.distances),
+            method: run.method_of(line.step).into(),
         })
     });
     Ok(suspects.collect())

@@ -16,7 +16,7 @@ use crate::base::progress::Cancelled;
 use crate::front::lsp::convert::plain;
 use crate::front::lsp::errors::failed;
 use crate::front::lsp::state::ServerState;
-use crate::ops::explain::{ExplainRequest, Explanation, Runs};
+use crate::ops::explain::{ExplainRequest, Explanation, GoodChoice, Runs};
 use crate::ops::record::BuildTool;
 use crate::ops::report::Failures;
 use crate::ops::select::TestRequest;
@@ -33,6 +33,7 @@ pub struct RecordOptions {
     fixed_root: Option<PathBuf>,
     #[serde(default)]
     bisect: bool,
+    alone: Option<bool>,
     confirm: Option<bool>,
     confirm_outside: Option<bool>,
     budget: Option<NonZeroU32>,
@@ -93,7 +94,7 @@ async fn run(
     most: usize,
     is_shown: bool,
 ) -> Result<(Vec<RecordedTest>, Vec<String>)> {
-    let request = request(call.state, argument)?;
+    let request = request(call.state, argument, is_shown)?;
     let work = call.run(title, move |state, progress| {
         let mut tests = Vec::new();
         let mut overview = state.build(progress, || {
@@ -114,7 +115,7 @@ async fn run(
     work.await
 }
 
-fn request(state: &ServerState, argument: RecordOptions) -> Result<ExplainRequest> {
+fn request(state: &ServerState, argument: RecordOptions, is_shown: bool) -> Result<ExplainRequest> {
     let names = argument.test.iter().chain(&argument.tests);
     let tests = names
         .map(|name| name.parse().map_err(|mistake: String| Error::invalid_params(plain(&mistake))));
@@ -136,11 +137,16 @@ fn request(state: &ServerState, argument: RecordOptions) -> Result<ExplainReques
         ..set
     };
     let options = settings.run_options(&root).map_err(failed)?;
+    let good = match (argument.against, argument.fixed_root) {
+        (Some(revision), _) => GoodChoice::Revision(revision),
+        _ if argument.bisect => GoodChoice::Bisect,
+        (_, Some(folder)) => GoodChoice::Folder(root.join(folder)),
+        _ if argument.alone.unwrap_or(!is_shown) => GoodChoice::None,
+        _ => GoodChoice::Likely,
+    };
     Ok(ExplainRequest {
-        against: argument.against,
-        bisect: argument.bisect,
+        good,
         confirmation: settings.confirmation(),
-        fixed_root: argument.fixed_root.map(|it| root.join(it)),
         tests: TestRequest { root, near, tests, options },
         ..ExplainRequest::default()
     })

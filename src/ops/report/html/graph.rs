@@ -46,7 +46,7 @@ pub fn picture(explanation: &Explanation) -> String {
         Some(format!("<li class=\"box {class}\">{}\n", linked(&visit.place, &content)))
     });
     format!(
-        "<p class=hint><mark class=input>input</mark> <mark class=lost>only in the fixed run</mark> <mark class=cause>cause</mark> \
+        "<p class=hint><mark class=input>input</mark> <mark class=lost>only in the good run</mark> <mark class=cause>cause</mark> \
          <mark class=output>output</mark><br>An arrow leads from a line to one that depends on it; red ones come from the cause.</p>\n\
          <div class=flow><svg role=img aria-label=\"The flow from the inputs to the output\" width={MARGIN} height={}>\n{}</svg><ol>\n{}</ol></div>\n",
         slice.lines.len() * ROW,

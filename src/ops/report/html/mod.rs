@@ -5,10 +5,11 @@ mod listing;
 
 use std::path::Path;
 
+use super::cause::{self as wording, capitalised};
 use super::failures::{Failures, in_brief, shared_fault};
-use super::marks::{self, code_of, shorten};
+use super::marks::{self, code_of};
 use super::story::{with_values, with_visit};
-use crate::base::display::printable;
+use crate::base::display::{printable, shorten};
 use crate::base::place::Place;
 use crate::diagnose::compare::{Cause, Side};
 use crate::diagnose::explain::{Explanation, FoldedSlice, ReportedFailure, Visit};
@@ -53,8 +54,8 @@ fn article(explanation: &Explanation) -> String {
         .collect();
     let sections = [
         section("The test", listings),
-        explanation.cause.as_ref().map(cause).unwrap_or_default(),
-        other_changes(explanation).unwrap_or_default(),
+        explanation.cause.as_ref().map(|it| cause(it, explanation)).unwrap_or_default(),
+        other_changes(explanation),
         section(
             "The difference",
             explanation
@@ -110,27 +111,32 @@ fn section(title: &str, body: String) -> String {
     if body.is_empty() { body } else { format!("<section><h2>{title}</h2>\n{body}</section>\n") }
 }
 
-fn cause(cause: &Cause) -> String {
-    let panes = [("Buggy", Some(&cause.place), "cause"), ("Fixed", cause.fixed.as_ref(), "mended")];
+fn cause(cause: &Cause, explanation: &Explanation) -> String {
+    let panes = [("Now", Some(&cause.place), "cause"), ("Good", cause.fixed.as_ref(), "mended")];
     let panes = panes.into_iter().filter_map(|(title, place, class)| {
         Some(listing::around(title, place?.span.as_ref()?, class))
     });
-    let words = [capitalised(&super::cause::title(cause)), cause.message.clone()];
-    let words: String = words.iter().map(|it| format!("<p>{}</p>", escape(it))).collect();
+    let words = [
+        Some(cause.message.clone()),
+        Some(capitalised(&wording::sureness(cause))),
+        wording::commit(cause).map(|it| format!("It came with {it}")),
+        explanation.good.as_ref().map(|it| format!("The good version is {it}")),
+        explanation.expected_edit.as_ref().map(|it| capitalised(&wording::advice(it))),
+    ];
+    let words: String = words.iter().flatten().map(|it| format!("<p>{}</p>", escape(it))).collect();
     let body = format!("{words}<div class=panes>{}</div>\n", panes.collect::<String>());
     section(if cause.confirmed { "The cause" } else { "A candidate for the cause" }, body)
 }
 
-fn other_changes(explanation: &Explanation) -> Option<String> {
-    let (heading, changes) = super::cause::others(explanation)?;
-    let items = changes
-        .iter()
-        .map(|it| format!("<li>{}\n", linked(&it.place, &escape(&super::cause::listed(it)))));
-    Some(section(&capitalised(heading), format!("<ol>{}</ol>\n", items.collect::<String>())))
-}
-
-fn capitalised(words: &str) -> String {
-    words.chars().take(1).flat_map(char::to_uppercase).chain(words.chars().skip(1)).collect()
+fn other_changes(explanation: &Explanation) -> String {
+    let lists = wording::others(explanation).into_iter().map(|(heading, changes)| {
+        let items = changes.iter().map(|it| {
+            let words = format!("{}: {}", marks::file_location(&it.place), it.message);
+            format!("<li>{}\n", linked(&it.place, &escape(&words)))
+        });
+        section(&capitalised(heading), format!("<ol>{}</ol>\n", items.collect::<String>()))
+    });
+    lists.collect()
 }
 
 fn runs(slice: &FoldedSlice) -> String {
@@ -139,7 +145,7 @@ fn runs(slice: &FoldedSlice) -> String {
     }
     let has_fixed = slice.lines.iter().any(|line| line.sides[Side::Fixed].is_some());
     let sides = if has_fixed {
-        &[(Side::Buggy, "Buggy run"), (Side::Fixed, "Fixed run")][..]
+        &[(Side::Buggy, "Now"), (Side::Fixed, "Good run")][..]
     } else {
         &[(Side::Buggy, "This run")]
     };

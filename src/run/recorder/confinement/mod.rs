@@ -46,6 +46,12 @@ impl Allowance {
         self.real.iter().flat_map(Footprint::escapes).next().filter(|_| !self.is_wide)
     }
 
+    /// Whether one run may find what another has left on disk. `root` is that of today's run.
+    pub fn leaves_files(&self, root: &Path) -> bool {
+        let [today, good] = &self.real;
+        today.written().any(|it| it.starts_with(root) || good.has(FileChange::Create, it))
+    }
+
     fn agrees(&self, did: impl Fn(&Footprint) -> bool) -> bool {
         if self.is_wide { self.real.iter().any(did) } else { self.real.iter().all(did) }
     }

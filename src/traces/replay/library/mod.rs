@@ -33,7 +33,7 @@ use super::journal::{Journal, Label, Provenance};
 use super::program::TracedClasses;
 use super::value::{JvmValue, ShadowValue};
 use crate::lang::frameworks::conduct::Conduct;
-use crate::lang::frameworks::library::mutates;
+use crate::lang::frameworks::library::{draws_chance, mutates};
 use crate::lang::jvm::Member;
 use crate::traces::replay::heap::Contents;
 use crate::traces::trace::{EdgeKind, Location, ObjectId, Role, Value};
@@ -187,6 +187,9 @@ impl<'p> ShadowState<'p> {
     pub fn summarise(&mut self, call: &mut PendingCall<'p>, result: JvmValue) -> Provenance {
         let outer = self.journal.edge_kind.replace(EdgeKind::Library);
         let node = self.apply_summary(call, result);
+        if !self.journal.drew_chance {
+            self.journal.drew_chance = draws_chance(call.member.owner, call.member.name);
+        }
         if let Some(receiver) = self.heap.mutable(call.receiver().val)
             && !call.is_constructor()
             && mutates(call.member.name, call.member.descriptor)

@@ -1,0 +1,14 @@
+package demo;
+
+class Fare {
+    static int of(int miles) {
+        int base = miles > 10 ? 5 : 2;
+        int distance = miles * 3;
+        return base + distance + toll(miles);
+    }
+
+    private static int toll(int miles) {
+        int stages = miles / 20;
+        return miles / stages;
+    }
+}

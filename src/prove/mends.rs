@@ -171,7 +171,7 @@ impl<'t, 'a> Finder<'t, 'a> {
         let test = self.trials.test;
         let is_in_tests = |&id: &ChangeId| test.changes().is_in_tests(id);
         let meets_new_code =
-            self.order.iter().any(|id| !is_in_tests(id) && test.contrast.is_seen_at_work(*id));
+            self.order.iter().any(|id| !is_in_tests(id) && test.contrast.is_likely(*id));
         if !mend.undone.iter().any(is_in_tests) || !meets_new_code {
             return true;
         }

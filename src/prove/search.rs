@@ -10,9 +10,13 @@ use anyhow::Result;
 use rustc_hash::FxHashMap;
 
 use crate::diagnose::changes::{ChangeId, ChangeSet, Changes};
+use crate::diagnose::compare::REWRITE;
 
 /// How often one set is mended before it counts as one that does not compile.
 const MAX_REPAIRS: usize = 12;
+
+/// A rewrite is shrunk for this many attempts. Each of its parts needs most of the others anyway.
+const MAX_ATTEMPTS_ON_A_REWRITE: usize = 100;
 
 /// What trying a set gave.
 pub enum Attempt {
@@ -31,9 +35,11 @@ pub struct DeltaSearch<'a> {
     order: &'a [ChangeId],
     attempt: Try<'a>,
     known: FxHashMap<ChangeSet, bool>,
+    /// Since a set first passed.
+    attempts: usize,
     /// The smallest set that has passed so far.
     pub best: Option<ChangeSet>,
-    /// The changes without which the rest of that set did not compile.
+    /// The changes of that set which the others need in order to compile.
     pub along: ChangeSet,
 }
 
@@ -44,6 +50,7 @@ impl<'a> DeltaSearch<'a> {
             order,
             attempt,
             known: FxHashMap::default(),
+            attempts: 0,
             best: None,
             along: ChangeSet::new(),
         }
@@ -82,15 +89,46 @@ impl<'a> DeltaSearch<'a> {
             self.grow([ranked[0]].into(), &ranked)?;
         }
         self.leave_out(self.ranked().into_iter().map(|id| vec![id]).collect())?;
-        let best = self.best.clone().unwrap_or_default();
-        for &id in best.iter().filter(|_| best.len() > 1) {
-            let rest = &best - &ChangeSet::from([id]);
-            if !self.known.contains_key(&rest)
-                && matches!((self.attempt)(&rest, &[])?, Attempt::Involves(_))
-            {
-                self.along.insert(id);
+        if self.is_tired() {
+            return self.check_likeliest();
+        }
+        self.find_those_along()
+    }
+
+    fn is_tired(&self) -> bool {
+        self.attempts >= MAX_ATTEMPTS_ON_A_REWRITE && self.best.iter().any(|it| it.len() >= REWRITE)
+    }
+
+    /// A set that is not a smallest one must at least need the change that will lead it.
+    fn check_likeliest(&mut self) -> Result<()> {
+        loop {
+            let ranked = self.ranked();
+            if !self.try_until_it_compiles(ranked[1..].iter().copied().collect(), None)?.1 {
+                return Ok(());
             }
         }
+    }
+
+    /// A change is needed if the rest compiles without it. Of those that compile only together, and
+    /// that no needed change calls for, the likeliest statement stands for all.
+    fn find_those_along(&mut self) -> Result<()> {
+        let (mut ranked, mut needed) = (self.ranked(), ChangeSet::new());
+        let best = ChangeSet::from_iter(ranked.iter().copied());
+        for &id in &ranked {
+            let rest = &best - &ChangeSet::from([id]);
+            if rest.is_empty() || self.known.contains_key(&rest) {
+                needed.insert(id);
+            }
+        }
+        ranked.sort_by_key(|&id| !self.changes.all[id].is_code());
+        let mut covered = needed.clone();
+        loop {
+            covered = self.try_until_it_compiles(covered, Some(&ranked))?.0;
+            let Some(&next) = ranked.iter().find(|it| !covered.contains(it)) else { break };
+            needed.insert(next);
+            covered.insert(next);
+        }
+        self.along = &best - &needed;
         Ok(())
     }
 
@@ -128,7 +166,7 @@ impl<'a> DeltaSearch<'a> {
                 let mut rest = self.best.clone().unwrap_or_default();
                 let before = rest.len();
                 rest.retain(|id| !chunk.iter().any(|part| part.contains(id)));
-                if rest.len() < before {
+                if rest.len() < before && !self.is_tired() {
                     self.try_until_it_compiles(rest, None)?;
                 }
             }
@@ -141,35 +179,37 @@ impl<'a> DeltaSearch<'a> {
     }
 
     fn grow(&mut self, set: ChangeSet, within: &[ChangeId]) -> Result<bool> {
-        self.try_until_it_compiles(set, Some(within))
+        Ok(self.try_until_it_compiles(set, Some(within))?.1)
     }
 
     /// Tries a set. Until it compiles, it takes in more of `within`, or with `None` gives up more.
+    /// Returns what became of the set, and whether that passed.
     fn try_until_it_compiles(
         &mut self,
         mut set: ChangeSet,
         within: Option<&[ChangeId]>,
-    ) -> Result<bool> {
+    ) -> Result<(ChangeSet, bool)> {
         for _ in 0..MAX_REPAIRS {
             if let Some(&passes) = self.known.get(&set).or(set.is_empty().then_some(&false)) {
-                return Ok(passes);
+                return Ok((set, passes));
             }
             let pool: Vec<ChangeId> = match within {
                 Some(all) => all.iter().copied().filter(|id| !set.contains(id)).collect(),
                 None => set.iter().copied().collect(),
             };
+            self.attempts += usize::from(self.best.is_some());
             match (self.attempt)(&set, &pool)? {
                 Attempt::Involves(involved) if involved.is_empty() => break,
                 Attempt::Involves(involved) => set = &set ^ &BTreeSet::from_iter(involved),
                 Attempt::Fails => drop(self.known.insert(set.clone(), false)),
                 Attempt::Passes => {
                     self.known.insert(set.clone(), true);
-                    self.best = Some(set);
-                    return Ok(true);
+                    self.best = Some(set.clone());
+                    return Ok((set, true));
                 }
             }
         }
-        Ok(false)
+        Ok((set, false))
     }
 }
 

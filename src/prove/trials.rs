@@ -12,6 +12,7 @@ use super::{FailingTest, Quiet, Setback};
 use crate::base::progress::Progress;
 use crate::diagnose::changes::{ChangeId, ChangeSet, Side, Undone};
 use crate::diagnose::compare::Nearness;
+use crate::lang::frameworks::limits::is_about_resources;
 use crate::run::load;
 use crate::run::recorder::confinement::Act;
 use crate::sources::project::TestTarget;
@@ -136,8 +137,9 @@ impl<'a> Trials<'a> {
                 nearness = Some(self.test.contrast.nearness(&run, &Quiet(self.progress))?);
             }
             self.log(outcome.verdict.name(), set, &format!("recorded: {nearness:?}"));
-            // Only a failure that was seen before is sure not to be the recorder's doing.
-            if nearness.is_some() || says_the_same(self.test.verdict(), &outcome.verdict) {
+            // Recording costs time, stack and memory, so running out of those shows nothing.
+            let has_failed = matches!(&outcome.verdict, Verdict::Failed(it) if !is_about_resources(&it.exception, &it.message));
+            if nearness.is_some() || has_failed {
                 self.known.insert(set.clone(), nearness.is_some());
             }
         }

@@ -21,7 +21,7 @@ def main() -> None:
     parser.add_argument("peer", nargs="+")
     parser.add_argument("--runs", type=int, default=5)
     args = parser.parse_args()
-    file, explain = args.root / args.file, [args.binary.resolve(), "explain", "--test", args.test]
+    file, explain = args.root / args.file, [args.binary.resolve(), "explain", "--alone", "--test", args.test]
     original, seconds = file.read_bytes(), ([0.0] * args.runs, [0.0] * args.runs)
     try:
         # The first turn has jglean learn the build, and warms a daemon.

@@ -69,7 +69,7 @@ def main() -> None:
         if not tests:
             print(f"{commit[:8]}: the build ran no test", flush=True)
             continue
-        command = [args.binary, "explain", "--format=json", f"--build={args.build}", "--root", args.root]
+        command = [args.binary, "explain", "--alone", "--format=json", f"--build={args.build}", "--root", args.root]
         command += [f"--build-arg={it}" for it in args.build_arg] + [f"--test={it}" for it in tests]
         done = subprocess.run(command, capture_output=True, text=True, check=False)
         wrong = disagreements(tests, json.loads(done.stdout or '{"tests": [], "notes": []}'))

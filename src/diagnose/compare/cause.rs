@@ -10,7 +10,10 @@ use crate::base::place::Place;
 use crate::diagnose::changes::{ChangeId, ChangeKind, ChangeSet};
 use crate::traces::trace::{NodeId, Role, StepId};
 
+/// A set of this many changes is taken for a rewrite.
+pub const REWRITE: usize = 16;
 const MAX_CANDIDATES: usize = 10;
+const REWRITTEN: &str = "the code was rewritten, and only undoing most of that mends the test. The fault may be anywhere in the new code";
 const UNSEEN: &str = "there is no cause: the traces show no change that the output depends on";
 /// How many of the differences after a cause are kept for its story.
 const MAX_EFFECTS: usize = 100;
@@ -28,7 +31,7 @@ pub enum Proof {
     Refuted(String),
 }
 
-/// The test passes with these changes undone, and with no fewer of them.
+/// The test passes with these changes undone and, unless they are a rewrite, with no fewer of them.
 #[derive(Clone, Default)]
 pub struct Mend {
     pub undone: ChangeSet,
@@ -102,6 +105,10 @@ impl Mend {
 }
 
 impl Cause {
+    pub fn is_rewrite(&self) -> bool {
+        self.changes.len() >= REWRITE
+    }
+
     fn new(place: Place, fixed: Option<Place>, edit: String, effect: String) -> Self {
         let separator = if edit.is_empty() || effect.is_empty() { "" } else { ": " };
         let (changes, alternatives, commit, subject, change, step, differences) =
@@ -160,6 +167,7 @@ impl Contrast<'_> {
             (Some(cause), Proof::Confirmed(mend)) => {
                 (cause.confirmed, cause.changes) = (true, std::mem::take(&mut listed));
                 cause.alternatives = list(&mend.alternatives);
+                note = cause.is_rewrite().then(|| REWRITTEN.into());
             }
             (Some(cause), _) => drop(listed.drain(..cause.change.iter().len())),
             (None, Proof::Refuted(_)) => {}

@@ -13,7 +13,7 @@ mod tests;
 
 pub use crate::diagnose::changes::Side;
 pub use align::Alignment;
-pub use cause::{Cause, ChangedPlace, Finding, Mend, Proof};
+pub use cause::{Cause, ChangedPlace, Finding, Mend, Proof, REWRITE};
 pub use contrast::{Contrast, Suspicion};
 pub use likeness::{Likeness, SidedNode};
 pub use nearness::Nearness;

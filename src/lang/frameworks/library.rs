@@ -165,7 +165,7 @@ pub fn reads_outside(class: &str, method: &str) -> bool {
 /// Whether a call may give or do something else each time that the same program runs.
 pub fn draws_chance(class: &str, method: &str) -> bool {
     match class {
-        _ if class.contains("Random") || method.starts_with("random") => true,
+        _ if class.contains("Random") || method.starts_with("random") => method != "<init>",
         "java/lang/System" => {
             matches!(method, "currentTimeMillis" | "nanoTime" | "identityHashCode")
         }

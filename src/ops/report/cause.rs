@@ -49,9 +49,11 @@ pub fn listed(change: &ChangedPlace) -> String {
 }
 
 pub fn advice(edit: &ExpectedEdit) -> String {
-    let old = edit.place.span.as_ref().map_or("", |it| it.text());
-    let [old, new] = [old, &edit.new_text].map(abbreviate);
-    format!("if the change was meant, write {new} in place of {old} on line {}", edit.place.line)
+    format!(
+        "if the change was meant, expect {} on line {}",
+        abbreviate(&edit.new_text),
+        edit.place.line
+    )
 }
 
 pub fn capitalised(words: &str) -> String {

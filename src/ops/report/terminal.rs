@@ -90,10 +90,13 @@ fn share_a_line(one: &Span, other: &Span) -> bool {
     first <= other_last && other_first <= last
 }
 
-/// What follows the marked test. A cause makes guesses needless.
+/// What follows the marked test. A cause makes guesses needless, unless it is a rewrite.
 fn account(explanation: &Explanation) -> String {
     let diff = explanation.output.as_ref().and_then(|output| output.diff.as_deref());
-    let (suspects, title) = match explanation.cause {
+    let (suspects, title) = match &explanation.cause {
+        Some(cause) if cause.is_rewrite() => {
+            (&explanation.suspects[..], "from there to the failure")
+        }
         Some(_) => (&[][..], "from there to the failure"),
         None => (&explanation.suspects[..], "how the output came about"),
     };

@@ -16,8 +16,9 @@ use crate::traces::trace::{
 pub use effect::{binding, describe, spell};
 
 const MAX_LINES: usize = 12;
-/// Of a longer way from a cause to the output, this many statements are told at each end.
-const LINES_AT_EACH_END: usize = 3;
+/// Of a longer way from a cause to the output, this many statements are told at its start and at its end.
+const FIRST_LINES: usize = 4;
+const LAST_LINES: usize = 2;
 /// The test is shown anyway, so its lines count as this much farther away.
 const TEST_HANDICAP: u16 = 6;
 /// A class initialiser is part of the story only if it is this near to the value.
@@ -70,8 +71,8 @@ pub fn tell_from(
     let telling = way.into_iter().filter(|&it| !flow.is_copy(it)).map(|it| flow.step_of(it));
     let telling = telling.filter(|&it| !run.builds_exception(it) && seen.insert(statement(it)));
     let mut steps: Vec<_> = telling.collect();
-    if steps.len() > 2 * LINES_AT_EACH_END {
-        steps.drain(LINES_AT_EACH_END..steps.len() - LINES_AT_EACH_END);
+    if steps.len() > FIRST_LINES + LAST_LINES {
+        steps.drain(FIRST_LINES..steps.len() - LAST_LINES);
     }
     steps.extend((statement(first) != statement(last.0)).then_some(first));
     Some(lines(run, &distances, steps, last))

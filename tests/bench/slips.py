@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Puts a slip into real commits that touch both code and tests, and asks `jglean explain` for the cause.
 
-Each commit becomes a branch off its parent. The slip is on a random line of the code files that the
-commit touches, and must fail one of the test classes that it touches. Up to three of the failures
+Each commit becomes a branch off its parent. The slip is drawn from the lines in and around the
+commit's edits, and must fail one of the test classes that it touches. Up to three of the failures
 are explained, with no good version named. It resets ROOT, so give it a clone with no work of yours.
 """
 
@@ -32,7 +32,8 @@ SLIPS = [
     (" = 0;", " = 1;"),
     ('return "', 'return "x'),
 ]
-MAX_TRIES = 10
+NEAREST = 12
+MAX_TRIES = 5
 
 
 class Project:
@@ -42,7 +43,8 @@ class Project:
 
     def git(self, *words: str) -> str:
         who = ["-c", "user.name=bench", "-c", "user.email=bench@localhost"]
-        return subprocess.run(["git", *who, *words], cwd=self.root, capture_output=True, text=True, check=True).stdout
+        done = subprocess.run(["git", *who, *words], cwd=self.root, capture_output=True, check=True)
+        return done.stdout.decode(errors="replace")
 
     def explain(self, tests: list[str], *flags: str) -> list[Json] | None:
         command = [*self.command, *flags, *(f"--test={it}" for it in tests)]
@@ -68,11 +70,13 @@ class Project:
             for old, new in SLIPS
             if old.encode() in line.split(b"//")[0] and not line.strip().startswith((b"*", b"/*"))
         ]
-        for file, index, old, new in draw.sample(places, min(MAX_TRIES, len(places))):
+        hunks = {it: re.findall(r"^@@ \S+ \+(\d+)", self.git("diff", "-U0", "HEAD^", "--", it), re.M) for it in files}
+        places.sort(key=lambda place: min((abs(int(it) - 1 - place[1]) for it in hunks[place[0]]), default=1 << 30))
+        for file, index, old, new in draw.sample(places[:NEAREST], min(MAX_TRIES, len(places))):
             lines = texts[file].copy()
             lines[index] = lines[index].replace(old, new, 1)
             (self.root / file).write_bytes(b"".join(lines))
-            if failed := self.explain(tests, "--alone", "--timeout=10"):
+            if failed := self.explain(tests, "--alone", "--timeout=3"):
                 return file, index + 1, [it["test"] for it in failed]
             self.git("checkout", "--quiet", "--", file)
         return None

@@ -9,7 +9,7 @@ use regex::Regex;
 
 /// A Java class, the Rust file that has its constants by the same names, and those that it lacks.
 const NUMBERS: &[(&str, &str, &[&str])] = &[
-    ("Link", "run/recorder/session.rs", &["PROOF_MILLISECONDS", "ABANDONED"]),
+    ("Link", "run/recorder/server.rs", &["PROOF_MILLISECONDS", "ABANDONED"]),
     ("Reporter", "run/recorder/episodes.rs", &["SKIPPED"]),
     ("runtime/Coverage", "testgen/generate/sites.rs", &["OUTCOMES", "NONE", "MAX_LOG"]),
 ];
@@ -23,6 +23,7 @@ const ENUMS: &[(&str, &str, &str, &str)] = &[
 /// A Java class, a Rust file that has bytecode call it, and a pattern for the methods' names there.
 const PROBES: &[(&str, &str, &str)] = &[
     ("Probes", "run/recorder/trace_probes.rs", r#"RUNTIME, "(\w+)""#),
+    ("Reach", "run/recorder/reach", r#"(?:REACH,|tell\(out,|Reach",) "(\w+)""#),
     ("Hooks", "lang/frameworks/testing.rs", r#", \d, "(\w+)", \d"#),
     ("Gates", "run/recorder/confinement/exits.rs", r#""(\w+)",\s*(?:[A-Z]|&\[)"#),
     ("runtime/Coverage", "testgen/generate/probes.rs", r#"(?:COVERAGE|\]), "(\w+)""#),

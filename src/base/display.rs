@@ -2,6 +2,10 @@
 
 use std::borrow::{Borrow, Cow};
 
+/// How many characters of a long value are shown.
+const VALUE_START: usize = 50;
+const VALUE_END: usize = 30;
+
 /// Text that a terminal shows rather than obeys: control characters become Java escapes.
 /// Line feeds and tabs stay.
 pub fn printable(text: &str) -> Cow<'_, str> {
@@ -16,15 +20,29 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     text.chars().map(escape).collect()
 }
 
-/// A value on one line and of a length that fits in a message.
+/// A value on one line and of a length that fits in a message. A long one keeps both its ends,
+/// since values that grow differ only at the last.
 pub fn abbreviate(value: &str) -> String {
-    const MAX_CHARS: usize = 80;
-    let kept: String = value.chars().take(MAX_CHARS).collect();
-    let ellipsis = if kept.len() < value.len() { "…" } else { "" };
+    let start = value.char_indices().nth(VALUE_START).map_or(value.len(), |it| it.0);
+    let end = value.char_indices().nth_back(VALUE_END - 1).map_or(0, |it| it.0);
+    let kept =
+        if start < end { format!("{}…{}", &value[..start], &value[end..]) } else { value.into() };
     // Blanks at the ends would go unseen.
     let quote = if kept.is_empty() || kept.trim() != kept { "\"" } else { "" };
     let line = printable(&kept).replace('\n', "\\n").replace('\t', "\\t");
-    format!("{quote}{line}{ellipsis}{quote}")
+    format!("{quote}{line}{quote}")
+}
+
+/// Abbreviates two values from shortly before the place where they part.
+pub fn abbreviate_both([one, other]: [&str; 2]) -> [String; 2] {
+    const SHOWN_ALIKE: usize = 20;
+    let alike = one.chars().zip(other.chars()).take_while(|(a, b)| a == b).count();
+    let is_cut = [one, other].iter().any(|it| it.chars().count() > VALUE_START + VALUE_END);
+    match one.char_indices().nth(alike.saturating_sub(SHOWN_ALIKE)).filter(|it| is_cut && it.0 > 0)
+    {
+        Some((from, _)) => [one, other].map(|it| abbreviate(&format!("…{}", &it[from..]))),
+        None => [one, other].map(abbreviate),
+    }
 }
 
 /// Cuts code or prose between two words, unless that would lose more than half of what fits.

@@ -12,6 +12,12 @@ pub trait Progress: Sync {
         false
     }
 
+    /// Whether a cancellation may end a build before that has come to its tests. A build that is
+    /// killed may leave a file half written, which only the user may risk.
+    fn is_urgent(&self) -> bool {
+        true
+    }
+
     /// Fails once the user has cancelled, so that `?` unwinds the work.
     fn proceed(&self) -> Result<(), Cancelled> {
         if self.is_cancelled() { Err(Cancelled) } else { Ok(()) }

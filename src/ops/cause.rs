@@ -42,8 +42,8 @@ pub fn explain(
         Ok(run) => load(&run.recording, root, encoding, progress)?,
         Err(_) => Run::with_sources_in(Trace::default(), SourceTree::open(root, encoding)?),
     });
-    let (changes, name) =
-        (&good.version.changes, history.as_ref().map(|it| it.revision.name.clone()));
+    let name = history.as_ref().map(|it| &*it.revision.name).or(good.version.name);
+    let (changes, name) = (&good.version.changes, name.map(String::from));
     runs.settled = Some(Settled { changes: changes.clone(), revision: name, ..Settled::default() });
     runs.notes.extend(history.as_ref().and_then(doubt));
 

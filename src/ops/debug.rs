@@ -2,6 +2,6 @@
 
 pub use crate::diagnose::debugger::{
     Breakpoints, DataBreakpoint, Debugger, Direction, Evaluated, ExceptionFilter, FrameAt, Halt,
-    HaltReason, LineBreakpoint, Stride, UNKNOWN, Variable, Watch,
+    HaltReason, HitCount, LineBreakpoint, Stride, UNKNOWN, Variable, Watch,
 };
 pub use crate::traces::trace::{ObjectId, ObjectKind, StepId, ThreadId};

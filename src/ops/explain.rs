@@ -6,13 +6,14 @@ use anyhow::{Context, Result, ensure};
 
 use super::cause::{self, Commits, Retrial};
 use super::good::{Found, GoodSource};
-use super::select::TestRequest;
+use super::select::{Chosen, TestRequest};
 use super::{record, traces};
 use crate::base::panics::contained;
 use crate::base::progress::{Cancelled, Progress};
 use crate::base::setting::Setting;
 use crate::prove::Laboratory;
 use crate::prove::good::Wanted;
+use crate::run::workbench::Runner;
 use crate::sources::project::{TestName, TestQuery};
 use crate::traces::trace::Run;
 
@@ -42,6 +43,8 @@ pub struct Overview {
     /// Whether the request could have meant any number of tests.
     pub is_list: bool,
     pub notes: Vec<String>,
+    /// The names of the tests that have run, and of which nothing went wrong.
+    pub sound: Vec<String>,
     /// Whether a cancellation came after some tests were explained. The last note then says so.
     pub is_cancelled: bool,
 }
@@ -91,6 +94,26 @@ impl ExplainRequest {
             tests: outcomes.iter().map(|it| (&it.target, &it.verdict)).collect(),
         };
         let goods = source.find(&wanted, progress)?;
+        let overview = self.explain_chosen(&runner, &chosen, &goods, progress, take)?;
+        selection.notes.extend(overview.notes);
+        Ok(Overview {
+            is_list: selection.is_list,
+            notes: selection.notes,
+            sound: selection.sound,
+            ..overview
+        })
+    }
+
+    /// For tests that `runner` has recorded, each with its good version.
+    pub(super) fn explain_chosen(
+        &self,
+        runner: &Runner,
+        chosen: &[Chosen],
+        goods: &[Found],
+        progress: &dyn Progress,
+        take: Take<'_>,
+    ) -> Result<Overview> {
+        let outcomes: Vec<_> = chosen.iter().map(|it| &it.outcome).collect();
         let (mut laboratory, mut commits) = (None, Commits::default());
         let names = outcomes.iter().map(|it| &it.target.name);
         let explain = |index: usize| {
@@ -102,7 +125,7 @@ impl ExplainRequest {
             let notes = Vec::from_iter(chosen[index].note.clone());
             let mut runs = Runs { notes, ..Runs::of(today, None) };
             // A mishap may leave a change undone in the laboratory, so then it is not handed on.
-            let fresh = || self.confirmation.map(|it| Laboratory::new(&runner, it));
+            let fresh = || self.confirmation.map(|it| Laboratory::new(runner, it));
             let mut in_use = laboratory.take().or_else(fresh);
             let retrial = in_use.as_mut().map(|laboratory| Retrial { laboratory, outcome, later });
             let told =
@@ -110,9 +133,7 @@ impl ExplainRequest {
             laboratory = in_use;
             Ok((runs, Explanation { trace: kept.map(|it| it.to_string_lossy().into()), ..told }))
         };
-        let overview = each_by_itself(names, explain, |(runs, told)| take(runs, told), progress)?;
-        selection.notes.extend(overview.notes);
-        Ok(Overview { is_list: selection.is_list, notes: selection.notes, ..overview })
+        each_by_itself(names, explain, |(runs, told)| take(runs, told), progress)
     }
 
     fn explain_file(

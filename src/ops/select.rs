@@ -35,6 +35,8 @@ pub struct TestSelection {
     pub is_list: bool,
     /// About the selection as a whole.
     pub notes: Vec<String>,
+    /// The names of the tests that have run, and of which nothing went wrong.
+    pub sound: Vec<String>,
     asked: Vec<Asked>,
 }
 
@@ -77,6 +79,7 @@ impl TestRequest {
             bench: Workbench::new(&root, options),
             is_list: self.tests.len() != 1,
             notes: Vec::new(),
+            sound: Vec::new(),
             asked: Vec::new(),
         };
         for query in &self.tests {
@@ -139,6 +142,11 @@ impl TestSelection {
         if ran.is_empty() && !missed.is_empty() {
             return Err(missed.swap_remove(0).1);
         }
+        self.sound = ran
+            .iter()
+            .filter(|it| !it.verdict.is_bad())
+            .map(|it| it.target.name.to_string())
+            .collect();
         let mut reasons: Vec<(TestName, String)> =
             missed.into_iter().map(|(target, error)| (target.name, format!("{error:#}"))).collect();
         reasons.dedup_by(|a, b| a.1 == b.1);

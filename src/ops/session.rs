@@ -38,6 +38,11 @@ impl UserSession {
         self.settings().trusted != Some(false)
     }
 
+    pub fn ensure_trusted(&self) -> Result<()> {
+        ensure!(self.is_trusted(), "this folder is not trusted, so its code is not run");
+        Ok(())
+    }
+
     /// Does work that builds the project or runs its code: only with trust, and one at a time.
     pub fn run_code<T>(
         &self,
@@ -45,7 +50,7 @@ impl UserSession {
         work: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
         loop {
-            ensure!(self.is_trusted(), "this folder is not trusted, so its code is not run");
+            self.ensure_trusted()?;
             let turn = self.building.try_lock();
             // A lock that a panic has poisoned is held all the same.
             if !matches!(turn, Err(TryLockError::WouldBlock)) {

@@ -13,7 +13,7 @@ use crate::run::recorder::Options;
 use crate::sources::literals::Policy;
 use crate::sources::project::{BuildOptions, BuildTool, classpath_from};
 
-#[derive(Clone, Default, Deserialize)]
+#[derive(Clone, Default, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Settings {
     pub policy: Option<Policy>,

@@ -56,27 +56,11 @@ pub struct Analysis {
     pub id: TraceId,
     fixed_id: Option<TraceId>,
     pub explanation: Explanation,
-    /// Each workspace folder with its links resolved, as the analysis has them, and as given.
-    folders: Vec<(PathBuf, PathBuf)>,
 }
 
 impl Analysis {
-    pub fn new(
-        id: TraceId,
-        fixed_id: Option<TraceId>,
-        explanation: Explanation,
-        roots: Vec<PathBuf>,
-    ) -> Self {
-        let folders =
-            roots.into_iter().filter_map(|root| Some((dunce::canonicalize(&root).ok()?, root)));
-        Self { id, fixed_id, explanation, folders: folders.collect() }
-    }
-
-    /// The path under which the editor knows an analysed file.
-    pub fn path_of(&self, file: &Path) -> PathBuf {
-        let inside =
-            |(real, given): &(PathBuf, PathBuf)| Some(given.join(file.strip_prefix(real).ok()?));
-        self.folders.iter().find_map(inside).unwrap_or_else(|| file.to_owned())
+    pub fn new(id: TraceId, fixed_id: Option<TraceId>, explanation: Explanation) -> Self {
+        Self { id, fixed_id, explanation }
     }
 
     /// The recorded values of one file, by line.
@@ -97,6 +81,8 @@ struct Stored {
     loaded: BTreeMap<TraceId, Arc<Loaded>>,
     /// At most one for each trace, the newest first.
     analyses: Vec<Arc<Analysis>>,
+    /// The test whose values the editor shows, while it has an analysis.
+    chosen: Option<String>,
 }
 
 impl TraceStore {
@@ -141,13 +127,12 @@ impl TraceStore {
         stored.analyses.retain(|analysis| analysis.id != id && analysis.fixed_id != Some(id));
     }
 
-    /// Explains a loaded trace, and keeps the analysis. `folders` are those of the workspace.
+    /// Explains a loaded trace, and keeps the analysis.
     pub fn analyze(
         &self,
         id: TraceId,
         fixed_id: Option<TraceId>,
         test: Option<&TestName>,
-        folders: Vec<PathBuf>,
         progress: &dyn Progress,
     ) -> Result<Arc<Analysis>> {
         let (own, other) = (self.get(id)?, fixed_id.map(|id| self.get(id)).transpose()?);
@@ -160,8 +145,9 @@ impl TraceStore {
             )?,
             None => own.runs.explain(test, progress)?,
         };
-        let analysis = Arc::new(Analysis::new(id, fixed_id, explanation, folders));
+        let analysis = Arc::new(Analysis::new(id, fixed_id, explanation));
         self.keep(analysis.clone());
+        self.choose(&analysis);
         Ok(analysis)
     }
 
@@ -197,18 +183,33 @@ impl TraceStore {
         analyses
     }
 
-    /// The newest analysis that read a file, and the file as it was then.
-    pub fn newest_about(&self, path: &Path) -> Option<(Arc<Analysis>, Arc<SourceFile>)> {
-        self.shown().into_iter().find_map(|analysis| {
-            let mut files = analysis.explanation.files.iter();
-            let file = files
-                .find(|file| {
-                    file.path().file_name() == path.file_name()
-                        && analysis.path_of(file.path()) == path
-                })?
-                .clone();
-            Some((analysis, file))
-        })
+    /// Has the editor show the values of an analysis, and of later ones of its test.
+    pub fn choose(&self, analysis: &Arc<Analysis>) {
+        self.keep(analysis.clone());
+        self.stored().chosen.clone_from(&analysis.explanation.test);
+    }
+
+    /// The chosen analysis if it has read a file, and the file as it was then. Without a choice, the
+    /// oldest of those shown counts, which is the first of several failures.
+    pub fn chosen_about(&self, path: &Path) -> Option<(Arc<Analysis>, Arc<SourceFile>)> {
+        let (shown, chosen) = (self.shown(), self.stored().chosen.clone());
+        let analysis = shown.iter().find(|it| it.explanation.test == chosen).or(shown.last())?;
+        let real = dunce::canonicalize(path).unwrap_or(path.into());
+        let file =
+            analysis.explanation.files.iter().find(|it| it.path() == real || it.path() == path)?;
+        Some((analysis.clone(), file.clone()))
+    }
+
+    /// Unloads the unsaved failures of the tests that are over. Returns whether there were any.
+    pub fn drop_failures(&self, is_over: impl Fn(&str) -> bool) -> bool {
+        let mut all = self.all();
+        all.retain(|_, it| {
+            it.path.is_none()
+                && it.runs.buggy.trace.verdict.is_bad()
+                && it.summary().test.is_some_and(|it| is_over(&it))
+        });
+        all.keys().for_each(|&id| self.remove(id));
+        !all.is_empty()
     }
 
     /// What methods were called with, in all traces that were loaded from a file.

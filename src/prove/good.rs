@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 
+use super::Quiet;
 use super::control::says_the_same;
 use super::graft::Graft;
 use super::remembered::GoodRunKey;
@@ -16,6 +17,7 @@ use crate::base::progress::{Cancelled, Progress};
 use crate::base::text::Encoding;
 use crate::diagnose::changes::Changes;
 use crate::lang::java::CompileErrors;
+use crate::run::live::Undo;
 use crate::run::recorder::confinement::Footprint;
 use crate::run::recorder::{Options, Outcome};
 use crate::run::workbench::{Runner, Workbench};
@@ -23,6 +25,8 @@ use crate::run::{Checkout, Repository, tree_at};
 use crate::sources::project::{SourceTree, TestIndex, TestQuery, TestTarget};
 use crate::traces::recording::Recording;
 use crate::traces::trace::Verdict;
+
+const LAST_PASSING: &str = "the last passing version";
 
 /// A commit that is known to exist.
 #[derive(Clone)]
@@ -38,6 +42,8 @@ pub struct GoodVersion {
     pub root: PathBuf,
     /// Between today's files and its own.
     pub changes: Arc<Changes>,
+    /// What people are told it is, if it is neither a revision nor a folder of theirs.
+    pub name: Option<&'static str>,
     _checkout: Option<Checkout>,
 }
 
@@ -67,6 +73,8 @@ pub enum TodaysTest {
     NeedsChanges,
     /// A folder has only its own tests.
     Untried,
+    /// So has an earlier version of today's folder, in which the test was seen to pass.
+    PassedInPlace,
 }
 
 /// Today's tests, for which good runs are wanted.
@@ -135,7 +143,7 @@ impl Wanted<'_> {
         let outcomes = record().context("cannot record the good version")?;
         let [today, good] = [&self.bench.root, &root].map(|it| tree_at(it, self.encoding));
         let changes = Changes::between([&today?, &good?], progress)?.into();
-        let version = Rc::new(GoodVersion { root, changes, _checkout: None });
+        let version = Rc::new(GoodVersion { root, changes, name: None, _checkout: None });
         let good = |outcome: Result<Outcome>| match outcome.and_then(|it| GoodRun::of(&it)) {
             Ok(run) => Ok(Good {
                 version: version.clone(),
@@ -145,6 +153,60 @@ impl Wanted<'_> {
             Err(error) => Err(format!("the test does not run on the good version: {error:#}")),
         };
         Ok(outcomes.into_iter().map(good).collect())
+    }
+
+    /// Runs the tests as they were before some edits, when they passed.
+    pub fn before_edits(
+        &self,
+        undo: &Undo,
+        progress: &dyn Progress,
+    ) -> Result<Vec<Result<Good, String>>> {
+        progress.stage("Recording the last passing version", None);
+        let checkout = Checkout::of_today(&self.bench.root, progress)?;
+        undo.iter().try_for_each(|(path, bytes)| checkout.write(path, bytes.as_deref()))?;
+        let (root, runner) =
+            (checkout.root().to_owned(), self.bench.runner_in_copy(checkout.root())?);
+        let found = counterparts(&runner, &Vec::from_iter(self.tests.iter().map(|it| it.0)));
+        let present: Vec<_> = found.iter().flatten().cloned().collect();
+        let mut outcomes = match unless_cancelled(run(
+            &runner,
+            &present,
+            &self.bench.options,
+            &Quiet(progress),
+        ))? {
+            Ok(outcomes) => outcomes.into_iter(),
+            Err(reason) => {
+                return Ok(found
+                    .iter()
+                    .map(|_| Err(format!("{LAST_PASSING} cannot be run: {reason}")))
+                    .collect());
+            }
+        };
+        let [today, good] = [&self.bench.root, &root].map(|it| tree_at(it, self.encoding));
+        let changes = Changes::between([&today?, &good?], progress)?.into();
+        let version = Rc::new(GoodVersion {
+            root,
+            changes,
+            name: Some(LAST_PASSING),
+            _checkout: Some(checkout),
+        });
+        let good = |target: &Option<TestTarget>| {
+            let outcome =
+                target.as_ref().and_then(|_| outcomes.next()).context("it has no such test");
+            match outcome.flatten().and_then(|it| GoodRun::of(&it)) {
+                Ok(run) if run.passes() => Ok(Good {
+                    version: version.clone(),
+                    run: Ok(run),
+                    todays_test: TodaysTest::PassedInPlace,
+                }),
+                Ok(_) => Err(format!(
+                    "by itself the test now fails on {LAST_PASSING} too. It may lean on another test, \
+                     or depend on chance or on something outside the project"
+                )),
+                Err(error) => Err(format!("the test does not run on {LAST_PASSING}: {error:#}")),
+            }
+        };
+        Ok(found.iter().map(good).collect())
     }
 
     /// Runs today's tests on a revision. One that does not pass there gets the revision's own
@@ -223,7 +285,12 @@ impl Wanted<'_> {
 
 impl GoodVersion {
     fn in_checkout(checkout: Checkout, changes: Arc<Changes>) -> Rc<Self> {
-        Rc::new(Self { root: checkout.root().into(), changes, _checkout: Some(checkout) })
+        Rc::new(Self {
+            root: checkout.root().into(),
+            changes,
+            name: None,
+            _checkout: Some(checkout),
+        })
     }
 }
 

@@ -179,7 +179,7 @@ impl<'t, 'a> Finder<'t, 'a> {
             return false;
         }
         match test.todays_test {
-            TodaysTest::Untried => true,
+            TodaysTest::Untried | TodaysTest::PassedInPlace => true,
             TodaysTest::FailsAlike => mend.undone.iter().all(is_in_tests),
             TodaysTest::Passes => !mend.undone.iter().all(is_in_tests),
             TodaysTest::NeedsChanges => false,

@@ -105,6 +105,15 @@ impl<'a> FailingTest<'a> {
         self.contrast.runs()[Side::Buggy].sources.tree()
     }
 
+    /// With one change since the test passed in today's folder, that pass was the trial.
+    fn only_change(&self) -> Option<Mend> {
+        let [only] = self.contrast.order()[..] else { return None };
+        let is_proven = self.todays_test == TodaysTest::PassedInPlace
+            && self.changes().all.len() == 1
+            && chance::repeats(self, only) == 0;
+        is_proven.then(|| Mend { undone: [only].into(), ..Mend::default() })
+    }
+
     /// The files of a set, as they are today.
     fn control_of(&self, set: &ChangeSet) -> Undone {
         self.changes().undo(set, self.tree()).control(self.tree())
@@ -127,6 +136,9 @@ impl<'a> Laboratory<'a> {
     pub fn prove(&mut self, test: &FailingTest, progress: &dyn Progress) -> Result<Proof> {
         if test.changes().all.is_empty() {
             return Ok(Proof::Untried);
+        }
+        if let Some(mend) = test.only_change() {
+            return Ok(Proof::Confirmed(mend));
         }
         if let Some(act) = test.allowance.obstacle() {
             let reason = format!(

@@ -6,6 +6,7 @@ mod checkout;
 mod git;
 pub mod jars;
 mod jdk;
+pub mod live;
 mod load;
 pub mod process;
 pub mod recorder;

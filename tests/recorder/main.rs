@@ -13,4 +13,5 @@ mod shop;
 #[path = "../support/mod.rs"]
 mod support;
 mod tools;
+mod watch;
 mod workbench;

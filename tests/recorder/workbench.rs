@@ -53,7 +53,7 @@ impl Counted {
     /// The test expects 0, so its output shows what the classes have computed.
     #[track_caller]
     fn assert_price(&self, price: &str, builds: u64) -> String {
-        let (answer, log) = self.explain(&[]);
+        let (answer, log) = self.explain(&["--alone"]);
         assert_eq!((&answer["output"]["value"], self.builds()), (&price.into(), builds), "{log}");
         log
     }

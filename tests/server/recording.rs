@@ -207,3 +207,67 @@ fn a_cancelled_command_keeps_and_shows_the_tests_that_were_done() {
         kept.map(|it| json!([it["test"], it["explanation"]["cause"]["confirmed"]])).collect();
     assert_eq!(kept, json!([["ShopTest#a", true], ["ShopTest#b", true]]));
 }
+
+/// Waits for live tests to have all their verdicts, with this tally.
+fn live_tests(editor: &mut Editor, fits: impl Fn(&Value) -> bool) -> Value {
+    let is_it = |it: &Value| {
+        it["method"] == "jglean/tests"
+            && it["params"]["complete"] == true
+            && fits(&it["params"]["tests"][0])
+    };
+    editor.wait_for(is_it)["params"]["tests"][0].take()
+}
+
+#[test]
+#[ignore = "needs a JDK"]
+fn live_tests_mark_a_failure_and_its_cause_until_it_is_mended() {
+    let (root, test) = fence("fixed");
+    let (mut editor, program) = (editor_with_junit(root.path()), root.path().join(PROGRAM));
+    let good = fs::read_to_string(&program).unwrap();
+    editor.command("jglean.startWatching", json!({}));
+    live_tests(&mut editor, |it| it["verdict"] == "passed");
+    let ran = editor.command("jglean.testsAt", json!({"uri": uri(&program), "line": 5}));
+    assert_eq!(ran["tests"][0]["test"], TEST);
+    let coverage = editor.command("jglean.coverage", json!({}));
+    assert_eq!(coverage, json!([{"uri": uri(&program), "lines": [[3, 0], [5, 1], [6, 1]]}]));
+
+    fs::write(&program, good.replace(" + ", " * ")).unwrap();
+    let failed = live_tests(&mut editor, |it| it["cause"]["confirmed"] == true);
+    let found = json!([
+        failed["uri"],
+        failed["failedAt"],
+        failed["cause"]["line"],
+        failed["output"]["value"]
+    ]);
+    assert_eq!(found, json!([uri(&test), 16, 5, "56"]));
+    fs::write(&program, good).unwrap();
+    live_tests(&mut editor, |it| it["verdict"] == "passed");
+    assert_eq!(editor.command("jglean.listTraces", json!({})), json!([]));
+
+    let distrust = json!({"settings": {"jglean": {"trusted": false}}});
+    editor.notify("workspace/didChangeConfiguration", distrust);
+    editor.wait_for(|it| it["params"] == json!({"watching": false}));
+    assert_has(editor.refusal("jglean.startWatching", json!({})), "not trusted");
+}
+
+#[test]
+#[ignore = "needs a JDK"]
+fn the_values_are_of_the_chosen_test_and_mended_failures_go() {
+    let (root, test) = fence("buggy");
+    let second = "@Test public void second() {\nint other = Fence.length(2, 3);\nassertEquals(10, other); }\n}";
+    let text = fs::read_to_string(&test).unwrap();
+    fs::write(&test, format!("{}{second}", text.trim_end().strip_suffix('}').unwrap())).unwrap();
+    let (mut editor, program) = (editor_with_junit(root.path()), root.path().join(PROGRAM));
+    let buggy = editor.open_saved(&program);
+    let class = json!({"test": "FenceTest"});
+    let failures = editor.command("jglean.explainFailures", class.clone());
+    for (index, words) in [(1, ["#second", "half = 6"]), (0, ["#measuresPerimeter", "half = 28"])] {
+        editor.command("jglean.renderReport", json!({"id": failures["tests"][index]["id"]}));
+        let hints = json!(editor.hints(&program)).to_string();
+        words.into_iter().for_each(|it| assert_has(&hints, it));
+    }
+    fs::write(&program, buggy.replace("width * depth", "width + depth")).unwrap();
+    assert_eq!(editor.command("jglean.explainFailures", class)["tests"], json!([]));
+    editor.wait_for(|it| it["params"]["type"] == 3 && it.to_string().contains("No test fails"));
+    assert_eq!(editor.command("jglean.listTraces", json!({})), json!([]));
+}

@@ -117,6 +117,7 @@ fn recorded_values_show_as_hints_and_hovers() {
     fence.analyze();
     fence.editor.next_call("workspace/inlayHint/refresh");
     expect![[r#"
+        {"character":9,"line":7} "values of FenceTest#measuresPerimeter"
         {"character":31,"line":12} "hinges = 6"
         {"character":48,"line":14} "metres = 56"
         {"character":39,"line":15} "expected = 22; metres = 56"
@@ -126,6 +127,7 @@ fn recorded_values_show_as_hints_and_hovers() {
         In the recorded run:
 
         ```java
+        // demo.FenceTest#measuresPerimeter
         metres = 56 // assigned on line 15
         metres = 56 // read on line 16
         ```"#]]

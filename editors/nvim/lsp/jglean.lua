@@ -38,7 +38,13 @@ return {
   handlers = {
     ['textDocument/inlayHint'] = hints.on_hints,
     ['workspace/inlayHint/refresh'] = hints.on_refresh,
+    ['jglean/tests'] = function(_, news)
+      require('jglean.live').on_news(news)
+    end,
   },
+  on_exit = vim.schedule_wrap(function()
+    require('jglean.live').on_news({ watching = false })
+  end),
   commands = {
     -- The lens and the code action fill the quickfix list, as :Jglean record does.
     ['jglean.recordTest'] = function(command, context)

@@ -349,7 +349,6 @@ test('explains the failures of a Maven build, and finds the commit', function()
 end)
 
 test('offers to expect the new value', function()
-  open('src/test/java/demo/FenceTest.java')
   vim.fn.cursor(16, 9)
   choose_action('The change was meant')
   wait_for('int expected = 56;', function()
@@ -363,6 +362,50 @@ test("shows Maven's compile error at its line", function()
   vim.cmd('silent write! | Jglean record')
   wait_for('FenceTest.java:13 does not compile: cannot find symbol', said)
   wait_for('13', diagnostics)
+end)
+
+test('goes red with the cause when a save breaks a test, and green when one mends it', function()
+  local function signs()
+    local live = vim.api.nvim_get_namespaces()['jglean.live']
+    return vim.inspect(vim.api.nvim_buf_get_extmarks(0, live, 0, -1, { details = true }))
+  end
+  local function problems()
+    return vim.inspect(vim.tbl_map(function(diagnostic)
+      return diagnostic.message
+    end, vim.diagnostic.get()))
+  end
+  local function save(operator)
+    open('src/main/java/demo/Fence.java')
+    vim.fn.setline(5, ('        int half = width %s depth;'):format(operator))
+    vim.cmd('silent write!')
+    open('src/test/java/demo/FenceTest.java')
+  end
+  local status = require('jglean').status
+  vim.fn.setline(13, 'int hinges = gates * 2;')
+  vim.cmd('silent write!')
+  save('+')
+  vim.cmd('Jglean watch')
+  wait_for('✓ 1', status)
+  save('-')
+  wait_for('✗ 1', status)
+  wait_for('✗', signs)
+  wait_for('cause, confirmed: `int half = width - depth` was `int half = width + depth`', problems)
+  save('+')
+  wait_for('✓ 1', status)
+  wait_for('✓', signs)
+  wait_for('{}', problems)
+
+  open('src/main/java/demo/Fence.java')
+  vim.fn.cursor(5, 1)
+  vim.ui.select = function(tests)
+    vim.notify('offered ' .. tests[1].test)
+  end
+  vim.cmd('Jglean tests')
+  wait_for('offered demo.FenceTest#measuresPerimeter', said)
+  vim.cmd('Jglean unwatch')
+  wait_for('[]', function()
+    return '[' .. status() .. ']'
+  end)
 end)
 
 test('is healthy, and has help', function()

@@ -5,6 +5,7 @@ import * as vscode from "vscode";
 import { BINARY_SETTING } from "./binary";
 import { generate, generateFor } from "./generate";
 import { Literals } from "./literals";
+import { LiveTests } from "./live";
 import { attempt } from "./messages";
 import { askRevision } from "./prompts";
 import type { ArgumentOf, Output } from "./protocol";
@@ -36,12 +37,20 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const literals: Literals = new Literals(server);
   const report = new Report(server);
   const traces: Traces = new Traces(server, report);
+  const live = new LiveTests(server);
   running = server;
   context.subscriptions.push(
     server.log,
+    live,
+    server.onTestNews((news) => {
+      live.show(news);
+      if (news.tests) {
+        void attempt(() => traces.refresh());
+      }
+    }),
     vscode.window.registerTreeDataProvider("jglean.literals", literals.tree),
     vscode.window.registerTreeDataProvider("jglean.traces", traces.tree),
-    ...registerCommands(server, literals, traces, report),
+    ...registerCommands(server, literals, traces, report, live),
     ...registerReplay(context.extensionPath),
     vscode.commands.registerCommand("jglean.replayTest", (test: ArgumentOf<"recordTest">) =>
       attempt(() => replayTest(test)),
@@ -74,6 +83,7 @@ function registerCommands(
   literals: Literals,
   traces: Traces,
   report: Report,
+  live: LiveTests,
 ): vscode.Disposable[] {
   const commands: Record<string, (target: unknown) => unknown> = {
     exportClass: (target) => literals.exportClass(target),
@@ -84,6 +94,9 @@ function registerCommands(
     bisectTest: () => traces.recordAtCursor("bisect"),
     explainFailures: () => traces.explainFailures({}),
     explainFailuresAgainst: async () => traces.explainFailures({ against: await askRevision() }),
+    startWatching: () => live.start(),
+    stopWatching: () => live.stop(),
+    testsAt: () => live.testsAtCursor(),
     why: () => traces.why(),
     replay: (target) => traces.replay(target),
     goToOrigin,

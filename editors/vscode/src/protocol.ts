@@ -59,6 +59,36 @@ export interface Trace {
   explanation?: Explanation;
 }
 
+export interface LiveTest {
+  test: string;
+  uri: string;
+  line: number;
+  verdict: "passed" | "failed" | "skipped" | "unfinished";
+  message: string | null;
+  failedAt: number | null;
+  milliseconds: number;
+  outOfDate: boolean;
+  leftOut: string | null;
+  output?: Output | null;
+  cause?: Cause | null;
+}
+
+export interface Tally {
+  passed: number;
+  failed: number;
+  outOfDate: number;
+}
+
+/** The notification `jglean/tests`. */
+export interface TestNews {
+  watching: boolean;
+  stage?: string | null;
+  tests?: LiveTest[];
+  tally?: Tally;
+  complete?: boolean;
+  error?: string | null;
+}
+
 export interface Selection {
   uri?: string;
   classes?: string[];
@@ -77,8 +107,13 @@ interface Commands {
   recordTest: [{ test: string; uri?: string } & Comparison, Trace];
   explainFailures: [Comparison, { tests: Trace[] }];
   locate: [{ id: number; path: string; line: number }, { path: string; line: number }];
+  startWatching: [{ uri?: string }, null];
+  stopWatching: [object, null];
+  runTests: [{ tests: string[] }, null];
+  testsAt: [{ uri: string; line: number }, { tests: LiveTest[] }];
+  coverage: [object, { uri: string; lines: [line: number, tests: number][] }[]];
   why: [
-    { id: number; uri: string; line: number; name: string },
+    { id: number; uri: string; line: number; current: boolean; name: string },
     { message: string; story: Remark[] },
   ];
 }

@@ -25,11 +25,20 @@ interface VariableTarget {
   variable: { name: string };
 }
 
+interface CompileError {
+  path: string;
+  line: number;
+  message: string;
+}
+
 export function registerReplay(extensionPath: string): vscode.Disposable[] {
   return [
     vscode.debug.registerDebugAdapterDescriptorFactory(TYPE, {
       createDebugAdapterDescriptor: () =>
         new vscode.DebugAdapterExecutable(findBinary(extensionPath), ["debug"]),
+    }),
+    vscode.debug.registerDebugAdapterTrackerFactory(TYPE, {
+      createDebugAdapterTracker: () => ({ onDidSendMessage: showCompileError }),
     }),
     vscode.debug.registerDebugConfigurationProvider(TYPE, {
       async resolveDebugConfiguration(folder, configuration) {
@@ -41,9 +50,18 @@ export function registerReplay(extensionPath: string): vscode.Disposable[] {
   ];
 }
 
-export async function replayTest({ test, uri }: { test: string; uri?: string }): Promise<void> {
+/** The session ends at once, so its custom events might never arrive. */
+function showCompileError({ event, body }: { event?: string; body: CompileError }): void {
+  if (event === "compileError") {
+    const selection = new vscode.Range(body.line - 1, 0, body.line - 1, 0);
+    void vscode.window.showTextDocument(vscode.Uri.file(body.path), { selection });
+    void vscode.window.showErrorMessage(`jglean: ${withoutLinks(body.message)}`);
+  }
+}
+
+export async function replayTest({ test, uri }: { test: string; uri?: string }, stopAt?: { path: string; line: number }): Promise<void> {
   const file = uri === undefined ? undefined : vscode.Uri.parse(uri);
-  await start(test.replace(/^[^#]*\./, ""), file, { test, file: file?.fsPath });
+  await start(test.replace(/^[^#]*\./, ""), file, { test, file: file?.fsPath, stopAt });
 }
 
 /** A recording that was not saved is made again. */

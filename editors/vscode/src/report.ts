@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 
-import type { Output, Place } from "./protocol";
+import type { Output, Place, Trace } from "./protocol";
 import type { Server } from "./server";
 
 export const OPEN_PLACE = "jglean.ui.openPlace";
@@ -24,27 +24,41 @@ export interface PlaceInTrace extends Place {
 }
 
 export class Report {
-  private shown?: { panel: vscode.WebviewPanel; traceId: number };
+  private shown?: { panel: vscode.WebviewPanel; trace: Trace };
 
   constructor(private readonly server: Server) {}
 
-  async show(traceId: number, title: string): Promise<void> {
+  async show(trace: Trace, title: string): Promise<void> {
+    const panel = await this.fill(trace);
+    panel.title = title;
+    panel.reveal(undefined, true);
+  }
+
+  /** A report whose trace is gone gives way to that of a newer run of its test, or else closes. */
+  async follow(loaded: Trace[]): Promise<void> {
+    const { shown } = this;
+    if (!shown || loaded.some(({ id }) => id === shown.trace.id)) {
+      return;
+    }
+    const newer = loaded.find((it) => it.explanation && !it.path && it.test === shown.trace.test);
+    if (newer && !shown.trace.path) {
+      await this.fill(newer);
+    } else {
+      shown.panel.dispose();
+    }
+  }
+
+  private async fill(trace: Trace): Promise<vscode.WebviewPanel> {
+    const traceId = trace.id;
     const html = await this.server.execute("renderReport", { id: traceId });
     const panel = this.shown?.panel ?? this.newPanel();
-    panel.title = title;
     panel.webview.html = html.replace(LINK, (_, escaped: string, line: string) => {
       const path = escaped.replace(/&[#\w]+;/g, (entity) => ENTITIES[entity] ?? entity);
       const place: PlaceInTrace = { traceId, path, line: Number(line) };
       return `<a href="command:${OPEN_PLACE}?${encodeURIComponent(JSON.stringify([place]))}"`;
     });
-    panel.reveal(undefined, true);
-    this.shown = { panel, traceId };
-  }
-
-  closeUnless(loadedIds: number[]): void {
-    if (this.shown && !loadedIds.includes(this.shown.traceId)) {
-      this.shown.panel.dispose();
-    }
+    this.shown = { panel, trace };
+    return panel;
   }
 
   /** Opens the source beside the report, never over it. */

@@ -7,6 +7,8 @@ import {
   DidChangeConfigurationNotification,
   ExecuteCommandRequest,
   LanguageClient,
+  ShowMessageRequest,
+  State,
   WorkDoneProgress,
   type ExecuteCommandParams,
   type Middleware,
@@ -14,7 +16,7 @@ import {
 } from "vscode-languageclient/node";
 
 import { BINARY_SETTING, findBinary } from "./binary";
-import type { ArgumentOf, CommandName, ResultOf } from "./protocol";
+import type { ArgumentOf, CommandName, ResultOf, TestNews } from "./protocol";
 
 const DOCUMENTS = [
   { scheme: "file", language: "java" },
@@ -51,6 +53,8 @@ export class Server {
   readonly log = vscode.window.createOutputChannel("jglean");
   private readonly started = new vscode.EventEmitter<void>();
   readonly onDidStart = this.started.event;
+  private readonly tested = new vscode.EventEmitter<TestNews>();
+  readonly onTestNews = this.tested.event;
   /** The long commands under way, by their arguments. */
   private readonly underWay = new Map<string, Promise<unknown>>();
   private client = Promise.resolve<LanguageClient | undefined>(undefined);
@@ -159,6 +163,20 @@ export class Server {
         },
       );
       client.registerFeature(LENSES);
+      client.onNotification("jglean/tests", (news: TestNews) => {
+        this.tested.fire(news);
+      });
+      client.onDidChangeState(({ newState }) => {
+        if (newState === State.Stopped) {
+          this.tested.fire({ watching: false });
+        }
+      });
+      // A notification would hide under the bell, while the work waits for the answer.
+      client.onRequest(ShowMessageRequest.type, async ({ message, actions = [] }) => {
+        const items = actions.map((it) => ({ ...it, isCloseAffordance: it.title === "Cancel" }));
+        const chosen = await vscode.window.showWarningMessage(message, { modal: true }, ...items);
+        return chosen ? { title: chosen.title } : null;
+      });
       await client.start();
       return client;
     } catch (error) {

@@ -75,7 +75,8 @@ export class Traces {
     const explained = (await this.loaded()).filter((trace) => trace.explanation);
     const { id } = await chooseAmong(explained, undefined, "In which run?");
     const name = editor.document.getText(editor.selection.isEmpty ? word : editor.selection);
-    const question = { id, uri: editor.document.uri.toString(), line: word.start.line + 1, name };
+    const uri = editor.document.uri.toString();
+    const question = { id, uri, line: word.start.line + 1, current: true, name };
     const { message, story } = await this.server.execute("why", question);
     const lines = story.map((value) => ({
       label: withoutIcons(value.message),
@@ -106,7 +107,7 @@ export class Traces {
   async refresh(): Promise<void> {
     this.tree.refresh();
     const loaded = await this.loaded();
-    this.report.closeUnless(loaded.map(({ id }) => id));
+    await this.report.follow(loaded);
     const hasExplanation = loaded.some((trace) => trace.explanation);
     await vscode.commands.executeCommand("setContext", "jglean.hasExplanation", hasExplanation);
   }
@@ -157,7 +158,7 @@ export class Traces {
   }
 
   private async present(trace: Trace): Promise<void> {
-    await this.report.show(trace.id, testOf(trace));
+    await this.report.show(trace, testOf(trace));
     await this.refresh();
   }
 }

@@ -48,7 +48,7 @@ describe("in a trusted folder", () => {
     ];
     await unsaved.waitFor();
     await code.command("jglean: Export Literals for the Workspace");
-    const question = code.find(".notification-list-item", "changed by hand");
+    const question = code.find(".monaco-dialog-box", "changed by hand");
     await question.getByRole("button", { name: "Overwrite" }).click();
     await edit.waitFor({ state: "hidden" });
     await unsaved.waitFor({ state: "hidden" });

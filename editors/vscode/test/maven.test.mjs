@@ -32,11 +32,15 @@ describe("in a Maven project whose last build failed", () => {
   });
 
   it("tells the story of a variable", async () => {
-    await code.open("FenceTest.java", 16, 34);
+    await code.open("FenceTest.java", 9, 1);
+    await code.page.keyboard.insertText("\n\n");
+    await code.open("FenceTest.java", 18, 34);
     await code.command("jglean: Tell the Story of This Variable");
     await code.find(".quick-input-title", "metres = 56").waitFor();
     await code.find(".quick-input-list .monaco-list-row", "half = 28").click();
     await code.find(".statusbar-item", "Ln 5, Col 9").waitFor();
+    await code.open("FenceTest.java");
+    await code.command("File: Revert File");
   });
 
   it("finds the commit that broke a test", async () => {
@@ -74,6 +78,11 @@ describe("in a Maven project whose last build failed", () => {
     const problem = code.find(".markers-panel .monaco-list-row", /cannot find symbol.*Ln 6,/);
     await problem.waitFor();
     await code.screenshot("compile error");
+    await code.command("Notifications: Clear All Notifications");
+    await code.open("FenceTest.java", 12, 9);
+    await code.command("jglean: Replay This Test");
+    await code.find(".notification-list-item", words).waitFor();
+    assert.equal(await code.page.getByText("launch.json").count(), 0);
     await code.open("Fence.java", 6, 16);
     await code.page.keyboard.press("Delete");
     await code.page.keyboard.press("Delete");
@@ -92,5 +101,48 @@ describe("in a Maven project whose last build failed", () => {
     await code.command("jglean: Unload a Trace");
     const rows = code.page.locator(".quick-input-list .monaco-list-row", { hasText: "run.jgt" });
     await eventually(async () => assert.equal(await rows.count(), 1));
+  });
+
+  async function save(operator) {
+    await code.open("Fence.java", 5, 26);
+    await code.page.keyboard.press("Delete");
+    await code.page.keyboard.insertText(operator);
+    await code.command("File: Save");
+  }
+  const status = (text) => code.page.locator(`.statusbar-item[aria-label*="${text}"]`).waitFor();
+  const cause = () => code.find(".markers-panel .monaco-list-row", /cause, confirmed.*width - depth/);
+
+  it("goes red with the cause when a save breaks a test", async () => {
+    await code.page.keyboard.press("Escape");
+    await code.command("View: Close All Editors");
+    await save("+");
+    await code.command("jglean: Start Live Tests");
+    await status("0 failing, 1 passing");
+    await save("-");
+    await status("1 failing, 0 passing");
+    await code.command("View: Focus Problems");
+    await cause().waitFor();
+    await code.command("Testing: Focus on Test Explorer View");
+    await code.row("FenceTest").waitFor();
+    await code.command("Test: Go to Next Test Failure");
+    await code.find(".test-output-peek .monaco-diff-editor", "22").waitFor();
+    await code.page.locator(".testing-run-glyph.codicon-testing-failed-icon").first().waitFor();
+  });
+
+  it("replays a test that runs a line, up to there", async () => {
+    await code.open("Fence.java", 6, 9);
+    await code.command("jglean: Which Tests Run This?");
+    await code.find(".quick-input-list .monaco-list-row", "measuresPerimeter").click();
+    await code.row(/half.*3/).waitFor();
+    await code.command("Debug: Stop");
+  });
+
+  it("goes green when a save mends it, and shows the coverage", async () => {
+    await save("+");
+    await status("0 failing, 1 passing");
+    await code.command("View: Focus Problems");
+    await code.find(".markers-panel", "No problems have been detected").waitFor();
+    await code.command("Test: Run All Tests with Coverage");
+    await code.row(/Fence\.java.*66\.67%/).waitFor();
   });
 });

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::differences::Symptoms;
 use super::ranking::Ranked;
 use super::{Alignment, Contrast, Side, SidedNode};
-use crate::base::display::abbreviate;
+use crate::base::display::abbreviate_both;
 use crate::base::place::Place;
 use crate::diagnose::changes::{ChangeId, ChangeKind, ChangeSet};
 use crate::traces::trace::{NodeId, Role, StepId};
@@ -268,8 +268,9 @@ fn effect(alignment: &Alignment, nodes: [NodeId; 2], is_here: bool) -> String {
     let node = buggy.flow().node(nodes[Side::Buggy]);
     let [own, fixed] = Side::BOTH.map(|side| {
         let run = alignment.runs[side];
-        abbreviate(&run.flow().node(nodes[side]).value.show(&run.trace.symbols).unwrap_or_default())
+        run.flow().node(nodes[side]).value.show(&run.trace.symbols).unwrap_or_default()
     });
+    let [own, fixed] = abbreviate_both([&own, &fixed]);
     let class = buggy.class_of(node.step).rsplit('.').next().unwrap_or_default();
     let at = if is_here {
         "here".into()

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use oxc_index::IndexVec;
 
-use super::{Debugger, Direction, FrameAt, Variable, Watch};
+use super::{Debugger, Direction, FrameAt, HitCount, Variable, Watch};
 use crate::traces::trace::{SiteId, StepId};
 
 #[derive(Default)]
@@ -20,8 +20,10 @@ pub struct LineBreakpoint {
     pub id: u32,
     pub line: u32,
     pub condition: Option<Watch>,
-    /// Stop only at this visit, counted from 1 and from the start of the run.
-    pub visit: Option<usize>,
+    /// From 0, for one that stands within its line.
+    pub column: Option<u32>,
+    /// Visits are counted from the start of the run.
+    pub hits: Option<HitCount>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -77,6 +79,16 @@ impl Debugger {
         lines.filter(is_same_statement).min_by_key(|it| it.abs_diff(line))
     }
 
+    /// The first stop on a line of a file.
+    pub fn first_visit(&self, path: &Path, line: u32) -> Option<StepId> {
+        let (trace, line) = (&self.run.trace, self.line_that_ran(path, line)?);
+        let is_there = |site: SiteId| {
+            trace.sites[site].line == line
+                && self.run.sources.of_site(site).is_some_and(|it| it.path() == path)
+        };
+        trace.steps.indices().find(|&it| is_there(trace.step(it).site) && self.is_stop(it))
+    }
+
     /// The first breakpoint after `from` in a direction, but not beyond `limit`.
     pub fn halt(
         &self,
@@ -120,6 +132,7 @@ impl Debugger {
                 .into_iter()
                 .flatten()
                 .filter(|it| it.line == trace.sites[site].line)
+                .filter(|it| it.column.is_none_or(|column| self.is_at_column(site, column)))
                 .collect::<Vec<_>>()
         };
         let by_site: IndexVec<SiteId, _> = trace.sites.indices().map(at_site).collect();
@@ -129,15 +142,13 @@ impl Debugger {
                 by_site[trace.step(it).site].iter().any(|it| it.id == wanted) && self.is_stop(it)
             })
         };
-        let counted = all
-            .lines
-            .values()
-            .flatten()
-            .filter_map(|it| Some((it.id, stops_of(it.id).nth(it.visit? - 1))));
-        let counted: BTreeMap<_, _> = counted.collect();
+        let counted = all.lines.values().flatten().filter(|it| it.hits.is_some());
+        let counted: BTreeMap<_, Vec<_>> =
+            counted.map(|it| (it.id, stops_of(it.id).collect())).collect();
         let hit = |stop: StepId| {
             let here = by_site[trace.step(stop).site].iter().filter(|_| self.is_stop(stop));
-            here.filter(|it| counted.get(&it.id).is_none_or(|&only| only == Some(stop))).find_map(
+            let visit = |id| counted[&id].partition_point(|&it| it <= stop);
+            here.filter(|it| it.hits.is_none_or(|hits| hits.holds(visit(it.id)))).find_map(
                 |breakpoint| {
                     let message = match breakpoint
                         .condition

@@ -70,6 +70,12 @@ impl Debugger {
     }
 
     fn field(&self, owner: &Watch, name: &str, frame: FrameAt) -> Result<Evaluated> {
+        if let (Watch::Name(class), "this") = (owner, name) {
+            let outer = self.outer_this(class, frame);
+            return outer
+                .map(Evaluated::Held)
+                .with_context(|| format!("there is no {class}.this here"));
+        }
         if let Watch::Name(class) = owner
             && self.look_up(class, frame).is_none()
         {
@@ -87,6 +93,29 @@ impl Debugger {
         field
             .map(Evaluated::Held)
             .with_context(|| format!("{} has no recorded field {name}", owner.name))
+    }
+
+    /// The object around this one whose class has a simple name.
+    fn outer_this(&self, name: &str, frame: FrameAt) -> Option<Variable> {
+        let mut this = self.look_up("this", frame)?;
+        let mut class = self.run.class_of(frame.step);
+        while class.rsplit(['.', '$']).next() != Some(name) {
+            let fields = self.fields_of(class, this.value.object()?, frame.now);
+            this = fields.into_iter().rfind(|it| it.name.starts_with("this$"))?;
+            class = class.rsplit_once('$')?.0;
+        }
+        Some(this)
+    }
+
+    /// What a method returns, if all that it does is to return a field, as a record's accessor does.
+    fn getter(&self, owner: Value, method: &str, now: StepId) -> Option<Variable> {
+        let (trace, id) = (&self.run.trace, owner.object()?);
+        let method = trace.symbols.find(method)?;
+        let mut lineage = trace.lineage(trace.objects[id].class);
+        let (class, field) =
+            lineage.find_map(|(class, it)| Some((class, *it.getters.get(&method)?)))?;
+        let field = &trace.symbols[field?];
+        self.fields_of(&trace.symbols[class], id, now).into_iter().rfind(|it| it.name == field)
     }
 
     fn static_field(&self, class: &str, name: &str, now: StepId) -> Result<Evaluated> {
@@ -178,6 +207,11 @@ impl Debugger {
         use {Computed::Literal, LiteralValue::String as Text};
         Ok(match (name, &values[..]) {
             (_, [Computed::Null, ..]) => bail!("{name}() is called on null"),
+            (_, &[Computed::Reference(owner)])
+                if let Some(field) = self.getter(owner, name, frame.now) =>
+            {
+                Evaluated::Held(field)
+            }
             ("get", [Computed::Reference(_), _]) => {
                 self.index(&operands[0], &operands[1], frame)?
             }

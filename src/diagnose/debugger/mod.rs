@@ -5,6 +5,7 @@
 
 mod breakpoints;
 mod expression;
+mod hits;
 mod operand;
 mod origin;
 mod stops;
@@ -22,6 +23,7 @@ pub use breakpoints::{
     Breakpoints, DataBreakpoint, ExceptionFilter, Halt, HaltReason, LineBreakpoint,
 };
 pub use expression::Evaluated;
+pub use hits::HitCount;
 pub use stops::{Direction, Stride};
 pub use variables::{FrameAt, UNKNOWN, Variable};
 pub use watch::Watch;

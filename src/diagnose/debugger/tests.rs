@@ -124,9 +124,15 @@ fn an_origin_passes_over_copies() {
 fn a_condition_or_a_count_picks_a_visit_from_either_side() {
     let debugger = Debugger::new(run(CART, SHOPPING));
     let path = debugger.run.file_of(step_at(&debugger.run, "Main", 5)).unwrap().path();
-    for (condition, visit) in [(Watch::parse("price == 20").ok(), None), (None, Some(2))] {
+    let conditions = [
+        (Watch::parse("price == 20").ok(), None),
+        (None, "2".parse().ok()),
+        (None, "%2".parse().ok()),
+    ];
+    for (condition, hits) in conditions {
         let lines =
-            [(path.into(), vec![LineBreakpoint { id: 1, line: 5, condition, visit }])].into();
+            [(path.into(), vec![LineBreakpoint { id: 1, line: 5, column: None, condition, hits }])]
+                .into();
         let all = Breakpoints { lines, ..Breakpoints::default() };
         for (from, direction) in
             [(debugger.entry(), Direction::Forward), (debugger.output(None), Direction::Backward)]
@@ -136,6 +142,47 @@ fn a_condition_or_a_count_picks_a_visit_from_either_side() {
             assert!(debugger.halt(&all, stop, direction, None).is_none());
         }
     }
+}
+
+#[test]
+fn a_column_picks_a_lambda_of_its_line() {
+    let line = "java.util.stream.Stream.of(1, 2, 3).map(a -> a * 10).forEach(b -> Math.abs(b));";
+    let debugger = Debugger::new(run("class Main {}", &format!("int start = 0;\n{line}")));
+    let path = debugger.run.file_of(debugger.entry().unwrap()).unwrap().path();
+    let seen = |at: &str, hits: &str, name: &str| {
+        let (column, hits) = (line.find(at).map(|it| it as u32), hits.parse().ok());
+        let breakpoint = LineBreakpoint { id: 1, line: 3, column, condition: None, hits };
+        let all = Breakpoints {
+            lines: [(path.into(), vec![breakpoint])].into(),
+            ..Breakpoints::default()
+        };
+        let next = |&from: &StepId| Some(debugger.halt(&all, from, Direction::Forward, None)?.stop);
+        let stops = std::iter::successors(debugger.entry(), next).skip(1);
+        stops.map(|it| shown(&debugger, name, it)).collect::<Vec<_>>().join(" ")
+    };
+    let found = [seen("a * 10", "", "a"), seen("Math", ">= 2", "b"), seen("of(", "", "start")];
+    assert_eq!(found, ["1 2 3", "20 30", "0"]);
+}
+
+#[test]
+fn getters_outer_objects_and_subclasses_of_maps_can_be_read() {
+    let program = "public class Main { int x = 1;
+        static class Point { int x = 2; int x() { return x; } int twice() { return 2 * x; } }
+        static class Moved extends Point { int x() { return 9; } }
+        static class Prices extends java.util.HashMap<String, Integer> { void fill() { put(\"b\", 4); } }
+        static class Odd extends java.util.HashMap<String, Integer> { public Integer get(Object key) { return 9; } }
+        class Inner { int x = 5; void look(Point point, Point moved, Prices prices, Odd odd) {
+            throw new IllegalStateException(); } } }";
+    let test = "Main.Prices prices = new Main.Prices(); prices.put(\"a\", 3); prices.fill();
+        Main.Odd odd = new Main.Odd(); odd.put(\"a\", 3);
+        new Main().new Inner().look(new Main.Point(), new Main.Moved(), prices, odd);";
+    let debugger = Debugger::new(run(program, test));
+    let stop = debugger.output(None).unwrap();
+    let expressions =
+        ["x", "Main.this.x", "point.x()", "point.twice()", "moved.x()", "prices", "odd.get(\"a\")"];
+    expect![[""]].assert_eq(
+        &expressions.map(|it| format!("{it}: {}\n", shown(&debugger, it, stop))).concat(),
+    );
 }
 
 #[test]

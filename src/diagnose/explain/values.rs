@@ -18,6 +18,8 @@ pub struct LineValues {
     pub name: String,
     /// Whether the line assigned these values rather than read them.
     pub is_written: bool,
+    /// Whether they are all objects that read only as their class and their number.
+    pub are_opaque: bool,
     /// The first values, in order.
     pub first: Vec<String>,
     pub last: String,
@@ -69,6 +71,11 @@ pub fn by_line(run: &Run) -> Vec<LineValues> {
             line: trace.sites[site].line,
             name: name.into(),
             is_written,
+            are_opaque: seen
+                .first
+                .iter()
+                .chain(&seen.last)
+                .all(|it| matches!(it.value, Value::Object(..))),
             first: seen.first.into_iter().map(show).collect(),
             last: show(seen.last?),
             count: seen.count,

@@ -39,6 +39,17 @@ pub fn log_details() {
         .init();
 }
 
+/// The first Ctrl-C cancels, and calls `then`. The second ends the process. Only the first call counts.
+pub fn on_interrupt(then: impl Fn() + Send + 'static) {
+    const KILLED_BY_INTERRUPT: i32 = 130;
+    let _ = ctrlc::set_handler(move || {
+        if INTERRUPTED.swap(true, Ordering::Relaxed) {
+            std::process::exit(KILLED_BY_INTERRUPT);
+        }
+        then();
+    });
+}
+
 fn labelled(label: &str, style: Style, message: &str) {
     write_line(&format!("{style}{label}{style:#}: {}", printable(message)));
 }
@@ -63,19 +74,22 @@ impl Bar {
 
     /// Turns Ctrl-C into a cancellation, so that processes and temporary files get cleaned up.
     pub fn interruptible() -> Self {
-        const KILLED_BY_INTERRUPT: i32 = 130;
-        // This fails only if the handler is set already.
-        let _ = ctrlc::set_handler(|| {
-            if INTERRUPTED.swap(true, Ordering::Relaxed) {
-                std::process::exit(KILLED_BY_INTERRUPT);
-            }
-        });
+        on_interrupt(|| {});
         Self::new()
     }
 
     /// The same for work that can take minutes. Where stderr is no terminal, each stage gets a line.
     pub fn logging() -> Self {
         Self { logged: Some(Mutex::default()), ..Self::interruptible() }
+    }
+
+    /// Hides the bar until the next stage, and lets every stage have its line again.
+    pub fn rest(&self) {
+        self.bar.disable_steady_tick();
+        self.bar.finish_and_clear();
+        if let Some(mut logged) = self.logged.as_ref().and_then(|it| it.lock().ok()) {
+            logged.clear();
+        }
     }
 
     /// Writes to stdout, with the bar out of the way.
@@ -101,7 +115,7 @@ impl Progress for Bar {
         self.bar
             .set_style(ProgressStyle::with_template(template).expect("both templates are valid"));
         self.bar.set_length(total.unwrap_or(0));
-        self.bar.set_position(0);
+        self.bar.reset();
         self.bar.set_message(printable(title).into_owned());
         self.bar.enable_steady_tick(Duration::from_millis(100));
     }

@@ -54,6 +54,25 @@ pub struct ExplainArgs {
     /// Look for no good version
     #[arg(long, conflicts_with_all = ["fixed", "fixed_root", "against", "bisect"])]
     alone: bool,
+    #[command(flatten)]
+    trials: TrialArgs,
+    #[arg(long, value_enum, default_value = "text", default_value_if("brief", "true", "json"))]
+    format: ReportFormat,
+    /// Give short JSON, with paths that start at the root
+    #[arg(long)]
+    brief: bool,
+    /// Keep each recording in this folder
+    #[arg(long, value_name = "DIR", conflicts_with = "trace")]
+    keep: Option<PathBuf>,
+    /// Write to this file instead of stdout
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten, next_help_heading = "Recording")]
+    run: RunArgs,
+}
+
+#[derive(clap::Args)]
+pub struct TrialArgs {
     /// Do not run the test again, with changes undone, to confirm the cause
     #[arg(long)]
     no_confirm: bool,
@@ -68,19 +87,17 @@ pub struct ExplainArgs {
     /// Log each trial to stderr
     #[arg(short, long)]
     verbose: bool,
-    #[arg(long, value_enum, default_value = "text", default_value_if("brief", "true", "json"))]
-    format: ReportFormat,
-    /// Give short JSON, with paths that start at the root
-    #[arg(long)]
-    brief: bool,
-    /// Keep each recording in this folder
-    #[arg(long, value_name = "DIR", conflicts_with = "trace")]
-    keep: Option<PathBuf>,
-    /// Write to this file instead of stdout
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
-    #[command(flatten, next_help_heading = "Recording")]
-    run: RunArgs,
+}
+
+impl TrialArgs {
+    /// Turns the log on if that is asked for, and says how far to go to confirm a cause.
+    pub fn apply(&self) -> Option<Confirmation> {
+        if self.verbose {
+            console::log_details();
+        }
+        let budget = Duration::from_secs(self.budget);
+        (!self.no_confirm).then_some(Confirmation { budget, reaches_outside: self.confirm })
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -98,9 +115,6 @@ pub fn run(args: ExplainArgs) -> anyhow::Result<ExitCode> {
         ensure_replaceable(output, &inputs)?;
     }
     ensure!(!args.brief || args.format == ReportFormat::Json, "--brief is a form of --format json");
-    if args.verbose {
-        console::log_details();
-    }
     let good = match (args.against, args.fixed_root) {
         (Some(revision), _) => GoodChoice::Revision(revision),
         (_, Some(folder)) => GoodChoice::Folder(folder),
@@ -119,10 +133,7 @@ pub fn run(args: ExplainArgs) -> anyhow::Result<ExitCode> {
         fixed_trace: args.fixed,
         good,
         keep: args.keep,
-        confirmation: (!args.no_confirm).then_some(Confirmation {
-            budget: Duration::from_secs(args.budget),
-            reaches_outside: args.confirm,
-        }),
+        confirmation: args.trials.apply(),
         detail: if args.format == ReportFormat::Html { Detail::Full } else { Detail::Findings },
     };
     let progress = if request.records() { Bar::logging() } else { Bar::interruptible() };

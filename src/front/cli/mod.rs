@@ -10,6 +10,7 @@ mod literals;
 mod record;
 mod serve;
 mod steps;
+mod watch;
 mod why;
 
 use std::io;
@@ -40,6 +41,7 @@ enum Command {
     Literals(literals::LiteralsArgs),
     Check(check::CheckArgs),
     Explain(explain::ExplainArgs),
+    Watch(watch::WatchArgs),
     Record(record::RecordArgs),
     Why(why::WhyArgs),
     Steps(steps::StepsArgs),
@@ -67,6 +69,7 @@ pub fn run() -> ExitCode {
         Command::Literals(args) => literals::run(args),
         Command::Check(args) => check::run(args),
         Command::Explain(args) => explain::run(args),
+        Command::Watch(args) => watch::run(args),
         Command::Record(args) => record::run(args),
         Command::Why(args) => why::run(args),
         Command::Steps(args) => steps::run(args),

@@ -13,6 +13,7 @@ use super::launch::{Launched, launch};
 use super::wire::{DapRequest, Wire};
 use crate::base::display::printable;
 use crate::ops::debug::{Direction, Halt, HaltReason, StepId, Stride};
+use crate::ops::record::CompileErrors;
 
 pub struct Adapter {
     wire: Arc<Wire>,
@@ -78,7 +79,11 @@ impl Adapter {
             "terminate" => self.events.push(("terminated", json!({}))),
             "disconnect" | "pause" => {}
             "setBreakpoints" => {
-                return self.breakpoints.set_lines(request.arguments()?, self.first_line, debugger);
+                return self.breakpoints.set_lines(
+                    request.arguments()?,
+                    [self.first_line, self.first_column],
+                    debugger,
+                );
             }
             "setExceptionBreakpoints" => self.breakpoints.set_exceptions(request.arguments()?)?,
             "setDataBreakpoints" => return Ok(self.breakpoints.set_data(request.arguments()?)),
@@ -154,7 +159,8 @@ impl Adapter {
     fn launch(&mut self, request: &DapRequest) -> Result<()> {
         ensure!(self.inspection.is_none(), "this session has its recording already");
         let Launched { debugger, start, reason, message } =
-            launch(request.arguments()?, &self.wire)?;
+            launch(request.arguments()?, &self.wire)
+                .map_err(|error| self.about_compiling(error))?;
         let verified = self.breakpoints.verify(self.first_line, &debugger);
         self.events.extend(
             verified
@@ -166,6 +172,21 @@ impl Adapter {
         self.stop(start, reason, message, None)?;
         self.opening = self.events.pop().map(|it| it.1);
         Ok(())
+    }
+
+    /// All errors of the compiler go to the console, and the first is the answer.
+    fn about_compiling(&self, error: anyhow::Error) -> anyhow::Error {
+        let Some(errors) = error.downcast_ref::<CompileErrors>() else { return error };
+        self.wire.print("stderr", &errors.to_string());
+        match (errors.summary(), errors.all.first()) {
+            (Some(summary), Some(first)) => {
+                let place =
+                    json!({"path": first.path, "line": first.line, "message": printable(&summary)});
+                self.wire.event("compileError", place);
+                error.context(summary)
+            }
+            _ => error,
+        }
     }
 
     /// Without a stride it runs to a breakpoint. At either end it stays, so that one can turn round.

@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::ops::debug::{
-    Breakpoints, DataBreakpoint, Debugger, ExceptionFilter, LineBreakpoint, StepId, Variable, Watch,
+    Breakpoints, DataBreakpoint, Debugger, ExceptionFilter, HitCount, LineBreakpoint, StepId,
+    Variable, Watch,
 };
 
 #[derive(Default)]
@@ -34,6 +35,7 @@ struct SourceArgument {
 #[serde(rename_all = "camelCase")]
 struct AskedLine {
     line: u32,
+    column: Option<u32>,
     condition: Option<String>,
     hit_condition: Option<String>,
 }
@@ -58,14 +60,14 @@ impl BreakpointTable {
     pub fn set_lines(
         &mut self,
         request: LineRequest,
-        first_line: u32,
+        [first_line, first_column]: [u32; 2],
         debugger: Option<&Debugger>,
     ) -> Result<Value> {
         let path = dunce::canonicalize(&request.source.path).unwrap_or(request.source.path);
         let (mut set, mut answers) = (Vec::new(), Vec::new());
         for asked in request.breakpoints {
             self.last_id += 1;
-            answers.push(match asked.parse(self.last_id, first_line) {
+            answers.push(match asked.parse(self.last_id, [first_line, first_column]) {
                 Ok(breakpoint) => verify(&path, set.push_mut(breakpoint), first_line, debugger),
                 Err(error) => {
                     json!({"id": self.last_id, "verified": false, "message": format!("{error:#}")})
@@ -124,17 +126,15 @@ impl BreakpointTable {
 }
 
 impl AskedLine {
-    fn parse(self, id: u32, first_line: u32) -> Result<LineBreakpoint> {
-        let [condition, visit] =
+    fn parse(self, id: u32, [first_line, first_column]: [u32; 2]) -> Result<LineBreakpoint> {
+        let [condition, hits] =
             [self.condition, self.hit_condition].map(|it| it.filter(|it| !it.trim().is_empty()));
-        let visit = visit.map(|it| {
-            it.trim().parse().ok().filter(|&it| it > 0).context("a hit count is a number from 1")
-        });
         Ok(LineBreakpoint {
             id,
             line: self.line.saturating_add(1 - first_line),
             condition: condition.as_deref().map(Watch::parse).transpose()?,
-            visit: visit.transpose()?,
+            column: self.column.map(|it| it.saturating_sub(first_column)),
+            hits: hits.as_deref().map(str::parse::<HitCount>).transpose()?,
         })
     }
 }
@@ -148,6 +148,7 @@ fn verify(
 ) -> Value {
     match debugger.map(|it| it.line_that_ran(path, breakpoint.line)) {
         Some(Some(line)) => {
+            breakpoint.column = breakpoint.column.filter(|_| line == breakpoint.line);
             breakpoint.line = line;
             json!({"id": breakpoint.id, "verified": true, "line": (line + first_line).saturating_sub(1)})
         }

@@ -24,8 +24,16 @@ pub struct LaunchArguments {
     file: Option<PathBuf>,
     #[serde(default)]
     stop_on_entry: bool,
+    stop_at: Option<StopAt>,
     #[serde(flatten)]
     settings: Settings,
+}
+
+#[derive(Deserialize)]
+struct StopAt {
+    path: PathBuf,
+    /// From 1.
+    line: u32,
 }
 
 /// What messages call a setting: its key in the launch configuration.
@@ -49,8 +57,8 @@ pub struct Launched {
     pub message: Option<String>,
 }
 
-pub fn launch(arguments: LaunchArguments, wire: &Wire) -> Result<Launched> {
-    let stop_on_entry = arguments.stop_on_entry;
+pub fn launch(mut arguments: LaunchArguments, wire: &Wire) -> Result<Launched> {
+    let (stop_on_entry, stop_at) = (arguments.stop_on_entry, arguments.stop_at.take());
     let runs = arguments.run(wire)?;
     // A trace whose test cannot be told can still be walked.
     let explanation = runs.explain(None, wire).unwrap_or_default();
@@ -65,6 +73,12 @@ pub fn launch(arguments: LaunchArguments, wire: &Wire) -> Result<Launched> {
         "console",
         "Step back as you would forwards. `why NAME` goes to where a value came from.",
     );
+    if let Some(StopAt { path, line }) = stop_at {
+        match debugger.first_visit(&dunce::canonicalize(&path).unwrap_or(path), line) {
+            Some(start) => return Ok(Launched { debugger, start, reason: "goto", message: None }),
+            None => wire.print("important", &format!("Line {line} did not run in this recording.")),
+        }
+    }
     let (start, reason) = match &output {
         _ if stop_on_entry => (debugger.entry(), "entry"),
         Some(output) if output.failed => (debugger.output(Some(&output.place)), "exception"),

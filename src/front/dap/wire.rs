@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 use crate::base::display::printable;
 use crate::base::framing;
 use crate::base::progress::Progress;
+use crate::ops::record::CompileErrors;
 
 const MAX_REQUEST_BYTES: u64 = 16 << 20;
 
@@ -77,9 +78,12 @@ impl Wire {
         match outcome {
             Ok(body) => response["body"] = body,
             Err(error) => {
-                let message = printable(&format!("{error:#}")).into_owned();
+                // An editor would offer to change the launch configuration, which is not at fault.
+                let is_in_code = error.is::<CompileErrors>();
+                let message = if is_in_code { error.to_string() } else { format!("{error:#}") };
+                let message = printable(&message).into_owned();
                 // As a variable, the text is not searched for further `{names}`.
-                let details = json!({"id": 1, "format": "{_text}", "variables": {"_text": message}, "showUser": request.command == "launch"});
+                let details = json!({"id": 1, "format": "{_text}", "variables": {"_text": message}, "showUser": request.command == "launch" && !is_in_code});
                 (response["message"], response["body"]) =
                     (message.into(), json!({"error": details}));
             }

@@ -162,7 +162,7 @@ fn curation(state: &ServerState, file: &OpenFile, uri: &Url, offset: usize) -> O
 
 /// For a variable that an analysed run read or wrote on this line.
 fn why(state: &ServerState, buffer: &OpenFile, uri: &Url, offset: usize) -> Option<CodeAction> {
-    let (analysis, file) = state.traces.newest_about(buffer.path())?;
+    let (analysis, file) = state.traces.chosen_about(buffer.path())?;
     let (text, word) = (buffer.text(), word_at(buffer.text().as_str(), offset));
     let line = Drift::between(file.text(), text).before(text.line_of(offset))? + 1;
     let variable = &text.as_str()[word.clone()];

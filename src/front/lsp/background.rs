@@ -9,6 +9,7 @@ use tower_lsp::lsp_types::Url;
 
 use super::diagnostics::{self, ByFile};
 use super::jobs::{Audience, off_loop};
+use super::live;
 use super::state::ServerState;
 
 /// A checkout or a burst of typing is dealt with once, when it has paused for this long.
@@ -18,6 +19,7 @@ pub fn start(state: &Arc<ServerState>) {
     tokio::spawn(scan_files(state.clone()));
     tokio::spawn(refresh_lenses(state.clone()));
     tokio::spawn(publish_diagnostics(state.clone()));
+    tokio::spawn(publish_tests(state.clone()));
 }
 
 async fn scan_files(state: Arc<ServerState>) {
@@ -64,6 +66,17 @@ async fn publish_diagnostics(state: Arc<ServerState>) {
             }
         }
         shown = current;
+    }
+}
+
+/// Nothing is sent unless live tests have been asked for.
+async fn publish_tests(state: Arc<ServerState>) {
+    loop {
+        state.stale.live.notified().await;
+        let shared = state.clone();
+        if let Ok(news) = off_loop(move || live::news(&shared)).await {
+            state.editor.publish_tests(news).await;
+        }
     }
 }
 

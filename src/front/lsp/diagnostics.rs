@@ -10,7 +10,7 @@ use tower_lsp::lsp_types::{
 use super::convert;
 use super::drift::Drift;
 use super::state::ServerState;
-use crate::base::display::printable;
+use crate::base::display::{printable, shorten};
 use crate::base::place::Place;
 use crate::base::text::{Fault, Severity, Text};
 use crate::ops::check::check_buffer;
@@ -20,18 +20,36 @@ use crate::ops::store::Analysis;
 
 /// For one file. Editors slow down with many more.
 const MAX_FAULTS: usize = 1000;
+const MAX_CHARS: usize = 1000;
 
 pub type ByFile = BTreeMap<PathBuf, Vec<Diagnostic>>;
 
 pub fn all(state: &ServerState) -> ByFile {
     let mut all = faults(state);
-    let errors = state.build_errors.borrow().clone();
+    let mut errors = state.build_errors.borrow().clone();
+    let (shown, board) = (state.traces.shown(), state.live.board());
+    if let Some(board) = board {
+        let compiled =
+            board.errors.iter().filter(|it| !errors.contains(it)).cloned().collect::<Vec<_>>();
+        errors.extend(compiled);
+        // The analysis of a failure has marks of its own.
+        let is_analysed = |name| shown.iter().any(|it| it.explanation.test.as_ref() == Some(name));
+        errors.extend(board.tests.iter().filter(|it| it.fails() && !is_analysed(&it.name)).map(
+            |it| CompileError {
+                path: it.file.clone(),
+                line: it.failed_at.unwrap_or(it.line),
+                message: shorten(it.message.as_deref().unwrap_or_default(), MAX_CHARS),
+                code: String::new(),
+            },
+        ));
+    }
     for CompileError { path, line, message, .. } in errors {
+        let path = state.workspace.as_given(&path);
         let Ok(text) = state.workspace.text_of(&path) else { continue };
         let range = convert::range(&text, &text.line_range(line.saturating_sub(1)));
         all.entry(path).or_default().push(diagnostic(range, DiagnosticSeverity::ERROR, &message));
     }
-    for analysis in state.traces.shown() {
+    for analysis in shown {
         for (path, mark) in Marker::new(&state.workspace, &analysis).marks() {
             all.entry(path).or_default().push(mark);
         }
@@ -122,7 +140,7 @@ impl<'a> Marker<'a> {
     /// `None` once any line of the place has changed.
     pub fn locate(&mut self, place: &Place) -> Option<(PathBuf, Range)> {
         let span = place.span.as_ref()?;
-        let path = self.analysis.path_of(span.path());
+        let path = self.workspace.as_given(span.path());
         let drift = self.drifts.entry(path.clone()).or_insert_with(|| {
             Some(Drift::between(&span.file.text, &self.workspace.text_of(&path).ok()?))
         });

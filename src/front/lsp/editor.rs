@@ -8,6 +8,7 @@ use std::sync::OnceLock;
 
 use serde_json::json;
 use tower_lsp::Client;
+use tower_lsp::lsp_types::notification::Notification;
 use tower_lsp::lsp_types::request::{
     CodeLensRefresh, InlayHintRefreshRequest, RegisterCapability, Request, ShowDocument,
     ShowMessageRequest,
@@ -23,6 +24,13 @@ use super::jobs::Audience;
 pub struct Editor {
     client: Client,
     capabilities: OnceLock<serde_json::Value>,
+}
+
+enum TestNews {}
+
+impl Notification for TestNews {
+    type Params = serde_json::Value;
+    const METHOD: &'static str = "jglean/tests";
 }
 
 impl Editor {
@@ -107,6 +115,10 @@ impl Editor {
 
     pub async fn publish(&self, uri: Url, diagnostics: Vec<Diagnostic>) {
         self.client.publish_diagnostics(uri, diagnostics, None).await;
+    }
+
+    pub async fn publish_tests(&self, news: serde_json::Value) {
+        self.client.send_notification::<TestNews>(news).await;
     }
 
     pub fn watch_files(&self) {

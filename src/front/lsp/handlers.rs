@@ -163,7 +163,7 @@ impl Handlers {
 
     async fn buffer_changed(&self, path: &Path, outcome: anyhow::Result<()>) {
         let state = &self.state;
-        if !is_java(path) || state.traces.newest_about(path).is_some() {
+        if !is_java(path) || !state.traces.shown().is_empty() {
             state.stale.diagnostics.notify_one();
         }
         // The editor asks again for the lenses of this buffer, but not of those that depend on it.

@@ -64,7 +64,7 @@ fn of_variable(
     buffer: &OpenFile,
     offset: usize,
 ) -> Option<(Range<usize>, Vec<Block>)> {
-    let (analysis, file) = state.traces.newest_about(buffer.path())?;
+    let (analysis, file) = state.traces.chosen_about(buffer.path())?;
     let (text, drift) = (buffer.text(), Drift::between(file.text(), buffer.text()));
     let word = word_at(text.as_str(), offset);
     let name = &text.as_str()[word.clone()];
@@ -88,7 +88,9 @@ fn of_variable(
         ))
     });
     let lines: Vec<_> = lines.take(LINES_PER_VARIABLE).collect();
-    let blocks = vec![Block::Prose("In the recorded run:"), Block::Code(lines.join("\n"))];
+    let test = analysis.explanation.test.iter().map(|it| format!("// {it}"));
+    let code = Vec::from_iter(test.chain(lines.iter().cloned())).join("\n");
+    let blocks = vec![Block::Prose("In the recorded run:"), Block::Code(code)];
     (!lines.is_empty()).then_some((word, blocks))
 }
 

@@ -16,6 +16,7 @@ mod hints;
 mod hover;
 mod jobs;
 mod lifetime;
+mod live;
 mod memory;
 mod settings;
 mod state;

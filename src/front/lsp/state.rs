@@ -13,6 +13,7 @@ use super::convert;
 use super::editor::Editor;
 use super::jobs::Jobs;
 use super::lifetime::Departure;
+use super::live::{self, LiveTests};
 use crate::base::progress::Progress;
 use crate::ops::files::{OpenFile, Workspace};
 use crate::ops::record::{CompileError, CompileErrors};
@@ -26,6 +27,7 @@ pub struct ServerState {
     pub workspace: Workspace,
     pub open_paths: DashSet<PathBuf>,
     pub traces: TraceStore,
+    pub live: LiveTests,
     /// Those of the latest build. Each stays until its file is saved or another build starts.
     pub build_errors: watch::Sender<Vec<CompileError>>,
     pub stale: Stale,
@@ -41,6 +43,7 @@ pub struct Stale {
     pub files: Notify,
     pub lenses: Notify,
     pub diagnostics: Notify,
+    pub live: Notify,
 }
 
 impl ServerState {
@@ -52,6 +55,7 @@ impl ServerState {
             workspace: Workspace::new(None),
             open_paths: DashSet::new(),
             traces: TraceStore::default(),
+            live: LiveTests::default(),
             build_errors: watch::Sender::default(),
             stale: Stale::default(),
             has_scanned: watch::Sender::default(),
@@ -59,8 +63,12 @@ impl ServerState {
         }
     }
 
-    pub async fn configure(&self, section: &Value) {
-        let outcome = self.session.configure(section);
+    pub async fn configure(self: &Arc<Self>, section: &Value) {
+        let before = self.session.settings();
+        let mut outcome = self.session.configure(section);
+        if self.session.settings() != before {
+            outcome = outcome.and(live::restart(self));
+        }
         let encoding = outcome.and(self.session.settings().encoding());
         if encoding.as_ref().is_ok_and(|&encoding| self.workspace.set_encoding(encoding)) {
             self.stale.files.notify_one();

@@ -54,6 +54,9 @@ public final class Agent implements ClassFileTransformer {
         Launch launch = new Launch();
         Reporter.open(link, Boolean.parseBoolean(options.getProperty("describe")) ? launch : null);
         Confinement confinement = new Confinement(link, options.getProperty("tools").split(","));
+        if (Boolean.parseBoolean(options.getProperty("reach"))) {
+            Reach.open(link, confinement);
+        }
         Gates.install(instrumentation, options.getProperty("gated").split(","), confinement);
         instrumentation.addTransformer(
                 new Agent(link, launch, confinement, options.getProperty("hooked")));
@@ -83,7 +86,7 @@ public final class Agent implements ClassFileTransformer {
         launch.endSetUp();
         confinement.addProjectClass(String.valueOf(name).replace('/', '.'));
         if (!seesProbes(loader)) {
-            link.isolated(String.valueOf(name));
+            link.isolated(location, bytes);
             return null;
         }
         return link.instrument(location, bytes);

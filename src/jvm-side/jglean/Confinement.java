@@ -22,6 +22,10 @@ final class Confinement implements Gates.Keeper {
         projectClasses.add(name);
     }
 
+    boolean hasClass(String name) {
+        return projectClasses.contains(name);
+    }
+
     @Override
     public byte[] rewrite(byte[] original) {
         return link.gate(original);

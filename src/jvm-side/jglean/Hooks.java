@@ -33,10 +33,13 @@ public final class Hooks {
         }
         if (isPlatformTest(descriptor)) {
             Reporter.report(Reporter.FINISHED, Subject.ofPlatform(descriptor), null);
+        } else if (!Reporter.isInsideTest() && !Boolean.TRUE.equals(call(descriptor, "isTest"))) {
+            Reach.cut(Reach.Cut.CLASS_ENDED);
         }
     }
 
     public static void platformExecuting(Object request) {
+        Reach.cut(Reach.Cut.DISCOVERED);
         prune(() -> Selection.prunePlatform(call(request, "getRootTestDescriptor")));
     }
 

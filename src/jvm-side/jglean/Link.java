@@ -9,6 +9,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Proxy;
 import java.net.Socket;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 
@@ -26,6 +27,9 @@ final class Link {
     private static final int GATE = 9;
     private static final int ACT = 10;
     private static final int LOADING = 11;
+    private static final int READY = 12;
+    private static final int READ = 13;
+    private static final int STRETCH = 14;
     private static final int PROOF_MILLISECONDS = 30_000;
     private static final int ABANDONED = 137;
 
@@ -100,8 +104,24 @@ final class Link {
         ask(LOADING, new byte[0]);
     }
 
-    void isolated(String className) {
-        ask(ISOLATED, className.getBytes(StandardCharsets.UTF_8));
+    /** For a class whose loader cannot see the probes. */
+    void isolated(String location, byte[] original) {
+        ask(ISOLATED, new Message().text(location).append(original).bytes());
+    }
+
+    /** No other thread can ask anything meanwhile, so a JVM that waits does no work. */
+    String[] awaitClasses() {
+        return new String(ask(READY, new byte[0]), StandardCharsets.UTF_8).split("\n");
+    }
+
+    /** Returns -1 for a file that is not the project's. */
+    int spotOf(Message file) {
+        byte[] reply = ask(READ, file.bytes());
+        return reply.length == 0 ? -1 : ByteBuffer.wrap(reply).getInt();
+    }
+
+    void stretch(Message met) {
+        ask(STRETCH, met.bytes());
     }
 
     /** An interrupt of a virtual thread would close the socket, so another thread talks for it. */

@@ -3,6 +3,7 @@ package jglean;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -37,6 +38,14 @@ final class Message {
         number(texts.size());
         for (String text : texts) {
             text(text);
+        }
+        return this;
+    }
+
+    Message numbers(BitSet numbers) {
+        number(numbers.cardinality());
+        for (int it = numbers.nextSetBit(0); it >= 0; it = numbers.nextSetBit(it + 1)) {
+            number(it);
         }
         return this;
     }

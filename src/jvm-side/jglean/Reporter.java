@@ -27,8 +27,20 @@ final class Reporter {
         return RUNNING.get() != null;
     }
 
+    static Link link() {
+        return link;
+    }
+
     static boolean isWanted(Subject test) {
-        return link.wants(test.message());
+        describe();
+        return Spare.isWarmingUp || link.wants(test.message());
+    }
+
+    private static synchronized void describe() {
+        if (launch != null) {
+            link.describe(launch.message());
+            launch = null;
+        }
     }
 
     /** The detail is a {@code Throwable}, a reason, or null. */
@@ -40,10 +52,7 @@ final class Reporter {
         } else if (running != null && (kind == STARTED || !running.equals(subject.id))) {
             return;
         }
-        if (launch != null) {
-            link.describe(launch.message());
-            launch = null;
-        }
+        describe();
         Message notice = subject.message().number(kind);
         boolean wasPaused = Probes.pause(true);
         try {
@@ -57,13 +66,16 @@ final class Reporter {
         } finally {
             Probes.pause(wasPaused);
         }
-        if (kind == STARTED) {
+        if (Spare.isWarmingUp) {
+            return;
+        } else if (kind == STARTED) {
             RUNNING.set(subject.id);
         } else if (kind == FINISHED) {
             RUNNING.remove();
         }
         Probes.mark(notices++, kind == STARTED);
         Log.flush();
+        Reach.cut(Reach.Cut.NOTICE);
         link.notice(notice);
     }
 }

@@ -226,6 +226,14 @@ fn is_container(class: &str) -> bool {
         || class.starts_with("java/util/") && ENDINGS.iter().any(|it| class.ends_with(it))
 }
 
+/// Whether a list, a set, a queue or a map of the JDK may have a method of this name.
+pub fn is_of_collections(method: &str) -> bool {
+    const STARTS: &str = "add ceiling clear compute contains descending element entrySet first floor forEach \
+        get head higher insert isEmpty iterator keySet last listIterator lower merge offer peek poll pop \
+        push put remove replace retain reversed set size sort stream sub tail toArray values";
+    STARTS.split(' ').any(|it| method.starts_with(it))
+}
+
 #[cfg(test)]
 mod tests {
     use super::Conduct::*;

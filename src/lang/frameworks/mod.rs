@@ -8,6 +8,7 @@ pub mod limits;
 pub mod messages;
 pub mod mocks;
 pub mod plumbing;
+pub mod sharing;
 pub mod testing;
 
 pub use assertions::{

@@ -11,6 +11,7 @@ enum PoolEntry {
     Double(f64),
     Class(u16),
     String(u16),
+    MethodType(u16),
     Member { class: u16, name_and_type: u16 },
     NameAndType(u16, u16),
     Handle { kind: u8, member: u16 },
@@ -157,6 +158,37 @@ impl ConstantPool {
         Some(Dynamic { member, arguments })
     }
 
+    /// Gives `out` all that an entry says, in pieces, without any index.
+    pub(super) fn spell(&self, index: u16, out: &mut dyn FnMut(&str)) {
+        /// Far more than any real entry has, and an end to a circular one.
+        const MAX_PIECES: usize = 10_000;
+        let mut pending = vec![index];
+        for _ in 0..MAX_PIECES {
+            let Some(index) = pending.pop() else { break };
+            match *self.get(index) {
+                PoolEntry::Utf8(ref text) => out(text),
+                PoolEntry::Class(name) => {
+                    out("class");
+                    pending.push(name);
+                }
+                PoolEntry::String(text) | PoolEntry::MethodType(text) => pending.push(text),
+                PoolEntry::Member { class: one, name_and_type: other }
+                | PoolEntry::NameAndType(one, other) => pending.extend([one, other]),
+                PoolEntry::Handle { kind, member } => {
+                    out(&kind.to_string());
+                    pending.push(member);
+                }
+                PoolEntry::Dynamic { bootstrap, name_and_type } => {
+                    pending.push(name_and_type);
+                    if let Some((handle, arguments)) = self.bootstraps.get(usize::from(bootstrap)) {
+                        pending.extend(arguments.iter().chain([handle]));
+                    }
+                }
+                _ => out(&format!("{:?}", self.constant(index))),
+            }
+        }
+    }
+
     fn declared(&self, index: u16) -> Option<Member<'_>> {
         let PoolEntry::Member { class, name_and_type } = *self.get(index) else { return None };
         self.named(self.class(class)?, name_and_type)
@@ -186,7 +218,8 @@ fn entry(reader: &mut ByteReader<'_>) -> Parsed<PoolEntry> {
         12 => PoolEntry::NameAndType(reader.u16()?, reader.u16()?),
         15 => PoolEntry::Handle { kind: reader.u8()?, member: reader.u16()? },
         17 | 18 => PoolEntry::Dynamic { bootstrap: reader.u16()?, name_and_type: reader.u16()? },
-        16 | 19 | 20 => reader.u16().map(|_| PoolEntry::Other)?,
+        16 => PoolEntry::MethodType(reader.u16()?),
+        19 | 20 => reader.u16().map(|_| PoolEntry::Other)?,
         tag => return Err(reader.damage(format!("unknown constant tag {tag}"))),
     })
 }

@@ -10,6 +10,7 @@ mod state;
 mod steps;
 mod story;
 mod terminal;
+mod verdicts;
 
 pub use brief::{brief, brief_list};
 pub use failures::{Failures, terminal_end, terminal_entry, terminal_list};
@@ -19,3 +20,4 @@ pub use state::{flow_text, state_text};
 pub use steps::{StepFilter, pairs_text, steps_json, steps_text};
 pub use story::answer_text;
 use terminal::terminal;
+pub use verdicts::{VerdictLog, verdicts_json};

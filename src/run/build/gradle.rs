@@ -7,7 +7,7 @@ use std::process::Command;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{Reach, TestJob};
+use super::{Breadth, TestJob};
 
 /// No daemon outlives jglean. Init scripts cannot configure projects that are cached or isolated.
 pub const FLAGS: &[&str] = &[
@@ -45,7 +45,7 @@ pub fn select(command: &mut Command, job: &TestJob<'_>, model: &Path) -> Result<
         .map(|it| json!({"file": it.file, "classes": [it.runner, it.name.class]}));
     let plan = json!({
         "jvmOptions": job.jvm_options,
-        "everyTask": job.reach == Reach::Anyway,
+        "everyTask": job.breadth == Breadth::Anyway,
         "results": model.with_file_name("results"),
         "tests": tests.collect::<Vec<_>>(),
         "files": [],

@@ -8,7 +8,7 @@ use std::{env, fs};
 use anyhow::Result;
 use roxmltree::Document;
 
-use super::{Build, Reach, TestJob};
+use super::{Breadth, Build, TestJob};
 use crate::base::text;
 use crate::sources::project::BuildTool;
 
@@ -75,17 +75,19 @@ pub fn select(
     }
     fs::write(folder.join("wanted"), String::from_iter(wanted))?;
     // The phases around Failsafe's start and stop what its tests need.
-    command.arg(if job.reach == Reach::Integration { "verify" } else { "test" });
-    command.args((job.reach == Reach::Anyway).then_some("-Djglean.anyway"));
-    // These are for a Maven that does not load the extension.
-    command.arg(format!("-Dtest={}", Vec::from_iter(classes).join(",")));
+    command.arg(if job.breadth == Breadth::Integration { "verify" } else { "test" });
+    command.args((job.breadth == Breadth::Anyway).then_some("-Djglean.anyway"));
+    if job.breadth != Breadth::Whole {
+        name_modules(command, build, job.targets.iter().map(|it| &*it.file))?;
+        // This and the next are for a Maven that does not load the extension.
+        command.arg(format!("-Dtest={}", Vec::from_iter(classes).join(",")));
+    }
     command.args([
         "-DfailIfNoTests=false",
         "-Dsurefire.failIfNoSpecifiedTests=false",
         "-Dmaven.test.failure.ignore=true",
         "-Djacoco.skip=true",
     ]);
-    name_modules(command, build, job.targets.iter().map(|it| &*it.file))?;
     let quoted: Vec<_> = job.jvm_options.iter().map(|it| format!("\"{it}\"")).collect();
     let options = format!("-XX:-UsePerfData {}", quoted.join(" "));
     if job.is_in_process {

@@ -19,7 +19,7 @@ use crate::base::progress::Progress;
 use crate::base::setting::Setting;
 use crate::run::{process, temporary_folder};
 use crate::sources::project::{BuildOptions, BuildTool, TestTarget};
-pub use model::{BuildModel, Compilation, TestExecution};
+pub use model::{BuildModel, Compilation, Module, TestExecution};
 use turn::BuildTurn;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -34,7 +34,9 @@ pub struct Build {
 
 /// Where a build is to look for a test. Each is tried if the one before has not found it.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub enum Reach {
+pub enum Breadth {
+    /// As the next, but in every module that the build has.
+    Whole,
     /// Maven's phase `test`, or the Gradle task that is named after the test's source set.
     Usual,
     /// Maven's phase `verify`.
@@ -50,7 +52,7 @@ pub struct TestJob<'a> {
     pub jvm_options: &'a [String],
     /// A folder that is deleted afterwards.
     pub scratch: &'a Path,
-    pub reach: Reach,
+    pub breadth: Breadth,
     /// Whether they run in Maven's own JVM.
     pub is_in_process: bool,
 }

@@ -10,6 +10,7 @@ use super::confinement::{Act, Footprint};
 use super::episodes::{Episodes, TestIdentity};
 use super::jvm::Jvm;
 use super::outcome::JvmOrigin;
+use super::reach::ReachLog;
 use super::trace_probes::instrument;
 use crate::base::display::and_more;
 use crate::lang::frameworks::mocks;
@@ -22,6 +23,7 @@ pub struct Capture {
     pub classes: Vec<Vec<u8>>,
     pub events: Vec<u8>,
     pub episodes: Episodes,
+    pub reach: ReachLog,
     /// The tests that its framework has found, wanted or not.
     pub found: Vec<TestIdentity>,
     /// The folders and jars from which it has loaded the project's classes.
@@ -44,11 +46,17 @@ pub struct Capture {
 }
 
 impl Capture {
-    pub fn note_class(&mut self, class: &ClassFile, location: &Path, targets: &[TestTarget]) {
+    /// Returns whether it is the class of a target.
+    pub fn note_class(
+        &mut self,
+        class: &ClassFile,
+        location: &Path,
+        targets: &[TestTarget],
+    ) -> bool {
         let name = class.name.replace('/', ".");
-        if targets.iter().any(|target| target.runner == name) {
-            self.runners.push((name, location.into()));
-        }
+        let is_runner = targets.iter().any(|target| target.runner == name);
+        self.runners.extend(is_runner.then(|| (name, location.into())));
+        is_runner
     }
 
     /// The instrumented class, or `None` if it stays as it is.

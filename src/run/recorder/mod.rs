@@ -12,6 +12,8 @@ mod gate;
 mod hooks;
 mod jvm;
 mod outcome;
+mod reach;
+mod server;
 mod session;
 mod trace_probes;
 
@@ -27,7 +29,9 @@ use confinement::Confinement;
 
 pub use jvm::Jvm;
 pub use outcome::{EndedJvm, JvmOrigin, Outcome};
-pub use session::{Ending, Interest, RunResult, Session};
+pub use reach::TestReach;
+pub use server::{Ending, Interest};
+pub use session::{ParkedJvm, RunResult, Session};
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -39,6 +43,10 @@ pub struct Options {
     pub max_steps: u64,
     /// Without probes, a run gives only verdicts.
     pub trace: bool,
+    /// Set to have the JVM say what each test reaches, unless it is traced.
+    pub reach: bool,
+    /// Set to drop every test, so that a build only compiles and says what it does.
+    pub is_dry: bool,
     /// Set to leave out the bulk of long loops and recursions, but for the last turns of one.
     pub abridged: Option<Option<LastTurns>>,
     /// Probes make frames larger, which can overflow the usual stack.
@@ -62,6 +70,8 @@ impl Default for Options {
             timeout: Duration::from_secs(60),
             max_steps: 5_000_000,
             trace: true,
+            reach: false,
+            is_dry: false,
             abridged: None,
             has_large_stack: false,
             confinement: None,

@@ -12,7 +12,8 @@ use super::confinement::Footprint;
 use super::cut::{Owner, Pieces};
 use super::episodes::Episode;
 use super::jvm::Jvm;
-use super::session::Ending;
+use super::reach::{Shares, TestReach};
+use super::server::Ending;
 use crate::base::setting::Setting;
 use crate::base::text::Encoding;
 use crate::lang::frameworks::testing::first_report_of;
@@ -41,6 +42,7 @@ pub struct EndedJvm {
     ending: Ending,
     pieces: OnceCell<Pieces>,
     stamps: OnceCell<Vec<SourceStamp>>,
+    shares: OnceCell<Shares>,
 }
 
 /// How one test ended.
@@ -82,12 +84,17 @@ impl EndedJvm {
             ending,
             pieces: OnceCell::new(),
             stamps: OnceCell::new(),
+            shares: OnceCell::new(),
         })
     }
 
     /// Whether a test was still running when it ended.
     pub fn was_interrupted(&self) -> bool {
         self.was_stopped || self.capture.episodes.all.iter().any(|episode| episode.is_open)
+    }
+
+    pub fn has_ended_well(&self) -> bool {
+        matches!(self.ending, Ending::Exited(status) if status.success())
     }
 
     /// The tests that ran with a target's class, but which its sources did not show.
@@ -242,6 +249,20 @@ impl Outcome {
     pub fn footprint(&self) -> Footprint {
         let kept = self.kept();
         self.jvm.capture.footprint(|episode| kept.contains(&Owner::Episode(episode)))
+    }
+
+    /// For a run with `Options::reach`. `None` if it did not finish, as then its JVM could not tell.
+    pub fn reach(&self) -> Option<TestReach> {
+        let Capture { reach, episodes, .. } = &self.jvm.capture;
+        let shares = self.jvm.shares.get_or_init(|| Shares::of(reach, &episodes.all));
+        let last = self.episodes.iter().max().filter(|_| self.interruption().is_none())?;
+        let needed = (0..*last).filter(|&it| episodes.all[it].subject.is_needed_by(&self.target));
+        let needed: Vec<_> = needed.chain(self.episodes.iter().copied()).collect();
+        Some(shares.reach(reach, &episodes.all, &needed))
+    }
+
+    pub fn shares_jvm_with(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.jvm, &other.jvm)
     }
 
     /// Why it did not finish, if it did not.

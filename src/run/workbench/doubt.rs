@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::dependents::{NameFinder, Reshaped};
 use super::{Outcomes, Runner, Snapshot};
+use crate::lang::java::CompileErrors;
 use crate::run::build::{Compilation, is_module_jar};
 use crate::run::recorder::Outcome;
 use crate::run::recorder::confinement::Act;
@@ -94,10 +95,18 @@ pub fn check(runner: &Runner, snapshot: &Snapshot, outcomes: &Outcomes) -> Resul
         tracing::debug!("{error:#}");
         bail!("{} did not run without it", target.name);
     }
-    outcomes.ran.iter().try_for_each(|it| check_one(runner, snapshot, it))
+    let mut by_jvm = outcomes.ran.chunk_by(Outcome::shares_jvm_with);
+    by_jvm.try_for_each(|together| check_jvm(runner, snapshot, &together[0]))?;
+    outcomes.ran.iter().try_for_each(|it| check_verdict(runner, it))
 }
 
-fn check_one(runner: &Runner, snapshot: &Snapshot, outcome: &Outcome) -> Result<()> {
+/// Completes "through the build, as".
+pub fn reason_of(refusal: &anyhow::Error) -> String {
+    if refusal.is::<CompileErrors>() { "javac finds errors".into() } else { refusal.to_string() }
+}
+
+/// What it finds holds for all tests of the outcome's JVM.
+pub fn check_jvm(runner: &Runner, snapshot: &Snapshot, outcome: &Outcome) -> Result<()> {
     let name = &outcome.target.name;
     if runner.stage.borrow().folder != runner.root {
         let named = OUTPUT_NAMES.iter().find(|it| outcome.mentions(it));
@@ -111,6 +120,11 @@ fn check_one(runner: &Runner, snapshot: &Snapshot, outcome: &Outcome) -> Result<
             "{name} loads classes from the build's folders"
         );
     }
+    Ok(())
+}
+
+pub fn check_verdict(runner: &Runner, outcome: &Outcome) -> Result<()> {
+    let name = &outcome.target.name;
     if outcome.verdict == Verdict::Passed {
         return Ok(());
     }

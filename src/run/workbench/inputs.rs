@@ -14,7 +14,7 @@ use crate::base::text::{self, Text};
 use crate::lang::java::{Source, Tokens};
 use crate::run::build::BuildModel;
 use crate::run::git::tracked_though_ignored;
-use crate::sources::project::{Encodings, all_files, is_java};
+use crate::sources::project::{Encodings, all_files, is_java, is_litter};
 
 /// No build makes classes or resources of these, unless they lie among sources or resources.
 const BYSTANDER_FOLDERS: [&str; 7] =
@@ -120,7 +120,7 @@ pub fn scan(root: &Path, model: &BuildModel) -> FileHashes {
         let entries = entries.filter_entry(|it| !is_made(it.path())).flatten();
         files.extend(entries.filter(|it| it.file_type().is_file()).map(|it| it.into_path()));
     }
-    files.retain(|file| !is_made(file));
+    files.retain(|file| !is_made(file) && !is_litter(file));
     hash_each(root, files)
 }
 

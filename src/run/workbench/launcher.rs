@@ -25,6 +25,7 @@ struct Framework {
 
 const PLATFORM: &str = "jglean/launch/PlatformLauncher";
 const ENGINE: &str = "org/junit/platform/engine/TestEngine";
+const JUPITER: &str = "org/junit/jupiter/engine/JupiterTestEngine";
 const REAL_LAUNCHER: &str = "org/junit/platform/launcher/Launcher";
 const JUNIT: &[&str] =
     &["Lorg/junit/Test;", "Lorg/junit/runner/RunWith;", "junit/framework/TestCase"];
@@ -39,7 +40,7 @@ static FRAMEWORKS: [Framework; 5] = [
             "Lorg/junit/jupiter/params/",
             "/RepeatedTest;",
         ],
-        needs: ("org/junit/jupiter/engine/JupiterTestEngine", "junit-jupiter-engine"),
+        needs: (JUPITER, "junit-jupiter-engine"),
         launcher: PLATFORM,
     },
     Framework {
@@ -141,8 +142,8 @@ impl Launch {
             self.classpath.provider(needs.0).and_then(Path::file_name).unwrap_or_default();
         let libraries =
             env::join_paths(self.classpath.paths().chain(self.added.as_deref()).chain([agent]))?;
-        let jar =
-            cached_jar(&jvm.jdk, &[launcher], &libraries, &library.to_string_lossy(), progress)?;
+        let sources = Vec::from_iter([*launcher].into_iter().chain(self.warm_up()));
+        let jar = cached_jar(&jvm.jdk, &sources, &libraries, &library.to_string_lossy(), progress)?;
         let mut command = Command::new(&jvm.jdk.java);
         jvm.set_variables(&mut command);
         command.current_dir(&jvm.folder).env(
@@ -159,10 +160,14 @@ impl Launch {
         {
             command.args((!tags.is_empty()).then(|| format!("-Djglean.{name}={tags}")));
         }
-        let mut seen = rustc_hash::FxHashSet::default();
-        let classes = self.targets.iter().map(|it| &it.runner).filter(|it| seen.insert(*it));
-        command.arg(launcher.replace('/', ".")).args(classes);
+        command.arg(launcher.replace('/', "."));
         Ok(command)
+    }
+
+    /// A class that warms its framework up, for the launcher's argument.
+    pub fn warm_up(&self) -> Option<&'static str> {
+        let has_jupiter = self.framework.launcher == PLATFORM && self.classpath.lists(JUPITER);
+        has_jupiter.then_some("jglean/launch/JupiterWarmUp")
     }
 }
 

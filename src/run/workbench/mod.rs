@@ -15,7 +15,9 @@ mod program;
 mod retry;
 mod runner;
 mod snapshot;
+mod spare;
 mod stage;
+mod suite;
 mod trial;
 mod update;
 mod ways;
@@ -33,12 +35,13 @@ use xxhash_rust::xxh3::Xxh3;
 use super::recorder::Options;
 use super::{Cache, Jdk};
 use crate::traces::trace::Verdict;
-pub use inputs::stamp_of;
+pub use inputs::{FileHashes, differences, hash_each, hash_of, stamp_of};
 use javac::Compilers;
-pub use outcomes::Outcomes;
+pub use outcomes::{LeftOut, Outcomes};
 pub use program::CompiledModule;
 pub use runner::Runner;
-use snapshot::Snapshot;
+pub use snapshot::Snapshot;
+pub use suite::SuiteRunner;
 pub use trial::TrialRunner;
 
 /// Shells, terminals and editors change these between two commands. Each is the start of a name.

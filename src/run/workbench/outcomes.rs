@@ -26,6 +26,11 @@ pub struct Outcomes {
     pub missed: Vec<(TestTarget, anyhow::Error)>,
 }
 
+/// Why a test has not run, where nothing went wrong: the build or the framework does not have it.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct LeftOut(String);
+
 impl Outcomes {
     pub(super) fn extend(&mut self, other: Self) {
         self.ran.extend(other.ran);
@@ -96,14 +101,21 @@ fn never_ran(
     } else if output::has_failed(printed) && found.is_empty() {
         output::failure(&format!("the build failed before {name} ran"), printed, root)
     } else if target.declared.is_none() && !found.is_empty() {
-        anyhow!("no such test {name}; the class has: {}", Vec::from_iter(found).join(", "))
+        let tests = Vec::from_iter(found).join(", ");
+        LeftOut(format!("no such test {name}; the class has: {tests}")).into()
     } else {
         let message = format!(
             "{name} did not run: its framework or the build does not take it for a test, or \
                  leaves it out. Name a profile or a property with {}\n{quoted}",
             Setting::BuildArgs
         );
-        anyhow!("{}", message.trim_end())
+        // A JVM that never came to its framework says nothing about the test.
+        let has_looked = jvms.is_empty() || jvms.iter().any(|it| it.has_ended_well());
+        if has_looked {
+            LeftOut(message.trim_end().into()).into()
+        } else {
+            anyhow!("{}", message.trim_end())
+        }
     }
 }
 

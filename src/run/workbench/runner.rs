@@ -11,6 +11,7 @@ use tempfile::TempDir;
 
 use super::inputs::{self, differences};
 use super::loose::LooseProject;
+use super::spare::Spares;
 use super::stage::ClassStage;
 use super::update::Update;
 use super::ways::Setup;
@@ -18,6 +19,7 @@ use super::{Outcomes, Snapshot, Workbench, doubt, retry};
 use crate::base::panics::contained;
 use crate::base::progress::{Cancelled, Progress};
 use crate::lang::java::CompileErrors;
+use crate::run::build::Breadth;
 use crate::run::recorder::Options;
 use crate::run::temporary_folder;
 use crate::sources::project::{Encodings, TestTarget, is_java};
@@ -35,6 +37,7 @@ pub struct Runner {
     pub(super) is_built: Cell<bool>,
     /// Whether errors in the tests are returned as they are, without asking the build if it agrees.
     pub trusts_javac: bool,
+    pub(super) spares: RefCell<Spares>,
     pub(super) scratch: TempDir,
 }
 
@@ -52,6 +55,7 @@ impl Workbench {
             given: RefCell::default(),
             is_built: false.into(),
             trusts_javac: false,
+            spares: RefCell::default(),
             scratch,
         })
     }
@@ -129,17 +133,17 @@ impl Runner {
                     if self.trusts_javac && error.downcast_ref().is_some_and(are_in_tests) {
                         return Err(error);
                     }
-                    let is_refused = error.is::<CompileErrors>();
-                    reason = Some(if is_refused {
-                        "javac finds errors".into()
-                    } else {
-                        error.to_string()
-                    });
+                    reason = Some(doubt::reason_of(&error));
                     left.extend(targets);
                 }
             }
         }
-        outcomes.extend(self.through_builds(left, reason.as_deref(), options, progress)?);
+        outcomes.extend(self.through_builds(
+            left,
+            (reason.as_deref(), Breadth::Anyway),
+            options,
+            progress,
+        )?);
         Ok(outcomes)
     }
 
@@ -151,6 +155,11 @@ impl Runner {
     /// Those that it runs tests in.
     pub fn folders(&self) -> [&Path; 2] {
         [&self.root, self.scratch.path()]
+    }
+
+    /// Whether no build tool takes part.
+    pub(super) fn is_loose(&self) -> bool {
+        self.bench.options.classpath_in(&self.bench.root).is_some()
     }
 
     pub(super) fn is_today(&self) -> bool {
@@ -217,21 +226,31 @@ impl Runner {
 
     /// Brings a snapshot of a build to this version's files.
     fn follow(&self, tests: &Path, base: &Snapshot, progress: &dyn Progress) -> Result<Snapshot> {
-        ensure!(base.outside == base.stamp_outside(), "a library or the JDK has changed");
-        let is_cleaned = base.model.modules.iter().any(|it| !it.folder.exists())
-            || self.is_today()
-                && base.jvms.iter().flat_map(|it| &it.classpath).any(|it| !it.exists());
-        ensure!(!is_cleaned, "its output has been deleted");
         let edited = differences(&base.inputs, &inputs::scan(&self.root, &base.model));
-        if !edited.is_empty() {
-            progress.stage("Compiling", None);
-        }
-        let snapshot = self.update(Some(base), progress, |it| it.apply(base, &edited))?;
+        let snapshot = self.edited(base, &edited, progress)?;
         if self.is_today() {
             self.bench.keep(tests, &snapshot, !edited.is_empty());
         }
         self.current.borrow_mut().insert(tests.into(), snapshot.clone());
         Ok(snapshot)
+    }
+
+    /// An error says why only the build will do.
+    pub(super) fn edited(
+        &self,
+        base: &Snapshot,
+        edited: &BTreeSet<PathBuf>,
+        progress: &dyn Progress,
+    ) -> Result<Snapshot> {
+        ensure!(base.outside == base.stamp_outside(), "a library or the JDK has changed");
+        let is_cleaned = base.model.modules.iter().any(|it| !it.folder.exists())
+            || self.is_today()
+                && base.jvms.iter().flat_map(|it| &it.classpath).any(|it| !it.exists());
+        ensure!(!is_cleaned, "its output has been deleted");
+        if !edited.is_empty() {
+            progress.stage("Compiling", None);
+        }
+        self.update(Some(base), progress, |it| it.apply(base, edited))
     }
 
     fn loose_setup(

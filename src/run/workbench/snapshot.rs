@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
+use std::hash::Hash;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,11 +12,11 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use super::inputs::{self, FileHashes, JavaShape};
 use crate::base::bytes::{ByteReader, Put};
-use crate::run::build::{BuildModel, Compilation, is_module_jar};
+use crate::run::build::{BuildModel, Compilation, Module, is_module_jar};
 use crate::run::recorder::Jvm;
 use crate::sources::project::{Encodings, is_java, shared_depth};
 
@@ -199,6 +200,32 @@ impl Snapshot {
         }
         paths.extend(self.jvms.iter().flat_map(|it| it.classpath.iter().chain([&it.jdk.java])));
         inputs::stamp_of(paths.into_iter().filter(|it| !it.starts_with(&self.model.root)))
+    }
+
+    /// Whether a path from the root lies in a folder of resources.
+    pub fn is_resource(&self, path: &Path) -> bool {
+        let file = self.model.root.join(path);
+        let own = |it: &Module| {
+            it.resources.iter().any(|folder| *folder != it.folder && file.starts_with(folder))
+        };
+        self.model.modules.iter().any(own)
+    }
+
+    /// Changes with all that a JVM may read before it loads a class of the project.
+    pub fn start_stamp(&self) -> u64 {
+        let (mut hash, mut packages) = (Xxh3::new(), BTreeSet::new());
+        for (path, made) in &self.outputs {
+            let is_class = path.extension().is_some_and(|it| it == "class")
+                && !path.ends_with("module-info.class");
+            if is_class {
+                packages.insert(path.parent());
+            } else {
+                (path, made.hash).hash(&mut hash);
+            }
+        }
+        let jars = self.jvms.iter().flat_map(|it| &it.classpath).filter(|it| it.is_file());
+        (packages, inputs::stamp_of(jars)).hash(&mut hash);
+        hash.digest()
     }
 
     pub fn relative<'a>(&self, path: &'a Path) -> &'a Path {

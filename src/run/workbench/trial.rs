@@ -64,13 +64,9 @@ impl TrialRunner {
 
     /// Whether an edit of this file, which is no source, reaches the test as it would in a build.
     pub fn follows(&self, resource: &Path) -> bool {
-        let (model, file) = (&self.base.model, self.base.model.root.join(resource));
-        let folders = model
-            .modules
-            .iter()
-            .flat_map(|it| it.resources.iter().filter(|folder| **folder != it.folder));
+        let file = self.base.model.root.join(resource);
         let is_copied = self.base.outputs.values().any(|it| it.source.as_ref() == Some(&file));
-        is_copied || !folders.into_iter().any(|it| file.starts_with(it))
+        is_copied || !self.base.is_resource(resource)
     }
 
     /// Where a trial may do anything.

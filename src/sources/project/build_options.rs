@@ -45,6 +45,13 @@ impl BuildTool {
     }
 }
 
+/// Whether a file says how a project is built.
+pub fn is_build_file(path: &Path) -> bool {
+    const ENDS: [&str; 5] =
+        ["pom.xml", ".gradle", ".gradle.kts", "gradle.properties", ".versions.toml"];
+    ENDS.iter().any(|it| path.to_string_lossy().ends_with(it)) || path.iter().any(|it| it == ".mvn")
+}
+
 impl BuildOptions {
     /// Takes from `other` what is not set here.
     pub fn or(self, other: &Self) -> Self {

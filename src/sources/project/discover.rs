@@ -51,7 +51,7 @@ fn walk(root: &Path) -> WalkBuilder {
         .require_git(is_in_repository)
         .parents(is_in_repository)
         .git_global(is_in_repository)
-        .filter_entry(|entry| !is_build_output(entry) && entry.file_name() != ".git");
+        .filter_entry(|entry| !is_build_output(entry.path()) && entry.file_name() != ".git");
     walk
 }
 
@@ -59,11 +59,38 @@ fn is_folder(entry: &DirEntry) -> bool {
     entry.file_type().is_some_and(|kind| kind.is_dir())
 }
 
-fn is_build_output(entry: &DirEntry) -> bool {
+fn is_build_output(path: &Path) -> bool {
     OUTPUT_FOLDERS.iter().any(|(folder, build_files)| {
-        entry.file_name() == *folder
-            && build_files.iter().any(|name| entry.path().with_file_name(name).is_file())
+        path.file_name() == Some(folder.as_ref())
+            && build_files.iter().any(|name| path.with_file_name(name).is_file())
     })
+}
+
+/// Whether a path lies in the output of a build, or in a folder of Git's or Gradle's own.
+pub fn is_made_by_a_tool(root: &Path, path: &Path) -> bool {
+    let mut folders = path.ancestors().take_while(|it| *it != root);
+    folders.any(|it| it.ends_with(".git") || it.ends_with(".gradle") || is_build_output(it))
+}
+
+/// Whether a file is a swap file, a backup or a lock of an editor or the system.
+pub fn is_litter(path: &Path) -> bool {
+    const ENDS: [&str; 9] = [
+        "~",
+        ".swp",
+        ".swo",
+        ".swx",
+        ".kate-swp",
+        ".crswap",
+        "___jb_tmp___",
+        "___jb_old___",
+        ".DS_Store",
+    ];
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    // Vim tries whether it may write with a file of this name.
+    name == "4913"
+        || ENDS.iter().any(|it| name.ends_with(it))
+        || name.starts_with(".#")
+        || name.starts_with('#') && name.ends_with('#')
 }
 
 /// The Java files under one folder, sorted. Those that cannot be listed are left out.

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::test_name::is_class_named;
-use super::{TestName, TestTarget, all_files, shared_depth};
+use super::{TestName, TestTarget, all_files, is_java, shared_depth};
 use crate::base::text;
 use crate::lang::java::words;
 
@@ -11,12 +11,21 @@ use crate::lang::java::words;
 const TEST_LANGUAGES: [(&str, &str); 4] =
     [("java", "java"), ("kotlin", "kt"), ("groovy", "groovy"), ("scala", "scala")];
 
+/// Whether a file is code, in Java or in another language of the JVM.
+pub fn is_source(file: &Path) -> bool {
+    TEST_LANGUAGES.iter().any(|it| file.extension() == Some(it.1.as_ref()))
+}
+
+/// The test class that a file is named after, if it declares that.
+pub fn foreign_class(file: &Path) -> Option<TestTarget> {
+    let class = declared_class(&text::read(file, None).ok()?.text, file.file_stem()?.to_str()?)?;
+    Some(TestTarget::undeclared(TestName::new(&class, ""), &class, file))
+}
+
 /// Only the class is looked for. Its framework says which tests it has.
 pub fn foreign_test(root: &Path, name: &TestName, near: &Path) -> Option<TestTarget> {
-    let is_foreign =
-        |file: &Path| TEST_LANGUAGES[1..].iter().any(|it| file.extension() == Some(it.1.as_ref()));
     let mut found = Vec::new();
-    for file in all_files(root).into_iter().filter(|it| is_foreign(it)) {
+    for file in all_files(root).into_iter().filter(|it| is_source(it) && !is_java(it)) {
         let Ok(source) = text::read(&file, None) else { continue };
         if let Some(class) = declared_class(&source.text, &name.class) {
             let runner = class.split('$').next().unwrap_or_default().to_owned();

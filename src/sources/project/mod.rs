@@ -1,5 +1,6 @@
 //! A user's project: its sources, its tests, and which tool builds it.
 
+mod all_tests;
 mod build_options;
 mod discover;
 mod encodings;
@@ -17,9 +18,10 @@ use std::path::Path;
 
 use anyhow::Result;
 
-pub use build_options::{BuildOptions, BuildTool};
-pub use discover::{Found, all_files, discover, is_java, java_files};
+pub use build_options::{BuildOptions, BuildTool, is_build_file};
+pub use discover::{Found, all_files, discover, is_java, is_litter, is_made_by_a_tool, java_files};
 pub use encodings::{Encodings, checked_source};
+pub use foreign::is_source;
 pub use source_file::SourceFile;
 pub use test_code::{GENERATED_NOTICE, is_test, is_test_resource};
 pub use test_index::{TestIndex, TestTarget};

@@ -21,7 +21,7 @@ type ClassRef = Rc<DeclaredClass>;
 const MAX_NESTING: usize = 16;
 
 /// One test, with all that it takes to run just that one.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct TestTarget {
     pub name: TestName,
     /// The class that a framework is given. It differs from the name's for a `@Nested` test.
@@ -59,6 +59,11 @@ impl TestTarget {
         }
     }
 
+    /// Tells the class that a framework is given from those of other modules.
+    pub fn class_key(&self) -> (PathBuf, String) {
+        (self.file.clone(), self.runner.clone())
+    }
+
     pub fn is_same(&self, other: &Self) -> bool {
         (&self.name, &self.runner, &self.file) == (&other.name, &other.runner, &other.file)
     }
@@ -71,9 +76,9 @@ impl TestTarget {
 
 pub struct TestIndex {
     root: PathBuf,
-    files: Vec<PathBuf>,
-    encodings: Encodings,
-    parsed: RefCell<FxHashMap<PathBuf, Vec<ClassRef>>>,
+    pub(super) files: Vec<PathBuf>,
+    pub(super) encodings: Encodings,
+    pub(super) parsed: RefCell<FxHashMap<PathBuf, Vec<ClassRef>>>,
 }
 
 /// A class of tests as a framework runs it: an abstract one runs once for each subclass.
@@ -272,6 +277,11 @@ impl TestIndex {
         }
     }
 
+    /// For a top-level class that is not abstract.
+    pub(super) fn tests_of(&self, class: &ClassRef) -> Vec<TestTarget> {
+        self.whole_class(&Instance { runner: class.clone(), class: class.clone() })
+    }
+
     fn whole_class(&self, instance: &Instance) -> Vec<TestTarget> {
         let (Instance { runner, class }, mut targets) =
             (instance, self.all_tests(instance, MAX_NESTING));
@@ -417,7 +427,7 @@ impl TestIndex {
         })
     }
 
-    fn classes_in(&self, file: &Path) -> Vec<ClassRef> {
+    pub(super) fn classes_in(&self, file: &Path) -> Vec<ClassRef> {
         let parse = || {
             let Ok(decoded) = self.encodings.read(file) else { return Vec::new() };
             let classes = declared_classes(&Document::parse(Text::new(decoded.text), file), file);

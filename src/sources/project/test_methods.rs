@@ -45,7 +45,7 @@ pub struct DeclaredMethod {
 }
 
 /// The tests that TestNG must run first.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Needs {
     pub methods: Vec<String>,
     pub groups: bool,

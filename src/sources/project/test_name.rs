@@ -7,7 +7,7 @@ use std::str::FromStr;
 use crate::lang::java::is_name_part;
 
 /// One test, written `demo.CartTest#adds`, `demo.CartTest#adds(int)` or `demo.CartTest#adds[3]`.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct TestName {
     /// The binary name of the class that it runs in, which may inherit the method.
     pub class: String,

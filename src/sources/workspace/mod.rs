@@ -82,6 +82,14 @@ impl Workspace {
         self.roots().into_iter().filter(|root| path.starts_with(root)).max()
     }
 
+    /// The path under which the editor knows a file whose links have been resolved.
+    pub fn as_given(&self, file: &Path) -> PathBuf {
+        let inside = |root: &PathBuf| {
+            Some(root.join(file.strip_prefix(dunce::canonicalize(root).ok()?).ok()?))
+        };
+        self.roots().iter().find_map(inside).unwrap_or_else(|| file.into())
+    }
+
     /// Lays a buffer over any file. Java files and `jglean.toml` then count as they are in it.
     pub fn open(&self, path: &Path, text: String) -> Result<()> {
         self.keep_open(path, OpenFile::new(path, text))

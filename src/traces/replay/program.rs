@@ -6,7 +6,8 @@ use anyhow::{Context, Result};
 use rustc_hash::FxHashMap;
 
 use super::journal::Journal;
-use crate::lang::jvm::{ClassFile, Code, Constant, MAX_ANCESTORS, Member, MethodInfo};
+use crate::lang::frameworks::conduct::is_of_collections;
+use crate::lang::jvm::{ClassFile, Code, Constant, MAX_ANCESTORS, Member, MethodInfo, Op};
 use crate::traces::trace::{ClassShape, FieldShape, Symbol, Value};
 
 pub struct TracedClasses<'r> {
@@ -76,9 +77,23 @@ impl<'r> TracedClasses<'r> {
         self.lineage(class).last().and_then(|top| top.class.superclass.as_deref()).unwrap_or(class)
     }
 
+    /// The library's class that one extends, unless it overrides a method that collections have.
+    pub fn plain_ancestor<'a>(&'a self, class: &'a str) -> Option<&'a str> {
+        let mut methods = self.lineage(class).flat_map(|it| &it.class.methods);
+        (!methods.any(|it| is_of_collections(&it.name))).then(|| self.library_ancestor(class))
+    }
+
     /// The fields of every class, for the trace.
     pub fn shapes(&self, journal: &mut Journal) -> FxHashMap<Symbol, ClassShape> {
-        let shape = |LoadedClass { class, .. }: &LoadedClass<'_>| {
+        let shape = |LoadedClass { class, bytes, .. }: &LoadedClass<'_>| {
+            let bare =
+                class.methods.iter().filter(|it| it.descriptor.starts_with("()") && !it.is_bridge);
+            let getters = bare.map(|method| {
+                let field =
+                    returned_field(class, bytes, method).map(|it| journal.symbols.intern(it));
+                (journal.symbols.intern(&method.name), field)
+            });
+            let getters = getters.collect();
             let fields = class.fields.iter().map(|field| {
                 let label = journal.label(&field.name, &field.descriptor);
                 FieldShape {
@@ -104,6 +119,7 @@ impl<'r> TracedClasses<'r> {
                 ClassShape {
                     superclass: class.superclass.as_ref().map(dotted),
                     fields,
+                    getters,
                     defines_equality: class.declares("equals") || class.declares("hashCode"),
                 },
             )
@@ -115,5 +131,19 @@ impl<'r> TracedClasses<'r> {
         let find = |name: &str| Some(&self.classes[*self.by_name.get(name)?]);
         iter::successors(find(class), move |loaded| find(loaded.class.superclass.as_ref()?))
             .take(MAX_ANCESTORS)
+    }
+}
+
+/// The name of the field of its own class that a method does nothing but return.
+fn returned_field<'c>(class: &'c ClassFile, bytes: &[u8], method: &MethodInfo) -> Option<&'c str> {
+    /// With its tables of lines and variables, such a method takes fewer bytes than this.
+    const MAX_BYTES: usize = 128;
+    let is_short = method.code.as_ref()?.len() < MAX_BYTES && !method.is_static;
+    let code = is_short.then(|| class.code(method, bytes))??;
+    match Vec::from_iter(code.ops().map(|it| it.1))[..] {
+        [Op::Load(_, 0), &Op::GetField(field), Op::Return(_)] => {
+            class.pool.member(field).filter(|it| it.owner == class.name).map(|it| it.name)
+        }
+        _ => None,
     }
 }

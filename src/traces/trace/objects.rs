@@ -1,6 +1,7 @@
 //! The objects of a run, and the classes that give them their fields.
 
 use oxc_index::define_nonmax_u32_index_type;
+use rustc_hash::FxHashMap;
 
 use super::{Symbol, Trace, Value};
 use crate::lang::jvm::MAX_ANCESTORS;
@@ -44,6 +45,8 @@ pub struct ClassShape {
     pub fields: Vec<FieldShape>,
     /// Whether it declares `equals` or `hashCode`.
     pub defines_equality: bool,
+    /// Its methods without parameters, each with the field that it returns if it does nothing else.
+    pub getters: FxHashMap<Symbol, Option<Symbol>>,
 }
 
 pub struct FieldShape {

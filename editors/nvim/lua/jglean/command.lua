@@ -1,6 +1,7 @@
 -- The :Jglean command and its completion.
 
 local literals = require('jglean.literals')
+local live = require('jglean.live')
 local server = require('jglean.server')
 local traces = require('jglean.traces')
 
@@ -58,6 +59,9 @@ local subcommands = {
   debug = { run = require('jglean.debug').run, complete = files },
   report = { run = traces.report, complete = trace_ids },
   unload = { run = traces.unload, complete = trace_ids },
+  watch = { run = live.watch },
+  unwatch = { run = live.unwatch },
+  tests = { run = live.tests },
   cancel = { run = server.cancel },
 }
 

@@ -37,8 +37,9 @@ end
 
 ---@param client vim.lsp.Client
 ---@param argument table as the server put it in a lens or a code action
-function M.replay_test(client, argument)
-  launch(client, { test = argument.test, file = vim.uri_to_fname(argument.uri) })
+---@param stop_at? { path: string, line: integer }
+function M.replay_test(client, argument, stop_at)
+  launch(client, { test = argument.test, file = vim.uri_to_fname(argument.uri), stopAt = stop_at })
 end
 
 ---@param client vim.lsp.Client

@@ -30,9 +30,9 @@ end
 --- JSON's null arrives as vim.NIL, which is truthy.
 ---@param value any
 ---@return any
-local function without_nulls(value)
+function M.without_nulls(value)
   if type(value) == 'table' then
-    return vim.tbl_map(without_nulls, value)
+    return vim.tbl_map(M.without_nulls, value)
   end
   if value ~= vim.NIL then
     return value
@@ -49,7 +49,7 @@ function M.execute(client, name, argument, on_result)
     if failure then
       M.notify(failure.message, vim.log.levels.ERROR)
     elseif on_result then
-      on_result(without_nulls(result))
+      on_result(M.without_nulls(result))
     end
   end)
 end

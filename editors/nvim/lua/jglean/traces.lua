@@ -234,6 +234,7 @@ function M.why(client, words)
   local question = {
     uri = vim.uri_from_bufnr(0),
     line = vim.fn.line('.'),
+    current = true,
     name = words[1] or vim.fn.expand('<cword>'),
   }
   resolve(client, nil, nil, function(id)

@@ -4,6 +4,7 @@ mod generate;
 mod literals;
 mod record;
 mod traces;
+mod watch;
 mod why;
 
 use std::path::PathBuf;
@@ -21,6 +22,8 @@ use super::state::ServerState;
 use crate::base::progress::Progress;
 
 pub use literals::output_path;
+pub use record::keep_recorded;
+pub use traces::redraw;
 
 const LIST_CLASSES: &str = "jglean.listClasses";
 const LIST_LITERALS: &str = "jglean.listLiterals";
@@ -37,11 +40,17 @@ pub const RECORD: &str = "jglean.recordTest";
 const EXPLAIN_FAILURES: &str = "jglean.explainFailures";
 pub const WHY: &str = "jglean.why";
 pub const GENERATE: &str = "jglean.generateTests";
+const START_WATCHING: &str = "jglean.startWatching";
+const STOP_WATCHING: &str = "jglean.stopWatching";
+const RUN_TESTS: &str = "jglean.runTests";
+const TESTS_AT: &str = "jglean.testsAt";
+const COVERAGE: &str = "jglean.coverage";
 
 #[rustfmt::skip]
 pub const NAMES: &[&str] = &[
     LIST_CLASSES, LIST_LITERALS, EXPORT, DROP, RESTORE, GENERATE,
     LOAD, LIST_TRACES, UNLOAD, ANALYZE, REPORT, LOCATE, RECORD, EXPLAIN_FAILURES, WHY,
+    START_WATCHING, STOP_WATCHING, RUN_TESTS, TESTS_AT, COVERAGE,
 ];
 
 pub async fn execute(state: &Arc<ServerState>, params: ExecuteCommandParams) -> Result<Value> {
@@ -63,6 +72,11 @@ pub async fn execute(state: &Arc<ServerState>, params: ExecuteCommandParams) -> 
         RECORD => record::record(call, argument(&params)?).await,
         EXPLAIN_FAILURES => record::explain_failures(call, argument(&params)?).await,
         WHY => why::answer(call, argument(&params)?).await,
+        START_WATCHING => watch::start(call, argument(&params)?),
+        STOP_WATCHING => watch::stop(call, argument(&params)?),
+        RUN_TESTS => watch::run_again(call, argument(&params)?),
+        TESTS_AT => watch::tests_at(call, argument(&params)?).await,
+        COVERAGE => watch::coverage(call, argument(&params)?).await,
         unknown => Err(Error::invalid_params(format!("there is no command {unknown}"))),
     }
 }

@@ -17,7 +17,7 @@ use crate::front::lsp::convert::plain;
 use crate::front::lsp::errors::failed;
 use crate::front::lsp::state::ServerState;
 use crate::ops::explain::{ExplainRequest, Explanation, GoodChoice, Runs};
-use crate::ops::record::BuildTool;
+use crate::ops::record::{BuildTool, TestQuery};
 use crate::ops::report::Failures;
 use crate::ops::select::TestRequest;
 use crate::ops::settings::Settings;
@@ -77,9 +77,16 @@ pub async fn record(call: &CommandCall<'_>, argument: RecordOptions) -> Result<V
 pub async fn explain_failures(call: &CommandCall<'_>, argument: RecordOptions) -> Result<Value> {
     let (tests, notes) = run(call, "Explaining the failures", argument, usize::MAX, true).await?;
     let (tests, analyses): (Vec<_>, Vec<_>) = tests.into_iter().unzip();
-    let summary =
-        (!tests.is_empty()).then(|| Failures::tally_of(analyses.iter().map(|it| &it.explanation)));
-    announce(call.state, &notes, summary).await;
+    if tests.is_empty() {
+        announce(call.state, &[], Some(format!("No test fails: {}", notes.join("; ")))).await;
+    } else {
+        announce(
+            call.state,
+            &notes,
+            Some(Failures::tally_of(analyses.iter().map(|it| &it.explanation))),
+        )
+        .await;
+    }
     Ok(json!({"tests": tests, "notes": notes}))
 }
 
@@ -100,7 +107,12 @@ async fn run(
         let mut overview = state.build(progress, || {
             request.explain_each(progress, &mut |runs, explanation| {
                 if tests.len() < most {
-                    tests.push(keep(state, runs, explanation, is_shown));
+                    let (description, analysis) = keep_recorded(state, runs, explanation, is_shown);
+                    if tests.is_empty() && is_shown {
+                        state.traces.choose(&analysis);
+                        redraw(state);
+                    }
+                    tests.push((description, analysis));
                 }
                 Ok(())
             })
@@ -110,16 +122,28 @@ async fn run(
             state.editor.mention(format!("jglean: {note}"));
             bail!(Cancelled);
         }
+        // The last build has named all that fail.
+        let is_explained = |name: &str| tests.iter().any(|(it, _)| it["test"] == name);
+        let is_over = |name: &str| {
+            overview.sound.iter().any(|it| it == name)
+                || request.tests.tests.is_empty() && !is_explained(name)
+        };
+        if is_shown && state.traces.drop_failures(is_over) {
+            redraw(state);
+        }
         Ok((tests, overview.notes))
     });
     work.await
 }
 
+pub fn queries<'a>(names: impl IntoIterator<Item = &'a String>) -> Result<Vec<TestQuery>> {
+    let parse =
+        |name: &String| name.parse().map_err(|it: String| Error::invalid_params(plain(&it)));
+    names.into_iter().map(parse).collect()
+}
+
 fn request(state: &ServerState, argument: RecordOptions, is_shown: bool) -> Result<ExplainRequest> {
-    let names = argument.test.iter().chain(&argument.tests);
-    let tests = names
-        .map(|name| name.parse().map_err(|mistake: String| Error::invalid_params(plain(&mistake))));
-    let tests = tests.collect::<Result<_>>()?;
+    let tests = queries(argument.test.iter().chain(&argument.tests))?;
     let near = argument.uri.map(|uri| uri.0);
     let root = state.folder_for(near.as_deref());
     let set = state.session.settings();
@@ -153,10 +177,15 @@ fn request(state: &ServerState, argument: RecordOptions, is_shown: bool) -> Resu
 }
 
 /// Loads a fresh recording. One that is shown takes the place of earlier ones of its test.
-fn keep(state: &ServerState, runs: Runs, explanation: Explanation, is_shown: bool) -> RecordedTest {
+pub fn keep_recorded(
+    state: &ServerState,
+    runs: Runs,
+    explanation: Explanation,
+    is_shown: bool,
+) -> RecordedTest {
     let loaded = Arc::new(Loaded::new(runs, None));
     let id = add(state, &loaded);
-    let analysis = Arc::new(Analysis::new(id, None, explanation, state.workspace.roots()));
+    let analysis = Arc::new(Analysis::new(id, None, explanation));
     if is_shown {
         state.traces.supersede(id);
         state.traces.keep(analysis.clone());

@@ -82,10 +82,9 @@ pub async fn load(call: &CommandCall<'_>, Load { path, root }: Load) -> Result<V
 /// Where a line of an analysed file is now. One that was changed gives the place where it stood.
 pub async fn locate(call: &CommandCall<'_>, Locate { id, path, line }: Locate) -> Result<Value> {
     call.run_quietly(move |state, _| {
-        let analysis = state.traces.analysis_of(id);
         let file =
             state.traces.get(id)?.runs.buggy.sources.all().into_iter().find(|it| it.path() == path);
-        let path = analysis.map_or(path.clone(), |it| it.path_of(&path));
+        let path = state.workspace.as_given(&path);
         let drift = file
             .zip(state.workspace.text_of(&path).ok())
             .map(|(old, new)| Drift::between(old.text(), &new));
@@ -125,6 +124,8 @@ pub async fn report(call: &CommandCall<'_>, Which { id }: Which) -> Result<Value
         Some(analysis) => analysis,
         None => explain(call, Analyze::of(id)).await?,
     };
+    call.state.traces.choose(&analysis);
+    redraw(call.state);
     call.run_quietly(move |_, _| Ok(crate::ops::report::html(&analysis.explanation).into())).await
 }
 
@@ -134,7 +135,7 @@ async fn explain(
 ) -> Result<Arc<Analysis>> {
     let test = test.as_deref().map(test_name).transpose()?;
     let analysis = call.run("Explaining the test", move |state, progress| {
-        state.traces.analyze(id, fixed_id, test.as_ref(), state.workspace.roots(), progress)
+        state.traces.analyze(id, fixed_id, test.as_ref(), progress)
     });
     let analysis = analysis.await?;
     redraw(call.state);

@@ -1,5 +1,8 @@
 package jglean.launch;
 
+import jglean.Reach;
+import jglean.Spare;
+
 import junit.framework.TestCase;
 import junit.framework.TestResult;
 import junit.framework.TestSuite;
@@ -8,10 +11,13 @@ import junit.framework.TestSuite;
 public final class JUnit3Launcher {
     private JUnit3Launcher() {}
 
-    public static void main(String[] classes) throws ClassNotFoundException {
+    public static void main(String[] arguments) throws ClassNotFoundException {
+        String[] classes = Spare.awaitClasses(arguments);
+        Reach.cut(Reach.Cut.DISCOVERED);
         for (String name : classes) {
             Class<?> type = Class.forName(name, false, ClassLoader.getSystemClassLoader());
             new TestSuite(type.asSubclass(TestCase.class)).run(new TestResult());
+            Reach.cut(Reach.Cut.CLASS_ENDED);
         }
         System.exit(0);
     }

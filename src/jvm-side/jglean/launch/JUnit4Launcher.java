@@ -1,6 +1,8 @@
 package jglean.launch;
 
+import jglean.Reach;
 import jglean.Selection;
+import jglean.Spare;
 
 import org.junit.runner.Description;
 import org.junit.runner.JUnitCore;
@@ -18,10 +20,13 @@ public final class JUnit4Launcher extends Filter {
         this.type = type;
     }
 
-    public static void main(String[] classes) throws ClassNotFoundException {
+    public static void main(String[] arguments) throws ClassNotFoundException {
+        String[] classes = Spare.awaitClasses(arguments);
+        Reach.cut(Reach.Cut.DISCOVERED);
         for (String name : classes) {
             Class<?> type = Class.forName(name, false, ClassLoader.getSystemClassLoader());
             new JUnitCore().run(Request.aClass(type).filterWith(new JUnit4Launcher(type)));
+            Reach.cut(Reach.Cut.CLASS_ENDED);
         }
         System.exit(0);
     }

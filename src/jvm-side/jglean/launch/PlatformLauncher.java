@@ -1,5 +1,7 @@
 package jglean.launch;
 
+import jglean.Spare;
+
 import org.junit.platform.engine.discovery.DiscoverySelectors;
 import org.junit.platform.launcher.TagFilter;
 import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
@@ -9,7 +11,8 @@ import org.junit.platform.launcher.core.LauncherFactory;
 public final class PlatformLauncher {
     private PlatformLauncher() {}
 
-    public static void main(String[] classes) {
+    public static void main(String[] arguments) {
+        String[] classes = Spare.awaitClasses(arguments);
         LauncherDiscoveryRequestBuilder request = LauncherDiscoveryRequestBuilder.request();
         for (String name : classes) {
             request.selectors(DiscoverySelectors.selectClass(name));

@@ -1,5 +1,7 @@
 package jglean.launch;
 
+import jglean.Spare;
+
 import org.testng.TestNG;
 import org.testng.xml.XmlClass;
 import org.testng.xml.XmlSuite;
@@ -15,7 +17,8 @@ import java.util.List;
 public final class TestNgLauncher {
     private TestNgLauncher() {}
 
-    public static void main(String[] classes) {
+    public static void main(String[] arguments) {
+        String[] classes = Spare.awaitClasses(arguments);
         // Without the default listeners, no reports are written into the project.
         TestNG runner = new TestNG(false);
         String files = System.getProperty("jglean.suites");

@@ -42,7 +42,7 @@ pub fn picture(explanation: &Explanation) -> String {
         let output = explanation.output.as_ref().filter(|_| line.is_output).and_then(|output| output.value.as_deref());
         let effect = output.map(|value| format!("output {}", abbreviate(value))).or(visit.effect.clone()).unwrap_or_default();
         let [location, effect, code] = [short_location(&visit.place), effect, code_of(&visit.place, 160)].map(|it| escape(&it));
-        let content = format!("<span class=where>{location}</span><span class=effect>{effect}</span><code>{code}</code>");
+        let content = format!("<span class=where>{location}</span><span class=effect title=\"{effect}\"><bdi>{effect}</bdi></span><code>{code}</code>");
         Some(format!("<li class=\"box {class}\">{}\n", linked(&visit.place, &content)))
     });
     format!(

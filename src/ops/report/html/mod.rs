@@ -46,7 +46,7 @@ fn article(explanation: &Explanation) -> String {
     let notes: String = unplaced
         .iter()
         .chain(&explanation.notes)
-        .map(|note| format!("<p class=note>{}</p>", escape(note)))
+        .map(|note| format!("<p class=note>{}</p>", prose(note)))
         .collect();
     let listings: String = files
         .iter()
@@ -98,6 +98,17 @@ fn escape(text: &str) -> String {
     html_escape::encode_quoted_attribute(&printable(text)).into_owned()
 }
 
+/// As `escape`, with what stands between backticks set as code. If they do not pair, they stay.
+fn prose(text: &str) -> String {
+    if text.matches('`').count() % 2 == 1 {
+        return escape(text);
+    }
+    let part = |(index, part)| {
+        if index % 2 == 1 { format!("<code>{}</code>", escape(part)) } else { escape(part) }
+    };
+    text.split('`').enumerate().map(part).collect()
+}
+
 /// Markup that an editor can turn into a link. In a browser it is plain text.
 fn link(path: &Path, line: u32, markup: &str) -> String {
     format!("<a data-path=\"{}\" data-line={line}>{markup}</a>", escape(&path.to_string_lossy()))
@@ -123,7 +134,7 @@ fn cause(cause: &Cause, explanation: &Explanation) -> String {
         explanation.good.as_ref().map(|it| format!("The good version is {it}")),
         explanation.expected_edit.as_ref().map(|it| capitalised(&wording::advice(it))),
     ];
-    let words: String = words.iter().flatten().map(|it| format!("<p>{}</p>", escape(it))).collect();
+    let words: String = words.iter().flatten().map(|it| format!("<p>{}</p>", prose(it))).collect();
     let body = format!("{words}<div class=panes>{}</div>\n", panes.collect::<String>());
     section(if cause.confirmed { "The cause" } else { "A candidate for the cause" }, body)
 }
@@ -132,7 +143,7 @@ fn other_changes(explanation: &Explanation) -> String {
     let lists = wording::others(explanation).into_iter().map(|(heading, changes)| {
         let items = changes.iter().map(|it| {
             let words = format!("{}: {}", marks::file_location(&it.place), it.message);
-            format!("<li>{}\n", linked(&it.place, &escape(&words)))
+            format!("<li>{}\n", linked(&it.place, &prose(&words)))
         });
         section(&capitalised(heading), format!("<ol>{}</ol>\n", items.collect::<String>()))
     });

@@ -92,6 +92,13 @@ impl Footprint {
         all.iter().filter(|&&done| done >= change).any(did)
     }
 
+    /// The files and folders that it made, wrote or deleted.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.0
+            .iter()
+            .filter_map(|act| if let Act::File(_, path) = act { Some(&**path) } else { None })
+    }
+
     /// The files and folders that it made or wrote.
     pub fn written(&self) -> impl Iterator<Item = &Path> {
         self.0.iter().filter_map(|act| match act {

@@ -62,7 +62,9 @@ impl<'p> ShadowState<'p> {
 
     fn log_construction(&mut self, id: ObjectId, call: &PendingCall<'p>) {
         let class = self.heap.class_name(JvmValue::Object(id), &self.journal.symbols);
-        let Some(order) = order_of(class) else { return };
+        let class = class.replace('.', "/");
+        let ancestor = self.program.plain_ancestor(&class).map(|it| it.replace('/', "."));
+        let Some(order) = ancestor.and_then(|it| order_of(&it)) else { return };
         let original = match (call.parameters(), &call.signature.parameters[..]) {
             (_, [] | ["I"] | ["I", "F"]) => None,
             ([original], ["Ljava/util/Collection;" | "Ljava/util/Map;"]) => original.object(),

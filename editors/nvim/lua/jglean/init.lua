@@ -1,0 +1,3 @@
+-- What a user's configuration may call.
+
+return { status = require('jglean.live').status }

@@ -48,13 +48,16 @@ class Server:
     def notify(self, method: str, **params: Any) -> None:
         self.send(method=method, params=params)
 
+    def receive(self) -> Any:
+        length = int(self.output.readline().split(b":")[1])
+        self.output.readline()
+        return json.loads(self.output.read(length))
+
     def request(self, method: str, **params: Any) -> Any:
         self.last_id += 1
         self.send(id=self.last_id, method=method, params=params)
         while True:
-            length = int(self.output.readline().split(b":")[1])
-            self.output.readline()
-            message = json.loads(self.output.read(length))
+            message = self.receive()
             if "method" not in message:
                 assert "result" in message, message
                 return message["result"]

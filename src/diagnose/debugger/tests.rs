@@ -180,9 +180,16 @@ fn getters_outer_objects_and_subclasses_of_maps_can_be_read() {
     let stop = debugger.output(None).unwrap();
     let expressions =
         ["x", "Main.this.x", "point.x()", "point.twice()", "moved.x()", "prices", "odd.get(\"a\")"];
-    expect![[""]].assert_eq(
-        &expressions.map(|it| format!("{it}: {}\n", shown(&debugger, it, stop))).concat(),
-    );
+    expect![[r#"
+        x: 5
+        Main.this.x: 1
+        point.x(): 2
+        point.twice(): error: twice() cannot run in a recording
+        moved.x(): error: x() cannot run in a recording
+        prices: {"a"=3, "b"=4}
+        odd.get("a"): error: the trace shows no elements of odd
+    "#]]
+    .assert_eq(&expressions.map(|it| format!("{it}: {}\n", shown(&debugger, it, stop))).concat());
 }
 
 #[test]

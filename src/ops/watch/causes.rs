@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::round::Watch;
+use super::round::LiveRun;
 use crate::base::panics::contained;
 use crate::base::progress::{Cancelled, Progress};
 use crate::ops::explain::{ExplainRequest, GoodChoice};
@@ -20,7 +20,7 @@ const PASSES_ALONE: &str = "it has just failed, but passes when it is run again 
 const PASSED_HERE: &str = "it has passed on these very files. \
     It may depend on the order of the tests, on chance, or on something outside the project";
 
-impl Watch<'_> {
+impl LiveRun<'_> {
     /// Returns whether a verdict has turned out to be hasty, so that its test must run again.
     pub fn explain_failures(&mut self, progress: &dyn Progress) -> Result<bool> {
         let mut was_hasty = false;

@@ -20,7 +20,7 @@ use crate::run::live::Wake;
 pub use crate::run::live::{Saves, Standing};
 use crate::sources::project::CONFIG_FILE;
 pub use board::{Board, TestRow};
-use round::Watch;
+use round::LiveRun;
 
 pub struct WatchRequest {
     /// With no test named, all those that the build's `test` runs.
@@ -55,7 +55,7 @@ impl WatchRequest {
         progress: &dyn Progress,
     ) -> Result<()> {
         let _watcher = saves.follow(&self.tests.project()?.0)?;
-        let mut watch = Watch::open(self, saves, listener)?;
+        let mut watch = LiveRun::open(self, saves, listener)?;
         let mut next = Some((Wake::default(), Instant::now()));
         while let Some(wake) = next {
             if wake.0.paths.iter().any(|it| it.ends_with(CONFIG_FILE)) {

@@ -22,7 +22,7 @@ use crate::run::tracked_though_ignored;
 use crate::run::workbench::{FileHashes, LeftOut, Outcomes, SuiteRunner, Workbench, hash_of};
 use crate::sources::project::{TestIndex, TestTarget, is_source};
 
-pub struct Watch<'a> {
+pub struct LiveRun<'a> {
     pub request: &'a WatchRequest,
     pub listener: &'a mut dyn Listener,
     pub suite: SuiteRunner,
@@ -56,7 +56,7 @@ impl News {
     }
 }
 
-impl<'a> Watch<'a> {
+impl<'a> LiveRun<'a> {
     pub fn open(
         request: &'a WatchRequest,
         saves: &'a Saves,

@@ -19,7 +19,7 @@ const MAX_TOTAL: usize = 128 << 20;
 pub type Undo = BTreeMap<PathBuf, Option<Arc<[u8]>>>;
 
 #[derive(Default, Serialize, Deserialize)]
-pub struct History {
+pub struct EditHistory {
     /// Of the files as they were last seen.
     pub seen: FileHashes,
     /// What those hold. Only this process knows.
@@ -29,7 +29,7 @@ pub struct History {
     last_version: u32,
 }
 
-impl History {
+impl EditHistory {
     /// Takes in today's files, and returns those that have changed. Changes of the `ignored` ones are
     /// no part of any version.
     pub fn advance(
@@ -111,7 +111,7 @@ mod tests {
 
     type Files = BTreeMap<PathBuf, Vec<u8>>;
 
-    fn save(history: &mut History, root: &Path, files: &Files) {
+    fn save(history: &mut EditHistory, root: &Path, files: &Files) {
         files.iter().for_each(|(path, bytes)| fs::write(root.join(path), bytes).unwrap());
         let hashes = files.iter().map(|(path, bytes)| (path.clone(), xxh3_64(bytes)));
         history.advance(root, hashes.collect(), &BTreeSet::new());
@@ -128,7 +128,7 @@ mod tests {
         fn every_version_can_be_had_again(
             versions in prop::collection::vec(prop::collection::btree_map("[abc]", 0..3u8, 0..3), 1..8)
         ) {
-            let (root, mut history, mut marked) = (tempfile::tempdir()?, History::default(), Vec::new());
+            let (root, mut history, mut marked) = (tempfile::tempdir()?, EditHistory::default(), Vec::new());
             for version in versions {
                 let files: Files = version.into_iter().map(|(name, it)| (name.into(), vec![it])).collect();
                 save(&mut history, root.path(), &files);
@@ -150,10 +150,10 @@ mod tests {
 
     #[test]
     fn an_edit_between_two_processes_loses_the_version() {
-        let (root, mut history) = (tempfile::tempdir().unwrap(), History::default());
+        let (root, mut history) = (tempfile::tempdir().unwrap(), EditHistory::default());
         save(&mut history, root.path(), &[("a".into(), vec![1])].into());
         let version = history.now();
-        let mut later: History =
+        let mut later: EditHistory =
             postcard::from_bytes(&postcard::to_stdvec(&history).unwrap()).unwrap();
         assert_eq!(later.back_to(version), Some(&Undo::new()));
         save(&mut later, root.path(), &[("a".into(), vec![2])].into());

@@ -10,7 +10,7 @@ use roaring::RoaringBitmap;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{FactTable, History, Program};
+use super::{EditHistory, FactTable, Program};
 use crate::run::Cache;
 use crate::run::recorder::{Ending, Outcome};
 use crate::run::workbench::{Workbench, surroundings};
@@ -27,7 +27,7 @@ pub struct Memory {
     #[serde(skip)]
     key: u128,
     pub facts: FactTable,
-    pub history: History,
+    pub history: EditHistory,
     /// The tests of each class, by their names.
     pub classes: BTreeMap<ClassKey, BTreeMap<String, TestRecord>>,
     /// The classes in which the framework has found no test, with the facts of that time.

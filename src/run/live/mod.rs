@@ -10,6 +10,6 @@ mod memory;
 mod saves;
 
 pub use facts::{FactTable, Program};
-pub use history::{History, Undo};
+pub use history::{EditHistory, Undo};
 pub use memory::{ClassKey, Memory, Standing, TestRecord};
 pub use saves::{Saves, Wake};

@@ -50,7 +50,7 @@ pub fn entrances() -> Vec<JdkGate> {
 
 #[derive(Default)]
 pub struct ReachLog {
-    classes: Vec<LoadedClass>,
+    classes: Vec<ProbedClass>,
     /// The index of each class, by the hash of its name.
     by_name: FxHashMap<u64, Vec<usize>>,
     /// All that the classes so far may name.
@@ -64,7 +64,7 @@ pub struct ReachLog {
     listening: Footprint,
 }
 
-struct LoadedClass {
+struct ProbedClass {
     print: ClassPrint,
     /// The spot of each keeper's first line.
     keepers: Vec<(u32, Keeper)>,
@@ -153,7 +153,7 @@ impl ReachLog {
         }
         self.named.extend(&print.shape.names);
         self.by_name.entry(print.name).or_default().push(index);
-        self.classes.push(LoadedClass {
+        self.classes.push(ProbedClass {
             print,
             keepers: own_keepers,
             constructors,

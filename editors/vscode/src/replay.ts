@@ -59,7 +59,10 @@ function showCompileError({ event, body }: { event?: string; body: CompileError 
   }
 }
 
-export async function replayTest({ test, uri }: { test: string; uri?: string }, stopAt?: { path: string; line: number }): Promise<void> {
+export async function replayTest(
+  { test, uri }: { test: string; uri?: string },
+  stopAt?: { path: string; line: number },
+): Promise<void> {
   const file = uri === undefined ? undefined : vscode.Uri.parse(uri);
   await start(test.replace(/^[^#]*\./, ""), file, { test, file: file?.fsPath, stopAt });
 }

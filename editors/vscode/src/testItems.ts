@@ -64,7 +64,14 @@ export class TestItems {
 }
 
 /** Its message is plain text, which VS Code does not read as Markdown. */
-export function failureOf({ uri, line, failedAt, message, output, cause }: LiveTest): vscode.TestMessage {
+export function failureOf({
+  uri,
+  line,
+  failedAt,
+  message,
+  output,
+  cause,
+}: LiveTest): vscode.TestMessage {
   const role = cause?.confirmed ? "Cause" : "Candidate for the cause";
   const blame = cause ? `\n${role}, at ${whereIs(cause)}: ${cause.message}` : "";
   const failure = new vscode.TestMessage(`${output?.message ?? message ?? "failed"}${blame}`);

@@ -110,7 +110,8 @@ describe("in a Maven project whose last build failed", () => {
     await code.command("File: Save");
   }
   const status = (text) => code.page.locator(`.statusbar-item[aria-label*="${text}"]`).waitFor();
-  const cause = () => code.find(".markers-panel .monaco-list-row", /cause, confirmed.*width - depth/);
+  const cause = () =>
+    code.find(".markers-panel .monaco-list-row", /cause, confirmed.*width - depth/);
 
   it("goes red with the cause when a save breaks a test", async () => {
     await code.page.keyboard.press("Escape");

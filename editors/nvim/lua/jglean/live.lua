@@ -81,7 +81,9 @@ function M.status()
     return ''
   end
   local parts = { state.error and 'cannot run' or nil }
-  for _, kind in ipairs(state.tally and not state.error and { 'failed', 'passed', 'outOfDate' } or {}) do
+  for _, kind in
+    ipairs(state.tally and not state.error and { 'failed', 'passed', 'outOfDate' } or {})
+  do
     if state.tally[kind] > 0 then
       table.insert(parts, ('%s %d'):format(SIGNS[kind][1], state.tally[kind]))
     end
@@ -100,7 +102,11 @@ function M.watch(client, words)
     end,
   })
   local is_file = vim.bo.buftype == '' and vim.api.nvim_buf_get_name(0) ~= ''
-  server.execute(client, 'startWatching', { uri = is_file and vim.uri_from_bufnr(0) or nil, tests = words })
+  server.execute(
+    client,
+    'startWatching',
+    { uri = is_file and vim.uri_from_bufnr(0) or nil, tests = words }
+  )
 end
 
 ---@param client vim.lsp.Client

@@ -200,16 +200,17 @@ impl TraceStore {
         Some((analysis.clone(), file.clone()))
     }
 
-    /// Unloads the unsaved failures of the tests that are over. Returns whether there were any.
+    /// Unloads the failures of the tests that are over. One from a file only loses its analysis.
+    /// Returns whether any was shown.
     pub fn drop_failures(&self, is_over: impl Fn(&str) -> bool) -> bool {
-        let mut all = self.all();
+        let (mut all, shown) = (self.all(), self.stored().analyses.len());
         all.retain(|_, it| {
-            it.path.is_none()
-                && it.runs.buggy.trace.verdict.is_bad()
-                && it.summary().test.is_some_and(|it| is_over(&it))
+            it.runs.buggy.trace.verdict.is_bad() && it.summary().test.is_some_and(|it| is_over(&it))
         });
-        all.keys().for_each(|&id| self.remove(id));
-        !all.is_empty()
+        let mut stored = self.stored();
+        stored.loaded.retain(|id, it| it.path.is_some() || !all.contains_key(id));
+        stored.analyses.retain(|it| !all.contains_key(&it.id));
+        stored.analyses.len() < shown
     }
 
     /// What methods were called with, in all traces that were loaded from a file.

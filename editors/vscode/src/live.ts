@@ -69,7 +69,9 @@ export class LiveTests implements vscode.Disposable {
       this.items.replace(news.tests, !news.complete);
       this.report(new vscode.TestRunRequest(undefined, undefined, undefined, true, true)).end();
       const old = news.tests.filter((test) => test.outOfDate || news.error);
-      this.controller.invalidateTestResults(old.map((test) => this.items.itemOf(test)));
+      if (old.length > 0) {
+        this.controller.invalidateTestResults(old.map((test) => this.items.itemOf(test)));
+      }
     }
     this.showStatus(news.stage);
   }

@@ -122,10 +122,7 @@ describe("in a trusted folder", () => {
       ["Light High Contrast", "light"],
       ["Dark Modern", "dark"],
     ]) {
-      await code.command("Preferences: Color Theme");
-      await code.find(".quick-input-list .monaco-list-row", "Dark Modern").waitFor();
-      await code.page.locator(".quick-input-box input").fill(theme);
-      await code.pick(theme);
+      await code.theme(theme);
       await eventually(async () =>
         assert.equal(
           await page.evaluate((it) => globalThis.getComputedStyle(it).colorScheme),
@@ -138,6 +135,8 @@ describe("in a trusted folder", () => {
     assert.ok(
       await page.evaluate((it) => it.clientWidth < 450 && it.scrollWidth <= it.clientWidth),
     );
+    const fits = (it) => it.scrollWidth <= it.clientWidth;
+    assert.ok(await page.locator(".scroll").first().evaluate(fits));
     await code.page.setViewportSize({ width: 1720, height: 860 });
   });
 

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { appendFileSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { after, afterEach, before, describe, it } from "node:test";
 
@@ -60,6 +60,12 @@ describe("in a Maven project whose last build failed", () => {
 
   it("builds once on a double click", async () => {
     write(builds, "");
+    // Without this, the test would run with no build at all.
+    appendFileSync(join(code.project, "pom.xml"), "\n");
+    const author = ["-c", "user.name=test", "-c", "user.email=test@localhost"];
+    execFileSync("git", [...author, "commit", "--all", "--message", "Build"], {
+      cwd: code.project,
+    });
     await code.find(".codelens-decoration a", /Explain\sthis\stest/).dblclick();
     const progress = code.find(".notification-list-item", "Running the test");
     await progress.waitFor();
@@ -82,7 +88,7 @@ describe("in a Maven project whose last build failed", () => {
     await code.open("FenceTest.java", 12, 9);
     await code.command("jglean: Replay This Test");
     await code.find(".notification-list-item", words).waitFor();
-    assert.equal(await code.page.getByText("launch.json").count(), 0);
+    assert.equal(await code.page.locator(".monaco-dialog-box").count(), 0);
     await code.open("Fence.java", 6, 16);
     await code.page.keyboard.press("Delete");
     await code.page.keyboard.press("Delete");
@@ -125,9 +131,18 @@ describe("in a Maven project whose last build failed", () => {
     await cause().waitFor();
     await code.command("Testing: Focus on Test Explorer View");
     await code.row("FenceTest").waitFor();
-    await code.command("Test: Go to Next Test Failure");
+    await code.row("FenceTest").locator(".monaco-tl-twistie").click();
+    await code.command("View: Split Editor Right");
+    await code.open("FenceTest.java", 16, 9);
+    await code.screenshot("live");
+    await code.find(".test-error-content-widget", "expected 22 but was 6").click();
     await code.find(".test-output-peek .monaco-diff-editor", "22").waitFor();
     await code.page.locator(".testing-run-glyph.codicon-testing-failed-icon").first().waitFor();
+    await code.screenshot("live dark");
+    await code.theme("Light Modern");
+    await code.page.setViewportSize({ width: 900, height: 760 });
+    await code.screenshot("live light and narrow");
+    await code.page.setViewportSize({ width: 1720, height: 860 });
   });
 
   it("replays a test that runs a line, up to there", async () => {

@@ -172,6 +172,13 @@ export class Workbench {
     await this.quickOpen(`>${title}`, title);
   }
 
+  async theme(name) {
+    await this.command("Preferences: Color Theme");
+    await this.find(".quick-input-list .monaco-list-row", "Dark Modern").waitFor();
+    await this.page.locator(".quick-input-box input").fill(name);
+    await this.pick(name);
+  }
+
   async open(name, line = 1, column = 1) {
     await this.quickOpen(`${name}:${line}:${column}`, name);
     await this.find(".editor-group-container.active .tab.active", name).waitFor();

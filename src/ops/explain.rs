@@ -5,14 +5,16 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::cause::{self, Commits, Retrial};
+use super::flaky::{Hunt, Hunter, repeat_limits};
 use super::good::{Found, GoodSource};
-use super::select::{Chosen, TestRequest};
+use super::select::TestRequest;
 use super::{record, traces};
 use crate::base::panics::contained;
 use crate::base::progress::{Cancelled, Progress};
 use crate::base::setting::Setting;
 use crate::prove::Laboratory;
 use crate::prove::good::Wanted;
+use crate::run::recorder::Outcome;
 use crate::run::workbench::Runner;
 use crate::sources::project::{TestName, TestQuery};
 use crate::traces::trace::Run;
@@ -32,6 +34,8 @@ pub struct ExplainRequest {
     pub good: GoodChoice,
     /// `None` for no trials at all.
     pub confirmation: Option<Confirmation>,
+    /// Run each test up to so many times, until its verdict turns.
+    pub repeat: Option<usize>,
     /// A folder in which to keep each recording.
     pub keep: Option<PathBuf>,
     pub detail: Detail,
@@ -87,49 +91,58 @@ impl ExplainRequest {
             Setting::Test
         );
         let (runner, chosen) = selection.run(progress)?;
-        let outcomes: Vec<_> = chosen.iter().map(|it| &it.outcome).collect();
         let wanted = Wanted {
             bench: &selection.bench,
-            encoding: outcomes.first().and_then(|it| it.encoding()),
-            tests: outcomes.iter().map(|it| (&it.target, &it.verdict)).collect(),
+            encoding: chosen.first().and_then(Outcome::encoding),
+            tests: chosen.iter().map(|it| (&it.target, &it.verdict)).collect(),
         };
         let goods = source.find(&wanted, progress)?;
-        let overview = self.explain_chosen(&runner, &chosen, &goods, progress, take)?;
+        let mut hunter = Hunter {
+            selection: &selection,
+            confirmation: self.confirmation.filter(|_| !matches!(self.good, GoodChoice::None)),
+            repeat: self.repeat.map(|most| (most, repeat_limits(self.confirmation))),
+            hints: Vec::new(),
+        };
+        let mut sound = selection.sound.clone();
+        let hunt = &mut |first: &Outcome| {
+            let hunt = hunter.hunt(&runner, first, progress)?;
+            let failing = Some(hunt.failing(first)).filter(|it| it.verdict.is_bad());
+            sound.retain(|name| failing.is_none_or(|it| it.target.name.to_string() != *name));
+            Ok(hunt)
+        };
+        let overview = self.explain_chosen(&runner, (&chosen, &goods), hunt, progress, take)?;
         selection.notes.extend(overview.notes);
-        Ok(Overview {
-            is_list: selection.is_list,
-            notes: selection.notes,
-            sound: selection.sound,
-            ..overview
-        })
+        Ok(Overview { is_list: selection.is_list, notes: selection.notes, sound, ..overview })
     }
 
     /// For tests that `runner` has recorded, each with its good version.
     pub(super) fn explain_chosen(
         &self,
         runner: &Runner,
-        chosen: &[Chosen],
-        goods: &[Found],
+        (chosen, goods): (&[Outcome], &[Found]),
+        hunt: &mut dyn FnMut(&Outcome) -> Result<Hunt>,
         progress: &dyn Progress,
         take: Take<'_>,
     ) -> Result<Overview> {
-        let outcomes: Vec<_> = chosen.iter().map(|it| &it.outcome).collect();
         let (mut laboratory, mut commits) = (None, Commits::default());
-        let names = outcomes.iter().map(|it| &it.target.name);
+        let names = chosen.iter().map(|it| &it.target.name);
         let explain = |index: usize| {
-            let (outcome, later) = (outcomes[index], outcomes[index + 1..].to_vec());
-            let recording = outcome.recording()?;
+            let (outcome, later) = (&chosen[index], chosen[index + 1..].iter().collect());
+            let hunt = hunt(outcome)?;
+            let recording = hunt.failing(outcome).recording()?;
+            hunt.keep_caught(&recording, &runner.root)?;
             let kept = self.keep.as_ref().map(|it| record::keep(&recording, it)).transpose()?;
             let today = record::load(&recording, &runner.root, outcome.encoding(), progress)?;
             drop(recording);
-            let notes = Vec::from_iter(chosen[index].note.clone());
-            let mut runs = Runs { notes, ..Runs::of(today, None) };
+            let (notes, build_failure) = (hunt.notes.clone(), hunt.build_failure.clone());
+            let mut runs = Runs { notes, build_failure, ..Runs::of(today, None) };
+            let is_flaky = hunt.add_passing_run(&mut runs, outcome, &runner.root, progress)?;
+            let good = if is_flaky { &None } else { &goods[index] };
             // A mishap may leave a change undone in the laboratory, so then it is not handed on.
             let fresh = || self.confirmation.map(|it| Laboratory::new(runner, it));
             let mut in_use = laboratory.take().or_else(fresh);
             let retrial = in_use.as_mut().map(|laboratory| Retrial { laboratory, outcome, later });
-            let told =
-                self.finish(&mut runs, None, &goods[index], retrial, &mut commits, progress)?;
+            let told = self.finish(&mut runs, None, good, retrial, &mut commits, progress)?;
             laboratory = in_use;
             Ok((runs, Explanation { trace: kept.map(|it| it.to_string_lossy().into()), ..told }))
         };

@@ -5,6 +5,7 @@ pub mod check;
 pub mod debug;
 pub mod explain;
 pub mod files;
+mod flaky;
 pub mod generate;
 mod good;
 pub mod literals;

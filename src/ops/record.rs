@@ -26,7 +26,7 @@ pub fn record(request: &TestRequest, progress: &dyn Progress) -> Result<Recordin
 pub(super) fn outcome(request: &TestRequest, progress: &dyn Progress) -> Result<Outcome> {
     let mut selection = request.select()?;
     let (_, chosen) = selection.run(progress)?;
-    Ok(chosen.into_iter().next().with_context(|| selection.notes.join("\n"))?.outcome)
+    chosen.into_iter().next().with_context(|| selection.notes.join("\n"))
 }
 
 /// An older file at `output` stays whole unless this succeeds.

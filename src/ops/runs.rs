@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::record;
 use super::select::TestRequest;
+use super::{flaky, record};
 use crate::base::place::{Span, TextFile};
 use crate::base::progress::Progress;
 use crate::diagnose::changes::Changes;
-use crate::diagnose::compare::{Alignment, Proof};
-use crate::diagnose::explain::{Detail, Explanation, Inquiry};
-use crate::run::Cache;
+use crate::diagnose::compare::{Alignment, Flakiness, Proof, Side};
+use crate::diagnose::explain::{BuildFailure, Detail, Explanation, Inquiry};
+use crate::run::{Cache, tree_at};
 use crate::sources::project::TestName;
 use crate::traces::trace::{Run, Verdict};
 
@@ -21,6 +21,7 @@ pub struct Runs {
     pub fixed: Option<Run>,
     /// What came up while they were made.
     pub notes: Vec<String>,
+    pub(super) build_failure: Option<BuildFailure>,
     pub(super) detail: Detail,
     /// Set if jglean recorded the good run, whose sources may be gone by now.
     pub(super) settled: Option<Settled>,
@@ -46,12 +47,30 @@ impl Settled {
 
 impl Runs {
     pub fn of(buggy: Run, fixed: Option<Run>) -> Self {
-        Self { buggy, fixed, notes: Vec::new(), detail: Detail::Full, settled: None }
+        Self {
+            buggy,
+            fixed,
+            notes: Vec::new(),
+            build_failure: None,
+            detail: Detail::Full,
+            settled: None,
+        }
     }
 
-    /// Records one test. Of a class, that is the first one to fail.
+    /// Records one test. Of a class, that is the first one to fail. A test that fails only sometimes
+    /// gets the failing run that was caught of it.
     pub fn record(request: &TestRequest, progress: &dyn Progress) -> Result<Self> {
-        let (outcome, root) = (record::outcome(request, progress)?, request.project()?.0);
+        let (root, _, options) = request.project()?;
+        let tree = tree_at(&root, options.build.encoding)?;
+        if let [target] = &request.select()?.targets()[..]
+            && let Some(recording) = flaky::caught(&tree, target)
+        {
+            let run = record::load(&recording, &root, options.build.encoding, progress)?;
+            let note =
+                "this test fails only sometimes, so this is the failing run that was last caught";
+            return Ok(Self { notes: vec![note.into()], ..Self::of(run, None) });
+        }
+        let outcome = record::outcome(request, progress)?;
         Ok(Self::of(
             record::load(&outcome.recording()?, &root, outcome.encoding(), progress)?,
             None,
@@ -70,6 +89,10 @@ impl Runs {
         progress: &dyn Progress,
     ) -> Result<Inquiry<'_>> {
         let alignment = self.fixed.as_ref().map(|fixed| match &self.settled {
+            Some(Settled { proof: Proof::Flaky(Flakiness::Order(dependence)), .. }) => {
+                let side = if dependence.are_polluters { Side::Buggy } else { Side::Fixed };
+                Alignment::after_other_tests([&self.buggy, fixed], side, progress)
+            }
             Some(settled) => {
                 Alignment::new([&self.buggy, fixed], settled.changes.clone(), progress)
             }
@@ -85,6 +108,10 @@ impl Runs {
         progress: &dyn Progress,
     ) -> Result<Explanation> {
         let mut explanation = inquiry.tell(proof, self.detail, progress)?;
+        let in_build =
+            self.build_failure.as_ref().and_then(|it| it.in_words(explanation.failure.as_ref()));
+        explanation.notes.extend(in_build);
+        explanation.build_failure.clone_from(&self.build_failure);
         explanation.notes.extend(self.notes.iter().cloned());
         explanation.thrown_at = thrown_at(&self.buggy);
         if let Some(settled) = self.settled.as_ref().filter(|it| it.revision.is_some()) {

@@ -1,5 +1,6 @@
 //! Which tests the user means, and in which project they run.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -7,7 +8,7 @@ use anyhow::{Context, Result};
 
 use crate::base::progress::Progress;
 use crate::base::setting::Setting;
-use crate::run::build::reports::{LastBuild, Reported, last_build};
+use crate::run::build::reports::{LastBuild, Reported, Reports};
 use crate::run::recorder::{Options, Outcome};
 use crate::run::tracked_though_ignored;
 use crate::run::workbench::{Outcomes, Runner, Workbench};
@@ -37,6 +38,8 @@ pub struct TestSelection {
     pub notes: Vec<String>,
     /// The names of the tests that have run, and of which nothing went wrong.
     pub sound: Vec<String>,
+    pub(super) reports: Reports,
+    index: TestIndex,
     asked: Vec<Asked>,
 }
 
@@ -44,12 +47,6 @@ pub struct TestSelection {
 struct Asked {
     targets: Vec<TestTarget>,
     has_failed_before: bool,
-}
-
-/// An outcome that is to be explained.
-pub struct Chosen {
-    pub outcome: Outcome,
-    pub note: Option<String>,
 }
 
 impl TestRequest {
@@ -67,9 +64,9 @@ impl TestRequest {
         let (root, near, mut options) = self.project()?;
         let index =
             TestIndex::new(&root, options.build.encoding).with(tracked_though_ignored(&root));
-        let mut last = None;
+        let (reports, mut last) = (Reports::find(&root, options.build.tool), None);
         if self.tests.is_empty() {
-            let build = last_build(&root, options.build.tool)?.with_context(|| {
+            let build = reports.last_build()?.with_context(|| {
                 format!("{} has no test reports of Maven or Gradle; run the tests first, or name one with {}", root.display(), Setting::Test)
             })?;
             options.build.tool = Some(build.tool);
@@ -80,42 +77,59 @@ impl TestRequest {
             is_list: self.tests.len() != 1,
             notes: Vec::new(),
             sound: Vec::new(),
+            reports,
+            index,
             asked: Vec::new(),
         };
         for query in &self.tests {
-            let targets = index.resolve(query, &near)?;
+            let targets = selection.index.resolve(query, &near)?;
             selection.is_list |= targets[0].with_class;
             selection.asked.push(Asked { targets, has_failed_before: false });
         }
         if let Some(build) = last {
-            selection.ask_for_failures(build, &index, &near);
+            selection.ask_for_failures(build, &near);
         }
         Ok(selection)
     }
 }
 
 impl TestSelection {
-    fn ask_for_failures(&mut self, mut build: LastBuild, index: &TestIndex, near: &Path) {
+    fn ask_for_failures(&mut self, mut build: LastBuild, near: &Path) {
         self.notes.append(&mut build.passed_over);
         if build.failures.iter().any(|it| it.module.starts_with(near)) {
             build.failures.retain(|it| it.module.starts_with(near));
         } else if build.failures.is_empty() {
             self.notes.push(format!("none of the {} tests of the last build failed", build.tests));
         }
-        for Reported { name, runner, module } in build.failures {
-            let resolve = |name: TestName| index.resolve(&TestQuery::Name(name), &module);
-            let is_test = |targets: &Vec<TestTarget>| targets.iter().all(|it| it.is_declared_test);
-            // A report may give a display name or a set-up method. Then all of the class must run.
-            let exact = [name.clone(), TestName { parameters: None, ..name.clone() }];
-            let exact = exact.into_iter().find_map(|it| resolve(it).ok().filter(is_test));
-            let of_class = |class: &str| resolve(TestName::new(class, ""));
-            match exact.map_or_else(|| of_class(&name.class).or_else(|_| of_class(&runner)), Ok) {
+        for test in build.failures {
+            match self.resolve(&test) {
                 Ok(targets) => self.asked.push(Asked { targets, has_failed_before: true }),
-                Err(error) => {
-                    self.notes.push(format!("{name} failed in the last build, but {error:#}"))
-                }
+                Err(error) => self
+                    .notes
+                    .push(format!("{} failed in the last build, but {error:#}", test.name)),
             }
         }
+    }
+
+    /// A report may give a display name or a set-up method. Then all of the class must run.
+    fn resolve(&self, Reported { name, runner, module, .. }: &Reported) -> Result<Vec<TestTarget>> {
+        let resolve = |name: TestName| self.index.resolve(&TestQuery::Name(name), module);
+        let is_test = |targets: &Vec<TestTarget>| targets.iter().all(|it| it.is_declared_test);
+        let exact = [name.clone(), TestName { parameters: None, ..name.clone() }];
+        let exact = exact.into_iter().find_map(|it| resolve(it).ok().filter(is_test));
+        let of_class = |class: &str| resolve(TestName::new(class, ""));
+        exact.map_or_else(|| of_class(&name.class).or_else(|_| of_class(runner)), Ok)
+    }
+
+    /// The tests that the build ran before one in its JVM, in their order.
+    pub(super) fn ran_before(&self, reported: &Reported, target: &TestTarget) -> Vec<TestTarget> {
+        let mut seen = BTreeSet::from([(target.runner.clone(), target.name.to_string())]);
+        let earlier = self.reports.before(reported);
+        let all = earlier.iter().filter_map(|it| self.resolve(it).ok()).flatten();
+        let all = all.map(|it| TestTarget { with_class: it.name.method.is_empty(), ..it });
+        // A class that stands for all its tests would bring the target along, too early.
+        let all = all.filter(|it| !(it.with_class && it.runner == target.runner));
+        all.filter(|it| seen.insert((it.runner.clone(), it.name.to_string()))).collect()
     }
 
     /// Each once.
@@ -131,14 +145,14 @@ impl TestSelection {
     }
 
     /// Runs them all, and gives the runner and the outcomes that are to be explained.
-    pub fn run(&mut self, progress: &dyn Progress) -> Result<(Runner, Vec<Chosen>)> {
+    pub fn run(&mut self, progress: &dyn Progress) -> Result<(Runner, Vec<Outcome>)> {
         let runner = self.bench.runner(&self.bench.root)?;
         let outcomes = runner.run(&self.targets(), &self.bench.options, progress)?;
         Ok((runner, self.choose(outcomes)?))
     }
 
     /// Of a class, the tests that went wrong. Of any other name, one test. It is an error if none ran.
-    fn choose(&mut self, Outcomes { ran, mut missed }: Outcomes) -> Result<Vec<Chosen>> {
+    fn choose(&mut self, Outcomes { ran, mut missed }: Outcomes) -> Result<Vec<Outcome>> {
         if ran.is_empty() && !missed.is_empty() {
             return Err(missed.swap_remove(0).1);
         }
@@ -163,11 +177,16 @@ impl TestSelection {
                 .map(|(_, reason)| reason)
                 .collect::<Vec<_>>(),
         );
-        let mut chosen: Vec<Chosen> = Vec::new();
+        let mut chosen: Vec<Outcome> = Vec::new();
         for asked in &self.asked {
             let own: Vec<&Outcome> = ran.iter().filter(|it| asked.holds(&it.target)).collect();
             let bad = own.iter().copied().filter(|it| it.verdict.is_bad());
+            let has_failed = |it: &&Outcome| {
+                it.verdict.is_bad()
+                    || self.reports.of(&it.target).is_some_and(|it| it.failure.is_some())
+            };
             let picked: Vec<&Outcome> = match asked.targets[0].with_class {
+                true if asked.has_failed_before => own.iter().copied().filter(has_failed).collect(),
                 true => bad.collect(),
                 false => bad.chain(own.iter().copied()).take(1).collect(),
             };
@@ -177,13 +196,8 @@ impl TestSelection {
                 self.notes.push(note);
             }
             for outcome in picked {
-                let passes_alone =
-                    asked.has_failed_before && outcome.verdict.passed() == Some(true);
-                if !chosen.iter().any(|it| it.outcome.target.is_same(&outcome.target)) {
-                    chosen.push(Chosen {
-                        outcome: outcome.clone(),
-                        note: passes_alone.then(|| PASSES_ALONE.into()),
-                    });
+                if !chosen.iter().any(|it| it.target.is_same(&outcome.target)) {
+                    chosen.push(outcome.clone());
                 }
             }
         }

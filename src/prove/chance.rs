@@ -2,7 +2,7 @@
 
 use super::FailingTest;
 use crate::diagnose::changes::ChangeId;
-use crate::traces::trace::Run;
+use crate::traces::trace::Trace;
 
 /// For a run in which chance had a part.
 pub const REPEATS: usize = 4;
@@ -11,7 +11,7 @@ const SUSPICIOUS_REPEATS: usize = 10;
 
 /// For the claim that `lead` makes the test fail.
 pub fn repeats(test: &FailingTest, lead: ChangeId) -> usize {
-    let may_vary = test.contrast.runs().into_iter().any(may_vary)
+    let may_vary = test.contrast.runs().into_iter().any(|it| may_vary(&it.trace))
         || test.allowance.leaves_files(test.tree().root());
     match (may_vary, test.contrast.is_seen_at_work(lead)) {
         (true, true) => REPEATS,
@@ -23,6 +23,6 @@ pub fn repeats(test: &FailingTest, lead: ChangeId) -> usize {
     }
 }
 
-fn may_vary(run: &Run) -> bool {
-    run.trace.drew_chance || run.trace.threads.iter().filter(|it| !it.steps.is_empty()).count() > 1
+pub fn may_vary(trace: &Trace) -> bool {
+    !trace.draws.is_empty() || trace.threads.iter().filter(|it| !it.steps.is_empty()).count() > 1
 }

@@ -5,6 +5,7 @@ mod bisect;
 pub mod blame;
 mod chance;
 mod control;
+pub mod flaky;
 pub mod good;
 mod graft;
 pub mod history;

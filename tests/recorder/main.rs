@@ -6,6 +6,7 @@ mod causes;
 mod clones;
 mod confinement;
 mod faults;
+mod flaky;
 mod format;
 mod project;
 mod pull_requests;

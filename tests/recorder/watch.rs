@@ -310,3 +310,20 @@ fn it_follows_gradle() {
     project.write("settings.gradle", "rootProject.name = 'shop'");
     follows_its_build(&project, "build.gradle", ["-Xmx200m", "-Dmore=1"]);
 }
+
+#[test]
+#[ignore = "needs a JDK"]
+fn a_test_that_flips_with_no_edit_is_marked() {
+    let (project, outside) = (GitProject::new(), tempfile::tempdir().unwrap());
+    let flag = outside.path().join("flag");
+    let check = format!("assert !new java.io.File({flag:?}).exists();");
+    let source =
+        format!("public class ATest {{ @org.junit.Test public void flips() {{ {check} }} }}");
+    project.write("src/test/java/ATest.java", &source);
+    fs::write(&flag, "").unwrap();
+    let first = Watcher::start(&project, &["junit4"], &[]).next("verdicts");
+    assert_eq!((&first["failing"], &first["flaky"]), (&json!(["ATest#flips"]), &json!([])));
+    fs::remove_file(flag).unwrap();
+    let second = Watcher::start(&project, &["junit4"], &[]).next("verdicts");
+    assert_eq!((&second["failing"], &second["flaky"]), (&json!([]), &json!(["ATest#flips"])));
+}

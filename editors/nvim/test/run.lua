@@ -303,6 +303,15 @@ test('generates tests, and opens them', function()
   wait_for('FenceGeneratedTest.java', vim.fn.bufname)
 end)
 
+test('runs a test until it fails, and names the draw', function()
+  local rolls = 'public void rolls() { org.junit.Assert.assertTrue(Math.random() < 0.5); }'
+  vim.fn.writefile({ 'public class Dice { @org.junit.Test', rolls, '}' }, 'src/test/java/Dice.java')
+  open('src/test/java/Dice.java')
+  vim.fn.cursor(2, 1)
+  vim.cmd('Jglean repeat 40')
+  wait_for('it depends on a random value', quickfix)
+end)
+
 test('cancels a recording', function()
   local sleeps = 'public void waits() throws Exception { Thread.sleep(999999); }'
   vim.fn.writefile(
@@ -330,7 +339,7 @@ test('cancels a recording', function()
 end)
 
 test('explains the failures of a Maven build, and finds the commit', function()
-  for _, name in ipairs({ 'Slow.java', 'demo/FenceGeneratedTest.java' }) do
+  for _, name in ipairs({ 'Dice.java', 'Slow.java', 'demo/FenceGeneratedTest.java' }) do
     vim.fs.rm(project .. '/src/test/java/' .. name)
   end
   local made = vim.system({ plugin .. '/../../tests/support/regression.sh', sample }):wait()

@@ -77,6 +77,9 @@ export async function deactivate(): Promise<void> {
   await running?.stop();
 }
 
+/** The budget may end them sooner. */
+const MOST_RUNS = 200;
+
 /** The ids have `ui` in them because the language client registers the server's own commands. */
 function registerCommands(
   server: Server,
@@ -89,9 +92,10 @@ function registerCommands(
     exportClass: (target) => literals.exportClass(target),
     exportWorkspace: () => literals.export({}),
     generateTests: (target) => generateFor(server, target),
-    recordTest: () => traces.recordAtCursor("none"),
-    recordTestAgainst: () => traces.recordAtCursor("revision"),
-    bisectTest: () => traces.recordAtCursor("bisect"),
+    recordTest: () => traces.recordAtCursor({}),
+    recordTestAgainst: async () => traces.recordAtCursor({ against: await askRevision() }),
+    bisectTest: () => traces.recordAtCursor({ bisect: true }),
+    repeatTest: () => traces.recordAtCursor({ repeat: MOST_RUNS }),
     explainFailures: () => traces.explainFailures({}),
     explainFailuresAgainst: async () => traces.explainFailures({ against: await askRevision() }),
     startWatching: () => live.start(),

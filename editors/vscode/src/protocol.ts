@@ -47,6 +47,7 @@ export interface Explanation {
 export interface Comparison {
   against?: string;
   bisect?: boolean;
+  repeat?: number;
 }
 
 export interface Trace {
@@ -68,6 +69,7 @@ export interface LiveTest {
   failedAt: number | null;
   milliseconds: number;
   outOfDate: boolean;
+  flaky: boolean;
   leftOut: string | null;
   output?: Output | null;
   cause?: Cause | null;

@@ -14,6 +14,13 @@ function lineRange(line: number): vscode.Range {
   return new vscode.Range(line - 1, 0, line - 1, 0);
 }
 
+function remarkOn({ outOfDate, leftOut, flaky }: LiveTest): string | undefined {
+  if (outOfDate && leftOut) {
+    return `out of date: it would ${leftOut}`;
+  }
+  return flaky ? "flaky: it has passed and failed with no edit" : undefined;
+}
+
 /** One row for each class, with its tests below it. */
 export class TestItems {
   private byId = new Map<string, vscode.TestItem>();
@@ -40,8 +47,7 @@ export class TestItems {
       const item = row(idOf(test), method || className, test.uri);
       item.range = lineRange(test.line);
       item.busy = isRunning && test.outOfDate && !test.leftOut;
-      item.description =
-        test.outOfDate && test.leftOut ? `out of date: it would ${test.leftOut}` : undefined;
+      item.description = remarkOn(test);
       members.set(owner, [...(members.get(owner) ?? []), item]);
     }
     this.controller.items.replace([...members.keys()]);

@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 
 import { withoutIcons } from "./messages";
-import { askRevision, browse, choose, readyToRun, traceChoice } from "./prompts";
+import { browse, choose, readyToRun, traceChoice } from "./prompts";
 import type { ArgumentOf, Comparison, Trace } from "./protocol";
 import { replayTest, replayTrace } from "./replay";
 import type { Report } from "./report";
@@ -37,10 +37,8 @@ export class Traces {
     await this.present(buggy);
   }
 
-  async recordAtCursor(comparison: "none" | "revision" | "bisect"): Promise<void> {
-    const test = await testAtCursor();
-    const against = comparison === "revision" ? await askRevision() : undefined;
-    await this.record({ ...test, against, bisect: comparison === "bisect" || undefined });
+  async recordAtCursor(comparison: Comparison): Promise<void> {
+    await this.record({ ...(await testAtCursor()), ...comparison });
   }
 
   async explainFailures(comparison: Comparison): Promise<void> {

@@ -90,8 +90,8 @@ describe("in a trusted folder", () => {
     await code.command("jglean: Explain a Test from Its Traces...");
     await code.browse("The trace of the test", join(code.sample, "traces", "buggy.exec"));
     await code.pick("Another file...");
-    await code.browse("The trace of the fixed", join(code.sample, "traces", "fixed.exec"));
-    await code.browse("The sources of the fixed", join(code.sample, "fixed") + "/");
+    await code.browse("The trace of the good", join(code.sample, "traces", "fixed.exec"));
+    await code.browse("The sources of the good", join(code.sample, "fixed") + "/");
     for (const text of ["width = 7", "depth = 4", "expected 22", "cause, Fence.java:5"]) {
       await code.row(text).waitFor();
     }
@@ -185,6 +185,15 @@ describe("in a trusted folder", () => {
     await code.report().getByText("measuresPerimeter").first().waitFor();
   });
 
+  it("runs a test until it fails, and names the draw", async () => {
+    const source =
+      "public class Dice { @org.junit.Test public void rolls() { org.junit.Assert.assertTrue(Math.random() < 0.5); } }";
+    write(join(code.project, "src/test/java/Dice.java"), source);
+    await code.open("Dice.java", 1, 50);
+    await code.command("jglean: Run This Test Until It Fails");
+    await code.report().getByText("it depends on a random value").first().waitFor();
+  });
+
   it("cancels a recording", async () => {
     const source =
       "public class Slow { @org.junit.Test public void waits() throws Exception { Thread.sleep(999999); } }";
@@ -205,7 +214,7 @@ describe("in a trusted folder", () => {
     await code.find(".notification-list-item", "The server stopped, and so did this run").waitFor();
   });
 
-  it("asks for the fixed sources of a trace that was loaded with the buggy ones", async () => {
+  it("asks for the good sources of a trace that was loaded with the buggy ones", async () => {
     for (const name of ["buggy", "fixed"]) {
       await code.command("jglean: Load a Trace...");
       await code.browse("Load a trace", join(code.sample, "traces", `${name}.exec`));
@@ -213,9 +222,9 @@ describe("in a trusted folder", () => {
     }
     await code.command("jglean: Explain a Test from Its Traces...");
     await code.pick("buggy.exec");
-    await code.find(".quick-input-title", "The trace of the fixed").waitFor();
+    await code.find(".quick-input-title", "The trace of the good").waitFor();
     await code.pick("fixed.exec");
-    await code.browse("The sources of the fixed", join(code.sample, "fixed") + "/");
+    await code.browse("The sources of the good", join(code.sample, "fixed") + "/");
     await code.report().getByText("width + depth").first().waitFor();
   });
 

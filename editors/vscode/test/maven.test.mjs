@@ -135,7 +135,7 @@ describe("in a Maven project whose last build failed", () => {
     await code.command("View: Split Editor Right");
     await code.open("FenceTest.java", 16, 9);
     await code.screenshot("live");
-    await code.find(".test-error-content-widget", "expected 22 but was 6").click();
+    await code.find(".test-error-content-widget", "6 != 22").click();
     await code.find(".test-output-peek .monaco-diff-editor", "22").waitFor();
     await code.page.locator(".testing-run-glyph.codicon-testing-failed-icon").first().waitFor();
     await code.screenshot("live dark");
@@ -159,6 +159,7 @@ describe("in a Maven project whose last build failed", () => {
     await code.command("View: Focus Problems");
     await code.find(".markers-panel", "No problems have been detected").waitFor();
     await code.command("Test: Run All Tests with Coverage");
+    await code.command("View: Show Testing");
     await code.row(/Fence\.java.*66\.67%/).waitFor();
   });
 });

@@ -21,6 +21,8 @@ pub struct Alignment<'r> {
     pub runs: [&'r Run; 2],
     pub edits: Edits,
     partners: [IndexVec<StepId, Option<StepId>>; 2],
+    /// For each call, whether it served an earlier test. Empty for a run of the test alone.
+    earlier_tests: [IndexVec<CallId, bool>; 2],
 }
 
 /// A call, with what can identify it among the calls of its caller.
@@ -44,9 +46,30 @@ impl<'r> Alignment<'r> {
         changes: Arc<Changes>,
         progress: &dyn Progress,
     ) -> Result<Self, Cancelled> {
+        Self::leaving_out(runs, changes, Default::default(), progress)
+    }
+
+    /// For two runs of the same code, of which that on `side` has other tests before its own.
+    pub fn after_other_tests(
+        runs: [&'r Run; 2],
+        side: Side,
+        progress: &dyn Progress,
+    ) -> Result<Self, Cancelled> {
+        let mut earlier_tests: [IndexVec<CallId, bool>; 2] = Default::default();
+        earlier_tests[side] = super::flaky::earlier_tests(runs[side], runs[side.other()]);
+        Self::leaving_out(runs, Arc::default(), earlier_tests, progress)
+    }
+
+    fn leaving_out(
+        runs: [&'r Run; 2],
+        changes: Arc<Changes>,
+        earlier_tests: [IndexVec<CallId, bool>; 2],
+        progress: &dyn Progress,
+    ) -> Result<Self, Cancelled> {
         progress.stage("Pairing the runs", None);
         let partners = runs.map(|run| index_vec![None; run.trace.steps.len()]);
-        let mut alignment = Self { runs, edits: Edits::new(runs, changes), partners };
+        let mut alignment =
+            Self { runs, edits: Edits::new(runs, changes), partners, earlier_tests };
         let mut pending = Vec::new();
         for on_main in [true, false] {
             let roots = Side::BOTH.map(|side| {
@@ -54,6 +77,7 @@ impl<'r> Alignment<'r> {
                 let roots = runs[side].calls.roots().iter();
                 let roots = roots.filter(|&&call| {
                     runs[side].calls.first_step(call).is_some_and(is_main) == on_main
+                        && alignment.earlier_tests[side].get(call) != Some(&true)
                 });
                 roots.filter_map(|&call| alignment.callee(side, call, 0)).collect()
             });
@@ -69,6 +93,10 @@ impl<'r> Alignment<'r> {
     /// A new test has only an empty one.
     pub fn has_good_run(&self) -> bool {
         !self.runs[Side::Fixed].trace.steps.is_empty()
+    }
+
+    pub fn is_of_earlier_test(&self, side: Side, step: StepId) -> bool {
+        self.earlier_tests[side].get(self.runs[side].trace.step(step).call) == Some(&true)
     }
 
     pub fn partner(&self, side: Side, step: StepId) -> Option<StepId> {

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::differences::Symptoms;
 use super::ranking::Ranked;
-use super::{Alignment, Contrast, Side, SidedNode};
+use super::{Alignment, Contrast, Flakiness, RunCount, Side, SidedNode};
 use crate::base::display::abbreviate_both;
 use crate::base::place::Place;
 use crate::diagnose::changes::{ChangeId, ChangeKind, ChangeSet};
@@ -29,6 +29,8 @@ pub enum Proof {
     Incomplete(String, Option<Mend>),
     /// No change can be blamed, for this reason.
     Refuted(String),
+    /// It has both failed and passed, with no change at all.
+    Flaky(Flakiness),
 }
 
 /// The test passes with these changes undone and, unless they are a rewrite, with no fewer of them.
@@ -42,6 +44,7 @@ pub struct Mend {
 }
 
 #[derive(Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Cause {
     pub kind: CauseKind,
     #[serde(flatten)]
@@ -57,6 +60,15 @@ pub struct Cause {
     pub commit: Option<String>,
     /// The first line of that commit's message.
     pub subject: Option<String>,
+    /// The earlier tests after which it fails.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub polluters: Vec<String>,
+    /// The earlier tests without which it fails.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub leans_on: Vec<String>,
+    /// How often it failed by chance.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub runs: Option<RunCount>,
     /// Such as ``"`a * b` was `a + b`"``. Either of the two may be empty.
     #[serde(skip)]
     pub edit: String,
@@ -73,10 +85,12 @@ pub struct Cause {
     pub differences: Vec<NodeId>,
 }
 
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum CauseKind {
     Change,
+    Order,
+    Chance,
 }
 
 #[derive(Clone, Serialize)]
@@ -109,7 +123,7 @@ impl Cause {
         self.changes.len() >= REWRITE
     }
 
-    fn new(place: Place, fixed: Option<Place>, edit: String, effect: String) -> Self {
+    pub(super) fn new(place: Place, fixed: Option<Place>, edit: String, effect: String) -> Self {
         let separator = if edit.is_empty() || effect.is_empty() { "" } else { ": " };
         let (changes, alternatives, commit, subject, change, step, differences) =
             Default::default();
@@ -123,6 +137,9 @@ impl Cause {
             alternatives,
             commit,
             subject,
+            polluters: Vec::new(),
+            leans_on: Vec::new(),
+            runs: None,
             edit,
             effect,
             change,
@@ -137,6 +154,11 @@ impl Contrast<'_> {
         let (alignment, symptoms) = (self.alignment, &self.suspicion.symptoms);
         let (changes, proof) = (self.changes(), self.suspicion.foregone.as_ref().unwrap_or(proof));
         let (mend, mut note) = match proof {
+            Proof::Flaky(flakiness) => {
+                let cause = flakiness.cause(alignment, symptoms);
+                let note = cause.is_none().then(|| flakiness.to_string());
+                return Finding { cause, candidates: Vec::new(), note };
+            }
             Proof::Untried => (None, None),
             Proof::Confirmed(mend) => (Some(mend), None),
             Proof::Incomplete(reason, mend) => {
@@ -263,7 +285,7 @@ fn without_sources(alignment: &Alignment, symptoms: &Symptoms) -> Option<Cause> 
     (lacks_source || is_one_tree).then(|| Cause { step: Some(steps[Side::Buggy]), ..cause })
 }
 
-fn effect(alignment: &Alignment, nodes: [NodeId; 2], is_here: bool) -> String {
+pub(super) fn effect(alignment: &Alignment, nodes: [NodeId; 2], is_here: bool) -> String {
     let buggy = alignment.runs[Side::Buggy];
     let node = buggy.flow().node(nodes[Side::Buggy]);
     let [own, fixed] = Side::BOTH.map(|side| {

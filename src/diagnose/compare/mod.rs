@@ -5,6 +5,7 @@ mod cause;
 mod contrast;
 mod differences;
 mod edits;
+mod flaky;
 mod likeness;
 mod nearness;
 mod ranking;
@@ -13,7 +14,8 @@ mod tests;
 
 pub use crate::diagnose::changes::Side;
 pub use align::Alignment;
-pub use cause::{Cause, ChangedPlace, Finding, Mend, Proof, REWRITE};
+pub use cause::{Cause, CauseKind, ChangedPlace, Finding, Mend, Proof, REWRITE};
 pub use contrast::{Contrast, Suspicion};
+pub use flaky::{Flakiness, OrderDependence, RunCount};
 pub use likeness::{Likeness, SidedNode};
 pub use nearness::Nearness;

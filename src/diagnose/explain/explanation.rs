@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::difference::{MAX_WHOLE, shortened};
 use super::expected::ExpectedEdit;
-use super::failure::ReportedFailure;
+use super::failure::{BuildFailure, ReportedFailure};
 use super::folded::FoldedSlice;
 use super::story::StoryLine;
 use super::suspects::Suspect;
@@ -25,6 +25,8 @@ pub struct Explanation {
     /// `None` if the test was skipped, or the recording ended before it did.
     pub passed: Option<bool>,
     pub failure: Option<ReportedFailure>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub build_failure: Option<BuildFailure>,
     pub output: Option<Output>,
     pub outputs: Vec<Output>,
     pub inputs: Vec<Input>,

@@ -23,6 +23,37 @@ pub struct ReportedFailure {
     pub caused_by: Option<Box<ReportedFailure>>,
 }
 
+/// A failure as the report of the last build has it.
+#[derive(Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct BuildFailure {
+    pub exception: String,
+    pub message: String,
+    pub passed_on_retry: bool,
+}
+
+impl BuildFailure {
+    /// `None` if that would only repeat the failure that is explained.
+    pub fn in_words(&self, explained: Option<&ReportedFailure>) -> Option<String> {
+        let is_same = explained.is_some_and(|it| {
+            it.exception.as_ref() == Some(&self.exception)
+                && it.message.trim() == self.message.trim()
+        });
+        let (exception, message) = (self.exception.clone(), self.message.clone());
+        let failure = wording::failure(&Failure { exception, message, ..Failure::default() });
+        match (is_same, self.passed_on_retry) {
+            (true, false) => None,
+            (true, true) => {
+                Some("in the last build it failed so too, and passed on a retry".into())
+            }
+            (false, false) => Some(format!("in the last build it failed with {failure}")),
+            (false, true) => {
+                Some(format!("in the last build it failed with {failure}, and passed on a retry"))
+            }
+        }
+    }
+}
+
 impl ReportedFailure {
     /// A trace that has no stack of its own gets that of the step which failed.
     pub fn new(run: &Run, failure: &Failure, failed_at: Option<StepId>) -> Self {
@@ -48,6 +79,14 @@ pub fn in_framework(run: &Run, test: &TestName) -> Option<Output> {
     let Verdict::Failed(failure) = &run.trace.verdict else { return None };
     let file =
         run.sources.of_class(&test.class).cloned().or_else(|| run.sources.read(&test.class))?;
+    let own = failure.stack.iter().rfind(|it| it.class == test.class && it.line > 0);
+    if let Some(frame) = own.filter(|_| run.trace.steps.is_empty()) {
+        // It failed only without recording.
+        let (place, message) =
+            (file.line_place(&test.class, frame.line), wording::failure(failure));
+        let output = Output::new(OutputKind::Crash, place, format!("failed with {message}"));
+        return Some(Output { value: Some(failure.message.clone()), ..output });
+    }
     let mut name = None;
     walk(file.document.root(), |node, _| {
         let is_test = matches!(node.kind(), "method_declaration" | "variable_declarator")

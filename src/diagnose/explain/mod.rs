@@ -19,7 +19,7 @@ mod wording;
 pub use difference::spelled;
 pub use expected::ExpectedEdit;
 pub use explanation::{Explanation, FlowsIn, Input, Output};
-pub use failure::ReportedFailure;
+pub use failure::{BuildFailure, ReportedFailure};
 pub use folded::{FoldedSlice, SliceLine, Visit};
 pub use story::StoryLine;
 pub use suspects::Suspect;

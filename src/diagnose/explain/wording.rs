@@ -47,7 +47,7 @@ pub fn assertion(run: &Run, assertion: &Assertion) -> String {
 /// `None` where our words would be untrue, or would say less than the library's.
 pub fn by_relation(assertion: &Assertion) -> Option<String> {
     let show = |value: &Option<String>| {
-        value.as_deref().map(|it| shortened(it, assertion.is_text, MAX_WHOLE))
+        value.as_deref().map(|it| shortened(it, assertion.is_string(it), MAX_WHOLE))
     };
     let (actual, expected) = (show(&assertion.actual), show(&assertion.expected));
     let outcome = || {
@@ -98,11 +98,11 @@ fn inequality(assertion: &Assertion) -> Option<String> {
         return None;
     }
     if !is_long {
-        let [expected, actual] = values.map(|value| spelled(value, assertion.is_text));
+        let [expected, actual] = values.map(|value| spelled(value, assertion.is_string(value)));
         return Some(format!("expected {expected} but was {actual}"));
     }
     let (parts, index) = excerpts(values);
-    let [expected, actual] = parts.map(|part| spelled(&part, assertion.is_text));
+    let [expected, actual] = parts.map(|part| spelled(&part, assertion.is_string(&part)));
     // The recorder has dropped the start of a very long value.
     let is_index_known = assertion.is_text && !values[0].starts_with('…');
     let position =

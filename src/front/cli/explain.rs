@@ -1,6 +1,7 @@
 //! `jglean explain`.
 
 use std::io::Write;
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
@@ -24,6 +25,7 @@ Examples:
   jglean explain                       the failures of the last build, and what broke them
   jglean explain --test FenceTest      the failing tests of a class
   jglean explain --test demo.FenceTest#measuresPerimeter --against HEAD~1
+  jglean explain --test PinTest#hasFourDigits --repeat 200
   jglean explain --bisect              for a fault that is older than this branch
   jglean explain --format markdown     for a job summary or a review comment
   jglean explain now.exec --root now --fixed good.exec --fixed-root good
@@ -51,9 +53,12 @@ pub struct ExplainArgs {
     /// Find the last commit on which today's test passes, and take the good version from that
     #[arg(long, conflicts_with_all = ["fixed", "fixed_root", "against"])]
     bisect: bool,
-    /// Look for no good version
+    /// Look for no good version, and run no other test
     #[arg(long, conflicts_with_all = ["fixed", "fixed_root", "against", "bisect"])]
     alone: bool,
+    /// Run each test up to N times, until it has both passed and failed
+    #[arg(long, value_name = "N", conflicts_with_all = ["trace", "fixed"])]
+    repeat: Option<NonZeroUsize>,
     #[command(flatten)]
     trials: TrialArgs,
     #[arg(long, value_enum, default_value = "text", default_value_if("brief", "true", "json"))]
@@ -132,6 +137,7 @@ pub fn run(args: ExplainArgs) -> anyhow::Result<ExitCode> {
         trace: args.trace,
         fixed_trace: args.fixed,
         good,
+        repeat: args.repeat.map(NonZeroUsize::get),
         keep: args.keep,
         confirmation: args.trials.apply(),
         detail: if args.format == ReportFormat::Html { Detail::Full } else { Detail::Findings },

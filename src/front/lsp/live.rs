@@ -153,6 +153,7 @@ pub fn describe(state: &ServerState, test: &TestRow) -> Value {
         "failedAt": test.failed_at,
         "milliseconds": test.duration.as_millis(),
         "outOfDate": test.is_out_of_date,
+        "flaky": test.is_flaky,
         "leftOut": test.escape,
     })
 }

@@ -15,6 +15,7 @@ pub fn spell(setting: Setting) -> Option<(&'static str, &'static str)> {
         Setting::Force => ("remove it, or pass", "`force`"),
         Setting::Json => ("read", "the command's result"),
         Setting::MaxSteps => ("set", "jglean.maxSteps"),
+        Setting::Repeat => ("pass", "`repeat`"),
         Setting::Root => ("open", "a workspace folder"),
         Setting::Test => ("pass", "`test`"),
         Setting::Timeout => ("set", "jglean.timeout"),

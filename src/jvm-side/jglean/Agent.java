@@ -51,6 +51,9 @@ public final class Agent implements ClassFileTransformer {
         Abridger.plannedGap = Integer.parseInt(options.getProperty("plannedGap"));
         Abridger.plannedTurn = Long.parseLong(options.getProperty("plannedTurn"));
         Log.open(link, Long.parseLong(options.getProperty("maxSteps")));
+        for (int left = Integer.parseInt(options.getProperty("skippedHashes")); left > 0; left--) {
+            System.identityHashCode(new Object());
+        }
         Launch launch = new Launch();
         Reporter.open(link, Boolean.parseBoolean(options.getProperty("describe")) ? launch : null);
         Confinement confinement = new Confinement(link, options.getProperty("tools").split(","));

@@ -82,8 +82,8 @@ final class Link {
         ask(NOTICE, notice.bytes());
     }
 
-    boolean wants(Message test) {
-        return ask(WANTED, test.bytes()).length > 0;
+    int rankOf(Message test) {
+        return ByteBuffer.wrap(ask(WANTED, test.bytes())).getInt();
     }
 
     void describe(Message jvm) {

@@ -31,9 +31,10 @@ final class Reporter {
         return link;
     }
 
-    static boolean isWanted(Subject test) {
+    /** Tests of a lower rank are to run first. One that is not wanted has the rank 0. */
+    static int rankOf(Subject test) {
         describe();
-        return Spare.isWarmingUp || link.wants(test.message());
+        return Spare.isWarmingUp ? Selection.FIRST : link.rankOf(test.message());
     }
 
     private static synchronized void describe() {

@@ -162,33 +162,6 @@ pub fn reads_outside(class: &str, method: &str) -> bool {
     }
 }
 
-/// Whether a call may give or do something else each time that the same program runs.
-pub fn draws_chance(class: &str, method: &str) -> bool {
-    match class {
-        _ if class.contains("Random") || method.starts_with("random") => method != "<init>",
-        "java/lang/System" => {
-            matches!(method, "currentTimeMillis" | "nanoTime" | "identityHashCode")
-        }
-        "java/lang/Object" => method == "hashCode",
-        "java/lang/Thread" => matches!(method, "sleep" | "start"),
-        "java/util/Collections" => method == "shuffle",
-        "java/util/Date" | "java/util/GregorianCalendar" => method == "<init>",
-        "java/util/Calendar" => method == "getInstance",
-        "java/time/Clock" => matches!(method, "instant" | "millis"),
-        // These are in another order in each JVM.
-        "java/util/Set" | "java/util/Map" => matches!(method, "of" | "ofEntries" | "copyOf"),
-        "java/util/IdentityHashMap" | "java/util/WeakHashMap" => method == "<init>",
-        "java/util/stream/Collectors" => {
-            matches!(method, "toUnmodifiableSet" | "toUnmodifiableMap")
-        }
-        "java/lang/Class" => method.starts_with("get") && method.ends_with("Methods"),
-        "java/io/File" => method.starts_with("list"),
-        "java/nio/file/Files" => matches!(method, "list" | "walk" | "newDirectoryStream"),
-        _ if class.starts_with("java/time/") => method == "now",
-        _ => class.starts_with("java/util/") && method.starts_with("parallel"),
-    }
-}
-
 /// Whether a call changes nothing, and gives the same for the same arguments while nothing changes.
 /// `receiver` is the qualified class of the object that it is called on.
 pub fn is_pure(owner: &str, name: &str, receiver: &str) -> bool {

@@ -2,7 +2,9 @@
 
 mod assertions;
 pub mod chains;
+pub mod chance;
 pub mod conduct;
+pub mod globals;
 pub mod library;
 pub mod limits;
 pub mod messages;

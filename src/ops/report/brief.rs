@@ -22,6 +22,9 @@ pub fn brief(test: &Explanation, root: &Path) -> Value {
         "notes": test.notes,
         "trace": test.trace,
     });
+    if let Some(failure) = &test.build_failure {
+        brief["buildFailure"] = json!(failure);
+    }
     if !test.cause.as_ref().is_some_and(|it| it.confirmed) {
         brief["candidates"] = test.candidates.iter().take(MAX_PLACES).map(|it| json!(it)).collect();
         brief["suspects"] = test.suspects.iter().take(MAX_PLACES).map(|it| json!(it)).collect();

@@ -2,7 +2,7 @@
 
 use super::marks::location;
 use crate::base::display::{abbreviate, counted, short_hash};
-use crate::diagnose::compare::{Cause, ChangedPlace};
+use crate::diagnose::compare::{Cause, ChangedPlace, RunCount};
 use crate::diagnose::explain::{ExpectedEdit, Explanation};
 
 /// `cause`, or for one that is not confirmed `candidate`.
@@ -12,6 +12,17 @@ pub fn label(cause: &Cause) -> &'static str {
 
 /// Has none of the user's text.
 pub fn sureness(cause: &Cause) -> String {
+    let those = |tests: &[String]| match tests.len() {
+        1 => "that test".into(),
+        count => format!("those {count} tests"),
+    };
+    if let Some(RunCount { total, failed }) = cause.runs {
+        return format!("the test failed in {failed} of {total} runs, and two of them part here");
+    } else if !cause.polluters.is_empty() {
+        return format!("the test fails after just {}, and passes alone", those(&cause.polluters));
+    } else if !cause.leans_on.is_empty() {
+        return format!("the test passes after just {}, and fails alone", those(&cause.leans_on));
+    }
     let others = cause.changes.get(1..).unwrap_or_default();
     let along = others.iter().filter(|it| it.goes_along).count();
     let undone = match others.len() - along {
@@ -23,6 +34,12 @@ pub fn sureness(cause: &Cause) -> String {
     };
     let with = format!(", and with {} that it needs to compile", counted(along, "edit", "edits"));
     format!("the test passes with {undone} undone{}", if along > 0 { &with } else { "" })
+}
+
+/// The full names of the tests that turn its verdict.
+pub fn earlier_tests(cause: &Cause) -> Option<String> {
+    let names = [&cause.polluters[..], &cause.leans_on].concat();
+    (!names.is_empty()).then(|| names.join(", "))
 }
 
 /// Its short hash and its subject.

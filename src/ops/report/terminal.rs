@@ -127,6 +127,7 @@ fn cause<'a>(cause: &'a Cause, good: Option<&str>) -> Group<'a> {
         }
     };
     let facts = [
+        ("after", wording::earlier_tests(cause)),
         ("commit", wording::commit(cause)),
         ("good version", good.map(String::from)),
         (if cause.confirmed { "proof" } else { "note" }, Some(wording::sureness(cause))),

@@ -12,6 +12,7 @@ use crate::ops::watch::{Board, Standing, TestRow};
 
 const RED: Style = AnsiColor::Red.on_default().bold();
 const GREEN: Style = AnsiColor::Green.on_default().bold();
+const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
 const DIM: Style = Style::new().dimmed();
 const MAX_NAMES: usize = 10;
 const MAX_CHARS: usize = 160;
@@ -32,6 +33,7 @@ pub fn verdicts_json(board: &Board) -> Value {
         "ran": names(|it| it.has_run),
         "failing": names(TestRow::fails),
         "outOfDate": names(|it| it.is_out_of_date),
+        "flaky": names(|it| it.is_flaky),
         "errors": Vec::from_iter(errors),
     })
 }
@@ -44,6 +46,7 @@ pub struct VerdictLog {
     /// Whether the round has its heading, and how many tests it has named.
     named: Option<usize>,
     left_out: Vec<String>,
+    flaky: Vec<String>,
 }
 
 impl VerdictLog {
@@ -77,11 +80,25 @@ impl VerdictLog {
             lines.extend(
                 Some(and_more("", named.saturating_sub(MAX_NAMES))).filter(|it| !it.is_empty()),
             );
+            lines.extend(self.newly_flaky(board));
             lines.extend(self.newly_left_out(board));
             lines.extend(errors(board));
             lines.push(summary(board));
         }
         lines.iter().map(|it| format!("{it}\n")).collect()
+    }
+
+    fn newly_flaky(&mut self, board: &Board) -> Vec<String> {
+        let flaky = board.tests.iter().filter(|it| it.is_flaky).map(|it| it.name.clone());
+        let known = std::mem::replace(&mut self.flaky, flaky.collect());
+        let new = self.flaky.iter().filter(|it| !known.contains(it)).take(MAX_NAMES);
+        new.map(|it| {
+            format!(
+                "{YELLOW}flaky{YELLOW:#} {}: it has passed and failed with no edit",
+                printable(it)
+            )
+        })
+        .collect()
     }
 
     fn newly_left_out(&mut self, board: &Board) -> Option<String> {

@@ -39,6 +39,8 @@ pub struct TestRow {
     pub has_run: bool,
     /// Whether something that it reaches has changed since it ran.
     pub is_out_of_date: bool,
+    /// Whether it has both passed and failed with no edit.
+    pub is_flaky: bool,
     /// What it would do outside its JVM, if that keeps it from running again by itself.
     pub escape: Option<String>,
     pub(super) lines: RoaringBitmap,

@@ -6,11 +6,12 @@ use super::round::LiveRun;
 use crate::base::panics::contained;
 use crate::base::progress::{Cancelled, Progress};
 use crate::ops::explain::{ExplainRequest, GoodChoice};
+use crate::ops::flaky::Hunt;
 use crate::ops::good::Found;
-use crate::ops::select::Chosen;
 use crate::prove::good::Wanted;
 use crate::run::recorder::{Options, Outcome};
 use crate::sources::project::TestTarget;
+use crate::traces::trace::Verdict;
 
 /// So many tests are recorded together.
 const AT_ONCE: usize = 10;
@@ -21,7 +22,7 @@ const PASSED_HERE: &str = "it has passed on these very files. \
     It may depend on the order of the tests, on chance, or on something outside the project";
 
 impl LiveRun<'_> {
-    /// Returns whether a verdict has turned out to be hasty, so that its test must run again.
+    /// Returns whether there is more to show: a test has flipped, or must run again after a hasty verdict.
     pub fn explain_failures(&mut self, progress: &dyn Progress) -> Result<bool> {
         let mut was_hasty = false;
         let mut room = self.request.most_explained;
@@ -59,18 +60,21 @@ impl LiveRun<'_> {
             _ => true,
         });
         let goods = self.good_versions(&outcomes, progress)?;
-        let choose = |outcome: Outcome| {
-            let note = (!outcome.verdict.is_bad()).then(|| PASSES_ALONE.into());
-            Chosen { outcome, note }
-        };
-        let chosen: Vec<_> = outcomes.into_iter().map(choose).collect();
+        let mut has_flipped = false;
+        for outcome in outcomes.iter().filter(|it| it.verdict == Verdict::Passed) {
+            if let Some(record) = self.memory.record_of(&outcome.target) {
+                has_flipped |= !std::mem::replace(&mut record.is_flaky, true);
+            }
+        }
+        let hunt =
+            &mut |it: &Outcome| Ok(Hunt::with_note((!it.verdict.is_bad()).then_some(PASSES_ALONE)));
         let (confirmation, detail) = (self.request.confirmation, self.request.detail);
         let request = ExplainRequest { confirmation, detail, ..ExplainRequest::default() };
         let (listener, unexplained) = (&mut self.listener, &mut self.unexplained);
         let overview = request.explain_chosen(
             &self.suite.runner,
-            &chosen,
-            &goods,
+            (&outcomes, &goods),
+            hunt,
             progress,
             &mut |runs, told| {
                 unexplained.retain(|it| Some(it.name.to_string()) != told.test);
@@ -79,7 +83,7 @@ impl LiveRun<'_> {
         )?;
         progress.proceed()?;
         overview.notes.iter().try_for_each(|note| self.listener.warn(note))?;
-        Ok(chosen.len() < count)
+        Ok(outcomes.len() < count || has_flipped)
     }
 
     /// Git is asked for a test that has not been seen to pass.

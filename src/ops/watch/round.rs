@@ -244,7 +244,7 @@ impl<'a> LiveRun<'a> {
             let (target, name) = (&outcome.target, outcome.target.name.to_string());
             let before = self.memory.record_of(target).filter(|it| it.standing.is_bad());
             let before = before.map(|it| it.message.clone());
-            let record = self.memory.add(outcome, program);
+            let record = self.memory.add(outcome, program, &self.holding);
             if let Some(patience) = patience.filter(|_| record.has_timed_out) {
                 let seconds = patience.as_secs();
                 record.message = Some(format!(
@@ -326,6 +326,7 @@ impl<'a> LiveRun<'a> {
                 duration: it.duration,
                 has_run: news.ran.contains(&(key.clone(), name.clone())),
                 is_out_of_date: !it.facts.is_subset(&self.holding),
+                is_flaky: it.is_flaky,
                 escape: it.escape.clone().filter(|_| self.request.tests.tests.is_empty()),
                 lines: it.lines.clone(),
             }));

@@ -62,6 +62,8 @@ pub struct TestRecord {
     /// The longest that its JVM went without a word on a test, when it last finished.
     pub longest_wait: Option<Duration>,
     pub has_timed_out: bool,
+    /// Whether it has both passed and failed while nothing that it reaches changed.
+    pub is_flaky: bool,
     /// The version of the history on which it last passed.
     pub passed_in: Option<u32>,
 }
@@ -106,8 +108,13 @@ impl Memory {
         self.classes.get_mut(&target.class_key())?.get_mut(&target.name.to_string())
     }
 
-    /// For an outcome on today's `program`.
-    pub fn add(&mut self, outcome: &Outcome, program: &Program) -> &mut TestRecord {
+    /// For an outcome on today's `program`, of which the facts in `holding` are true.
+    pub fn add(
+        &mut self,
+        outcome: &Outcome,
+        program: &Program,
+        holding: &RoaringBitmap,
+    ) -> &mut TestRecord {
         let (target, reach) = (&outcome.target, outcome.reach());
         let class = self.classes.entry(target.class_key()).or_default();
         let earlier = class.remove(&target.name.to_string());
@@ -119,7 +126,14 @@ impl Memory {
         };
         let frames = failure.iter().flat_map(|it| it.chain()).flat_map(|it| it.stack.iter().rev());
         let mut own = frames.filter(|it| it.line > 0 && it.class == target.name.class);
+        let unchanged =
+            earlier.as_ref().filter(|it| it.facts.is_subset(holding) && !it.has_timed_out);
+        let has_flipped = |it: &TestRecord| {
+            let both = [it.standing, standing];
+            both.contains(&Standing::Passed) && both.contains(&Standing::Failed)
+        };
         let mut record = TestRecord {
+            is_flaky: unchanged.is_some_and(|it| it.is_flaky || has_flipped(it)),
             target: TestTarget { with_class: false, ..target.clone() },
             standing,
             message: outcome.verdict.message(),

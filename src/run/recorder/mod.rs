@@ -45,6 +45,10 @@ pub struct Options {
     pub trace: bool,
     /// Set to have the JVM say what each test reaches, unless it is traced.
     pub reach: bool,
+    /// Set to run the tests in one JVM and in the order given. A recording then holds those before it.
+    pub in_order: bool,
+    /// How many identity hashes the JVM uses up as it starts. It gives the same ones in every run.
+    pub skipped_hashes: usize,
     /// Set to drop every test, so that a build only compiles and says what it does.
     pub is_dry: bool,
     /// Set to leave out the bulk of long loops and recursions, but for the last turns of one.
@@ -71,6 +75,8 @@ impl Default for Options {
             max_steps: 5_000_000,
             trace: true,
             reach: false,
+            in_order: false,
+            skipped_hashes: 0,
             is_dry: false,
             abridged: None,
             has_large_stack: false,

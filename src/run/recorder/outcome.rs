@@ -39,6 +39,7 @@ pub struct EndedJvm {
     /// Why a test that had not finished did not.
     interruption: String,
     was_stopped: bool,
+    is_in_order: bool,
     ending: Ending,
     pieces: OnceCell<Pieces>,
     stamps: OnceCell<Vec<SourceStamp>>,
@@ -81,6 +82,7 @@ impl EndedJvm {
             origin,
             interruption,
             was_stopped,
+            is_in_order: options.in_order,
             ending,
             pieces: OnceCell::new(),
             stamps: OnceCell::new(),
@@ -265,6 +267,19 @@ impl Outcome {
         Rc::ptr_eq(&self.jvm, &other.jvm)
     }
 
+    pub fn ran_after(&self, other: &Self) -> bool {
+        self.shares_jvm_with(other) && other.episodes.first() < self.episodes.first()
+    }
+
+    /// The project's classes that its JVM has loaded, if that recorded or followed them.
+    pub fn classes(&self) -> &[Vec<u8>] {
+        &self.jvm.capture.classes
+    }
+
+    pub fn is_capped(&self) -> bool {
+        matches!(self.interruption(), Some(Ending::Capped))
+    }
+
     /// Why it did not finish, if it did not.
     pub fn interruption(&self) -> Option<Ending> {
         matches!(self.verdict, Verdict::CutShort(_)).then_some(self.jvm.ending)
@@ -304,7 +319,9 @@ impl Outcome {
                 && previous.is_none_or(|it| it.classes != subject.classes);
             let starts_method =
                 subject.is(&self.target) && previous.is_none_or(|it| !it.is_same_test(subject));
-            if self.episodes.contains(&index) || subject.is_needed_by(&self.target) {
+            let is_earlier =
+                self.jvm.is_in_order && self.episodes.first().is_some_and(|&it| index < it);
+            if is_earlier || self.episodes.contains(&index) || subject.is_needed_by(&self.target) {
                 kept.extend([Owner::Before(index), Owner::Episode(index)]);
             } else if starts_class || starts_method {
                 kept.insert(Owner::Before(index));

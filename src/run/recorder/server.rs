@@ -152,9 +152,11 @@ impl Server<'_> {
                 let wants = |it: &TestTarget| {
                     test.is(it) || test.is_named_by(it) || it.with_class && test.is_in_class_of(it)
                 };
-                let is_wanted = !self.interest.options.is_dry && targets.iter().any(wants);
+                let Options { is_dry, in_order, .. } = self.interest.options;
+                let position = targets.iter().position(wants).filter(|_| !is_dry);
+                let rank = position.map_or(0, |it| if *in_order { it as u32 + 1 } else { 1 });
                 capture.found.push(test);
-                return Ok(yes(is_wanted));
+                return Ok(Some(rank.to_be_bytes().into()));
             }
             GATE => match gates::install(&gates_for(self.interest.options), &body) {
                 Ok(gated) => return Ok(Some(gated)),

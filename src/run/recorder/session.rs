@@ -64,6 +64,7 @@ impl Session {
         )?;
         let (gated, tools) = (gates::gated_classes(&gates_for(options)), TEST_TOOLS.join(","));
         writeln!(file, "gated={gated}\ntools={tools}\nreach={}", options.reach)?;
+        writeln!(file, "skippedHashes={}", options.skipped_hashes)?;
         let mut jvm_options =
             vec![format!("-javaagent:{}={}", agent.display(), file.path().display())];
         jvm_options.extend(options.has_large_stack.then(|| LARGE_STACK.into()));

@@ -26,6 +26,7 @@ struct Framework {
 const PLATFORM: &str = "jglean/launch/PlatformLauncher";
 const ENGINE: &str = "org/junit/platform/engine/TestEngine";
 const JUPITER: &str = "org/junit/jupiter/engine/JupiterTestEngine";
+const VINTAGE: &str = "org/junit/vintage/engine/VintageTestEngine";
 const REAL_LAUNCHER: &str = "org/junit/platform/launcher/Launcher";
 const JUNIT: &[&str] =
     &["Lorg/junit/Test;", "Lorg/junit/runner/RunWith;", "junit/framework/TestCase"];
@@ -94,15 +95,21 @@ impl Launch {
     pub fn of_first(
         pending: &mut Vec<TestTarget>,
         setup: &Setup,
+        in_order: bool,
         progress: &dyn Progress,
     ) -> Result<Self> {
         let mut classpath = ClassPath::open(&env::join_paths(setup.jvm.all_paths())?)?;
-        let framework = Framework::of(&pending[0], &mut classpath)?;
+        // Only there can the tests of JUnit 4 and 5 share a JVM.
+        let takes_all = in_order && classpath.lists(VINTAGE);
+        let framework =
+            if takes_all { &FRAMEWORKS[0] } else { Framework::of(&pending[0], &mut classpath)? };
         let mut shared = rustc_hash::FxHashMap::default();
         let shares_it = |it: &mut TestTarget| {
-            *shared.entry(it.runner.clone()).or_insert_with(|| {
-                Framework::of(it, &mut classpath).is_ok_and(|it| it.launcher == framework.launcher)
-            })
+            takes_all
+                || *shared.entry(it.runner.clone()).or_insert_with(|| {
+                    Framework::of(it, &mut classpath)
+                        .is_ok_and(|it| it.launcher == framework.launcher)
+                })
         };
         let targets: Vec<_> = pending.extract_if(.., shares_it).collect();
         let needs = |artifact: &str| {

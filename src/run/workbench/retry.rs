@@ -112,7 +112,7 @@ impl Retry<'_> {
     fn checked(&self, mut outcome: Outcome) -> Result<Outcome> {
         let options = self.options.clone();
         let plain = self.run("without recording", Options { trace: false, ..options.clone() })?;
-        let Some(plain) = plain.filter(|it| !are_alike(&it.verdict, &outcome.verdict)) else {
+        let Some(plain) = plain.filter(|it| !it.verdict.is_like(&outcome.verdict)) else {
             return Ok(outcome);
         };
         let has_overflowed = matches!(&outcome.verdict, Verdict::Failed(it) if it.chain().any(|it| it.exception == STACK_OVERFLOW));
@@ -129,12 +129,12 @@ impl Retry<'_> {
             ),
         };
         let again = match self.run(how, lighter.clone())? {
-            Some(it) if matches!(it.interruption(), Some(Ending::Capped)) => {
+            Some(it) if it.is_capped() => {
                 self.run(how, Options { abridged: Some(None), ..lighter })?
             }
             other => other,
         };
-        if let Some(mut again) = again.filter(|it| are_alike(&it.verdict, &plain.verdict)) {
+        if let Some(mut again) = again.filter(|it| it.verdict.is_like(&plain.verdict)) {
             again.notes.push(format!(
                 "recording changed the test's outcome, so it was recorded again, {how}"
             ));
@@ -150,13 +150,6 @@ impl Retry<'_> {
             detail.unwrap_or_default()
         ));
         Ok(outcome)
-    }
-}
-
-fn are_alike(one: &Verdict, other: &Verdict) -> bool {
-    match (one, other) {
-        (Verdict::Failed(one), Verdict::Failed(other)) => one.exception == other.exception,
-        _ => one.name() == other.name(),
     }
 }
 

@@ -102,7 +102,7 @@ impl Runner {
         Ok(outcomes)
     }
 
-    pub(super) fn run_once(
+    pub fn run_once(
         &self,
         targets: &[TestTarget],
         options: &Options,
@@ -117,7 +117,10 @@ impl Runner {
         }
         let mut groups = BTreeMap::<PathBuf, Vec<TestTarget>>::new();
         for target in targets {
-            groups.entry(self.folder_of(target)).or_default().push(target.clone());
+            groups
+                .entry(self.folder_of(leader(target, targets, options)))
+                .or_default()
+                .push(target.clone());
         }
         let (mut outcomes, mut left, mut reason) = (Outcomes::default(), Vec::new(), None);
         for (tests, targets) in groups {
@@ -208,11 +211,9 @@ impl Runner {
         };
         let mut by_jvm = BTreeMap::<usize, Vec<TestTarget>>::new();
         for target in targets {
-            let module = base.model.root.join(target.file.strip_prefix(&self.root)?);
-            by_jvm
-                .entry(doubt::jvm_for(&base, &module, &target.runner)?)
-                .or_default()
-                .push(target.clone());
+            let TestTarget { file, runner, .. } = leader(target, targets, options);
+            let module = base.model.root.join(file.strip_prefix(&self.root)?);
+            by_jvm.entry(doubt::jvm_for(&base, &module, runner)?).or_default().push(target.clone());
         }
         let snapshot = current.map_or_else(|| self.follow(tests, &base, progress), Ok)?;
         let mut outcomes = Outcomes::default();
@@ -220,7 +221,10 @@ impl Runner {
             let setup = self.setup(&snapshot, &snapshot.jvms[jvm])?;
             outcomes.extend(self.launch(&setup, &targets, options, progress)?);
         }
-        doubt::check(self, &snapshot, &outcomes)?;
+        // Runs in a given order are only held against each other, and the build cannot give them.
+        if !options.in_order {
+            doubt::check(self, &snapshot, &outcomes)?;
+        }
         Ok(Some(outcomes))
     }
 
@@ -318,4 +322,9 @@ impl Runner {
         self.current.borrow_mut().insert(PathBuf::new(), snapshot.clone());
         Ok(snapshot)
     }
+}
+
+/// The test that decides in which JVM another runs. Tests that run in order all follow the last.
+fn leader<'t>(target: &'t TestTarget, all: &'t [TestTarget], options: &Options) -> &'t TestTarget {
+    all.last().filter(|_| options.in_order).unwrap_or(target)
 }

@@ -96,7 +96,7 @@ impl Runner {
         let agent = jars::agent(&setup.jvm.jdk, progress)?;
         let stage = self.stage.borrow().folder.clone();
         drain(targets.into(), options, |pending| {
-            let launch = Launch::of_first(pending, setup, progress)?;
+            let launch = Launch::of_first(pending, setup, options.in_order, progress)?;
             let key = spare_key(&launch.command(setup, &agent, &[], progress)?, setup, options);
             announce("Running", &launch.targets, None, options, progress);
             let (targets, project_jars) = (&launch.targets, &setup.own_jars);
@@ -124,7 +124,7 @@ impl Runner {
         progress: &dyn Progress,
     ) -> Result<()> {
         let agent = jars::agent(&setup.jvm.jdk, progress)?;
-        let launch = Launch::of_first(&mut vec![target.clone()], setup, progress)?;
+        let launch = Launch::of_first(&mut vec![target.clone()], setup, false, progress)?;
         let key = spare_key(&launch.command(setup, &agent, &[], progress)?, setup, options);
         let folders = [&self.root, &self.stage.borrow().folder];
         self.spares.borrow_mut().fill(key, (folders, options), || {
@@ -246,8 +246,9 @@ impl Runner {
 
 /// Equal for two runs that one waiting JVM could serve. Only the agent's own options count.
 fn spare_key(command: &Command, setup: &Setup, options: &Options) -> u64 {
-    let Options { max_steps, abridged, has_large_stack, reach, .. } = options;
-    let all = (command, setup.start_stamp, max_steps, abridged, has_large_stack, reach);
+    let Options { max_steps, abridged, has_large_stack, reach, skipped_hashes, .. } = options;
+    let all =
+        (command, setup.start_stamp, max_steps, abridged, has_large_stack, reach, skipped_hashes);
     xxh3_64(format!("{all:?}").as_bytes())
 }
 

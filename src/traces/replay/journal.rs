@@ -5,9 +5,9 @@ use rustc_hash::FxHashMap;
 
 use crate::lang::jvm::type_name;
 use crate::traces::trace::{
-    Access, Accesses, Call, CallId, CollectionEdit, Edge, EdgeKind, Escapes, Flow, LocalScope,
-    Location, NodeId, ObjectId, Role, Site, SiteId, Step, StepId, Symbol, Symbols, Thread,
-    ThreadId, Trace, UnseenRun, Value,
+    Access, Accesses, Call, CallId, CollectionEdit, Draw, Edge, EdgeKind, Escapes, Flow,
+    GlobalWrite, LocalScope, Location, NodeId, ObjectId, Role, Site, SiteId, Step, StepId, Symbol,
+    Symbols, Thread, ThreadId, Trace, UnseenRun, Value,
 };
 
 /// Half of the ids that fit in an [`Edge`]. The rest is a margin, as the limit is not checked per node.
@@ -31,7 +31,8 @@ pub struct Journal {
     pub symbols: Symbols,
     pub flow: Flow,
     pub new_objects: Vec<ObjectId>,
-    pub drew_chance: bool,
+    pub draws: Vec<Draw>,
+    pub global_writes: Vec<GlobalWrite>,
     pub scopes: FxHashMap<[Symbol; 3], Vec<LocalScope>>,
     /// The step, the control and the latest guard that new nodes get.
     pub step: StepId,
@@ -73,7 +74,8 @@ impl Default for Journal {
             library_writes,
             collection_edits: Vec::new(),
             new_objects: Vec::new(),
-            drew_chance: false,
+            draws: Vec::new(),
+            global_writes: Vec::new(),
             threads,
             thread,
             escapes: Escapes::default(),
@@ -300,7 +302,8 @@ impl Journal {
             mut escapes,
             collection_edits,
             new_objects,
-            drew_chance,
+            draws,
+            global_writes,
             threads,
             ..
         } = self;
@@ -324,7 +327,8 @@ impl Journal {
             escapes,
             collection_edits,
             new_objects,
-            drew_chance,
+            draws,
+            global_writes,
             flow,
             ..Trace::default()
         }

@@ -145,6 +145,8 @@ pub struct Assertion {
     pub expected: Option<String>,
     /// Whether it compared strings.
     pub is_text: bool,
+    /// Whether one of the two was null, which prints as a string could.
+    pub has_null: bool,
     /// Whether the test passed the actual value in the place of the expected one.
     pub is_swapped: bool,
     /// Where the exception that it checked was thrown.
@@ -158,6 +160,11 @@ pub struct Assertion {
 }
 
 impl Assertion {
+    /// For the actual or the expected value.
+    pub fn is_string(&self, value: &str) -> bool {
+        self.is_text && !(self.has_null && value == "null")
+    }
+
     pub fn new(step: StepId, method: &str, relation: Relation, node: NodeId) -> Self {
         let (comparison, actual, expected, thrown, description, complaint) = Default::default();
         let (method, is_text, is_swapped, failed) = (method.into(), false, false, false);
@@ -170,6 +177,7 @@ impl Assertion {
             actual,
             expected,
             is_text,
+            has_null: false,
             is_swapped,
             thrown,
             description,

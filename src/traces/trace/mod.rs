@@ -25,6 +25,8 @@ use std::ops::Range;
 use oxc_index::{IndexVec, define_nonmax_u32_index_type};
 use rustc_hash::FxHashMap;
 
+use crate::lang::frameworks::chance::Chance;
+use crate::lang::frameworks::globals::Global;
 use crate::sources::project::TestName;
 
 pub use collections::{CollectionEdit, CollectionItem, ItemOrder, ListPosition};
@@ -86,12 +88,31 @@ pub struct Trace {
     pub stops: Vec<ThreadStop>,
     /// The last step whose library call may have changed something, or read what others change.
     pub last_impure_call: Option<StepId>,
-    /// Whether traced code asked a library for a random number, the time, or the like.
-    pub drew_chance: bool,
+    /// Where traced code asked a library for a random number, the time, or the like, in order.
+    pub draws: Vec<Draw>,
+    pub global_writes: Vec<GlobalWrite>,
     /// The source files as they were when the test was recorded.
     pub stamps: Vec<SourceStamp>,
     /// What a reader should know about the recording, such as a method left untraced.
     pub notes: Vec<String>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Draw {
+    /// What the call gave.
+    pub node: NodeId,
+    pub chance: Chance,
+}
+
+/// A call that set what a library keeps for the whole JVM.
+#[derive(Clone, Copy)]
+pub struct GlobalWrite {
+    pub node: NodeId,
+    pub global: Global,
+    /// The name of the property, or of the class with slashes.
+    pub key: Option<Symbol>,
+    /// Whether the old value was put back, by this write or a later one.
+    pub is_undone: bool,
 }
 
 /// A line of one method.

@@ -67,6 +67,14 @@ impl Verdict {
     pub fn is_bad(&self) -> bool {
         matches!(self, Self::Failed(_) | Self::CutShort(_))
     }
+
+    /// Whether two runs ended in the same way, if perhaps with other values.
+    pub fn is_like(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Failed(one), Self::Failed(other)) => one.exception == other.exception,
+            _ => self.name() == other.name(),
+        }
+    }
 }
 
 impl Failure {

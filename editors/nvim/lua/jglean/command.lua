@@ -53,6 +53,7 @@ local subcommands = {
   explain = { run = traces.explain, complete = trace_ids_and_files },
   record = { run = traces.record },
   bisect = { run = traces.bisect },
+  ['repeat'] = { run = traces.repeat_test },
   failures = { run = traces.failures },
   why = { run = traces.why },
   diff = { run = traces.diff, complete = trace_ids },

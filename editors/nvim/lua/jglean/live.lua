@@ -10,6 +10,7 @@ local M = {}
 ---@field line integer
 ---@field verdict 'passed'|'failed'|'skipped'|'unfinished'
 ---@field outOfDate boolean
+---@field flaky boolean
 
 ---@class jglean.TestNews
 ---@field watching boolean
@@ -25,6 +26,7 @@ local SIGNS = {
   failed = { '✗', 'DiagnosticSignError' },
   unfinished = { '✗', 'DiagnosticSignError' },
   skipped = { '-', 'Comment' },
+  flaky = { '~', 'DiagnosticSignWarn' },
   outOfDate = { '○', 'Comment' },
 }
 
@@ -34,7 +36,7 @@ local state = { watching = false }
 ---@param test jglean.LiveTest
 ---@return string[] sign its text and its highlight
 local function sign_of(test)
-  return SIGNS[test.outOfDate and 'outOfDate' or test.verdict]
+  return SIGNS[test.outOfDate and 'outOfDate' or test.flaky and 'flaky' or test.verdict]
 end
 
 ---@param buffer integer

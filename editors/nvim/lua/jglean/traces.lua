@@ -1,4 +1,4 @@
--- :Jglean load, explain, record, bisect, failures, why, diff, report and unload.
+-- :Jglean load, explain, record, bisect, repeat, failures, why, diff, report and unload.
 
 local quickfix = require('jglean.quickfix')
 local server = require('jglean.server')
@@ -209,6 +209,15 @@ end
 function M.bisect(client)
   M.with_test_at_cursor(client, function(argument)
     M.record_test(client, vim.tbl_extend('force', argument, { bisect = true }))
+  end)
+end
+
+---@param client vim.lsp.Client
+---@param words string[] how often to run it at most
+function M.repeat_test(client, words)
+  local most = tonumber(words[1]) or words[1] or 200
+  M.with_test_at_cursor(client, function(argument)
+    M.record_test(client, vim.tbl_extend('force', argument, { ['repeat'] = most }))
   end)
 end
 

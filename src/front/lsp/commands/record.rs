@@ -1,6 +1,6 @@
 //! The commands that run the project's tests.
 
-use std::num::{NonZeroU32, NonZeroU64};
+use std::num::{NonZeroU32, NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -34,6 +34,7 @@ pub struct RecordOptions {
     #[serde(default)]
     bisect: bool,
     alone: Option<bool>,
+    repeat: Option<NonZeroUsize>,
     confirm: Option<bool>,
     confirm_outside: Option<bool>,
     budget: Option<NonZeroU32>,
@@ -170,6 +171,7 @@ fn request(state: &ServerState, argument: RecordOptions, is_shown: bool) -> Resu
     };
     Ok(ExplainRequest {
         good,
+        repeat: argument.repeat.map(NonZeroUsize::get),
         confirmation: settings.confirmation(),
         tests: TestRequest { root, near, tests, options },
         ..ExplainRequest::default()

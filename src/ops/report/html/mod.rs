@@ -130,6 +130,7 @@ fn cause(cause: &Cause, explanation: &Explanation) -> String {
     let words = [
         Some(cause.message.clone()),
         Some(capitalised(&wording::sureness(cause))),
+        wording::earlier_tests(cause).map(|it| format!("It ran after {it}")),
         wording::commit(cause).map(|it| format!("It came with {it}")),
         explanation.good.as_ref().map(|it| format!("The good version is {it}")),
         explanation.expected_edit.as_ref().map(|it| capitalised(&wording::advice(it))),

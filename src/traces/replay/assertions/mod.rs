@@ -148,6 +148,10 @@ impl<'p> Replay<'p> {
                     actual: self.operand_text(call, positions[0]?),
                     comparison,
                     is_text,
+                    has_null: [Some(actual), expected]
+                        .iter()
+                        .flatten()
+                        .any(|it| it.val == JvmValue::Null),
                     is_swapped,
                     ..assertion
                 }

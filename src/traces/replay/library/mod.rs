@@ -14,6 +14,7 @@ mod edits;
 mod escapes;
 mod functions;
 mod general;
+mod globals;
 mod mocks;
 mod multiset;
 mod pipeline;
@@ -32,11 +33,12 @@ use super::heap::{Key, ShadowHeap};
 use super::journal::{Journal, Label, Provenance};
 use super::program::TracedClasses;
 use super::value::{JvmValue, ShadowValue};
+use crate::lang::frameworks::chance;
 use crate::lang::frameworks::conduct::Conduct;
-use crate::lang::frameworks::library::{draws_chance, mutates};
+use crate::lang::frameworks::library::mutates;
 use crate::lang::jvm::Member;
 use crate::traces::replay::heap::Contents;
-use crate::traces::trace::{EdgeKind, Location, ObjectId, Role, Value};
+use crate::traces::trace::{Draw, EdgeKind, Location, NodeId, ObjectId, Role, Value};
 use collections::{Elements, IteratorModel, MapEntry, MapView};
 use collectors::Collector;
 use functions::Function;
@@ -69,6 +71,7 @@ pub struct ShadowState<'p> {
     /// The streams that are running.
     pipelines: BTreeMap<usize, Pipeline>,
     mocks: Mocks<'p>,
+    globals: globals::Globals,
     pub bulk: bulk::BulkWork,
 }
 
@@ -132,6 +135,7 @@ impl<'p> ShadowState<'p> {
             returned_element: None,
             pipelines: BTreeMap::new(),
             mocks: Mocks::default(),
+            globals: Default::default(),
             bulk: Default::default(),
         }
     }
@@ -187,8 +191,9 @@ impl<'p> ShadowState<'p> {
     pub fn summarise(&mut self, call: &mut PendingCall<'p>, result: JvmValue) -> Provenance {
         let outer = self.journal.edge_kind.replace(EdgeKind::Library);
         let node = self.apply_summary(call, result);
-        if !self.journal.drew_chance {
-            self.journal.drew_chance = draws_chance(call.member.owner, call.member.name);
+        let node = self.through_globals(call, result, node);
+        if let Some(chance) = chance::drawn_by(call.member) {
+            self.note_draw(chance, node);
         }
         if let Some(receiver) = self.heap.mutable(call.receiver().val)
             && !call.is_constructor()
@@ -200,6 +205,16 @@ impl<'p> ShadowState<'p> {
         self.follow_aliases(call, result);
         self.journal.edge_kind = outer;
         node
+    }
+
+    /// A call without a result of its own, such as `start`, gets a node for it.
+    fn note_draw(&mut self, chance: chance::Chance, result: Provenance) {
+        let Journal { flow, draws, step, .. } = &self.journal;
+        let is_new = |&it: &NodeId| {
+            flow.step_of(it) == *step && draws.last().is_none_or(|last| last.node < it)
+        };
+        let node = result.filter(is_new).or_else(|| self.journal.merge([]));
+        self.journal.draws.extend(node.map(|node| Draw { node, chance }));
     }
 
     fn apply_summary(&mut self, call: &mut PendingCall<'p>, result: JvmValue) -> Provenance {

@@ -1,0 +1,7 @@
+package demo;
+
+public class Tag {
+    public static String shout(String text) {
+        return text.toUpperCase();
+    }
+}

@@ -1,0 +1,17 @@
+package demo;
+
+import static org.junit.jupiter.api.Assertions.*;
+
+import org.junit.jupiter.api.*;
+
+public class SigmaTest {
+    @Test
+    public void adds() {
+        assertEquals(2, 1 + 1);
+    }
+
+    @Test
+    public void joins() {
+        assertEquals("ab", "a".concat("b"));
+    }
+}

@@ -1,0 +1,12 @@
+package demo;
+
+import static org.junit.Assert.*;
+
+import org.junit.*;
+
+public class ExportTest {
+    @Test
+    public void takesASlot() {
+        assertTrue(Pool.take());
+    }
+}

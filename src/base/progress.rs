@@ -32,16 +32,3 @@ pub struct Cancelled;
 pub struct Unwatched;
 
 impl Progress for Unwatched {}
-
-/// For small jobs within a stage, which can be cancelled but do not report.
-pub struct Quiet<'a>(pub &'a dyn Progress);
-
-impl Progress for Quiet<'_> {
-    fn is_cancelled(&self) -> bool {
-        self.0.is_cancelled()
-    }
-
-    fn is_urgent(&self) -> bool {
-        self.0.is_urgent()
-    }
-}

@@ -164,8 +164,8 @@ fn the_failures_of_the_last_build_are_explained_and_its_reports_kept() {
     let text = run(&mut project.jglean(&["explain", "--against", "HEAD"])).succeeded().stdout;
     for words in [
         "more with the same cause, at Shop.java:3",
-        "passes when run without the rest",
-        "2 failed, 1 passed",
+        "#first leaves `runs` changed",
+        "3 failed",
     ] {
         assert!(text.contains(words), "{text}");
     }

@@ -9,8 +9,8 @@ use std::time::Instant;
 
 use anyhow::Result;
 
-use super::Confirmation;
-use crate::base::progress::{Progress, Quiet};
+use super::{Confirmation, Quiet};
+use crate::base::progress::Progress;
 use crate::diagnose::compare::Flakiness;
 use crate::run::recorder::{Options, Outcome};
 use crate::run::workbench::Runner;

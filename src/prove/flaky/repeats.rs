@@ -3,9 +3,9 @@
 use anyhow::Result;
 
 use super::{Reruns, Turn};
-use crate::base::progress::Quiet;
 use crate::base::setting::Setting;
 use crate::diagnose::compare::{Flakiness, RunCount};
+use crate::prove::Quiet;
 use crate::run::recorder::{Options, Outcome};
 
 /// Fewer runs would say too little about how often it fails.
@@ -30,7 +30,7 @@ impl Reruns<'_> {
             && !self.is_late()
         {
             self.progress.advance(1);
-            let is_plain = runs.total >= FEWEST_RUNS && runs.total % PLAIN_EVERY == 0;
+            let is_plain = runs.total >= FEWEST_RUNS && runs.total.is_multiple_of(PLAIN_EVERY);
             let options = Options { skipped_hashes: runs.total, ..self.options(!is_plain) };
             let Some(outcome) = self.run_alone(&options)? else { break };
             runs.total += 1;

@@ -236,8 +236,8 @@ fn name_of(case: Node, failure: Option<Node>, report: &Path) -> TestName {
         failure.iter().flat_map(Node::descendants).filter_map(|it| it.text()).flat_map(str::lines);
     let frame = format!("{class}.");
     let own = stack.filter_map(|line| line.split_once(&frame)?.1.split_once('(')).map(|it| it.0);
-    let own = own.filter(|it| it.chars().all(is_name_part) && !it.contains('$'));
-    TestName::new(class, own.last().unwrap_or_default())
+    let mut own = own.filter(|it| it.chars().all(is_name_part) && !it.contains('$'));
+    TestName::new(class, own.next_back().unwrap_or_default())
 }
 
 fn report_files(root: &Path) -> Vec<ReportFile> {

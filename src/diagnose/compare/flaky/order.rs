@@ -63,7 +63,7 @@ enum Oddness {
 
 /// What the recording shows of a write's effect, the most first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Effect {
+enum Impact {
     PartsTheRuns,
     ReachesTheOutput,
     /// Libraries may read it unseen.
@@ -77,7 +77,7 @@ struct Leftover {
     /// Such as ``"`free`"`` or `the default locale`.
     what: String,
     oddness: Oddness,
-    effect: Effect,
+    effect: Impact,
     /// The step of the test that read it.
     reader: Option<StepId>,
 }
@@ -136,12 +136,12 @@ pub fn cause(
 }
 
 impl Leftover {
-    fn doubt(&self) -> Effect {
+    fn doubt(&self) -> Impact {
         match (self.oddness, self.effect) {
-            (oddness, _) if oddness >= Oddness::LazyStart => Effect::IsRead,
+            (oddness, _) if oddness >= Oddness::LazyStart => Impact::IsRead,
             // The flow may be lost on its way to the output, as in a socket.
-            (_, Effect::PartsTheRuns) | (Oddness::NewStatic, Effect::IsRead) => {
-                Effect::ReachesTheOutput
+            (_, Impact::PartsTheRuns) | (Oddness::NewStatic, Impact::IsRead) => {
+                Impact::ReachesTheOutput
             }
             (_, effect) => effect,
         }
@@ -157,7 +157,7 @@ impl Leftover {
             None => "the recording does not show it being read".into(),
         };
         let doubt =
-            if self.effect == Effect::IsRead { ", but not seen to reach the output" } else { "" };
+            if self.effect == Impact::IsRead { ", but not seen to reach the output" } else { "" };
         format!("written here{}; {reader}{doubt}", caller.unwrap_or_default())
     }
 }
@@ -176,9 +176,9 @@ impl LeftoverSearch<'_> {
         };
         let parting = parting(symptoms);
         let readers = [
-            (Effect::PartsTheRuns, behind(&parting)),
-            (Effect::ReachesTheOutput, behind(&symptoms.roots)),
-            (Effect::IsRead, flow.ids().rev().collect()),
+            (Impact::PartsTheRuns, behind(&parting)),
+            (Impact::ReachesTheOutput, behind(&symptoms.roots)),
+            (Impact::IsRead, flow.ids().rev().collect()),
         ];
         let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
         for (effect, readers) in readers {
@@ -191,22 +191,22 @@ impl LeftoverSearch<'_> {
                 }
             }
         }
-        let globals = trace.global_writes.iter().rev().map(|it| (it.node, Effect::SetsAGlobal));
+        let globals = trace.global_writes.iter().rev().map(|it| (it.node, Impact::SetsAGlobal));
         let is_static = |it: &Access| matches!(it.location, Location::Static { .. });
         let statics = trace.steps.indices().rev().flat_map(|it| trace.writes(it)).filter(is_static);
-        let statics = statics.filter_map(|it| Some((it.node?, Effect::Unseen)));
+        let statics = statics.filter_map(|it| Some((it.node?, Impact::Unseen)));
         for (node, effect) in globals.chain(statics).filter(|it| self.is_earlier(it.0)) {
             found.extend(self.leftover(node, effect, None));
         }
         // What the test would do by itself is to blame only if nothing else is in sight.
-        found.retain(|it| it.oddness < Oddness::LazyStart || it.effect < Effect::IsRead);
+        found.retain(|it| it.oddness < Oddness::LazyStart || it.effect < Impact::IsRead);
         let is_in_tests =
             |it: &Leftover| self.run.file_of(flow.step_of(it.node)).is_some_and(|it| it.is_test);
         found.into_iter().min_by_key(|it| (it.doubt(), it.oddness, it.effect, !is_in_tests(it)))
     }
 
     /// `None` if the node is no write, or has been undone.
-    fn leftover(&self, node: NodeId, effect: Effect, reader: Option<StepId>) -> Option<Leftover> {
+    fn leftover(&self, node: NodeId, effect: Impact, reader: Option<StepId>) -> Option<Leftover> {
         let (run, step) = (self.run, self.run.flow().step_of(node));
         let (what, is_static) = self.target_of(node)?;
         let is_within = |method| run.stack(step).any(|it| run.method_of(it) == method);

@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::record;
 use super::runs::{Runs, Settled};
 use super::select::TestSelection;
-use crate::base::progress::Progress;
+use crate::base::progress::{Cancelled, Progress};
 use crate::base::setting::Setting;
 use crate::diagnose::compare::{Flakiness, Proof};
 use crate::diagnose::explain::BuildFailure;
@@ -76,30 +76,32 @@ impl Hunter<'_> {
         let Some(confirmation) = confirmation.filter(|_| is_wanted) else { return Ok(hunt) };
 
         let mut reruns = Reruns::new(runner, first, confirmation, progress);
-        let earlier = reported
-            .as_ref()
-            .map(|it| self.selection.ran_before(it, &first.target))
-            .unwrap_or_default();
-        if !earlier.is_empty()
-            && let Some((turn, tests)) = reruns.by_order(&earlier, &self.hints)?
-        {
-            self.hints.retain(|known| {
-                !known.iter().map(|it| &it.name).eq(tests.iter().map(|it| &it.name))
-            });
-            self.hints.insert(0, tests);
-            self.hints.truncate(MAX_HINTS);
-            return Ok(Hunt { turn: Some(turn), ..hunt });
+        let earlier = reported.as_ref().map(|it| self.selection.ran_before(it, &first.target));
+        match self.find_turn(&mut reruns, &earlier.unwrap_or_default()) {
+            Ok(Some(turn)) => return Ok(Hunt { turn: Some(turn), ..hunt }),
+            Ok(None) => {}
+            Err(error) if error.is::<Cancelled>() => return Err(error),
+            // The first run still stands.
+            Err(error) => reruns.tried.push(format!("it could not be run again: {error:#}")),
         }
-        hunt.turn = reruns.by_chance(self.repeat.map(|it| it.0))?;
-        if hunt.turn.is_none() {
-            let has_passed = reported.is_some() && first.verdict.is_bad();
-            hunt.notes
-                .extend(has_passed.then(|| {
-                    "it passed in the last build, and no source has changed since".into()
-                }));
-            hunt.notes.append(&mut reruns.tried);
+        if reported.is_some() && first.verdict.is_bad() {
+            hunt.notes.push("it passed in the last build, and no source is newer than that".into());
         }
+        hunt.notes.append(&mut reruns.tried);
         Ok(hunt)
+    }
+
+    fn find_turn(&mut self, reruns: &mut Reruns, earlier: &[TestTarget]) -> Result<Option<Turn>> {
+        let by_order =
+            if earlier.is_empty() { None } else { reruns.by_order(earlier, &self.hints)? };
+        let Some((turn, tests)) = by_order else {
+            return reruns.by_chance(self.repeat.map(|it| it.0));
+        };
+        let names = |tests: &[TestTarget]| Vec::from_iter(tests.iter().map(|it| it.name.clone()));
+        self.hints.retain(|known| names(known) != names(&tests));
+        self.hints.insert(0, tests);
+        self.hints.truncate(MAX_HINTS);
+        Ok(Some(turn))
     }
 
     /// Why a verdict that differs from the build's is not looked into.

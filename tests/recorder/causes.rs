@@ -162,11 +162,9 @@ fn the_failures_of_the_last_build_are_explained_and_its_reports_kept() {
     };
     let before = reports();
     let text = run(&mut project.jglean(&["explain", "--against", "HEAD"])).succeeded().stdout;
-    for words in [
-        "more with the same cause, at Shop.java:3",
-        "#first leaves `runs` changed",
-        "3 failed",
-    ] {
+    for words in
+        ["more with the same cause, at Shop.java:3", "#first leaves `runs` changed", "3 failed"]
+    {
         assert!(text.contains(words), "{text}");
     }
     assert!(!before.is_empty() && before == reports());

@@ -69,8 +69,11 @@ describe("in a trusted folder", () => {
   });
 
   it("shows a hover on a literal", async () => {
-    await code.command("Show or Focus Hover");
-    await code.find(".monaco-hover", /long\s-23456L/).waitFor();
+    // The export that is still opening may close the hover.
+    await eventually(async () => {
+      await code.command("Show or Focus Hover");
+      await code.find(".monaco-hover", /long\s-23456L/).waitFor({ timeout: 5000 });
+    });
   });
 
   it("lists live literals, and a click goes to the source", async () => {

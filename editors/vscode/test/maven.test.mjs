@@ -134,10 +134,10 @@ describe("in a Maven project whose last build failed", () => {
     await code.row("FenceTest").locator(".monaco-tl-twistie").click();
     await code.command("View: Split Editor Right");
     await code.open("FenceTest.java", 16, 9);
+    await code.page.locator(".testing-run-glyph.codicon-testing-failed-icon").first().waitFor();
     await code.screenshot("live");
     await code.find(".test-error-content-widget", "6 != 22").click();
     await code.find(".test-output-peek .monaco-diff-editor", "22").waitFor();
-    await code.page.locator(".testing-run-glyph.codicon-testing-failed-icon").first().waitFor();
     await code.screenshot("live dark");
     await code.theme("Light Modern");
     await code.page.setViewportSize({ width: 900, height: 760 });

@@ -10,6 +10,7 @@ use crate::ops::flaky::Hunt;
 use crate::ops::good::Found;
 use crate::prove::good::Wanted;
 use crate::run::recorder::{Options, Outcome};
+use crate::run::workbench::FileHashes;
 use crate::sources::project::TestTarget;
 use crate::traces::trace::Verdict;
 
@@ -23,14 +24,18 @@ const PASSED_HERE: &str = "it has passed on these very files. \
 
 impl LiveRun<'_> {
     /// Returns whether there is more to show: a test has flipped, or must run again after a hasty verdict.
-    pub fn explain_failures(&mut self, progress: &dyn Progress) -> Result<bool> {
+    pub fn explain_failures(
+        &mut self,
+        inputs: &FileHashes,
+        progress: &dyn Progress,
+    ) -> Result<bool> {
         let mut was_hasty = false;
         let mut room = self.request.most_explained;
         while room > 0 && !self.unexplained.is_empty() {
             let targets: Vec<_> =
                 self.unexplained.iter().take(AT_ONCE.min(room)).cloned().collect();
             room -= targets.len();
-            match contained(|| self.explain(&targets, progress)) {
+            match contained(|| self.explain(&targets, inputs, progress)) {
                 Ok(is_hasty) => was_hasty |= is_hasty,
                 Err(error) if error.is::<Cancelled>() => return Err(error),
                 Err(error) => self.listener.warn(&format!("no explanation: {error:#}"))?,
@@ -41,7 +46,12 @@ impl LiveRun<'_> {
         Ok(was_hasty)
     }
 
-    fn explain(&mut self, targets: &[TestTarget], progress: &dyn Progress) -> Result<bool> {
+    fn explain(
+        &mut self,
+        targets: &[TestTarget],
+        inputs: &FileHashes,
+        progress: &dyn Progress,
+    ) -> Result<bool> {
         let runner = &self.suite.runner;
         let options = Options { reach: true, ..runner.bench.options.clone() };
         let mut outcomes = runner.run(targets, &options, progress)?.ran;
@@ -62,7 +72,10 @@ impl LiveRun<'_> {
         let goods = self.good_versions(&outcomes, progress)?;
         let mut has_flipped = false;
         for outcome in outcomes.iter().filter(|it| it.verdict == Verdict::Passed) {
-            if let Some(record) = self.memory.record_of(&outcome.target) {
+            // It may have read a file that has only just been saved.
+            if self.suite.inputs() == *inputs
+                && let Some(record) = self.memory.record_of(&outcome.target)
+            {
                 has_flipped |= !std::mem::replace(&mut record.is_flaky, true);
             }
         }

@@ -134,7 +134,7 @@ impl<'a> LiveRun<'a> {
                 self.show(true)?;
                 self.news = None;
             }
-            if !self.errors.is_empty() || !self.explain_failures(progress)? {
+            if !self.errors.is_empty() || !self.explain_failures(inputs, progress)? {
                 return Ok(());
             }
             self.news = Some(News::since(Instant::now()));

@@ -70,7 +70,7 @@ class Project:
             for old, new in SLIPS
             if old.encode() in line.split(b"//")[0] and not line.strip().startswith((b"*", b"/*"))
         ]
-        hunks = {it: re.findall(r"^@@ \S+ \+(\d+)", self.git("diff", "-U0", "HEAD^", "--", it), re.M) for it in files}
+        hunks = {it: re.findall(r"^@@ \S+ \+(\d+)", self.git("diff", "-U0", "HEAD^", "--", it), re.MULTILINE) for it in files}
         places.sort(key=lambda place: min((abs(int(it) - 1 - place[1]) for it in hunks[place[0]]), default=1 << 30))
         for file, index, old, new in draw.sample(places[:NEAREST], min(MAX_TRIES, len(places))):
             lines = texts[file].copy()

@@ -1,6 +1,7 @@
 """Walks the built adapter, which JGLEAN names. JUNIT_CLASSPATH holds JUnit 4 and Hamcrest."""
 
 import os
+import subprocess
 import tempfile
 import unittest
 from pathlib import Path
@@ -38,6 +39,21 @@ class Protocol(unittest.TestCase):
 
     def values(self) -> dict[str, str]:
         return {name: it["value"] for name, it in self.session.locals(self.session.frames()[0]).items()}
+
+    def test_a_failure_that_needs_an_earlier_test_opens_with_that_test(self) -> None:
+        (self.folder / "OwnTest.java").write_text(
+            "public class OwnTest { static int runs;\n"
+            "@org.junit.Test public void pollutes() { runs = 7; }\n"
+            "@org.junit.Test public void counts() { org.junit.Assert.assertEquals(0, runs); } }"
+        )
+        report = self.folder / "target/surefire-reports/TEST-OwnTest.xml"
+        report.parent.mkdir(parents=True)
+        report.write_text("<testsuite><testcase name='pollutes'/><testcase name='counts'><failure/></testcase></testsuite>")
+        explain = [os.environ["JGLEAN"], "explain", "--classpath", os.environ["JUNIT_CLASSPATH"]]
+        subprocess.run(explain, cwd=self.folder, capture_output=True, check=True)
+        self.assertEqual(self.record("OwnTest#counts", self.folder), "exception")
+        self.session.ask("setBreakpoints", source={"path": str(self.folder / "OwnTest.java")}, breakpoints=[{"line": 2}])
+        self.assertEqual(self.after("reverseContinue"), "OwnTest.pollutes:2")
 
     def test_opens_at_the_failure_and_steps_both_ways(self) -> None:
         self.assertEqual(self.record(), "exception")

@@ -10,6 +10,7 @@ use super::runs::{Runs, Settled};
 use super::select::TestSelection;
 use crate::base::progress::{Cancelled, Progress};
 use crate::base::setting::Setting;
+use crate::base::text::Encoding;
 use crate::diagnose::compare::{Flakiness, Proof};
 use crate::diagnose::explain::BuildFailure;
 use crate::prove::flaky::{Reruns, Turn};
@@ -195,8 +196,13 @@ impl Hunt {
 }
 
 /// The failing run that was last caught of a test, if none of its sources has changed since.
-pub(super) fn caught(tree: &SourceTree, target: &TestTarget) -> Option<Recording> {
-    let bytes = Cache::open().get(key(tree.root(), &target.name.to_string()), CAUGHT)?;
+pub(super) fn caught(
+    root: &Path,
+    encoding: Option<Encoding>,
+    target: &TestTarget,
+) -> Option<Recording> {
+    let bytes = Cache::open().get(key(root, &target.name.to_string()), CAUGHT)?;
+    let tree = SourceTree::open(root, encoding).ok()?;
     let is_current = |stamp: &SourceStamp| {
         let text = tree.encodings.read(&tree.root().join(&stamp.path));
         text.is_ok_and(|it| SourceStamp::hash_of(&it.text) == stamp.hash)

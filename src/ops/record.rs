@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::select::TestRequest;
+use super::select::{TestRequest, TestSelection};
 use crate::base::progress::Progress;
 use crate::base::text;
 use crate::run::recorder::Outcome;
@@ -20,11 +20,10 @@ pub use crate::traces::trace::Verdict;
 
 /// Records one test. Of a class, that is the first one to fail.
 pub fn record(request: &TestRequest, progress: &dyn Progress) -> Result<Recording> {
-    outcome(request, progress)?.recording()
+    outcome(request.select()?, progress)?.recording()
 }
 
-pub(super) fn outcome(request: &TestRequest, progress: &dyn Progress) -> Result<Outcome> {
-    let mut selection = request.select()?;
+pub(super) fn outcome(mut selection: TestSelection, progress: &dyn Progress) -> Result<Outcome> {
     let (_, chosen) = selection.run(progress)?;
     chosen.into_iter().next().with_context(|| selection.notes.join("\n"))
 }

@@ -11,7 +11,7 @@ use crate::base::progress::Progress;
 use crate::diagnose::changes::Changes;
 use crate::diagnose::compare::{Alignment, Flakiness, Proof, Side};
 use crate::diagnose::explain::{BuildFailure, Detail, Explanation, Inquiry};
-use crate::run::{Cache, tree_at};
+use crate::run::Cache;
 use crate::sources::project::TestName;
 use crate::traces::trace::{Run, Verdict};
 
@@ -60,17 +60,18 @@ impl Runs {
     /// Records one test. Of a class, that is the first one to fail. A test that fails only sometimes
     /// gets the failing run that was caught of it.
     pub fn record(request: &TestRequest, progress: &dyn Progress) -> Result<Self> {
-        let (root, _, options) = request.project()?;
-        let tree = tree_at(&root, options.build.encoding)?;
-        if let [target] = &request.select()?.targets()[..]
-            && let Some(recording) = flaky::caught(&tree, target)
+        let selection = request.select()?;
+        let (root, encoding) =
+            (selection.bench.root.clone(), selection.bench.options.build.encoding);
+        if let [target] = &selection.targets()[..]
+            && let Some(recording) = flaky::caught(&root, encoding, target)
         {
-            let run = record::load(&recording, &root, options.build.encoding, progress)?;
+            let run = record::load(&recording, &root, encoding, progress)?;
             let note =
                 "this test fails only sometimes, so this is the failing run that was last caught";
             return Ok(Self { notes: vec![note.into()], ..Self::of(run, None) });
         }
-        let outcome = record::outcome(request, progress)?;
+        let outcome = record::outcome(selection, progress)?;
         Ok(Self::of(
             record::load(&outcome.recording()?, &root, outcome.encoding(), progress)?,
             None,

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use super::differences::{Lead, Symptoms, walk};
 use super::{Alignment, Likeness, Side, SidedNode};
 use crate::diagnose::changes::{Change, ChangeId, ChangeKind};
-use crate::traces::trace::{Access, Location, Role, StepId, Value};
+use crate::traces::trace::{Access, Role, StepId, Value};
 
 /// Why a change may be the cause, the strongest reason first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -255,10 +255,7 @@ fn is_novel(alignment: &Alignment, SidedNode { side, node: id }: SidedNode) -> b
     if is_lone && run.trace.library_writes.binary_search_by_key(&node.step, |it| it.0).is_ok() {
         return true;
     }
-    let is_local = |write: Access| {
-        write.node == Some(id)
-            && matches!(write.location, Location::Local | Location::Parameter { .. })
-    };
+    let is_local = |write: Access| write.node == Some(id) && write.location.is_in_frame();
     let is_a_result = matches!(node.role, Role::Stored(_) | Role::StoredElement | Role::Returned);
     if !is_a_result || run.trace.writes(node.step).take(NEARBY * NEARBY).any(is_local) {
         return false;

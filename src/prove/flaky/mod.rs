@@ -65,8 +65,8 @@ impl<'a> Reruns<'a> {
         if self.first.verdict.is_bad() { ["fails", "passes"] } else { ["passes", "fails"] }
     }
 
-    /// Whether a recording shows that chance had a part.
-    fn may_vary(&self, outcome: &Outcome) -> Result<bool> {
-        Ok(super::chance::may_vary(&replay(&outcome.recording()?, &Quiet(self.progress))?))
+    /// Whether its first recording shows that chance had a part.
+    fn may_vary(&self) -> Result<bool> {
+        Ok(super::chance::may_vary(&replay(&self.first.recording()?, &Quiet(self.progress))?))
     }
 }

@@ -125,7 +125,7 @@ impl Reruns<'_> {
                     self.run_after(&tests, options)?.filter(|it| it.earlier.len() >= tests.len());
             }
         }
-        let repeats = if self.may_vary(self.first)? { REPEATS } else { 1 };
+        let repeats = if self.may_vary()? { REPEATS } else { 1 };
         let mut is_sure = sequel.is_some() && !tests.is_empty();
         for round in 0..repeats {
             is_sure = is_sure

@@ -18,8 +18,7 @@ const PLAIN_EVERY: usize = 3;
 impl Reruns<'_> {
     /// `most` counts the first run too.
     pub fn by_chance(&mut self, most: Option<usize>) -> Result<Option<Turn>> {
-        let usual =
-            || anyhow::Ok(if self.may_vary(self.first)? { USUAL_RUNS } else { FEWEST_RUNS });
+        let usual = || anyhow::Ok(if self.may_vary()? { USUAL_RUNS } else { FEWEST_RUNS });
         let most = most.map_or_else(usual, Ok)?;
         let title = format!("Running {} until it {}", self.target.name, self.verbs()[1]);
         self.progress.stage(&title, Some(most as u64));

@@ -41,10 +41,7 @@ pub fn checked_again(
         progress,
     };
     let target = first.target.clone();
-    let mut outcome = match first.interruption() {
-        Some(Ending::Capped) => retry.abridged()?.unwrap_or(first),
-        _ => first,
-    };
+    let mut outcome = if first.is_capped() { retry.abridged()?.unwrap_or(first) } else { first };
     if retry.may_be_our_doing(&outcome)? {
         outcome = retry.checked(outcome)?;
     }

@@ -291,6 +291,11 @@ impl Access {
 }
 
 impl Location {
+    /// Whether it goes with its call, as a local or a parameter does.
+    pub fn is_in_frame(self) -> bool {
+        matches!(self, Self::Local | Self::Parameter { .. })
+    }
+
     pub fn is_element(self) -> bool {
         matches!(self, Self::Element { .. })
     }

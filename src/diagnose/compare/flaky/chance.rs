@@ -6,7 +6,7 @@ use crate::diagnose::compare::cause::effect;
 use crate::diagnose::compare::differences::Symptoms;
 use crate::diagnose::compare::{Alignment, Cause, CauseKind, Side, SidedNode};
 use crate::lang::frameworks::chance::{Chance, is_hash_table};
-use crate::traces::trace::{Draw, Location, NodeId, Run, Value};
+use crate::traces::trace::{Draw, NodeId, Run, Value};
 
 /// Where chance came in.
 struct ChanceSource {
@@ -114,10 +114,8 @@ fn race_at(alignment: &Alignment, SidedNode { side, node }: SidedNode) -> Option
     let (trace, reader) = (&run.trace, run.flow().step_of(node));
     let is_raced = |&write: &NodeId| {
         let step = run.flow().step_of(write);
-        let stores_it = trace.writes(step).any(|it| {
-            it.node == Some(write)
-                && !matches!(it.location, Location::Local | Location::Parameter { .. })
-        });
+        let stores_it =
+            trace.writes(step).any(|it| it.node == Some(write) && !it.location.is_in_frame());
         let changes = || run.nodes_of(step).iter().any(|&it| run.flow().change_at(it).is_some());
         trace.thread_of(step) != trace.thread_of(reader)
             && !trace.is_on_main(step)

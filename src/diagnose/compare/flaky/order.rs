@@ -238,8 +238,7 @@ impl LeftoverSearch<'_> {
             return (!write.is_undone).then_some((what, true));
         }
         let named = |access: Access| format!("`{}`", &trace.symbols[access.name]);
-        let is_shared =
-            |it: &Access| !matches!(it.location, Location::Local | Location::Parameter { .. });
+        let is_shared = |it: &Access| !it.location.is_in_frame();
         if let Some(write) = trace.writes(step).filter(is_shared).find(|it| it.node == Some(node)) {
             return Some((named(write), matches!(write.location, Location::Static { .. })));
         }

@@ -8,6 +8,9 @@ public final class Probes {
     private static int threads;
     private static WeakReference<Throwable> lastThrown = new WeakReference<>(null);
 
+    /** Whether the stack has overflowed in this test, which may go on to fail in another way. */
+    static boolean hasOverflowed;
+
     private Probes() {}
 
     public static void enter(int method) {
@@ -104,6 +107,7 @@ public final class Probes {
     }
 
     public static void caught(Throwable thrown, int method, int handler) {
+        hasOverflowed |= thrown instanceof StackOverflowError;
         Abridger abridger = abridger();
         if (abridger != null) {
             abridger.unwindTo(method);
@@ -112,6 +116,7 @@ public final class Probes {
     }
 
     public static void unwound(Throwable thrown, int method) {
+        hasOverflowed |= thrown instanceof StackOverflowError;
         Abridger abridger = abridger();
         if (abridger == null || abridger.leave(method)) {
             thrown(Log.UNWOUND, thrown, method, 0);

@@ -59,6 +59,7 @@ final class Reporter {
         try {
             if (kind == FAILED) {
                 notice.failure(detail == null ? new AssertionError() : (Throwable) detail);
+                notice.number(Probes.hasOverflowed ? 1 : 0);
             } else if (detail instanceof Throwable) {
                 notice.text(Printer.message((Throwable) detail));
             } else {
@@ -71,6 +72,7 @@ final class Reporter {
             return;
         } else if (kind == STARTED) {
             RUNNING.set(subject.id);
+            Probes.hasOverflowed = false;
         } else if (kind == FINISHED) {
             RUNNING.remove();
         }

@@ -1,7 +1,5 @@
 //! Failures that say that a test ran out of time, stack or memory.
 
-pub const STACK_OVERFLOW: &str = "java.lang.StackOverflowError";
-
 /// How JUnit's `assertTimeout` and TestNG word a time-out.
 const TIME_OUT_WORDS: &[&str] = &["timed out after", "exceeded timeout of", "within the time-out"];
 
@@ -12,6 +10,6 @@ pub fn is_time_out(exception: &str, message: &str) -> bool {
 }
 
 pub fn is_about_resources(exception: &str, message: &str) -> bool {
-    [STACK_OVERFLOW, "java.lang.OutOfMemoryError"].contains(&exception)
+    ["java.lang.StackOverflowError", "java.lang.OutOfMemoryError"].contains(&exception)
         || is_time_out(exception, message)
 }

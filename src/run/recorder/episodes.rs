@@ -29,6 +29,8 @@ pub struct Episode {
     pub subject: TestIdentity,
     pub is_open: bool,
     pub failures: Vec<Failure>,
+    /// Whether the stack overflowed before a failure, even if the program caught that.
+    pub has_overflowed: bool,
     pub skipped: Option<String>,
 }
 
@@ -121,6 +123,7 @@ impl Episodes {
                 subject,
                 is_open: kind == STARTED,
                 failures: Vec::new(),
+                has_overflowed: false,
                 skipped: None,
             });
         }
@@ -131,6 +134,7 @@ impl Episodes {
             FAILED => {
                 // A runner that wraps another reports the same failure twice.
                 let failure = failure::read(reader)?;
+                episode.has_overflowed |= reader.count()? > 0;
                 if episode
                     .failures
                     .last()

@@ -227,6 +227,11 @@ fn has_open_call(events: &[u8]) -> bool {
 }
 
 impl Outcome {
+    /// Whether the stack overflowed before the test failed.
+    pub fn has_overflowed(&self) -> bool {
+        self.episodes.iter().any(|&it| self.jvm.capture.episodes.all[it].has_overflowed)
+    }
+
     /// How its JVM was started, unless that ran the classes which the user gave.
     pub fn jvm(&self) -> Option<&Jvm> {
         self.jvm.capture.jvm.as_ref().or(self.jvm.origin.jvm.as_ref())

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::Runner;
 use crate::base::progress::Progress;
 use crate::base::setting::Setting;
-use crate::lang::frameworks::limits::{STACK_OVERFLOW, is_about_resources};
+use crate::lang::frameworks::limits::is_about_resources;
 use crate::run::recorder::{Ending, LastTurns, Options, Outcome};
 use crate::sources::project::TestTarget;
 use crate::traces::replay::replay;
@@ -91,7 +91,8 @@ impl Retry<'_> {
     fn may_be_our_doing(&self, outcome: &Outcome) -> Result<bool> {
         let is_short_of_something = match &outcome.verdict {
             Verdict::Failed(failure) => {
-                failure.chain().any(|it| is_about_resources(&it.exception, &it.message))
+                outcome.has_overflowed()
+                    || failure.chain().any(|it| is_about_resources(&it.exception, &it.message))
             }
             _ => matches!(outcome.interruption(), Some(Ending::TimedOut)),
         };
@@ -112,8 +113,7 @@ impl Retry<'_> {
         let Some(plain) = plain.filter(|it| !it.verdict.is_like(&outcome.verdict)) else {
             return Ok(outcome);
         };
-        let has_overflowed = matches!(&outcome.verdict, Verdict::Failed(it) if it.chain().any(|it| it.exception == STACK_OVERFLOW));
-        let (how, lighter) = match has_overflowed {
+        let (how, lighter) = match outcome.has_overflowed() {
             true => ("with a larger stack", Options { has_large_stack: true, ..options }),
             false => (
                 "abridged",

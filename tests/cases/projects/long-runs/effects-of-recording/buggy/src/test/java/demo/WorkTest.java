@@ -19,4 +19,13 @@ public class WorkTest {
     public void overflows() throws Exception {
         assertEquals(2, Work.depth(3));
     }
+
+    @Test
+    public void fitsTheStackOnlyWithoutProbes() {
+        try {
+            assertEquals(8000, Work.depth(16000));
+        } catch (StackOverflowError caught) {
+            throw new IllegalStateException("too deep");
+        }
+    }
 }

@@ -101,8 +101,15 @@ impl<'t, 'a> Finder<'t, 'a> {
                 self.within(&rest, |search| search.run(None))?;
             } else {
                 let contrast = &self.trials.test.contrast;
-                rivals
-                    .retain(|&it| contrast.starts_a_difference(it) || latest.skipped.contains(&it));
+                // Two edits of one method can each undo the other's effect, as a bound and a comparison do.
+                let changes = self.trials.test.changes();
+                let is_beside =
+                    |id| taken.iter().any(|&it| changes.member_of(it) == changes.member_of(id));
+                rivals.retain(|&it| {
+                    contrast.starts_a_difference(it)
+                        || latest.skipped.contains(&it)
+                        || is_beside(it)
+                });
                 self.within(&rivals, |search| search.run_from(rivals.iter().copied().collect()))?;
             }
             if self.found.len() == count {
@@ -206,6 +213,7 @@ impl<'t, 'a> Finder<'t, 'a> {
                 other_ways,
                 hides_another,
                 mend.needed().count(),
+                mend.undone.len(),
                 rank,
             ));
         }

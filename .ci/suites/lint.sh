@@ -18,5 +18,5 @@ checks=(tests/faults tests/bench/check_generated.py)
 format=$TOOLS/jars/format/google-java-format-1.25.2-all-deps.jar
 [[ -f $format ]] || mvn --quiet --batch-mode dependency:copy -DoutputDirectory="${format%/*}" \
     -Dartifact=com.google.googlejavaformat:google-java-format:1.25.2:jar:all-deps
-find src tests/jvm-side tests/bench tests/cases/sometimes tests/cases/worldly tests/cases/stable -name '*.java' -print0 |
+find src tests/jvm-side tests/bench tests/cases/sometimes tests/cases/worldly tests/cases/{stable,services,applications} -name '*.java' -print0 |
     xargs -0 java -jar "$format" --aosp --skip-reflowing-long-strings --dry-run --set-exit-if-changed

@@ -4,6 +4,7 @@
 A case is a folder with `src/main/java` and `case.json`. The tests must compile, and pass under JUnit 4
 on each of three pretended machines. A case may also have `src/test/java`: the project's own tests,
 which jglean is not shown. They run after the generated ones in the same JVM, and must still pass.
+The coverage that jglean reports must be JaCoCo's.
 
 case.json:
   about        One sentence.
@@ -30,7 +31,7 @@ from score_generated import (
     REPORTER,
     TEST,
     Json,
-    coverage,
+    compared,
     jar,
     joined,
     run,
@@ -86,7 +87,8 @@ def faults(binary: Path, key: Json, root: Path) -> list[str]:
     ]
     try:
         run(root, *javac, "classes", *sources(root / "src/main/java"))
-        run(root, binary, "generate", "--class", name, "--classpath", classpath, "-o", out)
+        flags = ["--format", "json", "--class", name, "--classpath", classpath, "-o", out]
+        report = run(root, binary, "generate", *flags)
         text = "".join(path.read_text() for path in sources(out))
         wrong = [
             f"the tests lack {part}" for part in key.get("says", []) if not re.search(part, text)
@@ -107,8 +109,11 @@ def faults(binary: Path, key: Json, root: Path) -> list[str]:
             *test_classes(out),
         ]
         run(root, "java", f"-javaagent:{jar(AGENT)}=includes={name}*", *MACHINES[0], *junit)
-        if (branches := coverage(root, name)) < key["branches"]:
-            return [f"branches is {branches:.0f}, not {key['branches']}"]
+        figures = compared(root, name, report)
+        if figures["branches"] < key["branches"]:
+            return [f"branches is {figures['branches']:.0f}, not {key['branches']}"]
+        if figures["error"]:
+            return [f"its figures are {figures['error']:.1f} points from JaCoCo's"]
         for machine in MACHINES[1:]:
             run(root, "java", *machine, *junit, *test_classes(own))
     except (subprocess.CalledProcessError, subprocess.TimeoutExpired) as error:

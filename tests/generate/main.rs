@@ -1,6 +1,7 @@
 //! `jglean generate` and `jglean randoop`, with the JDKs and jars of `.ci/suites/generate.sh`.
 
 mod harm;
+mod services;
 #[path = "../support/mod.rs"]
 mod support;
 
@@ -59,7 +60,7 @@ fn compile_and_run(root: &Path, jdk: &str, framework: &str, arguments: &str) {
     };
     fs::create_dir_all(root.join("classes")).unwrap();
     run(tool("javac")
-        .args(["-Xlint:all,-path,-classfile", "-Werror", "-d", "classes"])
+        .args(["-Xlint:all,-path,-classfile,-processing", "-Werror", "-d", "classes"])
         .args(files.filter(|it| it.is_file())))
     .succeeded();
     let outcome = run(tool("java").args(arguments.split(' ')));

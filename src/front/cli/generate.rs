@@ -15,7 +15,7 @@ use super::record::BuildArgs;
 use crate::base::display::{counted, printable};
 use crate::ops::files::Workspace;
 use crate::ops::generate::{
-    self as ops, ClassOutcome, GenerateRequest, Generated, RandoopRun, SearchFindings,
+    self as ops, ClassOutcome, Crash, GenerateRequest, Generated, RandoopRun, SearchFindings,
     SearchOptions,
 };
 use crate::ops::literals::ClassGlob;
@@ -37,6 +37,10 @@ pub struct GenerateArgs {
     /// Write package folders under this one [default: the project's test sources]
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
+
+    /// Write also what the project's own tests already cover
+    #[arg(long)]
+    all: bool,
 
     /// What to print
     #[arg(long, default_value = "text")]
@@ -135,6 +139,7 @@ impl SearchArgs {
                 build: build.options(),
                 search,
                 force,
+                all: false,
             },
         ))
     }
@@ -142,6 +147,7 @@ impl SearchArgs {
 
 pub fn run(args: GenerateArgs) -> Result<ExitCode> {
     let (workspace, request) = args.search.open()?;
+    let request = GenerateRequest { all: args.all, ..request };
     let generated =
         ops::generate_tests(&workspace, &request, args.output.as_deref(), &Bar::logging())?;
     match args.format {
@@ -200,18 +206,27 @@ fn list(generated: &Generated, describe: impl Fn(&Path, &SearchFindings) -> Stri
     for class in &generated.classes {
         let headline = match &class.outcome {
             ClassOutcome::Written { path, findings } => describe(path, findings),
+            ClassOutcome::Empty { findings } if findings.has_no_gap() => {
+                format!("nothing to add to its tests, {}", SearchFindings::coverage([findings]))
+            }
             ClassOutcome::Empty { findings } if !findings.is_callable => {
                 "nothing that a test can call".into()
             }
             ClassOutcome::Empty { .. } => "no tests".into(),
             _ => continue,
         };
-        let obstacles: String = class.obstacles().iter().map(|it| format!("\n  {it}")).collect();
-        writeln!(
-            io::stdout(),
-            "{}",
-            printable(&format!("{}: {headline}{obstacles}", class.class))
-        )?;
+        let mut details: String = class.obstacles().iter().map(|it| format!("\n  {it}")).collect();
+        for Crash { place, call, exception, message } in class.crashes() {
+            let file = place.span.as_ref().map_or(place.class.clone(), |it| shown(it.path()));
+            let what = Some(message).filter(|it| !it.is_empty()).map(|it| format!(": {it}"));
+            details += &format!(
+                "\n  crash at {file}:{}: {exception}{}",
+                place.line,
+                what.unwrap_or_default()
+            );
+            details.extend(call.lines().map(|line| format!("\n      {line}")));
+        }
+        writeln!(io::stdout(), "{}", printable(&format!("{}: {headline}{details}", class.class)))?;
     }
     Ok(())
 }

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::{Code, ConstantPool};
+use super::{Annotations, Code, ConstantPool};
 use crate::base::bytes::{ByteReader, Parsed};
 
 const MAGIC: u32 = 0xCAFE_BABE;
@@ -16,6 +16,8 @@ const FINAL: u16 = 0x0010;
 const BRIDGE: u16 = 0x0040;
 const ABSTRACT: u16 = 0x0400;
 const SYNTHETIC: u16 = 0x1000;
+const VISIBLE: &str = "RuntimeVisibleAnnotations";
+const INVISIBLE: &str = "RuntimeInvisibleAnnotations";
 
 pub struct ClassFile {
     /// With slashes, as all class names in a class file.
@@ -27,6 +29,7 @@ pub struct ClassFile {
     pub is_public: bool,
     pub is_abstract: bool,
     pub is_synthetic: bool,
+    pub annotations: Annotations,
     pub source_file: Option<String>,
     pub pool: ConstantPool,
     /// The offset just past the constant pool.
@@ -44,6 +47,7 @@ pub struct FieldInfo {
     pub is_final: bool,
     /// Whether it has an annotation that a framework can see.
     pub is_annotated: bool,
+    pub annotations: Annotations,
     /// The pool index of its value, if the compiler knows that.
     pub constant: Option<u16>,
 }
@@ -56,6 +60,8 @@ pub struct MethodInfo {
     pub is_private: bool,
     /// Only passes a call on to the method that it stands for.
     pub is_bridge: bool,
+    pub is_synthetic: bool,
+    pub annotations: Annotations,
     /// Where the body of the `Code` attribute lies in the file.
     pub code: Option<Range<usize>>,
 }
@@ -80,11 +86,12 @@ impl ClassFile {
         let interfaces = interfaces.filter_map(|it| Some(pool.class(it)?.to_owned())).collect();
         let fields = reader.table(|reader| Ok(member(reader, &pool)?.1))?;
         let methods = reader.table(|reader| Ok(member(reader, &pool)?.0))?;
-        let mut source_file = None;
+        let (mut source_file, mut annotations) = (None, Annotations::default());
         for (name, mut body, _) in attributes(&mut reader)? {
             match pool.utf8(name) {
                 Some("SourceFile") => source_file = pool.utf8(body.u16()?).map(str::to_owned),
                 Some("BootstrapMethods") => pool.read_bootstraps(&mut body)?,
+                Some(VISIBLE | INVISIBLE) => annotations.read(&mut body),
                 _ => {}
             }
         }
@@ -96,6 +103,7 @@ impl ClassFile {
             name,
             superclass,
             is_synthetic: flags & SYNTHETIC != 0,
+            annotations,
             source_file,
             pool,
             pool_end,
@@ -128,22 +136,36 @@ impl MethodInfo {
 /// Reads a method or a field, which are laid out alike, as both.
 fn member(reader: &mut ByteReader<'_>, pool: &ConstantPool) -> Parsed<(MethodInfo, FieldInfo)> {
     let flags = reader.u16()?;
-    let [is_static, is_public, is_private, is_final, is_bridge] =
-        [STATIC, PUBLIC, PRIVATE, FINAL, BRIDGE].map(|it| flags & it != 0);
+    let [is_static, is_public, is_private, is_final, is_bridge, is_synthetic] =
+        [STATIC, PUBLIC, PRIVATE, FINAL, BRIDGE, SYNTHETIC].map(|it| flags & it != 0);
     let (name, descriptor) = (pool.utf8(reader.u16()?), pool.utf8(reader.u16()?));
     let (name, descriptor) =
         name.zip(descriptor).ok_or_else(|| reader.damage("a nameless member"))?;
-    let (mut code, mut constant, mut is_annotated) = (None, None, false);
+    let (mut code, mut constant, mut is_annotated, mut annotations) =
+        (None, None, false, Annotations::default());
     for (name, mut body, range) in attributes(reader)? {
         match pool.utf8(name) {
             Some("Code") => code = Some(range),
             Some("ConstantValue") => constant = Some(body.u16()?),
-            Some("RuntimeVisibleAnnotations") => is_annotated = true,
+            Some(kind @ (VISIBLE | INVISIBLE)) => {
+                is_annotated |= kind == VISIBLE;
+                annotations.read(&mut body);
+            }
             _ => {}
         }
     }
     let (name, descriptor) = (name.into(), descriptor.into());
-    let method = MethodInfo { name, descriptor, is_static, is_public, is_private, is_bridge, code };
+    let method = MethodInfo {
+        name,
+        descriptor,
+        is_static,
+        is_public,
+        is_private,
+        is_bridge,
+        is_synthetic,
+        annotations,
+        code,
+    };
     let field = FieldInfo {
         name: method.name.clone(),
         descriptor: method.descriptor.clone(),
@@ -152,6 +174,7 @@ fn member(reader: &mut ByteReader<'_>, pool: &ConstantPool) -> Parsed<(MethodInf
         is_private: method.is_private,
         is_final,
         is_annotated,
+        annotations: method.annotations.clone(),
         constant,
     };
     Ok((method, field))

@@ -90,6 +90,18 @@ impl ClassPath {
         names
     }
 
+    /// The jars that have classes, and only such whose names start with one of the prefixes.
+    pub fn jars_within(&self, prefixes: &[&str]) -> Vec<PathBuf> {
+        let is_within = |entry: &&ClassPathEntry| {
+            let files = entry.jar.iter().flat_map(|jar| jar.file_names().flatten());
+            let mut classes =
+                files.filter(|it| it.ends_with(".class") && !it.contains('-')).peekable();
+            classes.peek().is_some()
+                && classes.all(|it| prefixes.iter().any(|own| it.starts_with(own)))
+        };
+        self.entries.iter().filter(is_within).map(|entry| entry.path.clone()).collect()
+    }
+
     pub fn warnings(&self) -> impl Iterator<Item = String> {
         self.missing
             .iter()

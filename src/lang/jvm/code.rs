@@ -86,6 +86,17 @@ impl Code {
         &self.bytes[self.instructions[index].offset..end]
     }
 
+    /// The source line of an instruction, or 0.
+    pub fn line_of(&self, index: usize) -> u16 {
+        self.lines.iter().filter(|(start, _)| *start <= index).max().map_or(0, |it| it.1)
+    }
+
+    /// Whether an `If` compares references.
+    pub fn compares_references(&self, index: usize) -> bool {
+        const REFERENCE_JUMPS: [u8; 4] = [165, 166, 198, 199];
+        REFERENCE_JUMPS.contains(&self.encoded(index)[0])
+    }
+
     pub fn ops(&self) -> impl Iterator<Item = (usize, &Op)> {
         self.instructions.iter().map(|instruction| &instruction.op).enumerate()
     }

@@ -1,5 +1,6 @@
 //! The JVM's own formats: class files, descriptors, control flow and the class path.
 
+mod annotations;
 mod class_file;
 mod classpath;
 mod code;
@@ -10,6 +11,7 @@ mod instruction;
 mod locals;
 mod pool;
 
+pub use annotations::Annotations;
 pub use class_file::{ClassFile, FieldInfo, MethodInfo};
 pub use classpath::ClassPath;
 pub use code::Code;

@@ -1,5 +1,7 @@
 //! The two operations that search a project's classes: writing tests, and preparing Randoop.
 
+mod conventions;
+mod formatting;
 mod randoop;
 mod signature;
 mod subjects;
@@ -18,7 +20,7 @@ use crate::sources::project::BuildOptions;
 use crate::testgen::generate::Generator;
 use subjects::{SubjectClass, SubjectGroup};
 
-pub use crate::testgen::generate::{SearchFindings, SearchOptions};
+pub use crate::testgen::generate::{Crash, SearchFindings, SearchOptions};
 pub use crate::testgen::randoop::RandoopRun;
 pub use randoop::prepare_randoop;
 pub use summary::{ClassOutcome, ClassResult, Generated, failures, why_kept};
@@ -41,6 +43,8 @@ pub struct GenerateRequest {
     pub search: SearchOptions,
     /// Whether to overwrite files that someone changed, or whose tests fail now.
     pub force: bool,
+    /// Whether to write also what the project's own tests already do.
+    pub all: bool,
 }
 
 /// Works on every class, some at a time. A class that fails does not stop the others.

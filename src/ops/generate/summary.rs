@@ -1,6 +1,6 @@
 //! What became of each class, as data and in words.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -9,25 +9,25 @@ use serde::Serialize;
 use super::subjects::SubjectClass;
 use crate::base::display::{and_more, counted, first_few};
 use crate::base::overwrite;
-use crate::testgen::generate::{EarlierFailure, Hazard, SearchFindings};
+use crate::testgen::generate::{Crash, EarlierFailure, Hazard, OwnCoverage, SearchFindings};
 
 const MAX_LISTED: usize = 8;
 
 /// Serializes as the JSON of `jglean generate`.
-#[derive(Debug, Serialize)]
+#[derive(Serialize)]
 pub struct Generated {
     pub classes: Vec<ClassResult>,
     pub warnings: Vec<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Serialize)]
 pub struct ClassResult {
     pub class: String,
     #[serde(flatten)]
     pub outcome: ClassOutcome,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Serialize)]
 #[serde(tag = "status", rename_all = "lowercase")]
 pub enum ClassOutcome {
     Written {
@@ -66,17 +66,30 @@ impl ClassResult {
         }
     }
 
+    pub fn crashes(&self) -> &[Crash] {
+        self.findings().map_or(&[], |it| &it.crashes)
+    }
+
     /// What kept the search from more, a sentence each.
     pub fn obstacles(&self) -> Vec<String> {
         let Some(findings) = self.findings() else { return Vec::new() };
         let lines = findings.missed_lines.iter().map(u32::to_string).collect();
-        let mut said = Vec::from_iter(listing("missed branches on lines", lines));
+        let mut said = Vec::from_iter(findings.own_tests.iter().flat_map(own_share));
+        said.extend(listing("missed branches on lines", lines));
+        let mut untested = BTreeMap::<_, BTreeSet<_>>::new();
+        for method in &findings.untested {
+            untested.entry(&method.reason).or_default().insert(method.method.as_str());
+        }
+        said.extend(untested.into_iter().map(|(reason, methods)| {
+            format!("no test of {}: {reason}", Vec::from_iter(methods).join(", "))
+        }));
         for (hazard, methods) in &findings.stopped {
             // The other methods only made arguments, and other makers took their place.
             let own = methods.iter().filter(|it| {
                 it.class.split('$').next() == Some(&self.class) || *hazard <= Hazard::Exit
             });
-            let names: BTreeSet<_> = own.map(|method| method.title(&self.class)).collect();
+            let mut names: BTreeSet<_> = own.map(|method| method.title(&self.class)).collect();
+            names.retain(|name| findings.untested.iter().all(|it| it.method != *name));
             said.extend(listing(
                 &format!("stopped calls that would {}:", hazard.deed()),
                 Vec::from_iter(names),
@@ -121,8 +134,9 @@ impl Generated {
 
     /// Why a class got no file, or why none did.
     pub fn problems(&self) -> Vec<String> {
-        let is_all_empty =
-            self.classes.iter().all(|it| matches!(it.outcome, ClassOutcome::Empty { .. }));
+        let is_all_empty = self.classes.iter().all(
+            |it| matches!(&it.outcome, ClassOutcome::Empty { findings } if !findings.has_no_gap()),
+        );
         let problem = |class: &ClassResult| match &class.outcome {
             ClassOutcome::Failed { reason } => Some(format!("{}: {reason}", class.class)),
             ClassOutcome::Kept { path, changed } => Some(format!(
@@ -139,7 +153,7 @@ impl Generated {
         self.classes.iter().filter_map(problem).collect()
     }
 
-    /// Such as "40 tests for 2 classes, 57 of 60 branches (95%)".
+    /// Such as "40 tests for 2 classes, 57 of 60 branches (95%), 80 of 81 lines (98%)".
     pub fn summary(&self) -> String {
         let tests = counted(self.written().map(|(_, it)| it.methods).sum(), "test", "tests");
         let classes = counted(self.written().count(), "class", "classes");
@@ -170,6 +184,18 @@ pub fn failures(path: &Path, changed: &[EarlierFailure]) -> String {
         format!("\n  {file}:{line}: {test}\n    {code}\n    {message}")
     });
     told.collect::<String>() + &and_more("\n  ", changed.len().saturating_sub(MAX_LISTED))
+}
+
+fn own_share(own: &OwnCoverage) -> impl Iterator<Item = String> {
+    let share = (own.tests > 0).then(|| {
+        let branches = counted(own.covered_branches, "branch", "branches");
+        let lines = counted(own.covered_lines, "line", "lines");
+        format!(
+            "{branches} and {lines} of those are covered by {} of the project",
+            counted(own.tests, "test", "tests")
+        )
+    });
+    share.into_iter().chain(listing("tests that were not counted:", own.not_counted.clone()))
 }
 
 fn listing(title: &str, items: Vec<String>) -> Option<String> {

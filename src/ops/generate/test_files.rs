@@ -2,18 +2,23 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
+use super::conventions::Conventions;
+use super::formatting::format_written;
 use super::signature::{Untouched, signed, untouched};
 use super::subjects::{self, SubjectClass, SubjectGroup, class_path};
 use super::{ClassOutcome, ClassResult, GenerateRequest, Generated, search_each};
+use crate::base::place::TextFile;
 use crate::base::progress::Progress;
-use crate::base::text::{self, Encoding};
+use crate::base::text::{self, Encoding, Text};
+use crate::lang::java::Source;
 use crate::lang::jvm::ClassPath;
 use crate::sources::project::Encodings;
 use crate::sources::workspace::Workspace;
-use crate::testgen::generate::{EarlierFailure, Generator, Hazard, Rerun, framework};
+use crate::testgen::generate::{EarlierFailure, Generator, Hazard, Rerun, TestOrder, framework};
 
 /// Surefire runs classes whose names end in `Test`, and `FooTest` is left for people.
 const SUFFIX: &str = "GeneratedTest";
@@ -30,16 +35,22 @@ pub fn generate_tests(
     for group in &groups {
         framework(&ClassPath::open(&group.classpath)?)?;
     }
+    let conventions = Conventions::of(workspace, request);
     let classes = search_each(&groups, request, progress, |generator, group, class| {
-        let outcome = write_tests(generator, request, output, group, class);
+        let outcome = write_tests(generator, request, &conventions, output, group, class);
         ClassResult::new(class, outcome)
     })?;
-    Ok(Generated { classes, warnings })
+    let mut generated = Generated { classes, warnings };
+    if output.is_none() && request.classpath.is_none() {
+        format_written(&mut generated, request, progress)?;
+    }
+    Ok(generated)
 }
 
 fn write_tests(
     generator: &Generator<'_>,
     request: &GenerateRequest,
+    conventions: &Conventions,
     output: Option<&Path>,
     group: &SubjectGroup,
     class: &SubjectClass,
@@ -60,7 +71,23 @@ fn write_tests(
             return Ok(ClassOutcome::Kept { path, changed });
         }
     }
-    let mut findings = generator.tests(&class.name, &name, &class.values)?;
+    let text = class.file.as_deref().and_then(|it| Some(text::read(it, Some(encoding)).ok()?.text));
+    let source = text.clone().map(|it| Source::new(Text::new(it), Path::new("")));
+    let mut findings = generator.tests(&TestOrder {
+        class: &class.name,
+        name: &name,
+        values: &class.values,
+        source: source.as_ref(),
+        own_tests: &conventions.tests_of(class, group, encoding),
+        prefers_assertj: conventions.prefers_assertj,
+        style: &conventions.style,
+    })?;
+    if let Some((path, text)) = class.file.clone().zip(text.clone()) {
+        let file = Arc::new(TextFile { path, text: Text::new(text) });
+        for crash in findings.crashes.iter_mut().filter(|it| it.place.line > 0) {
+            crash.place.span = Some(file.line_span(crash.place.line));
+        }
+    }
     // It may have been edited while the search ran.
     if !request.force && read(&path, encoding)? != earlier {
         return Ok(ClassOutcome::Kept { path, changed: Vec::new() });
@@ -75,12 +102,8 @@ fn write_tests(
         return Ok(ClassOutcome::Empty { findings });
     }
     // Builds that check licences would refuse a source without one.
-    let source = class
-        .file
-        .as_deref()
-        .filter(|_| output.is_none())
-        .and_then(|it| text::read(it, Some(encoding)).ok());
-    let licence = source.as_ref().and_then(|it| licence(&it.text)).unwrap_or_default();
+    let licence =
+        text.as_deref().filter(|_| output.is_none()).and_then(licence).unwrap_or_default();
     let head = ours.map(|it| it.head.replace("\r\n", "\n")).filter(|it| !it.is_empty());
     text::save(&path, &encoded(&signed(&head.unwrap_or(licence), &findings.source), encoding))?;
     Ok(ClassOutcome::Written { path, findings })

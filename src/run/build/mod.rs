@@ -1,6 +1,7 @@
 //! Maven and Gradle: finds the build that a file belongs to, runs it, and learns what it does.
 
 pub mod artifact;
+mod formatter;
 mod gradle;
 mod maven;
 mod maven_extension;

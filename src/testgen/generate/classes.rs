@@ -14,6 +14,19 @@ use crate::lang::frameworks::plumbing::is_logging;
 use crate::lang::jvm::{ClassFile, ClassPath, Member};
 use crate::run::build::is_module_jar;
 
+/// As in `Asker.java`.
+const TEST_LIBRARIES: [&str; 9] = [
+    "junit/",
+    "net/bytebuddy/",
+    "org/apiguardian/",
+    "org/assertj/",
+    "org/hamcrest/",
+    "org/junit/",
+    "org/mockito/",
+    "org/objenesis/",
+    "org/opentest4j/",
+];
+
 pub struct Classes {
     pub classpath: ClassPath,
     /// The folder or jar of the class under test.
@@ -37,6 +50,13 @@ impl Classes {
 
     pub fn home(&self) -> &Path {
         &self.home
+    }
+
+    /// The jars that only run and judge tests. They get no probes.
+    pub fn tools(&self) -> Vec<PathBuf> {
+        let jars = self.classpath.jars_within(&TEST_LIBRARIES);
+        // The tools need each other, so one of them cannot be left out.
+        if jars.contains(&self.home) { Vec::new() } else { jars }
     }
 
     pub fn origin(&self, class: &str) -> ClassOrigin {
@@ -67,7 +87,11 @@ impl Classes {
         let named = class.pool.classes();
         let jdk_classes = named.filter(|it| self.classpath.leaves_to_jdk(it)).map(String::from);
         let is_library = self.origin(&class.name) != ClassOrigin::Project;
-        let caller = CallingClass { is_library, jdk_classes: Rc::new(jdk_classes.collect()) };
+        let caller = CallingClass {
+            is_library,
+            is_test: false,
+            jdk_classes: Rc::new(jdk_classes.collect()),
+        };
         if is_library {
             return ClassTraits { caller, ..ClassTraits::default() };
         }

@@ -2,14 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use serde::Serialize;
 
 use super::Hazard;
 use super::link::JvmMessage;
+use super::own_tests::OwnRun;
+use super::tally::{Passed, Tally};
+use crate::base::place::Place;
 use crate::lang::java::LiteralValue;
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct SearchFindings {
     /// Of the tests, or of the helpers for Randoop.
@@ -20,9 +23,21 @@ pub struct SearchFindings {
     /// Whether the class has a method or constructor that a test can call.
     #[serde(skip)]
     pub is_callable: bool,
-    /// Both sides of each condition and each case of a switch, in the bytecode.
+    /// As JaCoCo counts them. What the project's own tests cover is included.
     pub branches: usize,
     pub covered_branches: usize,
+    pub lines: usize,
+    pub covered_lines: usize,
+    /// `None` if the project has no tests of the class, or they were ignored.
+    pub own_tests: Option<OwnCoverage>,
+    pub untested: Vec<UntestedMethod>,
+    #[serde(rename = "findings")]
+    pub crashes: Vec<Crash>,
+    #[serde(skip)]
+    passed: Passed,
+    /// For a class and a method, the exception with which its calls crashed.
+    #[serde(skip)]
+    accidents: BTreeMap<(String, String), String>,
     /// The lines with a branch that no test takes.
     pub missed_lines: BTreeSet<u32>,
     /// The methods in which calls were stopped.
@@ -51,6 +66,35 @@ pub struct SearchFindings {
     pub class_files: Vec<(String, Vec<u8>)>,
 }
 
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct OwnCoverage {
+    /// Those that passed under the guards. Only they count.
+    pub tests: usize,
+    pub covered_branches: usize,
+    pub covered_lines: usize,
+    /// The others, each with the reason.
+    pub not_counted: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct UntestedMethod {
+    pub method: String,
+    pub line: u32,
+    pub reason: String,
+}
+
+/// An accident on input that seems valid.
+#[derive(Serialize)]
+pub struct Crash {
+    #[serde(flatten)]
+    pub place: Place,
+    /// Java statements, one on each line.
+    pub call: String,
+    pub exception: String,
+    pub message: String,
+}
+
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct StoppedMethod {
     pub class: String,
@@ -74,16 +118,52 @@ impl StoppedMethod {
 }
 
 impl SearchFindings {
-    /// Such as "57 of 60 branches (95%)". It rounds down, so that 100% means all.
-    pub fn coverage<'a>(all: impl IntoIterator<Item = &'a Self>) -> String {
-        match all
-            .into_iter()
-            .fold((0, 0), |sum, it| (sum.0 + it.covered_branches, sum.1 + it.branches))
-        {
-            (_, 0) => "no branches".into(),
-            (covered, total) => {
-                format!("{covered} of {total} branches ({}%)", 100 * covered / total)
-            }
+    /// Such as "57 of 60 branches (95%), 80 of 81 lines (98%)".
+    pub fn coverage<'a>(all: impl IntoIterator<Item = &'a Self> + Clone) -> String {
+        let sum = |count: fn(&Self) -> usize| all.clone().into_iter().map(count).sum::<usize>();
+        // It rounds down, so that 100% means all.
+        let share = |covered: usize, total, things| match (100 * covered).checked_div(total) {
+            Some(percent) => format!("{covered} of {total} {things} ({percent}%)"),
+            None => format!("no {things}"),
+        };
+        let branches = share(sum(|it| it.covered_branches), sum(|it| it.branches), "branches");
+        format!("{branches}, {}", share(sum(|it| it.covered_lines), sum(|it| it.lines), "lines"))
+    }
+
+    /// Whether the project's own tests do all that the search could.
+    pub fn has_no_gap(&self) -> bool {
+        self.methods == 0 && self.own_tests.as_ref().is_some_and(|it| it.covered_lines > 0)
+    }
+
+    /// Works out the figures, once the tests have run.
+    pub(super) fn count(&mut self, class: &str, tally: &Tally, own: Option<OwnRun>) {
+        if let Some(OwnRun { tests, passed, not_counted, .. }) = own {
+            let before = tally.count(&passed);
+            let (covered_branches, covered_lines) = (before.covered_branches, before.covered_lines);
+            self.own_tests =
+                Some(OwnCoverage { tests, covered_branches, covered_lines, not_counted });
+            self.passed.extend(passed);
+        }
+        let counts = tally.count(&self.passed);
+        (self.branches, self.covered_branches) = (counts.branches, counts.covered_branches);
+        (self.lines, self.covered_lines) = (counts.lines, counts.covered_lines);
+        self.missed_lines = counts.missed_lines;
+        for (owner, name, line) in counts.unreached {
+            let reason = self.why_untested(&owner, &name);
+            let method = StoppedMethod { class: owner, name, parameters: Vec::new() }.title(class);
+            self.untested.push(UntestedMethod { method, line, reason });
+        }
+    }
+
+    fn why_untested(&self, class: &str, name: &str) -> String {
+        let is_it =
+            |it: &StoppedMethod| it.class == class && [name, "<clinit>"].contains(&&*it.name);
+        if let Some((hazard, _)) = self.stopped.iter().find(|(_, all)| all.iter().any(is_it)) {
+            return format!("it would {}", hazard.deed());
+        }
+        match self.accidents.get(&(class.into(), name.into())) {
+            Some(exception) => format!("every call crashed with {exception}"),
+            None => "the search found no call of it that can be checked".into(),
         }
     }
 
@@ -98,12 +178,19 @@ impl SearchFindings {
         let (first, rest) = text.split_once('\t').unwrap_or((&text, ""));
         match message.kind.as_str() {
             "source" => (self.methods, self.source) = (first.parse()?, rest.to_owned()),
-            "branch" => {
-                self.branches += 1;
-                match first {
-                    "true" => self.covered_branches += 1,
-                    _ => self.missed_lines.extend(rest.parse().ok().filter(|&line: &u32| line > 0)),
-                }
+            "taken" | "passed" => self.passed.take_in(&message)?,
+            "finding" => {
+                let [line, exception, call, message] = rest.splitn(4, '\t').collect::<Vec<_>>()[..]
+                else {
+                    bail!("a damaged report")
+                };
+                let place = Place { class: first.into(), line: line.parse()?, span: None };
+                let (call, exception, message) = (call.into(), exception.into(), message.into());
+                self.crashes.push(Crash { place, call, exception, message });
+            }
+            "crashed" => {
+                let (name, exception) = rest.split_once('\t').context("a damaged report")?;
+                self.accidents.insert((first.into(), name.into()), exception.into());
             }
             "stopped" => {
                 let mut fields = rest.split('\t').map(String::from);

@@ -1,13 +1,12 @@
 //! The gates of the JDK that the search guards, beside those through which it changes the world.
 
-use super::Hazard::{
-    self, Environment, Exit, File, Global, Hook, Network, Random, Read, Thread, Wait,
-};
+use super::Hazard::{self, Environment, Exit, File, Global, Hook, Network, Read, Thread, Wait};
 use crate::run::recorder::confinement::gates::ProbeOperand::{Number, Parameter, This};
 use crate::run::recorder::confinement::gates::{At, JdkGate, ProbeOperand};
 use crate::run::recorder::confinement::{FILE_SYSTEMS, exits};
 
 pub const GUARD: &str = "jglean/runtime/Guard";
+pub const IDENTIFIERS: &str = "jglean/runtime/Identifiers";
 pub const MACHINE: &str = "jglean/runtime/Machine";
 pub const OUTSIDE: &str = "jglean/runtime/Outside";
 
@@ -31,7 +30,6 @@ pub fn search_gates() -> Vec<JdkGate> {
     add("avoid", &[Number(Thread as usize)], THREADS);
     add("avoid", &[Number(Wait as usize)], &[(LOCKS, &["park", "parkNanos", "parkUntil"])]);
     add("avoid", &[Number(Hazard::Machine as usize)], SCREEN);
-    add("avoid", &[Number(Random as usize)], &[(SECURE_RANDOM, &["nextBytes", "generateSeed"])]);
     add("avoidCall", &[Number(Read as usize)], LOADERS);
     add("avoidCall", &[Number(Hook as usize)], HOOKS);
     add("avoidCall", &[Number(Global as usize)], SETTINGS);
@@ -205,6 +203,11 @@ fn reads() -> Vec<JdkGate> {
         entry("java/net/InetAddress;", NAME_SERVICE, (OUTSIDE, "lookUp"), &[]),
         entry("java/lang/Thread;", &["getId", "threadId"], (OUTSIDE, "threadId"), &[]),
         entry(RANDOM, &["next"], (OUTSIDE, "draw"), &[This]),
+        entry(SECURE_RANDOM, &["nextBytes", "generateSeed"], (IDENTIFIERS, "drawSecurely"), &[]),
+        JdkGate {
+            at: At::Result,
+            ..entry("java/util/UUID;", &["randomUUID"], (IDENTIFIERS, "next"), &[])
+        },
         // The constructor without a seed calls the one with a seed, and returns after it.
         JdkGate {
             at: At::Exit,

@@ -1,10 +1,10 @@
 //! Guards the calls that no probe inside the JDK could judge.
 
 use super::Hazard;
-use super::gates::{GUARD, MACHINE, OUTSIDE};
+use super::gates::{GUARD, IDENTIFIERS, MACHINE, OUTSIDE};
 use super::jdk_calls::{self, CallingClass};
 use crate::lang::frameworks::plumbing::configures_logging;
-use crate::lang::jvm::{Member, MethodDescriptor, Sort};
+use crate::lang::jvm::{InvokeKind, Member, MethodDescriptor, Sort};
 use crate::lang::rewriter::Assembler;
 
 pub fn stop(out: &mut Assembler<'_>, hazard: Hazard) {
@@ -28,7 +28,20 @@ pub fn before_use(
     }
 }
 
-pub fn before_call(out: &mut Assembler<'_>, callee: &Member<'_>) -> Option<()> {
+pub fn before_call(
+    out: &mut Assembler<'_>,
+    callee: &Member<'_>,
+    kind: InvokeKind,
+    caller: &CallingClass,
+) -> Option<()> {
+    if !caller.is_library && !caller.is_test && inspects(callee) {
+        // The first operand is the receiver, or the text to parse.
+        let others = MethodDescriptor::parse(callee.descriptor)?;
+        let others = out.spill(others.sorts().skip(usize::from(!kind.has_receiver())))?;
+        out.duplicate(Sort::Reference);
+        out.call(IDENTIFIERS, "inspect", "(Ljava/lang/Object;)V");
+        out.unspill(&others);
+    }
     if allocates(callee.owner, callee.name)
         && MethodDescriptor::parse(callee.descriptor)?.parameters.ends_with(&["I"])
     {
@@ -61,6 +74,23 @@ pub fn after_use(out: &mut Assembler<'_>, used: &Member<'_>, user: &CallingClass
     };
     let value = used.descriptor.rsplit(')').next().unwrap_or_default();
     out.call(MACHINE, probe, &format!("({value}){value}"));
+}
+
+/// Whether a method lets the digits of a random id decide something.
+fn inspects(callee: &Member<'_>) -> bool {
+    let Member { owner, name, descriptor } = *callee;
+    let gives_text = descriptor.ends_with(")Ljava/lang/String;") || descriptor.ends_with(")[B");
+    match owner {
+        "java/util/UUID" => {
+            matches!(name, "compareTo" | "hashCode") || name.ends_with("SignificantBits")
+        }
+        "java/lang/Object" => name == "hashCode" && descriptor == "()I",
+        "java/lang/String" => {
+            !gives_text && !matches!(name, "<init>" | "equals" | "isBlank" | "isEmpty" | "length")
+        }
+        "java/lang/Integer" | "java/lang/Long" => descriptor.starts_with("(Ljava/lang/String;I)"),
+        _ => false,
+    }
 }
 
 fn asks_for_the_place(callee: &Member<'_>) -> bool {

@@ -15,6 +15,8 @@ use crate::lang::jvm::Member;
 #[derive(Clone, Default)]
 pub struct CallingClass {
     pub is_library: bool,
+    /// Whether it holds generated tests.
+    pub is_test: bool,
     /// The JDK's classes among those that it names.
     pub jdk_classes: Rc<FxHashSet<String>>,
 }
@@ -145,7 +147,11 @@ mod tests {
         let (owner, method) = call.split_once('.').unwrap();
         let (name, descriptor) = method.split_at(method.find('(').unwrap());
         let jdk_classes = Rc::new(is_of_jdk.then(|| owner.to_owned()).into_iter().collect());
-        hazard(&Member { owner, name, descriptor }, true, &CallingClass { is_library, jdk_classes })
+        hazard(
+            &Member { owner, name, descriptor },
+            true,
+            &CallingClass { is_library, is_test: false, jdk_classes },
+        )
     }
 
     #[test]

@@ -20,7 +20,7 @@ use crate::sources::literals::regex_examples;
 
 pub struct ClassJob<'a> {
     class: &'a str,
-    subject: ClassUnderTest,
+    pub subject: ClassUnderTest,
     pub classes: Classes,
     /// What every stage is told. See `Job.java`.
     pub rows: String,
@@ -36,6 +36,7 @@ impl<'a> ClassJob<'a> {
         let subject = ClassUnderTest::read(&mut classes, class)?;
         let mut rows = format!("class\t{class}\nlevel\t{}\n", subject.release);
         rows.extend(classes.classpath.paths().map(|it| format!("classpath\t{}\n", it.display())));
+        rows.extend(classes.tools().iter().map(|it| format!("tool\t{}\n", it.display())));
         rows += &subject.rows(values);
         Ok(Self { class, subject, classes, rows, draft: Vec::new(), is_cut_short: false })
     }
@@ -60,12 +61,23 @@ impl<'a> ClassJob<'a> {
                 None => self.classes.instrumented(&text, sites)?,
             },
             "test" => {
-                let (test, traits) = (ClassFile::parse(&asked.body)?, ClassTraits::default());
+                let (test, mut traits) = (ClassFile::parse(&asked.body)?, ClassTraits::default());
+                traits.caller.is_test = true;
                 probes::instrument_other(&test, &asked.body, &traits, sites)
                     .unwrap_or(asked.body.clone())
             }
             "origin" => format!("{:?}", self.classes.origin(&text)).to_uppercase().into(),
             "isLocal" => resources.is_local(Path::new(&text)).to_string().into(),
+            "parameters" => {
+                let parsed = self.classes.parse(&text)?;
+                let rows = parsed.map(|(class, bytes)| subject::parameter_rows(&class, &bytes));
+                rows.unwrap_or_default().join("\n").into()
+            }
+            "annotations" => {
+                let rows =
+                    self.classes.parse(&text)?.map(|(class, _)| subject::annotation_rows(&class));
+                rows.unwrap_or_default().join("\n").into()
+            }
             "memos" => self.classes.memos(&text)?.join("\n").into(),
             "hazards" | "filled" => self.answer_on_code(&asked.kind, &text)?.into(),
             "callers" => callers::callers(classpath, self.class).join("\n").into(),

@@ -3,9 +3,12 @@
 //! The search itself runs in the user's JVM; its sources are in `jvm-side`. This side puts the probes
 //! into classes, finds makers on the class path, and starts the JVM again if a call hangs it.
 
+mod accidents;
 mod callers;
 mod classes;
+mod conditions;
 mod earlier;
+mod filters;
 mod findings;
 mod gates;
 mod guards;
@@ -15,12 +18,15 @@ mod job;
 mod link;
 mod machines;
 mod makers;
+mod own_tests;
 mod probes;
 mod reach;
 mod resources;
 mod sites;
 mod statics;
+mod style;
 mod subject;
+mod tally;
 
 use std::ffi::OsStr;
 use std::fs;
@@ -30,18 +36,20 @@ use std::sync::Mutex;
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::base::progress::Progress;
-use crate::lang::java::LiteralValue;
+use crate::lang::java::{LiteralValue, Source};
 use crate::lang::jvm::ClassPath;
 use crate::run::jars::{JarContents, cached_jar};
 use crate::run::{Jdk, temporary_folder};
 pub use earlier::{EarlierFailure, Rerun};
-pub use findings::SearchFindings;
+pub use findings::{Crash, OwnCoverage, SearchFindings};
 pub use hazard::Hazard;
 use job::ClassJob;
 use link::{JvmEnd, JvmMessage};
 use machines::MACHINES;
 use makers::MakerIndex;
+pub use own_tests::{OwnTest, OwnTests};
 use resources::Resources;
+pub use style::CodeStyle;
 
 /// The probes and the agent, which the JDK's own classes must see.
 const RUNTIME: JarContents = &["jglean/runtime/Startup", "jglean/runtime", "jglean/Gates"];
@@ -64,6 +72,20 @@ impl Default for SearchOptions {
     fn default() -> Self {
         Self { seed: 0, effort: 1, guarded: true }
     }
+}
+
+/// A class to write tests for.
+pub struct TestOrder<'a> {
+    pub class: &'a str,
+    /// The simple name of the class to write.
+    pub name: &'a str,
+    /// The best come first.
+    pub values: &'a [LiteralValue],
+    pub source: Option<&'a Source>,
+    /// What these tests already do is not written again.
+    pub own_tests: &'a OwnTests,
+    pub prefers_assertj: bool,
+    pub style: &'a CodeStyle,
 }
 
 /// Works on the classes of one class path, from any number of threads.
@@ -102,23 +124,25 @@ impl<'a> Generator<'a> {
         })
     }
 
-    /// The tests of a class, as a class of the simple name `name`. `values` come best first.
-    pub fn tests(
-        &self,
-        class: &str,
-        name: &str,
-        values: &[LiteralValue],
-    ) -> Result<SearchFindings> {
-        let mut job = self.job(class, name, values)?;
+    pub fn tests(&self, order: &TestOrder<'_>) -> Result<SearchFindings> {
+        let mut job = self.job(order.class, order.name, order.values)?;
+        let classpath = &job.classes.classpath;
         // The JVM keeps other classes out of the packages of a signed or sealed jar.
-        let sees_package = job.classes.home().is_dir();
-        let framework = framework(&job.classes.classpath)?;
+        let (framework, sees_package) = (framework(classpath)?, job.classes.home().is_dir());
+        let assertj = order.prefers_assertj && classpath.lists("org.assertj.core.api.Assertions");
         job.rows += &format!("\nframework\t{framework}\nseesPackage\t{sees_package}");
+        job.rows += &format!("\nassertj\t{assertj}\nwidth\t{}", order.style.room_in_a_test());
+        job.subject.tally.note_unwritten(order.source);
+        job.rows.extend(job.subject.tally.unwritten().map(|it| format!("\nunwritten\t{it}")));
+        let own = self.run_own_tests(&mut job, order.own_tests)?;
         let mut told = self.run(&mut job, "search", 0)?;
         if !job.draft.is_empty() {
             told.extend(self.check(&mut job)?);
         }
-        SearchFindings::of(told, job.is_cut_short)
+        let mut findings = SearchFindings::of(told, job.is_cut_short)?;
+        findings.count(order.class, &job.subject.tally, own);
+        findings.source = order.style.applied_to(&findings.source);
+        Ok(findings)
     }
 
     /// Goes round the machines until the tests, as they then are, have passed on all. Gives what the

@@ -6,7 +6,9 @@ use super::gates::GUARD;
 use super::jdk_calls::CallingClass;
 use super::sites::{MethodSites, Numbering, ProbeSite, operator_sign};
 use super::statics::{Memo, StaticProbes};
-use super::{Hazard, guards};
+use super::tally::Tally;
+use super::{Hazard, accidents, guards};
+use crate::lang::frameworks::plumbing::is_logging;
 use crate::lang::jvm::{
     ClassFile, Code, InvokeKind, Member, MethodDescriptor, MethodInfo, Op, Sort,
 };
@@ -14,6 +16,7 @@ use crate::lang::rewriter::{Assembler, Probes, rewrite};
 
 const COVERAGE: &str = "jglean/runtime/Coverage";
 const FAULTS: &str = "jglean/runtime/Faults";
+const READS: &str = "jglean/runtime/Reads";
 const OBJECT: &str = "Ljava/lang/Object;";
 /// Methods whose two operands are worth steering towards each other.
 const COMPARING: &[&str] = &[
@@ -48,8 +51,9 @@ pub fn instrument_target(
     bytes: &[u8],
     traits: &ClassTraits,
     sites: &mut Vec<ProbeSite>,
+    tally: &mut Tally,
 ) -> Option<Vec<u8>> {
-    instrument(class, bytes, traits, Numbering::Own(sites))
+    instrument(class, bytes, traits, Numbering::Own(sites, tally))
 }
 
 /// Adds the guards to any other class, and enough probes to steer through it.
@@ -122,6 +126,7 @@ impl Probes for SearchProbes<'_> {
                 out.duplicate(Sort::Int);
                 out.call(GUARD, "allocate", "(I)V");
             }
+            Op::GetField(field) => self.field_read(out, &self.class.pool.member(field)?),
             Op::Compare(_) => self.wide_comparison(out, index)?,
             Op::Invoke(InvokeKind::Dynamic, site) => {
                 let pool = &self.class.pool;
@@ -133,10 +138,13 @@ impl Probes for SearchProbes<'_> {
             Op::Invoke(kind, callee) => {
                 let callee = self.class.pool.member(callee)?;
                 guards::before_use(out, &callee, kind == InvokeKind::Static, &self.caller);
-                guards::before_call(out, &callee)?;
+                guards::before_call(out, &callee, kind, &self.caller)?;
                 self.comparing_call(out, index, kind, &callee)?;
             }
             _ => {}
+        }
+        if !op.falls_through() {
+            self.mark(out, index);
         }
         self.sites.at[index].map_or(Some(()), |site| self.before_site(out, index, site))
     }
@@ -150,6 +158,10 @@ impl Probes for SearchProbes<'_> {
             if matches!(op, Op::Invoke(..)) {
                 self.statics.after_call(out, &used);
             }
+        }
+        accidents::after(out, (self.class, self.code), index, self.sites.is_own);
+        if op.falls_through() {
+            self.mark(out, index);
         }
         let Some(site) = self.sites.at[index] else { return };
         match *op {
@@ -173,6 +185,7 @@ impl Probes for SearchProbes<'_> {
     fn on_catch(&mut self, out: &mut Assembler<'_>, handler: usize) {
         if let Some(&(_, site)) = self.sites.handlers.iter().find(|it| it.0 == handler) {
             hit(out, site, 0);
+            accidents::on_catch(out);
         }
     }
 
@@ -190,11 +203,31 @@ impl Probes for SearchProbes<'_> {
 }
 
 impl SearchProbes<'_> {
+    fn mark(&self, out: &mut Assembler<'_>, index: usize) {
+        if let Some(&Some(mark)) = self.sites.marks.get(index) {
+            out.push(mark);
+            out.call(COVERAGE, "pass", "(I)V");
+        }
+    }
+
+    /// Tells the search which properties of its values matter. Long methods seldom belong to values.
+    fn field_read(&self, out: &mut Assembler<'_>, field: &Member<'_>) {
+        let longest = if self.caller.is_library { 20 } else { 200 };
+        let is_of_value = match self.sites.is_own {
+            true => field.owner != self.class.name,
+            false => self.code.instructions.len() <= longest && !is_logging(field.owner),
+        };
+        if is_of_value && !field.name.contains('$') {
+            out.duplicate(Sort::Reference);
+            out.push_text(field.name);
+            out.call(READS, "add", &format!("({OBJECT}{OBJECT})V"));
+        }
+    }
+
     fn before_site(&mut self, out: &mut Assembler<'_>, index: usize, site: usize) -> Option<()> {
-        const REFERENCE_JUMPS: [u8; 4] = [165, 166, 198, 199];
         match self.code.instructions[index].op {
             Op::If { operands, .. } => {
-                let is_reference = REFERENCE_JUMPS.contains(&self.code.encoded(index)[0]);
+                let is_reference = self.code.compares_references(index);
                 let zero = |out: &mut Assembler<'_>| {
                     if is_reference { out.push_null() } else { out.push(0) }
                 };
@@ -228,6 +261,13 @@ impl SearchProbes<'_> {
                         result.strip_prefix('L').map_or(result, |it| it.trim_end_matches(';')),
                     );
                 }
+            }
+            Op::Invoke(InvokeKind::Virtual, callee) => {
+                let callee = self.class.pool.member(callee)?;
+                let arguments = out.spill(MethodDescriptor::parse(callee.descriptor)?.sorts())?;
+                transform(out, "receiver", Sort::Reference, site);
+                out.cast(callee.owner);
+                out.unspill(&arguments);
             }
             Op::Invoke(..) | Op::Return(None) | Op::Throw => hit(out, site, 0),
             _ => {}
@@ -335,7 +375,8 @@ mod tests {
         verifier::assert_verifies(&jdk, &runtime, |class, bytes| {
             let memos = crate::testgen::generate::statics::memos(class, bytes, &[]);
             let traits = ClassTraits { memos, ..ClassTraits::default() };
-            instrument_target(class, bytes, &traits, &mut Vec::new()).unwrap()
+            instrument_target(class, bytes, &traits, &mut Vec::new(), &mut Tally::default())
+                .unwrap()
         });
     }
 }

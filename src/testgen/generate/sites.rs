@@ -2,7 +2,12 @@
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::lang::jvm::{Arithmetic, ClassFile, Code, Comparison, MethodInfo, Op};
+use super::conditions;
+use super::tally::Tally;
+use crate::lang::frameworks::plumbing::is_logging;
+use crate::lang::jvm::{
+    Arithmetic, ClassFile, Code, Comparison, InvokeKind, MethodInfo, Op, Shuffle,
+};
 
 /// As in `Coverage.java`.
 const OTHER_SITES: usize = 1 << 14;
@@ -25,12 +30,18 @@ pub struct ProbeSite {
     pub kind: SiteKind,
     pub line: u16,
     pub detail: String,
+    /// With its class, as in `demo.Gate.open`.
+    pub method: String,
+    /// For a test's name: what holds if a branch does not jump, and if it does. May be empty.
+    pub conditions: [String; 2],
+    /// Of a case: its first instruction.
+    pub start: usize,
     /// Of a switch: each key, and how far its case's site lies from this one.
     pub cases: Vec<(i32, usize)>,
 }
 
 pub enum Numbering<'a> {
-    Own(&'a mut Vec<ProbeSite>),
+    Own(&'a mut Vec<ProbeSite>, &'a mut Tally),
     /// These sites need no table, and the same class gets the same ones in every run.
     Hashed {
         first: usize,
@@ -42,6 +53,8 @@ pub enum Numbering<'a> {
 pub struct MethodSites {
     pub at: Vec<Option<usize>>,
     pub handlers: Vec<(usize, usize)>,
+    /// See [`Tally::add`]. Empty in other classes.
+    pub marks: Vec<Option<usize>>,
     pub is_own: bool,
 }
 
@@ -51,12 +64,17 @@ impl Numbering<'_> {
     }
 
     pub fn number(&mut self, class: &ClassFile, method: &MethodInfo, code: &Code) -> MethodSites {
-        let is_own = matches!(self, Self::Own(_));
-        let mut sites =
-            MethodSites { at: vec![None; code.instructions.len()], handlers: Vec::new(), is_own };
+        let is_own = matches!(self, Self::Own(..));
+        let mut sites = MethodSites {
+            at: vec![None; code.instructions.len()],
+            handlers: Vec::new(),
+            marks: Vec::new(),
+            is_own,
+        };
         if method.is_bridge || method.name.starts_with('$') || method.name.starts_with("access$") {
             return sites;
         }
+        let site = |kind, index| site(kind, (class, method, code), index, "");
         for (index, op) in code.ops() {
             sites.at[index] = match self {
                 Self::Hashed { first, next } => {
@@ -64,10 +82,10 @@ impl Numbering<'_> {
                     *next += usize::from(is_site);
                     is_site.then_some(*first + *next % OTHER_SITES)
                 }
-                Self::Own(all) => {
+                Self::Own(all, _) => {
                     if code.handlers.iter().any(|it| it.start == index && it.catches != 0) {
                         sites.handlers.push((index, all.len()));
-                        all.push(site(SiteKind::Mark, code, index, ""));
+                        all.push(site(SiteKind::Mark, index));
                     }
                     let first = all.len();
                     all.extend(own_sites(class, method, code, index));
@@ -75,17 +93,37 @@ impl Numbering<'_> {
                 }
             };
         }
+        if let Self::Own(all, tally) = self {
+            sites.marks = tally.add((class, method, code), &sites.at, all);
+        }
         sites
     }
 }
 
-fn site(kind: SiteKind, code: &Code, index: usize, detail: &str) -> ProbeSite {
-    let line = code.lines.iter().filter(|(start, _)| *start <= index).max().map_or(0, |it| it.1);
-    ProbeSite { kind, line, detail: detail.to_owned(), cases: Vec::new() }
+fn site(
+    kind: SiteKind,
+    (class, method, code): (&ClassFile, &MethodInfo, &Code),
+    index: usize,
+    detail: &str,
+) -> ProbeSite {
+    ProbeSite {
+        kind,
+        line: code.line_of(index),
+        detail: detail.to_owned(),
+        method: format!("{}.{}", class.name.replace('/', "."), method.name),
+        conditions: conditions::of_branch(class, code, index).unwrap_or_default(),
+        start: index,
+        cases: Vec::new(),
+    }
+}
+
+/// Whether a call is made for its effect alone.
+pub fn drops_result(code: &Code, index: usize) -> bool {
+    matches!(code.instructions.get(index + 1).map(|it| &it.op), Some(Op::Shuffle(Shuffle::Pop(_))))
 }
 
 fn own_sites(class: &ClassFile, method: &MethodInfo, code: &Code, index: usize) -> Vec<ProbeSite> {
-    let one = |kind, detail: &str| vec![site(kind, code, index, detail)];
+    let one = |kind, detail: &str| vec![site(kind, (class, method, code), index, detail)];
     let previous = index.checked_sub(1).map(|it| &code.instructions[it].op);
     match &code.instructions[index].op {
         // Whether assertions are on is not for a test to choose.
@@ -105,8 +143,10 @@ fn own_sites(class: &ClassFile, method: &MethodInfo, code: &Code, index: usize) 
                 }
                 offsets.extend(targets.iter().position(|it| it == target).map(|it| (*key, it)));
             }
-            let mut sites: Vec<_> =
-                targets.iter().map(|&it| site(SiteKind::Case, code, it, "")).collect();
+            let mut sites: Vec<_> = targets
+                .iter()
+                .map(|&it| site(SiteKind::Case, (class, method, code), it, ""))
+                .collect();
             sites[0].cases = offsets;
             sites
         }
@@ -118,13 +158,15 @@ fn own_sites(class: &ClassFile, method: &MethodInfo, code: &Code, index: usize) 
             one(SiteKind::Return, method.descriptor.rsplit(')').next().unwrap_or(""))
         }
         Op::Return(None) | Op::Throw => one(SiteKind::Mark, ""),
-        Op::Invoke(_, callee)
-            if class
-                .pool
-                .member(*callee)
-                .is_some_and(|it| it.descriptor.ends_with(")V") && it.name != "<init>") =>
-        {
-            one(SiteKind::Call, "")
+        Op::Invoke(kind, callee) => {
+            let Some(callee) = class.pool.member(*callee) else { return Vec::new() };
+            let is_dropped = drops_result(code, index) && !callee.owner.starts_with("java/");
+            let is_command = callee.descriptor.ends_with(")V") || is_dropped;
+            if !is_command || callee.name == "<init>" || is_logging(callee.owner) {
+                return Vec::new();
+            }
+            let name = format!("{}.{}", callee.owner.replace('/', "."), callee.name);
+            one(SiteKind::Call, if *kind == InvokeKind::Virtual { &name } else { "" })
         }
         _ => Vec::new(),
     }

@@ -5,19 +5,27 @@ use std::fmt::Write;
 
 use anyhow::{Context, Result};
 
-use super::classes::Classes;
+use super::classes::{ClassOrigin, Classes};
 use super::probes;
-use super::sites::ProbeSite;
+use super::sites::{ProbeSite, drops_result};
+use super::tally::Tally;
 use crate::lang::java::{LiteralValue, Type};
 use crate::lang::jvm::{ClassFile, Constant, InvokeKind, MethodDescriptor, Op, type_name};
 
 const CHECKCAST: u8 = 192;
 const INSTANCEOF: u8 = 193;
 
+/// The classes that keep something for the current thread, by their names in `Ambient.java`.
+const HOLDERS: [(&str, &str); 2] = [
+    ("org/springframework/security/core/context/SecurityContextHolder", "AUTHENTICATION"),
+    ("org/springframework/web/context/request/RequestContextHolder", "REQUEST"),
+];
+
 pub struct ClassUnderTest {
     /// The class and its nested classes with their probes, by name.
     pub instrumented: BTreeMap<String, Vec<u8>>,
     pub sites: Vec<ProbeSite>,
+    pub tally: Tally,
     pub release: u16,
     /// Rows for `Job.java`.
     facts: BTreeSet<String>,
@@ -35,6 +43,7 @@ impl ClassUnderTest {
         let mut subject = Self {
             instrumented: BTreeMap::new(),
             sites: Vec::new(),
+            tally: Tally::default(),
             release: 0,
             facts: BTreeSet::new(),
             constants: Vec::new(),
@@ -46,30 +55,67 @@ impl ClassUnderTest {
             subject.release = subject.release.max(class.release);
             if !class.is_synthetic {
                 let traits = classes.traits(&class, &bytes);
-                let rewritten =
-                    probes::instrument_target(&class, &bytes, &traits, &mut subject.sites);
+                let rewritten = probes::instrument_target(
+                    &class,
+                    &bytes,
+                    &traits,
+                    &mut subject.sites,
+                    &mut subject.tally,
+                );
                 subject
                     .instrumented
                     .insert(name, rewritten.context("it is too large to take probes")?);
                 subject.note_facts(&class, &bytes);
+                subject.note_holders(classes, &class, &bytes)?;
             }
         }
         Ok(subject)
     }
 
+    /// A holder is mostly asked by a superclass, a static helper or a small class of the project.
+    fn note_holders(
+        &mut self,
+        classes: &mut Classes,
+        class: &ClassFile,
+        bytes: &[u8],
+    ) -> Result<()> {
+        let mut near: BTreeSet<_> =
+            class.pool.classes().filter(|it| classes.origin(it) == ClassOrigin::Project).collect();
+        for code in class.methods.iter().filter_map(|it| class.code(it, bytes)) {
+            near.extend(code.ops().filter_map(|(_, op)| match op {
+                Op::Invoke(InvokeKind::Static, callee) => Some(class.pool.member(*callee)?.owner),
+                _ => None,
+            }));
+        }
+        let mut named = BTreeSet::new();
+        for name in near {
+            named.extend(
+                classes.parse(name)?.iter().flat_map(|(it, _)| it.pool.classes().map(String::from)),
+            );
+        }
+        let used = HOLDERS.iter().filter(|(holder, _)| named.contains(*holder));
+        self.facts.extend(used.map(|(_, name)| format!("ambient\t{name}")));
+        Ok(())
+    }
+
     fn note_facts(&mut self, class: &ClassFile, bytes: &[u8]) {
-        let dotted = |name: &str| name.replace('/', ".");
-        for (method, code) in
-            class.methods.iter().filter_map(|it| Some((it, class.code(it, bytes)?)))
-        {
+        self.facts
+            .extend(parameter_rows(class, bytes).iter().map(|it| format!("parameters\t{it}")));
+        for code in class.methods.iter().filter_map(|it| class.code(it, bytes)) {
+            let caught = code.handlers.iter().filter_map(|it| class.pool.class(it.catches));
+            self.facts.extend(caught.map(|it| format!("caught\t{}", dotted(it))));
             for (index, op) in code.ops() {
-                let is_of_variable =
-                    index > 0 && matches!(code.instructions[index - 1].op, Op::Load(..));
+                let is_of_project = match index.checked_sub(1).map(|it| &code.instructions[it].op) {
+                    Some(Op::Invoke(_, callee)) => {
+                        class.pool.member(*callee).is_some_and(|it| !it.owner.starts_with("java/"))
+                    }
+                    previous => matches!(previous, Some(Op::Load(..))),
+                };
                 match (op, code.encoded(index)) {
                     (_, &[opcode @ (CHECKCAST | INSTANCEOF), high, low]) => {
                         // Other casts to the JDK's types are mostly the compiler's, for generics.
                         let is_meant = |name: &&str| {
-                            opcode == INSTANCEOF || is_of_variable || !name.starts_with("java/")
+                            opcode == INSTANCEOF || is_of_project || !name.starts_with("java/")
                         };
                         let tested =
                             class.pool.class(u16::from_be_bytes([high, low])).filter(is_meant);
@@ -82,10 +128,13 @@ impl ClassUnderTest {
                         );
                     }
                     (Op::Invoke(InvokeKind::Virtual, callee), _) => {
-                        let callee = class.pool.member(*callee);
-                        self.facts.extend(
-                            callee.map(|it| format!("called\t{}.{}", dotted(it.owner), it.name)),
-                        );
+                        let Some(callee) = class.pool.member(*callee) else { continue };
+                        let name = format!("{}.{}", dotted(callee.owner), callee.name);
+                        self.facts.insert(format!("called\t{name}"));
+                        self.facts.insert(format!("invoked\t{}{}", callee.name, callee.descriptor));
+                        if drops_result(&code, index) {
+                            self.facts.insert(format!("commanded\t{name}"));
+                        }
                     }
                     (Op::Push(_, number), _) => {
                         self.constants.push(LiteralValue::Int((*number).into()))
@@ -99,33 +148,19 @@ impl ClassUnderTest {
                     _ => {}
                 }
             }
-            let Some(descriptor) = MethodDescriptor::parse(&method.descriptor) else { continue };
-            let mut parameters: Vec<_> =
-                code.variables.iter().filter(|it| it.scope.start == 0).collect();
-            parameters.sort_by_key(|it| it.slot);
-            let names = parameters
-                .iter()
-                .skip(usize::from(!method.is_static))
-                .filter_map(|it| class.pool.utf8(it.name));
-            let types: String =
-                descriptor.parameters.iter().map(|it| format!(" {}", type_name(it))).collect();
-            let names: String = names.map(|name| format!("\t{name}")).collect();
-            self.facts.insert(format!(
-                "parameters\t{} {}{types}{names}",
-                dotted(&class.name),
-                method.name
-            ));
         }
     }
 
     /// The rows that describe the class. `values` come best first.
     pub fn rows(&self, values: &[LiteralValue]) -> String {
         let mut rows: Vec<_> = self.facts.iter().filter(|it| !it.contains('\n')).cloned().collect();
-        for ProbeSite { kind, line, detail, cases } in &self.sites {
+        for ProbeSite { kind, line, detail, method, conditions, cases, .. } in &self.sites {
             let cases: String =
                 cases.iter().map(|(key, offset)| format!("\t{key}\t{offset}")).collect();
-            rows.push(format!("site\t{}\t{line}\t{detail}{cases}", *kind as u8));
+            let (kind, conditions) = (*kind as u8, conditions.join("\t"));
+            rows.push(format!("site\t{kind}\t{line}\t{detail}\t{method}\t{conditions}{cases}"));
         }
+        rows.push(format!("marks\t{}", self.tally.marks));
         let values = if values.is_empty() { &self.constants } else { values };
         rows.extend(
             values
@@ -134,6 +169,42 @@ impl ClassUnderTest {
         );
         rows.join("\n")
     }
+}
+
+fn dotted(name: &str) -> String {
+    name.replace('/', ".")
+}
+
+/// For each method its class, name and types, and then the names of its parameters.
+pub fn parameter_rows(class: &ClassFile, bytes: &[u8]) -> Vec<String> {
+    let row = |method| {
+        let (code, descriptor) =
+            (class.code(method, bytes)?, MethodDescriptor::parse(&method.descriptor)?);
+        let mut parameters: Vec<_> =
+            code.variables.iter().filter(|it| it.scope.start == 0).collect();
+        parameters.sort_by_key(|it| it.slot);
+        let names = parameters.iter().skip(usize::from(!method.is_static));
+        let names: String =
+            names.filter_map(|it| Some(format!("\t{}", class.pool.utf8(it.name)?))).collect();
+        let types: String =
+            descriptor.parameters.iter().map(|it| format!(" {}", type_name(it))).collect();
+        Some(format!("{} {}{types}{names}", dotted(&class.name), method.name))
+    };
+    class.methods.iter().filter_map(row).collect()
+}
+
+/// The class, a field by its name or a method with its descriptor, and then an annotation of it.
+/// Reflection would not show one whose class is missing.
+pub fn annotation_rows(class: &ClassFile) -> Vec<String> {
+    let fields = class.fields.iter().map(|it| (it.name.clone(), &it.annotations));
+    let methods =
+        class.methods.iter().map(|it| (format!("{}{}", it.name, it.descriptor), &it.annotations));
+    let mut rows = Vec::new();
+    for (member, annotations) in fields.chain(methods).chain([(String::new(), &class.annotations)])
+    {
+        rows.extend(annotations.simple_names(&class.pool).map(|it| format!("{member}\t{it}")));
+    }
+    rows
 }
 
 fn literal(constant: Constant<'_>) -> Option<LiteralValue> {

@@ -11,7 +11,9 @@ use tower_lsp::lsp_types::MessageType;
 use super::{CommandCall, FileUri};
 use crate::front::lsp::errors::failed;
 use crate::ops::files::classpath_from;
-use crate::ops::generate::{self as ops, ClassOutcome, GenerateRequest, Generated, SearchOptions};
+use crate::ops::generate::{
+    self as ops, ClassOutcome, Crash, GenerateRequest, Generated, SearchOptions,
+};
 use crate::ops::literals::ClassGlob;
 
 #[derive(Clone, Deserialize)]
@@ -21,6 +23,7 @@ pub struct Generate {
     classes: Option<Vec<String>>,
     output: Option<PathBuf>,
     force: Option<bool>,
+    all: Option<bool>,
     classpath: Option<String>,
     seed: Option<i64>,
 }
@@ -39,8 +42,19 @@ pub async fn generate(call: &CommandCall<'_>, argument: Generate) -> Result<Valu
         }
     }
     let problems = generated.problems();
+    for Crash { place, call, exception, .. } in generated.classes.iter().flat_map(|it| it.crashes())
+    {
+        let (class, line, call) = (&place.class, place.line, call.replace('\n', " "));
+        let crash = format!("jglean: {class} crashes at line {line} with {exception}: {call}");
+        editor.tell(MessageType::WARNING, &crash).await;
+    }
     if generated.written().next().is_none() {
-        return Err(failed(anyhow!(problems.join("\n"))));
+        if !problems.is_empty() {
+            return Err(failed(anyhow!(problems.join("\n"))));
+        }
+        let summary = format!("Nothing to add to the project's tests: {}.", generated.coverage());
+        editor.tell(MessageType::INFO, &summary).await;
+        return Ok(json!(generated));
     }
     for problem in problems.iter().chain(&generated.warnings) {
         editor.tell(MessageType::WARNING, &format!("jglean: {problem}")).await;
@@ -61,7 +75,7 @@ pub async fn generate(call: &CommandCall<'_>, argument: Generate) -> Result<Valu
 }
 
 async fn run(call: &CommandCall<'_>, argument: Generate) -> Result<Generated> {
-    let Generate { uri, classes, output, force, classpath, seed } = argument;
+    let Generate { uri, classes, output, force, all, classpath, seed } = argument;
     call.run("Generating tests", move |state, progress| {
         let (settings, path) = (state.session.settings(), uri.map(|uri| uri.0));
         let classes = classes
@@ -77,6 +91,7 @@ async fn run(call: &CommandCall<'_>, argument: Generate) -> Result<Generated> {
             classpath: classpath_from(&root, classpath.or(settings.classpath))?,
             search: SearchOptions { seed: seed.unwrap_or(0), ..SearchOptions::default() },
             force: force.unwrap_or(false),
+            all: all.unwrap_or(false),
             root,
             path,
             classes,

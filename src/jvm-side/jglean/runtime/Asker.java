@@ -14,8 +14,24 @@ public enum Asker {
     LOGGING,
     /** The JDK on its own behalf, as when it loads or initializes a class. */
     JDK,
-    /** The helper that makes a test's files. */
-    FIXTURE;
+    /** The helpers that make a test's files, and that swap the standard streams. */
+    FIXTURE,
+    /** What runs and judges a test, such as JUnit and Mockito. */
+    TOOL;
+
+    /** As in classes.rs. */
+    private static final String[] TEST_LIBRARIES = {
+        "jglean.launch.",
+        "junit.",
+        "net.bytebuddy.",
+        "org.apiguardian.",
+        "org.assertj.",
+        "org.hamcrest.",
+        "org.junit.",
+        "org.mockito.",
+        "org.objenesis.",
+        "org.opentest4j.",
+    };
 
     private static final Map<String, Asker> BY_CLASS = new ConcurrentHashMap<>();
 
@@ -52,11 +68,14 @@ public enum Asker {
         BY_CLASS.put(className, this);
     }
 
-    static Asker of(String className) {
+    public static Asker of(String className) {
         int lambda = className.indexOf("$$Lambda");
         Asker known = BY_CLASS.get(lambda < 0 ? className : className.substring(0, lambda));
         if (known != null) {
             return known;
+        }
+        if (startsWithAny(className, TEST_LIBRARIES)) {
+            return TOOL;
         }
         // The search calls the JDK in a test's place.
         return Gates.isOfJdk(className) ? JDK : className.startsWith("jglean.") ? PROJECT : LIBRARY;

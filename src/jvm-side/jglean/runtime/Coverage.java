@@ -1,7 +1,9 @@
 package jglean.runtime;
 
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 
 /**
  * The probes that say what a call reached. A site has up to four outcomes, and a *feature* is a
@@ -43,6 +45,9 @@ public final class Coverage {
     /** What static initializers reached, which every test reaches. */
     public static boolean[] initialized;
 
+    /** The marks that tally.rs puts beside the sites. */
+    public static boolean[] passed = {};
+
     /** How near each branch's operands came to each other. */
     public static double[] distances;
 
@@ -64,6 +69,7 @@ public final class Coverage {
         initialized = new boolean[hits.length];
         distances = new double[sites.length + OTHER_SITES];
         Arrays.fill(distances, Double.MAX_VALUE);
+        Arrays.fill(passed, false);
     }
 
     public static void clear() {
@@ -73,6 +79,10 @@ public final class Coverage {
         }
         touchedCount = 0;
         isInLastCall = false;
+    }
+
+    public static void pass(int mark) {
+        passed[mark] = true;
     }
 
     public static void hit(int site, int outcome) {
@@ -154,6 +164,9 @@ public final class Coverage {
     }
 
     public static void operands(Object left, Object right, int site) {
+        if (left instanceof Map || left instanceof Collection) {
+            Reads.add(left, right);
+        }
         if (log != null && log.size() < MAX_LOG && Guard.initializers == 0) {
             log.add(new Compared(site, left, right));
         }

@@ -98,6 +98,12 @@ public final class Faults {
                 : value;
     }
 
+    /** A probe cannot skip a call, so it hands the call to an object that does nothing. */
+    public static Object receiver(Object real, int site) {
+        boolean isDropped = strikes(site, false) && real != null;
+        return isDropped ? Coverage.sites[site].idleReceiver.get() : real;
+    }
+
     /** The second fault of a boolean makes it true. */
     public static int returned(int value, int site) {
         return strikes(site, value != 0) ? 0 : Coverage.mutant == 2 * site + 1 ? 1 : value;

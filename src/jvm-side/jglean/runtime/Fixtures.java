@@ -4,26 +4,19 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
-/**
- * What a test cannot get from one call of the JDK. A test that uses it gets a copy of {@link
- * #SOURCE}.
- */
+/** What a test cannot get from one call of the JDK. `Helpers.java` has the copy for a test. */
 public final class Fixtures {
     public static final String METHOD = "fileWith";
-    private static final String PREFIX = "fixture";
+    public static final String PREFIX = "fixture";
 
-    /** In full names, as the test may import others that are spelled alike. */
-    public static final String[] SOURCE = {
-        "private static java.io.File " + METHOD + "(String text) throws java.io.IOException {",
-        "    java.io.File file = java.io.File.createTempFile(\"" + PREFIX + "\", \".txt\");",
-        "    file.deleteOnExit();",
-        "    java.nio.file.Files.write(file.toPath(), text.getBytes(\"UTF-8\"));",
-        "    return file;",
-        "}",
-    };
+    /** The helpers that may do what a guard stops, as they undo it. */
+    private static final List<String> HELPERS =
+            Arrays.asList(METHOD, "typeIn", "restoreInput", "captureOutput", "restoreOutput");
 
     static final File FOLDER = new File(System.getProperty("java.io.tmpdir"));
     private static final int MAX_FILES = 2000;
@@ -46,14 +39,14 @@ public final class Fixtures {
         return file;
     }
 
-    /** Whether a frame is of {@link #fileWith}, or of a test's copy of it. */
+    /** Whether a frame is of {@link #fileWith}, or of a helper in a generated test. */
     static boolean isHelper(StackTraceElement frame) {
         String name = frame.getClassName();
         boolean isOurs =
                 name.equals(Fixtures.class.getName())
                         || name.endsWith("GeneratedTest")
                         || name.endsWith("RandoopValues");
-        return isOurs && frame.getMethodName().equals(METHOD);
+        return isOurs && HELPERS.contains(frame.getMethodName());
     }
 
     /** Nothing can lie below such a file, so a path there is missing on every machine. */

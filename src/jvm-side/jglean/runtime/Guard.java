@@ -79,6 +79,8 @@ public final class Guard {
         Initializer.forgetAll();
         Machine.begin();
         Outside.begin();
+        Identifiers.begin();
+        Accidents.begin();
         isRunning = true;
         return ++number;
     }

@@ -85,7 +85,8 @@ public final class Machine {
         return property.equals("line.separator")
                 || property.equals("file.separator")
                 || property.equals("path.separator")
-                || property.equals("file.encoding");
+                || property.equals("file.encoding")
+                || property.equals("user.timezone");
     }
 
     static void begin() {

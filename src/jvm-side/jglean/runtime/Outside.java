@@ -130,7 +130,11 @@ public final class Outside {
 
     /** A library's own switches are unset nearly everywhere. The project's are there to be set. */
     public static void property(Object key) {
-        if (key == null || !Guard.isWatching() || Machine.varies((String) key)) {
+        if (key == null || !Guard.isWatching()) {
+            return;
+        }
+        if (Machine.varies((String) key)) {
+            Machine.askedPlace |= key.equals("user.timezone") && Asker.ofMethod() == Asker.PROJECT;
             return;
         }
         Asker asker = Asker.ofMethod();

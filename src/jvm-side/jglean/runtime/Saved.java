@@ -99,7 +99,8 @@ abstract class Saved {
         private boolean mayFill(int index) {
             Field field = fields.get(index);
             if (isTool) {
-                return Objects.equals(Stubs.blank(field.getType()), values[index]);
+                Object blank = Array.get(Array.newInstance(field.getType(), 1), 0);
+                return Objects.equals(blank, values[index]);
             }
             return object != null
                     && values[index] == null

@@ -1,5 +1,7 @@
 package jglean.runtime;
 
+import java.util.function.Supplier;
+
 /** An instruction of the class under test that has a probe. */
 public final class Site {
     /** The order is that of `SiteKind` in sites.rs. */
@@ -16,10 +18,22 @@ public final class Site {
 
     public final Kind kind;
 
-    /** A branch's comparison, an operator, an increment, or the descriptor of what is returned. */
+    /**
+     * A branch's comparison, an operator, an increment, the descriptor of what is returned, or the
+     * class and the name of a virtual method.
+     */
     public final String detail;
 
     public final int line;
+
+    /** With its class, as in `demo.Gate.open`. */
+    public final String method;
+
+    /** For a test's name: what holds if a branch does not jump, and if it does. May be empty. */
+    public final String[] conditions;
+
+    /** For a call: gives a receiver that does nothing. Null if the call cannot be dropped. */
+    public Supplier<Object> idleReceiver;
 
     /** The first case of a switch, its default, has the keys and how far on each one's site is. */
     public final int[] keys;
@@ -33,11 +47,13 @@ public final class Site {
         line = Integer.parseInt(fields[1]);
         detail = fields[2];
         operator = detail.isEmpty() ? ' ' : detail.charAt(0);
-        keys = new int[(fields.length - 3) / 2];
+        method = fields[3];
+        conditions = new String[] {fields[4], fields[5]};
+        keys = new int[(fields.length - 6) / 2];
         offsets = new int[keys.length];
         for (int i = 0; i < keys.length; i++) {
-            keys[i] = Integer.parseInt(fields[3 + 2 * i]);
-            offsets[i] = Integer.parseInt(fields[4 + 2 * i]);
+            keys[i] = Integer.parseInt(fields[6 + 2 * i]);
+            offsets[i] = Integer.parseInt(fields[7 + 2 * i]);
         }
     }
 

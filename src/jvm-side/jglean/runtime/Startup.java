@@ -2,6 +2,7 @@ package jglean.runtime;
 
 import jglean.Gates;
 
+import java.io.IOException;
 import java.lang.instrument.Instrumentation;
 import java.lang.instrument.UnmodifiableClassException;
 
@@ -12,7 +13,8 @@ public final class Startup implements Gates.Keeper {
     public static void premain(String options, Instrumentation instrumentation)
             throws ReflectiveOperationException, UnmodifiableClassException {
         // A probe must not be the first to load its class, as loading passes the gates.
-        for (Class<?> probes : new Class<?>[] {Guard.class, Outside.class, Machine.class}) {
+        for (Class<?> probes :
+                new Class<?>[] {Guard.class, Outside.class, Machine.class, Identifiers.class}) {
             Class.forName(probes.getName());
         }
         Shape.instrumentation = instrumentation;
@@ -27,12 +29,21 @@ public final class Startup implements Gates.Keeper {
 
     @Override
     public void admit(Gates.Act act, String target) {
+        Asker asker = Asker.behindJdk();
         if (act == Gates.Act.COMMAND) {
             Guard.refuse(Guard.Reason.PROCESS);
+        } else if (asker == Asker.LOGGING && Guard.isArmed()) {
+            // A logging framework goes on without an appender that it cannot open.
+            Startup.<RuntimeException>raise(new IOException("jglean lets no log be written"));
         } else if (act == Gates.Act.LISTEN || act == Gates.Act.CONNECT) {
             Guard.refuse(Guard.Reason.NETWORK);
-        } else if (Asker.behindJdk() != Asker.FIXTURE) {
+        } else if (asker != Asker.FIXTURE) {
             Guard.refuse(Guard.Reason.FILE);
         }
+    }
+
+    @SuppressWarnings("unchecked")
+    private static <T extends Throwable> void raise(Throwable checked) throws T {
+        throw (T) checked;
     }
 }

@@ -34,7 +34,7 @@ public final class Statics {
         final Asker asker;
 
         /** May be null. */
-        final LogContext logContext;
+        final ThreadContext context;
 
         /** The fields that only save work. statics.rs tells them by their code. */
         List<String> memos;
@@ -47,7 +47,7 @@ public final class Statics {
         Owner(Class<?> type) {
             this.type = type;
             asker = Asker.of(type.getName());
-            logContext = LogContext.of(type);
+            context = ThreadContext.of(type);
             isDeep = asker == Asker.PROJECT;
         }
     }
@@ -107,7 +107,7 @@ public final class Statics {
     public static boolean restore() {
         boolean hadChanged = restoreFields();
         for (int i = 0; i < WATCHED.size(); i++) {
-            LogContext context = WATCHED.get(i).logContext;
+            ThreadContext context = WATCHED.get(i).context;
             hadChanged |= context != null && context.clear();
         }
         return hadChanged;
@@ -172,13 +172,13 @@ public final class Statics {
     }
 
     private static void watch(Owner owner) {
-        if (owner.isWatched || owner.asker == Asker.JDK) {
+        if (owner.isWatched || owner.asker == Asker.JDK || owner.asker == Asker.TOOL) {
             return;
         }
         owner.isWatched = true;
         WATCHED.add(owner);
         // A logging framework fills caches with each message. Its settings have guards instead.
-        if (owner.asker == Asker.LOGGING) {
+        if (owner.asker == Asker.LOGGING || ThreadContext.isKeptBy(owner.type)) {
             return;
         }
         if (owner.memos == null) {

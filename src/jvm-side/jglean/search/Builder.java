@@ -20,7 +20,6 @@ import java.util.Set;
 /** Draws expressions of a wanted type. */
 final class Builder {
     private static final int MAX_DEPTH = 6;
-    private static final int MAX_STUB_DEPTH = 3;
     private static final int MAX_REUSED_SIZE = 25;
     private static final Class<?>[] LITERAL_TYPES = {
         String.class,
@@ -102,6 +101,7 @@ final class Builder {
     /** Remembers the objects of an expression that ran. */
     void prove(Node node) {
         if (node.isFresh()
+                && node.wired == 0
                 && node.type().raw != void.class
                 && node.size <= MAX_REUSED_SIZE
                 && isProven.add(node)) {
@@ -116,7 +116,12 @@ final class Builder {
         Fitting known = fitting.computeIfAbsent(wanted, key -> new Fitting());
         for (; known.seen < proven.size(); known.seen++) {
             Node node = proven.get(known.seen);
-            if (wanted.accepts(node.type())) {
+            boolean isOdd =
+                    catalog.wiring.isOfApplication()
+                            && !Loader.isProject(wanted.raw)
+                            && !Catalog.isVague(wanted)
+                            && Loader.isProject(node.type().raw);
+            if (wanted.accepts(node.type()) && !isOdd) {
                 known.nodes.add(node);
                 known.simplest =
                         known.simplest == null || node.cost < known.simplest.cost
@@ -153,10 +158,14 @@ final class Builder {
             JavaType wanted = operation.inputs[i];
             if (i == 0 && first != null) {
                 inputs[i] = first;
+            } else if (operation.isAmbient(i)) {
+                inputs[i] = ambient(operation.ambient[i - operation.arity], wanted);
+            } else if (isCollaborator(operation, i) && (operation.wiring != null || chance(85))) {
+                inputs[i] = Node.of(catalog.wiring.mocks[i]);
             } else if (operation.samples != null && operation.samples[i] != null) {
                 inputs[i] = sample(pick(Arrays.asList(operation.samples[i])), wanted, depth);
             } else if (i == 0 && operation.hasReceiver()) {
-                inputs[i] = value(wanted, depth + 1);
+                inputs[i] = receiver(wanted, depth + 1);
             } else if (i > 0
                     && wanted.raw == Object.class
                     && operation.member != null
@@ -170,6 +179,44 @@ final class Builder {
             }
         }
         return Node.of(operation, inputs);
+    }
+
+    private boolean isCollaborator(Operation operation, int index) {
+        Wiring wiring = catalog.wiring;
+        boolean isOfConstructor =
+                wiring.isOnlyWay
+                        && wiring.operation.member.equals(operation.member)
+                        && index < operation.arity;
+        return (operation.wiring != null || isOfConstructor)
+                && wiring.mocks[index] != null
+                && operation.inputs[index].accepts(wiring.mocks[index].result);
+    }
+
+    Node ambient(Ambient ambient, JavaType type) {
+        if (ambient == Ambient.INPUT) {
+            return Node.literal(literals.typed());
+        }
+        return chance(70) ? value(type, 1) : Node.nothing(type);
+    }
+
+    /** An object to call. The class under test gets what a container would give it. */
+    Node receiver(JavaType wanted, int depth) {
+        Wiring wiring = catalog.wiring;
+        boolean isTarget = wanted.raw == catalog.target.type && depth <= 1;
+        boolean isWired =
+                isTarget
+                        && wiring.operation != null
+                        && wanted.accepts(wiring.operation.result)
+                        && (wiring.isOnlyWay || chance(60));
+        Node object = isWired ? call(wiring.operation, null, depth) : real(wanted, depth);
+        if (isTarget && object.isFresh()) {
+            for (Operation setting : wiring.settings) {
+                object = Node.of(setting, object, value(setting.inputs[1], depth + 1));
+            }
+        }
+        return isWired && !wiring.isStateless && chance(40)
+                ? withSteps(object, 1 + random.nextInt(3), depth)
+                : object;
     }
 
     private Node sample(Object value, JavaType wanted, int depth) {
@@ -189,6 +236,7 @@ final class Builder {
     private static boolean isElement(Operation operation, int index) {
         int parameter = operation.hasReceiver() ? index - 1 : index;
         return operation.member instanceof Executable
+                && index < operation.arity
                 && ((Executable) operation.member).getParameterTypes()[parameter]
                         != operation.inputs[index].raw;
     }
@@ -201,6 +249,24 @@ final class Builder {
 
     /** Gives `null` only for a type that it cannot build. */
     Node value(JavaType wanted, int depth) {
+        boolean isObject =
+                !wanted.isLiteral() && wanted.raw != Class.class && !wanted.raw.isArray();
+        Catalog.Makers makers = isObject && depth <= MAX_DEPTH ? catalog.makers(wanted) : null;
+        if (makers != null && makers.mock != null) {
+            boolean isUsual = catalog.collaborators.hasMockito || !makers.functions.isEmpty();
+            if (makers.isEmpty()
+                    || makers.isService
+                    || chance(
+                            catalog.wiring.isOfApplication()
+                                    ? 75
+                                    : isUsual ? 50 : stubsFreely ? 20 : 0)) {
+                return Node.of(makers.mock);
+            }
+        }
+        return real(wanted, depth);
+    }
+
+    private Node real(JavaType wanted, int depth) {
         if (wanted.isLiteral()) {
             return Node.literal(literals.draw(wanted.raw));
         }
@@ -225,13 +291,7 @@ final class Builder {
                 && (wanted.raw != byte[].class && wanted.raw != char[].class || chance(60))) {
             return array(wanted, depth);
         }
-        Catalog.Makers makers = catalog.makers(wanted);
-        if (makers.stub != null
-                && depth <= MAX_STUB_DEPTH
-                && (makers.isEmpty() || stubsFreely && chance(20))) {
-            return call(makers.stub, null, depth + 1);
-        }
-        Operation maker = maker(makers, depth);
+        Operation maker = maker(catalog.makers(wanted), depth);
         if (maker == null) {
             return known.isEmpty() ? Node.nothing(wanted) : pick(known);
         }

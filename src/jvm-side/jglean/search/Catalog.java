@@ -1,5 +1,7 @@
 package jglean.search;
 
+import jglean.runtime.Coverage;
+
 import java.io.IOException;
 import java.io.Serializable;
 import java.lang.reflect.Constructor;
@@ -8,15 +10,24 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Member;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Finds the operations that make an object of a type, and those that change one. */
 final class Catalog {
@@ -25,6 +36,16 @@ final class Catalog {
     /** Nearly everything is one of these, so asking for one says nothing of what is meant. */
     private static final List<Class<?>> VAGUE =
             Arrays.asList(Object.class, Comparable.class, Serializable.class, Cloneable.class);
+
+    private static final List<Class<?>> RARE_COLLECTIONS =
+            Arrays.asList(
+                    ArrayDeque.class,
+                    ConcurrentHashMap.class,
+                    LinkedHashMap.class,
+                    LinkedList.class,
+                    Properties.class,
+                    TreeMap.class,
+                    TreeSet.class);
 
     /** The makers of one type, in groups that each get their share of the draws. */
     static final class Makers {
@@ -36,8 +57,11 @@ final class Catalog {
 
         final List<Operation> functions = new ArrayList<>();
 
-        /** The last resort for an interface. May be null. */
-        Operation stub;
+        /** A mock without answers. May be null. */
+        Operation mock;
+
+        /** Whether a real one is never made, unless as a receiver. */
+        boolean isService;
 
         boolean isEmpty() {
             return direct.isEmpty()
@@ -49,6 +73,9 @@ final class Catalog {
 
     final Target target;
     final Members members;
+    final Collaborators collaborators;
+    final Wiring wiring;
+    final Ambient[] ambient;
 
     private final Map<JavaType, Makers> makers = new HashMap<>();
     private final Map<JavaType, List<Operation>> steps = new HashMap<>();
@@ -60,7 +87,10 @@ final class Catalog {
         release = new Release(target.job);
         this.target = target;
         members = new Members(target);
-        standIns = new StandIns(target, members);
+        collaborators = new Collaborators(target, members);
+        standIns = new StandIns(target, members, collaborators);
+        wiring = new Wiring(target, members, collaborators, standIns);
+        ambient = Ambient.of(target);
     }
 
     static boolean isVague(JavaType type) {
@@ -82,8 +112,9 @@ final class Catalog {
                 for (Member member : Members.declared(type)) {
                     if (member instanceof Executable
                             && members.isEntry(member)
-                            && !isImplicit(member)) {
-                        found.add(members.bind(member, null, null, element));
+                            && isWorthCalling(member)) {
+                        Operation entry = members.bind(member, null, null, element);
+                        found.add(entry == null ? null : entry.with(ambient, target.loader));
                     }
                 }
                 for (Operation entry : found) {
@@ -96,10 +127,20 @@ final class Catalog {
         return entries;
     }
 
-    /** Whether the compiler wrote this method of an enum. */
-    private static boolean isImplicit(Member member) {
-        return member.getDeclaringClass().isEnum()
-                && member.toString().matches(".*\\.(values\\(|valueOf\\(java\\.lang\\.String)\\)");
+    /** A constructor that only keeps its collaborators is tested by every other test. */
+    private boolean isWorthCalling(Member member) {
+        if (target.isUnwritten(member)) {
+            return false;
+        }
+        boolean isWired =
+                wiring.operation != null && member.equals(wiring.operation.member)
+                        || member instanceof Constructor
+                                && member.getDeclaringClass() == target.type
+                                && wiring.isOfApplication();
+        String name = target.type.getName() + ".<init>";
+        return !isWired
+                || Arrays.stream(Coverage.sites)
+                        .anyMatch(it -> it.method.equals(name) && it.branches() > 0);
     }
 
     /**
@@ -124,8 +165,9 @@ final class Catalog {
                                     || isLambda && Modifier.isAbstract(member.getModifiers()));
             if (member instanceof Method
                     && !member.getName().equals("finalize")
+                    && !target.isUnwritten(member)
                     && (overridden.contains(member.getName()) || isInherited)) {
-                calls.add(method);
+                calls.add(method.with(ambient, target.loader));
             }
         }
         return calls;
@@ -134,9 +176,12 @@ final class Catalog {
     List<Operation> steps(JavaType type) {
         List<Operation> known = steps.get(type);
         if (known == null) {
-            known = new ArrayList<>();
+            boolean isTarget = type.raw == target.type;
+            known =
+                    new ArrayList<>(
+                            isTarget ? wiring.settings : Collections.<Operation>emptyList());
             for (Operation method :
-                    Roles.isMutable(type.raw)
+                    Roles.isMutable(type.raw) && !(isTarget && wiring.isStateless)
                             ? members.of(type)
                             : Collections.<Operation>emptyList()) {
                 Member member = method.member;
@@ -168,15 +213,99 @@ final class Catalog {
             for (Class<?> source : sources(wanted.raw, known.isEmpty())) {
                 addFrom(source, wanted, known);
             }
+            if (wiring.isOfApplication()) {
+                keepPlainest(wanted, known);
+            }
             if (known.direct.isEmpty() && known.constants.isEmpty() && known.functions.isEmpty()) {
                 standIns.addFunctions(wanted, known.functions, MAX_STAND_IN_METHODS);
             }
-            if (known.functions.isEmpty() && (known.isEmpty() || Loader.isProject(wanted.raw))) {
-                known.stub = standIns.stub(wanted);
+            if (known.direct.isEmpty() && known.constants.isEmpty() && wanted.raw == target.type
+                    || known.isEmpty()) {
+                standIns.addSubclasses(wanted, known.direct);
             }
+            addMock(wanted, known);
             makers.put(wanted, known);
         }
         return known;
+    }
+
+    /** The values of an application come from their own classes, in the commonest collections. */
+    private void keepPlainest(JavaType wanted, Makers found) {
+        if (wanted.raw.isEnum()) {
+            found.direct.clear();
+            found.derived.clear();
+        }
+        // Without setters, a constructor that takes nothing is there only for a framework.
+        boolean hasSetters =
+                members.of(wanted).stream()
+                        .anyMatch(
+                                it ->
+                                        it.member.getName().startsWith("set")
+                                                || it.member instanceof Field
+                                                        && Modifier.isPublic(
+                                                                it.member.getModifiers()));
+        if (!hasSetters
+                && Loader.isOwn(wanted.raw)
+                && found.direct.stream()
+                        .anyMatch(it -> it.member instanceof Constructor && it.inputs.length > 0)) {
+            found.direct.removeIf(it -> it.member instanceof Constructor && it.inputs.length == 0);
+        }
+        Predicate<Operation> isPlain =
+                maker -> {
+                    Class<?> owner = maker.member.getDeclaringClass();
+                    if (!Loader.isProject(wanted.raw)) {
+                        return !Loader.isProject(owner)
+                                && !(maker.member instanceof Constructor
+                                        && RARE_COLLECTIONS.contains(owner));
+                    }
+                    boolean isOwn = owner == wanted.raw || owner == wanted.raw.getDeclaringClass();
+                    return isOwn && !maker.hasReceiver()
+                            || owner.getSimpleName().endsWith("Builder")
+                                    && maker.result.raw == wanted.raw;
+                };
+        Predicate<Operation> isOfSubclass =
+                maker ->
+                        !maker.hasReceiver()
+                                && wanted.raw.isAssignableFrom(maker.member.getDeclaringClass());
+        boolean isAbstract =
+                Loader.isProject(wanted.raw) && Modifier.isAbstract(wanted.raw.getModifiers());
+        for (Predicate<Operation> isWanted :
+                Arrays.asList(isAbstract ? isPlain.or(isOfSubclass) : isPlain, isOfSubclass)) {
+            if (Stream.of(found.direct, found.derived).flatMap(List::stream).anyMatch(isWanted)) {
+                found.direct.removeIf(isWanted.negate());
+                found.derived.removeIf(isWanted.negate());
+                return;
+            }
+        }
+    }
+
+    private void addMock(JavaType wanted, Makers found) {
+        Class<?> type = wanted.raw;
+        boolean isWanted;
+        if (collaborators.hasMockito) {
+            found.isService = collaborators.isService(type) && !target.owns(type);
+            boolean isOpen =
+                    Modifier.isAbstract(type.getModifiers()) && !collaborators.isValue(type);
+            isWanted =
+                    found.isService
+                            || isOpen
+                            || found.isEmpty() && !collaborators.isValue(type)
+                            || found.isEmpty() && type.isInterface();
+        } else {
+            found.isService =
+                    wiring.isOfApplication()
+                            && found.functions.isEmpty()
+                            && collaborators.isService(type);
+            // Only a stub remembers the commands that it got.
+            isWanted =
+                    found.functions.isEmpty()
+                            ? found.isEmpty() || Loader.isProject(type)
+                            : Loader.isProject(type) && !collaborators.commandsOf(wanted).isEmpty();
+        }
+        if (isWanted && !isVague(wanted) && collaborators.canMock(type)) {
+            found.mock = standIns.mock(wanted);
+        }
+        found.isService &= found.mock != null;
     }
 
     private void addFromJdk(JavaType wanted, Makers found) {
@@ -256,7 +385,13 @@ final class Catalog {
         }
         boolean isForeign = !Loader.isProject(wanted.raw) && !Loader.isProject(made);
         if (!members.isEntry(member)) {
-            if (member instanceof Method && !Members.isStatic(member)) {
+            Class<?> owner = member.getDeclaringClass();
+            // What a service would return is better made by hand.
+            boolean isOfService =
+                    owner == target.type
+                            ? wiring.isOnlyWay
+                            : Loader.isProject(owner) && collaborators.isService(owner);
+            if (member instanceof Method && !Members.isStatic(member) && !isOfService) {
                 found.derived.addAll(bind(member, wanted));
             }
         } else if (member instanceof Field) {

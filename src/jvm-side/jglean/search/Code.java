@@ -16,9 +16,18 @@ final class Code implements Serializable {
         /** It has a null or an empty list of arguments, from which Java infers no type. */
         UNTYPED,
         HAS_DIAMOND,
+        ASSERTS,
+        THROWS_THROWABLE,
+        // Each of the rest brings some of the `Helpers` into the class, in this order.
+        USES_MOCK_FIELDS,
+        SETS_INPUT,
+        CHECKS_OUTPUT,
+        SETS_REQUEST,
+        SETS_AUTHENTICATION,
         USES_FIXTURE,
-        USES_STUB,
-        THROWS_THROWABLE
+        INJECTS,
+        CHECKS_STUB,
+        USES_STUB
     }
 
     final String text;
@@ -27,6 +36,9 @@ final class Code implements Serializable {
     final TreeSet<String> imports = new TreeSet<>();
 
     final TreeSet<String> assertions = new TreeSet<>();
+
+    /** The other static methods to import, each with its class. */
+    final TreeSet<String> methods = new TreeSet<>();
 
     private final EnumSet<Fact> facts = EnumSet.noneOf(Fact.class);
 
@@ -38,6 +50,7 @@ final class Code implements Serializable {
                 joined.append(code.text);
                 imports.addAll(code.imports);
                 assertions.addAll(code.assertions);
+                methods.addAll(code.methods);
                 facts.addAll(code.facts);
             } else if (part instanceof Fact) {
                 facts.add((Fact) part);
@@ -71,9 +84,15 @@ final class Code implements Serializable {
         return code;
     }
 
+    static Code imported(String className, String method) {
+        Code code = of(method);
+        code.methods.add(className + "." + method);
+        return code;
+    }
+
     /** A call of one of the framework's assertions, as a statement. */
     static Code assertion(String name, Object... operands) {
-        Code code = of(name, "(", of(operands), ");");
+        Code code = of(name, "(", of(operands), ");", Fact.ASSERTS);
         code.assertions.add(name);
         return code;
     }

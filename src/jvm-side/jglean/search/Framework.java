@@ -20,6 +20,28 @@ enum Framework {
         return this == JUPITER ? "" : "public ";
     }
 
+    /** The annotation of a method that runs `Before` or `After` each test. */
+    String hook(String when) {
+        String home = annotation.substring(0, annotation.lastIndexOf('.') + 1);
+        return home + when + (this == JUPITER ? "Each" : this == TESTNG ? "Method" : "");
+    }
+
+    /** The class that fills `@Mock` fields, or null. TestNG keeps one object for all tests. */
+    String mockitoRunner() {
+        if (this == TESTNG) {
+            return null;
+        }
+        return this == JUPITER
+                ? "org.mockito.junit.jupiter.MockitoExtension"
+                : "org.mockito.junit.MockitoJUnitRunner";
+    }
+
+    String runnerAnnotation() {
+        return this == JUPITER
+                ? "org.junit.jupiter.api.extension.ExtendWith"
+                : "org.junit.runner.RunWith";
+    }
+
     /** `rest` is empty or a tolerance after a comma. */
     Code compare(String assertion, Code expected, Code actual, String rest) {
         if (this == TESTNG) {

@@ -86,15 +86,17 @@ final class Frontier {
             Site at = Coverage.sites[site];
             int goal = site * Goals.PER_SITE;
             firstCase = at.keys.length > 0 ? site : firstCase;
-            if (at.kind == Site.Kind.CASE && best[goal] == null) {
+            if (at.kind == Site.Kind.CASE && isOpen(goal)) {
                 adoptSibling(site, firstCase);
             }
             if (nearest[site] == null) {
                 continue;
             }
-            boolean lacksSide =
-                    best[goal] == null || at.kind == Site.Kind.BRANCH && best[goal + 1] == null;
-            boolean lacksBoundary = at.isOrdering() && distances[site] > 0;
+            boolean lacksSide = isOpen(goal) || at.kind == Site.Kind.BRANCH && isOpen(goal + 1);
+            boolean lacksBoundary =
+                    at.isOrdering()
+                            && distances[site] > 0
+                            && !Goals.isGiven(Goals.killing(2 * site + 1));
             boolean isNeutral =
                     at.kind == Site.Kind.MATH
                             || at.kind == Site.Kind.NEGATION
@@ -107,15 +109,19 @@ final class Frontier {
                     || isOnlyPassed(goal + 1)
                     || isKilling
                             && (living(site) != null
-                                    || isNeutral && best[Goals.killing(2 * site)] == null)) {
+                                    || isNeutral && isOpen(Goals.killing(2 * site)))) {
                 open.add(site);
             }
         }
     }
 
+    private boolean isOpen(int goal) {
+        return best[goal] == null && !Goals.isGiven(goal);
+    }
+
     /** Whether only the calls that set up a case meet a goal. */
     private boolean isOnlyPassed(int goal) {
-        return best[goal] != null && !best[goal].threw && best[goal + Goals.RETURNING] == null;
+        return best[goal] != null && !best[goal].threw && isOpen(goal + Goals.RETURNING);
     }
 
     /** A case of a switch that nothing has reached starts from those that reach another. */
@@ -123,7 +129,7 @@ final class Frontier {
         int sibling = first;
         while (sibling < sites
                 && Coverage.sites[sibling].kind == Site.Kind.CASE
-                && best[sibling * Goals.PER_SITE] == null) {
+                && isOpen(sibling * Goals.PER_SITE)) {
             sibling++;
         }
         if (sibling < sites

@@ -1,9 +1,14 @@
 package jglean.search;
 
 import jglean.runtime.Coverage;
+import jglean.runtime.Pipe;
 import jglean.runtime.Site;
 
 import java.util.BitSet;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.stream.Collectors;
 
 /**
  * Numbers what tests should do. Each site has eight goals: two ways to pass it, the same two in a
@@ -13,8 +18,11 @@ import java.util.BitSet;
 final class Goals {
     static final int PER_SITE = 8;
     static final int RETURNING = 2;
-    private static final int THROWING = 4;
+    static final int THROWING = 4;
     private static final int KILLING = 6;
+
+    /** Those that need no test. */
+    private static final BitSet GIVEN = new BitSet();
 
     private Goals() {}
 
@@ -53,17 +61,51 @@ final class Goals {
         return false;
     }
 
-    /** Whether the JVM threw this because the code did not look out, as far as one can tell. */
-    static boolean isAccident(Throwable thrown) {
-        Class<?> type = thrown.getClass();
-        if (type == NullPointerException.class) {
-            String message = thrown.getMessage();
-            return message != null && message.startsWith("Cannot ");
+    /** The goals of the project's own tests, and all in members that nobody wrote. */
+    static void takeAsGiven(Job job) {
+        job.all("met").forEach(goal -> GIVEN.set(Integer.parseInt(goal)));
+        Set<String> unwritten = new HashSet<>(job.all("unwritten"));
+        for (int site = 0; site < Coverage.sites.length; site++) {
+            if (unwritten.contains(Coverage.sites[site].method)) {
+                GIVEN.set(site * PER_SITE, (site + 1) * PER_SITE);
+            }
         }
-        return type == ArrayIndexOutOfBoundsException.class
-                || type == StringIndexOutOfBoundsException.class
-                || type == ClassCastException.class
-                || type == NegativeArraySizeException.class;
+    }
+
+    static boolean isGiven(int goal) {
+        return GIVEN.get(goal);
+    }
+
+    /** Whether the last run came to the class under test. */
+    static boolean hasReachedTarget() {
+        for (int i = 0; i < Coverage.touchedCount; i++) {
+            if (Coverage.touched[i] < Coverage.sites.length * Coverage.OUTCOMES) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    static BitSet passedMarks() {
+        BitSet marks = new BitSet();
+        for (int mark = 0; mark < Coverage.passed.length; mark++) {
+            marks.set(mark, Coverage.passed[mark]);
+        }
+        return marks;
+    }
+
+    /** Tells tally.rs what some tests have covered. */
+    static void report(BitSet goals, BitSet marks) {
+        StringJoiner sides = new StringJoiner(" ");
+        for (int goal = 0; goal < count(); goal++) {
+            if (isBranch(goal) && (goals.get(goal) || isMetOnLoading(goal))) {
+                sides.add(Integer.toString(goal / PER_SITE * 2 + goal % PER_SITE));
+            }
+        }
+        Pipe.tell("taken", sides);
+        Pipe.tell(
+                "passed",
+                marks.stream().mapToObj(Integer::toString).collect(Collectors.joining(" ")));
     }
 
     /** Notes what the probes saw in the last run. */
@@ -88,10 +130,15 @@ final class Goals {
                     }
                     break;
                 case CALL:
-                    // No probe can skip a call. But a test in which a check throws would miss it.
+                    infected.set(2 * site, at.idleReceiver != null);
+                    // Not every call can be dropped. But a test in which a check throws would miss
+                    // it.
                     boolean isLeft =
                             outcome == 0 && Coverage.hits[feature] > Coverage.hits[feature + 1];
-                    if (isLeft && run.thrown != null && !isAccident(run.thrown)) {
+                    if (isLeft
+                            && run.thrown != null
+                            && run.thrown != run.raised
+                            && run.root.wired == 0) {
                         goals.set(site * PER_SITE + THROWING);
                     }
                     break;
@@ -105,6 +152,12 @@ final class Goals {
                         infected.set(2 * site + 1);
                     }
             }
+        }
+        goals.andNot(GIVEN);
+        for (int mutant = infected.nextSetBit(0);
+                mutant >= 0;
+                mutant = infected.nextSetBit(mutant + 1)) {
+            infected.set(mutant, !GIVEN.get(killing(mutant)));
         }
     }
 }

@@ -147,6 +147,10 @@ final class JavaType {
         return kind == Kind.EXTENDS || kind == Kind.SUPER;
     }
 
+    boolean hasWildcard() {
+        return isWildcard() || Arrays.stream(arguments).anyMatch(JavaType::hasWildcard);
+    }
+
     /** Whether Java has literals of this type. */
     boolean isLiteral() {
         return raw == String.class || unbox(raw).isPrimitive();

@@ -7,6 +7,7 @@ import java.io.File;
 import java.io.OutputStream;
 import java.io.StringWriter;
 import java.net.URI;
+import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -25,6 +26,7 @@ import javax.tools.JavaCompiler;
 import javax.tools.JavaFileManager;
 import javax.tools.JavaFileObject;
 import javax.tools.SimpleJavaFileObject;
+import javax.tools.StandardJavaFileManager;
 import javax.tools.ToolProvider;
 
 /** Compiles a generated class in memory, and mends or removes the methods that javac refuses. */
@@ -50,6 +52,8 @@ final class Javac {
     private final Map<String, byte[]> classes = new HashMap<>();
     private final JavaFileManager files;
 
+    private final StandardJavaFileManager standard;
+    private final List<String> sourceFolders;
     private final String name;
 
     /** What one compilation gave. */
@@ -84,9 +88,12 @@ final class Javac {
             }
             levels.add(flags);
         }
+        sourceFolders = job.all("sources");
+        Charset encoding =
+                job.all("encoding").isEmpty() ? null : Charset.forName(job.text("encoding"));
+        standard = compiler.getStandardFileManager(null, Locale.ROOT, encoding);
         files =
-                new ForwardingJavaFileManager<JavaFileManager>(
-                        compiler.getStandardFileManager(null, Locale.ROOT, null)) {
+                new ForwardingJavaFileManager<JavaFileManager>(standard) {
                     @Override
                     public JavaFileObject getJavaFileForOutput(
                             Location location,
@@ -135,6 +142,27 @@ final class Javac {
         }
         result.diagnostics = diagnostics.getDiagnostics();
         return result;
+    }
+
+    /** The classes of one of the project's tests, and of the helpers that it uses. May be null. */
+    Map<String, byte[]> compile(File test) {
+        List<String> flags = new ArrayList<>(options);
+        flags.remove("-implicit:none");
+        flags.set(flags.indexOf("-sourcepath") + 1, String.join(File.pathSeparator, sourceFolders));
+        DiagnosticCollector<JavaFileObject> diagnostics = new DiagnosticCollector<>();
+        classes.clear();
+        if (compiler.getTask(
+                        new StringWriter(),
+                        files,
+                        diagnostics,
+                        flags,
+                        null,
+                        standard.getJavaFileObjects(test))
+                .call()) {
+            return new HashMap<>(classes);
+        }
+        Pipe.tell("log", "javac refused " + test + ": " + diagnostics.getDiagnostics());
+        return null;
     }
 
     /**

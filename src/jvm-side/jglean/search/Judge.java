@@ -3,8 +3,11 @@ package jglean.search;
 import jglean.runtime.Coverage;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 
 /** Says what a case can be trusted to assert, and which mutants that tells from the class. */
@@ -23,23 +26,70 @@ final class Judge {
         observer = new Observer(runner, catalog);
     }
 
-    /** Null if a test cannot make this call. */
+    /** Null if a guard stops this call, or its inputs cannot be made. */
     Case run(Node root) {
-        Runner.Outcome outcome = runner.run(root);
-        return outcome.isUsable ? new Case(root, outcome, target) : null;
+        Runner.Outcome outcome = root.isSound ? runner.runPruned(root) : null;
+        return outcome != null && outcome.isUsable ? new Case(outcome, target) : null;
+    }
+
+    /** What a writer must know of a case, but for its checks. */
+    Chosen describe(Case found) {
+        Chosen chosen = new Chosen(found);
+        Runner.Outcome first = runner.run(found.root);
+        chosen.decisions = Decisions.ofLastRun();
+        chosen.emptyAnswer = Decisions.emptyAnswer(first);
+        chosen.usesMocksInConstructor = first.usedMocksInConstructor;
+        Setting.LATER.apply();
+        Runner.Outcome second = runner.run(found.root);
+        Setting.USUAL.apply();
+        first.mocks.forEach(
+                (position, mock) -> {
+                    List<Interaction> stubs = new ArrayList<>();
+                    for (Operation method :
+                            mock.calls.stream()
+                                    .map(it -> it.method)
+                                    .distinct()
+                                    .toArray(Operation[]::new)) {
+                        Object calls =
+                                runner.guarded(
+                                        () ->
+                                                Interaction.of(mock.callsOf(method), first, target)
+                                                        .widened(
+                                                                second.mocks
+                                                                        .get(position)
+                                                                        .callsOf(method),
+                                                                second),
+                                        Interaction.never(method));
+                        if (Arrays.asList(mock.node.operation.answered).contains(method)) {
+                            stubs.add((Interaction) calls);
+                        }
+                    }
+                    chosen.stubs.put(position, stubs);
+                    if (mock.calls.stream().anyMatch(call -> !call.isInLastCall)) {
+                        chosen.earlyMocks.add(position);
+                    }
+                });
+        return chosen;
     }
 
     /** Finds the case's checks, and keeps those that also hold at another time and place. */
     boolean isStable(Case found) {
+        if (found.isCrash) {
+            return false;
+        }
         if (found.checks == null) {
             Runner.Outcome first = runner.run(found.root);
             found.isUnstable = !endsAlike(found, first);
-            found.checks =
-                    found.isUnstable ? new ArrayList<>() : observer.observe(found.root, first);
+            found.checks = found.isUnstable ? new ArrayList<>() : observer.observe(first);
             Setting.LATER.apply();
             Runner.Outcome second = runner.run(found.root);
             found.isUnstable |= !endsAlike(found, second);
-            found.checks.removeIf(check -> !holds(check, second));
+            found.checks.replaceAll(
+                    check ->
+                            holds(check, second)
+                                    ? check
+                                    : (Check) runner.guarded(() -> check.loosened(second), null));
+            found.checks.removeIf(Objects::isNull);
             Setting.USUAL.apply();
             if (!found.threw && found.root.type().isLiteral() && found.result() == null) {
                 varying.add(found.source);

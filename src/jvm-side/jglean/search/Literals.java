@@ -52,6 +52,8 @@ final class Literals {
         "2020-01-15T12:30:45Z",
         "<a b=\"c\">d</a>",
         "{\"a\": [1, true]}",
+        "{}",
+        "{\"id\": 1}",
         "a: 1\nb:\n- c\n",
         "a,b\n1,2\n",
         "http://example.invalid/a?b=c"
@@ -170,6 +172,16 @@ final class Literals {
         return type == String.class
                 ? WORDS[1 + random.nextInt(3)]
                 : type == Integer.class ? (Object) random.nextInt(4) : draw(type);
+    }
+
+    /** A few lines, as a user would answer a program. */
+    String typed() {
+        StringBuilder lines = new StringBuilder();
+        for (int count = 1 + random.nextInt(random.nextBoolean() ? 1 : 4); count > 0; count--) {
+            lines.append(random.nextInt(3) == 0 ? string() : (Object) integer(short.class));
+            lines.append(count > 1 ? "\n" : "");
+        }
+        return lines.toString();
     }
 
     private long integer(Class<?> type) {

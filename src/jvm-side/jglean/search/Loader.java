@@ -19,10 +19,13 @@ import java.util.concurrent.ConcurrentHashMap;
 class Loader extends URLClassLoader {
     private static final Map<String, byte[]> INSTRUMENTED = new ConcurrentHashMap<>();
 
+    final Tools tools;
+
     private final Map<String, byte[]> tests;
 
     private Loader(Job job, Map<String, byte[]> tests) throws IOException {
-        super(urls(job), ClassLoader.getSystemClassLoader().getParent());
+        super(urls(job.all("classpath")), Tools.of(job));
+        tools = Tools.of(job);
         this.tests = tests;
     }
 
@@ -36,9 +39,9 @@ class Loader extends URLClassLoader {
         return loader;
     }
 
-    private static URL[] urls(Job job) throws IOException {
+    static URL[] urls(List<String> entries) throws IOException {
         List<URL> urls = new ArrayList<>();
-        for (String entry : job.all("classpath")) {
+        for (String entry : entries) {
             urls.add(new File(entry).toURI().toURL());
         }
         return urls.toArray(new URL[0]);
@@ -46,6 +49,15 @@ class Loader extends URLClassLoader {
 
     static boolean isProject(Class<?> type) {
         return type.getClassLoader() instanceof Loader;
+    }
+
+    /** Whether a class is the project's own, and no library's. */
+    static boolean isOwn(Class<?> type) {
+        return isProject(type) && Asker.of(type.getName()) == Asker.PROJECT;
+    }
+
+    Class<?> define(String name, byte[] bytes) {
+        return defineClass(name, bytes, 0, bytes.length);
     }
 
     @Override
@@ -60,7 +72,7 @@ class Loader extends URLClassLoader {
         if (bytes.length == 0) {
             throw new ClassNotFoundException(name);
         }
-        return defineClass(name, bytes, 0, bytes.length);
+        return define(name, bytes);
     }
 
     private static byte[] instrument(String name) {

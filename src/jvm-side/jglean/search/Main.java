@@ -14,8 +14,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Runs one stage for one class: the search, the check of what it drafted, or a rerun of earlier
- * tests.
+ * Runs one stage for one class: the project's own tests, the search, the check of what it drafted,
+ * or a rerun of earlier tests.
  */
 public final class Main {
     private Main() {}
@@ -42,6 +42,9 @@ public final class Main {
             case "rerun":
                 new Rerun(job, Pipe.askText("draft", "")).run();
                 break;
+            case "own":
+                new OwnTests(job).run();
+                break;
             default:
                 search(job);
         }
@@ -53,6 +56,7 @@ public final class Main {
         for (String[] row : job.rows("site")) {
             sites.add(new Site(row));
         }
+        Coverage.passed = new boolean[(int) job.number("marks")];
         Coverage.open(sites.toArray(new Site[0]));
         for (String entry : job.all("classpath")) {
             Outside.addToClassPath(new File(entry));
@@ -77,16 +81,20 @@ public final class Main {
             return;
         }
         Pipe.tell("callable");
-        Runner runner = new Runner(job);
-        Search search = new Search(job, catalog, runner);
+        Goals.takeAsGiven(job);
+        Collaborators.letCallsBeDropped(target.loader);
+        Search search = new Search(job, catalog, new Runner(job, catalog));
         List<Case> found = search.run();
-        List<Chosen> suite = new Suite(search.judge, search.builder).choose(found);
+        Shrinker shrinker = new Shrinker(search.judge, search.builder);
+        List<Chosen> suite = new Suite(search.judge, shrinker).choose(found);
         search.obstacles.report(catalog);
         if (job.text("stage").equals("randoop")) {
             new RandoopInputs(job, catalog).report(suite);
             Pipe.send("drafted", RandoopPins.draft(job, catalog, search.judge, suite).toBytes());
         } else {
-            Pipe.send("drafted", TestClass.draft(job, catalog, suite).toBytes());
+            TestWriter writer = new TestWriter(job, catalog, suite);
+            Pipe.send("drafted", TestClass.draft(job, catalog, writer, suite).toBytes());
+            search.crashes.report(search.judge, shrinker, writer);
         }
     }
 }

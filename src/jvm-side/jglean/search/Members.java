@@ -170,6 +170,20 @@ final class Members {
         }
     }
 
+    /** The step that gives a value to a field or a setter, even to a private field. May be null. */
+    Operation setting(Member member, JavaType owner) {
+        Operation bound = bind(member, owner, null, JavaType.STRING);
+        if (bound == null || member instanceof Method) {
+            return bound != null && bound.inputs.length == 2 && target.sees(member)
+                    ? bound.asStep()
+                    : null;
+        }
+        boolean isSeen = target.sees(((Field) member).getType());
+        return isSeen
+                ? new Operation(Operation.Kind.STEP, member, owner, owner, bound.result)
+                : null;
+    }
+
     private Operation tryBind(Member member, JavaType receiver, JavaType wanted, JavaType element) {
         Class<?> owner = member.getDeclaringClass();
         JavaType result =

@@ -17,9 +17,11 @@ final class Mutator {
     private final Builder builder;
     private final Random random;
     private final Steering steering;
+    private final Needs needs;
     private final Map<String, List<Operation>> calls = new HashMap<>();
 
-    Mutator(Builder builder) {
+    Mutator(Builder builder, Needs needs) {
+        this.needs = needs;
         this.builder = builder;
         random = builder.random;
         steering = new Steering(builder);
@@ -28,6 +30,9 @@ final class Mutator {
     /** `site` is the branch that the new case should turn, or -1. */
     Node mutate(Case parent, int site) {
         Node root = parent.root;
+        if (!parent.needs.isEmpty() && builder.chance(root.mocks > 0 ? 40 : 10)) {
+            return needs.vary(root, parent.needs);
+        }
         if (parent.compared != null && builder.chance(30)) {
             Node steered = steering.steer(root, parent.compared, site);
             if (steered != null) {
@@ -53,7 +58,11 @@ final class Mutator {
     /** Draws another expression in the place of one that failed. */
     Node without(Node root, Node failed) {
         for (Node.Slot slot : root.slots()) {
-            if (slot.node == failed) {
+            if (slot.node == failed && slot.parent != null) {
+                if (slot.isReceiver() && !failed.is(Operation.Kind.STEP)) {
+                    return root.replace(
+                            slot.position, builder.receiver(slot.wanted(), root.wired > 0 ? 1 : 3));
+                }
                 return root.replace(
                         slot.position,
                         failed.is(Operation.Kind.STEP)
@@ -71,6 +80,7 @@ final class Mutator {
         Class<?> actual;
         if (parent.resultClass != null
                 && Loader.isProject(parent.resultClass)
+                && root.wired == 0
                 && (!root.operation.hasReceiver() || builder.chance(50))) {
             receiver = root;
             actual = parent.resultClass;
@@ -79,6 +89,7 @@ final class Mutator {
                     !parent.threw
                             && root.operation.member instanceof Method
                             && root.inputs[0].isFresh()
+                            && !(root.wired > 0 && builder.catalog.wiring.isStateless)
                             && builder.chance(60);
             receiver = keepsCall ? Node.of(root.operation.asStep(), root.inputs) : root.inputs[0];
             actual = parent.receiverClass;
@@ -96,7 +107,7 @@ final class Mutator {
                     && slot.parent.parent == null
                     && slot.index > 0
                     && builder.chance(40)) {
-                return call.replace(slot.position, borrowed(slot, root.slots()));
+                return replace(call, slot, borrowed(slot, root.slots()));
             }
         }
         return call;
@@ -111,27 +122,40 @@ final class Mutator {
             slot = slots.get(start + random.nextInt(root.size - start));
         }
         int draw = random.nextInt(100);
+        if (slot.parent.node.is(Operation.Kind.MOCK)
+                && (slot.node.operation.isReaction() || draw < 10)) {
+            return root.replace(slot.parent.position, slot.parent.node.withoutAnswer(slot.index));
+        }
         if (draw < 4 && slot.index > 0) {
             List<Node> swapped = new ArrayList<>(Arrays.asList(slot.parent.node.inputs));
             int other = random.nextInt(slot.index);
             boolean fits =
                     slot.accepts(swapped.get(other))
-                            && new Node.Slot(slot.node, 0, slot.parent, other).accepts(slot.node);
+                            && new Node.Slot(swapped.get(other), 0, slot.parent, other)
+                                    .accepts(slot.node);
             if (fits) {
                 Collections.swap(swapped, other, slot.index);
                 return root.replace(slot.parent.position, slot.parent.node.withInputs(swapped));
             }
         }
         if (draw >= 80) {
-            return root.replaceAll(slot, changed(slot));
+            Node changed = changed(slot);
+            return slot.accepts(changed) ? root.replaceAll(slot, changed) : root;
         }
-        return root.replace(slot.position, draw < 18 ? borrowed(slot, slots) : changed(slot));
+        return replace(root, slot, draw < 18 ? borrowed(slot, slots) : changed(slot));
+    }
+
+    private static Node replace(Node root, Node.Slot slot, Node other) {
+        return other.is(Operation.Kind.SAME) || slot.accepts(other)
+                ? root.replace(slot.position, other)
+                : root;
     }
 
     /** Another node of the case that fits here, so that two values become equal. */
     private Node borrowed(Node.Slot slot, List<Node.Slot> slots) {
         Node first = slot.parent.node.inputs[0];
         if (slot.index > 0
+                && !slot.isAmbient()
                 && slot.parent.node.is(Operation.Kind.CALL)
                 && first.isFresh()
                 && slot.accepts(first)
@@ -177,7 +201,11 @@ final class Mutator {
             }
         }
         if (slot.isReceiver()) {
-            return builder.value(slot.wanted(), 1);
+            return builder.receiver(slot.wanted(), 1);
+        }
+        if (slot.isAmbient()) {
+            Operation call = slot.parent.node.operation;
+            return builder.ambient(call.ambient[slot.index - call.arity], slot.wanted());
         }
         return draw >= 94 && !slot.wanted().raw.isPrimitive()
                 ? Node.nothing(slot.wanted())

@@ -1,17 +1,19 @@
 package jglean.search;
 
 import jglean.runtime.Fixtures;
-import jglean.runtime.Stubs;
 
+import java.lang.reflect.Constructor;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 
 /** An expression: an operation and the expressions for its inputs. It never changes. */
 final class Node {
     private static final int CALL_COST = 20;
+    private static final int MOCK_COST = 25;
     private static final int MAX_TURNS = 5000;
 
     final Operation operation;
@@ -27,6 +29,15 @@ final class Node {
     /** How hard it is to read. */
     final int cost;
 
+    /** How many nulls, mocks and wired objects the tree has. */
+    final int nulls;
+
+    final int mocks;
+    final int wired;
+
+    /** A mock's method is no way to make a value, and a test has one object under test. */
+    final boolean isSound;
+
     private Node(Operation operation, Object value, Node[] inputs) {
         this.operation = operation;
         this.value = value;
@@ -37,12 +48,45 @@ final class Node {
                         + (operation.turns > 1
                                 ? 2 * CALL_COST + (int) Math.sqrt(operation.turns)
                                 : 0);
+        int nullCount = isNull() ? 1 : 0;
+        int mockCount = is(Operation.Kind.MOCK) ? 1 : 0;
+        int wiredCount = is(Operation.Kind.WIRED) ? 1 : 0;
+        boolean sound =
+                !(inputs.length > 0
+                        && operation.hasReceiver()
+                        && inputs[0].is(Operation.Kind.MOCK));
         for (int i = 0; i < inputs.length; i++) {
-            nodes += inputs[i].size;
-            total += isImplied(i) ? 0 : inputs[i].cost;
+            Node input = inputs[i];
+            nodes += input.size;
+            total += costOf(i, input);
+            nullCount += operation.isAmbient(i) && input.isNull() ? 0 : input.nulls;
+            mockCount += input.mocks;
+            wiredCount += input.wired;
+            sound &= input.isSound;
         }
         size = nodes;
-        cost = total;
+        cost = total + operation.cost;
+        nulls = nullCount;
+        mocks = mockCount;
+        wired = wiredCount;
+        isSound = sound && wired <= 1;
+    }
+
+    /** What is not set takes no line, and neither does a mock in a field. */
+    private int costOf(int index, Node input) {
+        if (operation.isAmbient(index)) {
+            return input.isNull() ? 0 : CALL_COST + input.cost;
+        }
+        if (!input.is(Operation.Kind.MOCK) || input.operation.cost > 0) {
+            return input.cost;
+        }
+        if (is(Operation.Kind.WIRED)) {
+            return input.cost - MOCK_COST;
+        }
+        // Nobody wants to know what a library does with a mock.
+        Class<?> user =
+                operation.member == null ? Object.class : operation.member.getDeclaringClass();
+        return input.cost + (Loader.isProject(user) && !Loader.isOwn(user) ? 10 * CALL_COST : 0);
     }
 
     static Node of(Operation operation, Node... inputs) {
@@ -78,30 +122,43 @@ final class Node {
                 return Modifier.isPublic(operation.member.getModifiers())
                                 && !mayBeShared
                                 && operation.member.getDeclaringClass() != Fixtures.class
-                        ? CALL_COST
+                        ? CALL_COST + rarity()
                         : 4 * CALL_COST;
-            case STUB:
-                return 6 * CALL_COST;
+            case MOCK:
+                return MOCK_COST + inputs.length * CALL_COST;
+            case WIRED:
+            case ECHO:
+            case SELF:
+                return CALL_COST / 2;
             default:
                 return 2 * CALL_COST;
         }
     }
 
-    /** Whether this is a stub that would give an input without being told to. */
-    boolean isImplied(int index) {
-        if (!is(Operation.Kind.STUB) || !inputs[index].is(Operation.Kind.LITERAL)) {
-            return false;
-        }
-        String[] names = operation.answered;
-        if (index > 0 && names[index].equals(names[index - 1])) {
-            return inputs[index].isLike(inputs[index - 1]);
-        }
-        boolean isFollowed =
-                index + 1 < names.length
-                        && names[index].equals(names[index + 1])
-                        && !isImplied(index + 1);
-        return !isFollowed
-                && Objects.equals(inputs[index].value, Stubs.blank(operation.inputs[index].raw));
+    /** Of a library's classes, those with the longer names are mostly for special uses. */
+    private int rarity() {
+        Class<?> type = type().raw;
+        boolean isOfLibrary =
+                operation.member instanceof Constructor
+                        && Loader.isProject(type)
+                        && !Loader.isOwn(type);
+        return isOfLibrary ? type.getSimpleName().length() / 5 : 0;
+    }
+
+    Node withAnswer(Operation method, Node answer) {
+        List<Operation> methods = new ArrayList<>(Arrays.asList(operation.answered));
+        methods.add(method);
+        Node[] answers = Arrays.copyOf(inputs, inputs.length + 1);
+        answers[inputs.length] = answer;
+        return of(operation.answering(methods), answers);
+    }
+
+    Node withoutAnswer(int index) {
+        List<Operation> methods = new ArrayList<>(Arrays.asList(operation.answered));
+        List<Node> answers = new ArrayList<>(Arrays.asList(inputs));
+        methods.remove(index);
+        answers.remove(index);
+        return of(operation.answering(methods), answers.toArray(new Node[0]));
     }
 
     JavaType type() {
@@ -123,8 +180,12 @@ final class Node {
 
     /** Whether this is an object of the test's own, which it may change. */
     boolean isFresh() {
-        return (origin().is(Operation.Kind.CALL) || is(Operation.Kind.ARRAY))
-                && !type().isLiteral();
+        Node origin = origin();
+        boolean isMade =
+                origin.is(Operation.Kind.CALL)
+                        || origin.is(Operation.Kind.WIRED)
+                        || origin.is(Operation.Kind.SUBCLASS);
+        return (isMade || is(Operation.Kind.ARRAY)) && !type().isLiteral();
     }
 
     Node replace(int position, Node replacement) {
@@ -161,6 +222,7 @@ final class Node {
                         && inputs.length == other.inputs.length
                         && is(other.operation.kind)
                         && operation.member == other.operation.member
+                        && Arrays.equals(operation.answered, other.operation.answered)
                         && type().equals(other.type())
                         && Objects.equals(value, other.value);
         for (int i = 0; isLike && i < inputs.length; i++) {
@@ -180,7 +242,7 @@ final class Node {
     /** One turn of this loop, without the others. */
     Node turn(int number) {
         Node[] values = inputs.clone();
-        for (int i = 1; i < values.length; i++) {
+        for (int i = 1; i < operation.arity; i++) {
             values[i] = inputs[i].counts() ? literal(inputs[i].valueInTurn(number)) : inputs[i];
         }
         return of(operation.asStep(), values);
@@ -242,10 +304,29 @@ final class Node {
             return index == 0 && parent != null && parent.node.operation.hasReceiver();
         }
 
+        boolean isAmbient() {
+            return parent != null && parent.node.operation.isAmbient(index);
+        }
+
+        int costOf(Node other) {
+            return parent.node.costOf(index, other);
+        }
+
         boolean accepts(Node other) {
-            return !other.is(Operation.Kind.SAME)
-                    && wanted().accepts(other.type())
-                    && !(other.isNull() && (isReceiver() || wanted().raw.isPrimitive()));
+            Operation user = parent.node.operation;
+            if (other.is(Operation.Kind.SAME) || other.operation.isReaction()) {
+                return false;
+            }
+            if (user.wiring != null && user.wiring.mocks[index] != null) {
+                return other.is(Operation.Kind.MOCK) && other.type().equals(node.type());
+            }
+            Wiring wiring = node.origin().operation.wiring;
+            if (wiring != null && wiring.isOnlyWay && !other.origin().is(Operation.Kind.WIRED)) {
+                return false;
+            }
+            boolean needsObject =
+                    isReceiver() || wanted().raw.isPrimitive() || user.kind == Operation.Kind.RAISE;
+            return wanted().accepts(other.type()) && !(other.isNull() && needsObject);
         }
     }
 

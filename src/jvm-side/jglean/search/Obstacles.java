@@ -27,6 +27,9 @@ final class Obstacles {
         int hangs;
         int completed;
 
+        /** Whether even small values made it run too long. */
+        boolean isEndless;
+
         Record(Operation operation) {
             this.operation = operation;
         }
@@ -60,6 +63,9 @@ final class Obstacles {
             record.reasons.add(outcome.stopped);
             record.stops += isCostly(outcome.stopped) ? COSTLY_STOP : 1;
             record.hangs += outcome.stopped == Guard.Reason.HANG ? 1 : 0;
+            record.isEndless |=
+                    outcome.stopped == Guard.Reason.STEPS
+                            && isSmall(isInInput ? outcome.failed : root);
             hasHung |= record.hangs > 0;
         } else if (outcome.thrown instanceof NoClassDefFoundError
                 && outcome.thrown.getCause() instanceof ClassNotFoundException) {
@@ -103,6 +109,14 @@ final class Obstacles {
             for (Guard.Reason reason : record.reasons) {
                 Pipe.tell("stopped", reason.ordinal(), owner.getName(), operation.signature());
             }
+            // No bound on its numbers would keep Randoop out of such a loop.
+            if (record.isEndless && !catalog.target.writesTests()) {
+                Pipe.tell(
+                        "stopped",
+                        Guard.Reason.HANG.ordinal(),
+                        owner.getName(),
+                        operation.signature());
+            }
             for (JavaType input : catalog.target.owns(owner) ? operation.inputs : new JavaType[0]) {
                 boolean isObject =
                         !input.isLiteral()
@@ -112,7 +126,7 @@ final class Obstacles {
                 if (isObject
                         && !Members.isInner(input.raw)
                         && catalog.makers(input).isEmpty()
-                        && catalog.makers(input).stub == null) {
+                        && catalog.makers(input).mock == null) {
                     unbuilt.add(input.raw.getName());
                 }
             }

@@ -20,7 +20,8 @@ final class Overloads {
     private Overloads() {}
 
     static boolean needsCasts(Node call) {
-        return isAmbiguous(call, Arrays.asList(call.inputs), false);
+        return isAmbiguous(
+                call, Arrays.asList(call.inputs).subList(0, call.operation.arity), false);
     }
 
     /** Whether an input is an array whose elements could stand in its place. */
@@ -28,7 +29,8 @@ final class Overloads {
         Node.Slot call = array.parent;
         if (call == null
                 || !array.node.is(Operation.Kind.ARRAY)
-                || array.index != call.node.inputs.length - 1) {
+                || array.index != call.node.operation.arity - 1
+                || call.node.is(Operation.Kind.SUBCLASS)) {
             return false;
         }
         Member member = call.node.operation.member;

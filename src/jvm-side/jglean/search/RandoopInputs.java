@@ -55,6 +55,7 @@ final class RandoopInputs {
                 addHelper(root, root.type());
             }
         }
+        helpers.addHelpers(spelling);
         for (Map.Entry<String, byte[]> compiled : new Javac(job).compile(helpers).entrySet()) {
             Pipe.tell("compiled", compiled.getKey());
             Pipe.send("bytes", compiled.getValue());

@@ -38,6 +38,7 @@ final class RandoopPins {
                 pins.add(pin);
             }
         }
+        pins.addHelpers(spelling);
         return pins;
     }
 

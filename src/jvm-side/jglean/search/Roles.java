@@ -28,7 +28,7 @@ final class Roles {
                     "add addAll apply call clear compare contains containsAll containsKey containsValue entrySet equals get getKey getValue hasNext hashCode indexOf isEmpty iterator keySet listIterator next put putAll read remove removeAll retainAll setValue size subList test toArray toString values write");
     private static final Set<String> JDK_GETTERS =
             words(
-                    "size isPresent hasNext getKey getValue getMessage getTime getID position remaining toByteArray pattern toPattern");
+                    "size isPresent hasNext getKey getValue getMessage getTime getID position remaining toByteArray pattern toPattern isCompletedExceptionally");
 
     /** Other classes whose constructors are all harmless. */
     private static final Set<String> PLAIN =
@@ -39,6 +39,7 @@ final class Roles {
     private static final Pattern GETTER =
             Pattern.compile(
                     "(get|is|has)(?!And|Next[A-Z]|Next$|Class$|OrCreate)[A-Z].*|size|length|hasNext|count|(int|long|double)Value|toArray|toByteArray");
+    private static final Pattern ACCESSOR = Pattern.compile("^(get|set|is|with)(?=[A-Z])");
     private static final Pattern QUERY =
             Pattern.compile(
                     "(is|has|to|as|contains|equals|hashCode|compare|size|length|clone|copy|indexOf)([A-Z].*)?");
@@ -104,6 +105,13 @@ final class Roles {
             }
         }
         return false;
+    }
+
+    /** `setOwner`, `getOwner`, `withOwner` and `owner` all give `owner`. */
+    static String property(Member member) {
+        String name = member.getName();
+        String rest = member instanceof Field ? name : ACCESSOR.matcher(name).replaceFirst("");
+        return Character.toLowerCase(rest.charAt(0)) + rest.substring(1);
     }
 
     /** Whether a method may change its receiver, so that it is worth calling before another. */

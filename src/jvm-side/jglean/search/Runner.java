@@ -1,10 +1,11 @@
 package jglean.search;
 
+import jglean.runtime.Accidents;
 import jglean.runtime.Coverage;
 import jglean.runtime.Guard;
 import jglean.runtime.Machine;
+import jglean.runtime.Reads;
 import jglean.runtime.Statics;
-import jglean.runtime.Stubs;
 
 import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
@@ -14,8 +15,11 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.Callable;
 
 /** Evaluates expressions under the guards. */
@@ -34,8 +38,29 @@ final class Runner {
 
     /** What one evaluation gave. */
     static final class Outcome {
+        Node root;
+
         /** By position. */
         Object[] values;
+
+        final Map<Integer, Mock> mocks = new TreeMap<>();
+
+        /** What a mock has thrown. */
+        Throwable raised;
+
+        String printed;
+
+        /** Whether the case has ended, so that only assertions use its objects. */
+        boolean isOver;
+
+        /** Whether the call ended in an accident, and whether it caught one. */
+        boolean isCrash;
+
+        boolean hasCaughtAccident;
+        boolean usedMocksInConstructor;
+
+        /** What it asked for, if it went wrong. Else null. */
+        List<Needs.Need> needs;
 
         /** The node that threw or was stopped, if one did. */
         Node failed;
@@ -50,6 +75,34 @@ final class Runner {
 
         /** Whether a test can do this: all went well, or the last call threw an exception. */
         boolean isUsable;
+
+        /** The position of an object that the case has made for its call, or -1. */
+        int positionOf(Object object) {
+            for (int position = 1; position < values.length; position++) {
+                if (values[position] == object) {
+                    Node.Slot slot = root.slots().get(position);
+                    if ((slot.node.isFresh() || slot.node.is(Operation.Kind.MOCK))) {
+                        return position;
+                    }
+                }
+            }
+            return -1;
+        }
+
+        /** The case without the answers that nobody asked for. */
+        Node pruned() {
+            for (Map.Entry<Integer, Mock> each : mocks.entrySet()) {
+                Mock mock = each.getValue();
+                Node kept = mock.node;
+                for (int i = kept.inputs.length - 1; i >= 0; i--) {
+                    kept = mock.used.get(i) ? kept : kept.withoutAnswer(i);
+                }
+                if (kept != mock.node) {
+                    return root.replace(each.getKey(), kept);
+                }
+            }
+            return root;
+        }
     }
 
     /**
@@ -57,15 +110,15 @@ final class Runner {
      */
     long work;
 
-    Members members;
-
+    private final Catalog catalog;
     private final Set<Integer> hung;
     private Outcome outcome;
 
     /** Whether to compare the static state after each call, and not only after the last. */
     private boolean isWary;
 
-    Runner(Job job) {
+    Runner(Job job, Catalog catalog) {
+        this.catalog = catalog;
         hung = job.hung();
     }
 
@@ -80,6 +133,19 @@ final class Runner {
 
     Outcome run(Node root) {
         return run(root, MAX_STEPS, true);
+    }
+
+    /** Its outcome is of a case in which every answer of a mock is needed. */
+    Outcome runPruned(Node root) {
+        Outcome result = run(root);
+        while (result.isUsable && root.mocks > 0) {
+            Node pruned = result.pruned();
+            if (pruned == result.root) {
+                break;
+            }
+            result = run(pruned);
+        }
+        return result;
     }
 
     /** Without `callsRoot` it only builds the inputs of the last call. */
@@ -99,26 +165,57 @@ final class Runner {
         Outcome result = new Outcome();
         outcome = result;
         result.values = new Object[root.size];
+        result.root = root;
         Coverage.clear();
+        Reads.clear();
+        StandardStreams.takePrinted();
         try {
             begin(maxSteps);
             Statics.beginCase();
-            if (callsRoot) {
-                evaluate(root, 0);
-            } else {
-                inputs(root, 0);
+            try {
+                setAmbient(root);
+                if (callsRoot) {
+                    evaluate(root, 0);
+                } else {
+                    inputs(root, 0);
+                }
+            } finally {
+                clearAmbient(root);
             }
         } catch (InvocationTargetException thrown) {
             result.thrown = thrown.getCause();
         } catch (ReflectiveOperationException | RuntimeException | Error unfit) {
             result.thrown = new LinkageError(null, unfit);
         }
+        result.isOver = true;
+        result.printed = StandardStreams.takePrinted();
         result.steps = Guard.steps;
         result.readClock = Machine.clockReadings > 0;
         result.stopped = end(result.thrown);
         boolean isExpectable = result.thrown instanceof Exception && result.failed == root;
         result.isUsable = result.stopped == null && (result.thrown == null || isExpectable);
+        result.isCrash =
+                isExpectable
+                        && result.thrown != result.raised
+                        && Crashes.isAccident(result.thrown, root);
+        Throwable caught = Accidents.caught;
+        result.hasCaughtAccident =
+                caught != null && caught != result.raised && Crashes.isAccident(caught, root);
         return result;
+    }
+
+    private void setAmbient(Node root) throws ReflectiveOperationException {
+        Operation call = root.operation;
+        for (int i = call.arity; call.ambient.length > 0 && i < root.inputs.length; i++) {
+            Object value = evaluate(root.inputs[i], root.slots().get(0).children().get(i).position);
+            call.ambient[i - call.arity].set(value, catalog.target.loader);
+        }
+    }
+
+    private void clearAmbient(Node root) throws ReflectiveOperationException {
+        for (Ambient ambient : root.operation.ambient) {
+            ambient.set(null, catalog.target.loader);
+        }
     }
 
     private void begin(long maxSteps) {
@@ -161,7 +258,8 @@ final class Runner {
     }
 
     private Object[] inputs(Node node, int position) throws ReflectiveOperationException {
-        Object[] inputs = new Object[node.inputs.length];
+        Operation call = node.operation;
+        Object[] inputs = new Object[call.ambient.length > 0 ? call.arity : node.inputs.length];
         int next = position + 1;
         for (int i = 0; i < inputs.length; i++) {
             inputs[i] =
@@ -181,7 +279,7 @@ final class Runner {
             Coverage.isInLastCall = position == 0;
             node.operation.tries++;
             work += node.operation.work;
-            value = node.operation.turns > 1 ? loop(node, inputs) : apply(node.operation, inputs);
+            value = node.operation.turns > 1 ? loop(node, inputs) : apply(node, position, inputs);
             if (isWary && Statics.restore()) {
                 Guard.stop(Guard.Reason.GLOBAL);
             }
@@ -209,7 +307,10 @@ final class Runner {
         return inputs[0];
     }
 
-    private Object apply(Operation operation, Object[] inputs) throws ReflectiveOperationException {
+    private Object apply(Node node, int position, Object[] inputs)
+            throws ReflectiveOperationException {
+        Operation operation = node.operation;
+        Loader loader = catalog.target.loader;
         switch (operation.kind) {
             case ARRAY:
                 Object array = Array.newInstance(operation.inputs[0].raw, inputs.length);
@@ -220,12 +321,24 @@ final class Runner {
             case CONSTANT:
                 Statics.read((Field) operation.member);
                 return ((Field) operation.member).get(null);
-            case STUB:
-                Object[] answers = new Object[2 * inputs.length];
-                for (int i = 0; i < answers.length; i++) {
-                    answers[i] = i % 2 == 0 ? operation.answered[i / 2] : inputs[i / 2];
-                }
-                return Stubs.stub(operation.result.raw, answers);
+            case MOCK:
+                Mock mock = new Mock(node, inputs, outcome, catalog.collaborators);
+                outcome.mocks.put(position, mock);
+                return Subclass.mocking(loader, operation.result.raw).allocate(mock);
+            case RAISE:
+                return inputs[0];
+            case ECHO:
+            case SELF:
+                return null;
+            case WIRED:
+                int before = mockCalls();
+                Object wired = operation.wiring.make(inputs);
+                outcome.usedMocksInConstructor = mockCalls() > before;
+                return wired;
+            case SUBCLASS:
+                Subclass subclass = Subclass.completing(loader, (Constructor<?>) operation.member);
+                return subclass.construct(
+                        new StandIn(operation, inputs), Arrays.copyOf(inputs, operation.arity));
             case CALL:
                 return call(operation, inputs);
             case STEP:
@@ -244,6 +357,14 @@ final class Runner {
         }
     }
 
+    private int mockCalls() {
+        int count = 0;
+        for (Mock mock : outcome.mocks.values()) {
+            count += mock.calls.size();
+        }
+        return count;
+    }
+
     private static Object call(Operation operation, Object[] inputs)
             throws ReflectiveOperationException {
         if (operation.member instanceof Constructor) {
@@ -251,7 +372,9 @@ final class Runner {
         }
         Method method = (Method) operation.member;
         if (operation.hasReceiver()) {
-            return method.invoke(inputs[0], Arrays.copyOfRange(inputs, 1, inputs.length));
+            Object receiver =
+                    operation.through == null ? inputs[0] : operation.through.invoke(inputs[0]);
+            return method.invoke(receiver, Arrays.copyOfRange(inputs, 1, inputs.length));
         }
         return method.invoke(null, inputs);
     }
@@ -268,12 +391,7 @@ final class Runner {
         @Override
         public Object invoke(Object proxy, Method method, Object[] arguments) throws Throwable {
             if (method.getDeclaringClass() == Object.class) {
-                int identity = System.identityHashCode(proxy);
-                return arguments != null
-                        ? (Object) (proxy == arguments[0])
-                        : method.getName().equals("hashCode")
-                                ? (Object) identity
-                                : "StandIn@" + Integer.toHexString(identity);
+                return Mock.asObject(proxy, method, arguments);
             }
             if (method.isDefault()) {
                 try {
@@ -288,8 +406,12 @@ final class Runner {
         }
 
         private Object answer(Method method, Object[] arguments) {
-            int index = 0;
-            for (Operation each : members.abstractMethods(operation.result)) {
+            boolean isSubclass = operation.kind == Operation.Kind.SUBCLASS;
+            int index = isSubclass ? operation.arity : 0;
+            for (Operation each :
+                    isSubclass
+                            ? Arrays.asList(operation.answered)
+                            : catalog.members.abstractMethods(operation.result)) {
                 if (each.member.getName().equals(method.getName())
                         && each.inputs.length == method.getParameterCount() + 1) {
                     // A lambda casts its arguments.

@@ -42,11 +42,19 @@ final class Search {
     private static final int MAX_EXTRA_PHASES = 3;
     private static final int TRIES_PER_CALLER = 6;
 
+    /** How many missing things a new call is given, one at a time, and a changed one. */
+    private static final int MENDS = 16;
+
+    private static final int MENDS_OF_CHILD = 4;
+
     final Builder builder;
     final Judge judge;
     final Obstacles obstacles = new Obstacles();
 
+    final Crashes crashes = new Crashes();
+
     private final Runner runner;
+    private final Needs needs;
     private final Target target;
     private final Mutator mutator;
     private final long budget;
@@ -86,10 +94,10 @@ final class Search {
 
     Search(Job job, Catalog catalog, Runner runner) {
         this.runner = runner;
-        runner.members = catalog.members;
         target = catalog.target;
         builder = new Builder(job, catalog, new Random(job.number("seed")));
-        mutator = new Mutator(builder);
+        needs = new Needs(builder);
+        mutator = new Mutator(builder, needs);
         judge = new Judge(runner, catalog);
         frontier = new Frontier(builder, best);
         budget =
@@ -114,7 +122,7 @@ final class Search {
                 phase++) {
             before = missed();
             // Whoever lifts the guards has vouched for the class, and not for all that use it.
-            if (phase == 0 && target.job.is("guarded")) {
+            if (phase == 0 && target.job.is("guarded") && !builder.catalog.wiring.isOnlyWay) {
                 addCallers();
             }
             builder.stubsFreely = true;
@@ -140,7 +148,10 @@ final class Search {
             for (int side = 0; side < Coverage.sites[site].branches(); side++) {
                 int goal = site * Goals.PER_SITE + side;
                 all++;
-                missed += best[goal] == null && !Goals.isMetOnLoading(goal) ? 1 : 0;
+                missed +=
+                        best[goal] == null && !Goals.isGiven(goal) && !Goals.isMetOnLoading(goal)
+                                ? 1
+                                : 0;
             }
         }
         return missed / (double) Math.max(all, 1);
@@ -158,21 +169,12 @@ final class Search {
                     each.hasNext() && runner.work < end && Guard.calls() < lastCall; ) {
                 Entry entry = each.next();
                 attempt(entry);
-                if (entry.returns > 0 && reachedTarget()) {
+                if (entry.returns > 0 && Goals.hasReachedTarget()) {
                     callers.add(entry);
                     each.remove();
                 }
             }
         }
-    }
-
-    private static boolean reachedTarget() {
-        for (int i = 0; i < Coverage.touchedCount; i++) {
-            if (Coverage.touched[i] < Coverage.sites.length * Coverage.OUTCOMES) {
-                return true;
-            }
-        }
-        return false;
     }
 
     private void evolve() {
@@ -219,35 +221,65 @@ final class Search {
             call = mutator.without(call, outcome.failed);
             outcome = consider(call, -1);
         }
+        outcome = mended(outcome, MENDS);
         entry.returns += outcome != null && outcome.isUsable && outcome.thrown == null ? 1 : 0;
+    }
+
+    private Runner.Outcome mended(Runner.Outcome wrong, int rounds) {
+        Runner.Outcome outcome = wrong;
+        for (int round = 0; round < rounds && outcome != null && outcome.needs != null; round++) {
+            Node root = needs.mend(outcome.root, outcome.needs);
+            if (root == null) {
+                break;
+            }
+            outcome = consider(root, -1);
+        }
+        return outcome;
     }
 
     private void breed(Case parent, int site) {
         if (parent.compared == null) {
             parent.compared = new ArrayList<>();
             Coverage.log = parent.compared;
-            runner.run(parent.root);
+            parent.needs = needs.of(runner.run(parent.root));
             Coverage.log = null;
         }
         for (int i = 0; i < CHILDREN; i++) {
-            consider(mutator.mutate(parent, site), site);
+            Runner.Outcome outcome = consider(mutator.mutate(parent, site), site);
+            if (outcome != null && outcome.needs != null && builder.chance(50)) {
+                mended(outcome, MENDS_OF_CHILD);
+            }
         }
     }
 
     /** Runs a call, and keeps it if it brings something. Null if it was not run. */
-    private Runner.Outcome consider(Node root, int site) {
-        if (root.size > MAX_NODES || obstacles.bars(root)) {
+    private Runner.Outcome consider(Node call, int site) {
+        if (call.size > MAX_NODES
+                || !call.isSound
+                || bypassesWiring(call)
+                || obstacles.bars(call)) {
             runner.work++;
             return null;
         }
-        Runner.Outcome outcome = runner.run(root);
+        Runner.Outcome outcome = runner.runPruned(call);
+        Node root = outcome.root;
         obstacles.note(root, outcome);
+        // A service also throws on purpose when a mock finds nothing.
+        boolean lacksSomething =
+                outcome.isCrash
+                        || outcome.hasCaughtAccident
+                        || outcome.thrown != null && root.mocks > 0;
+        boolean mayGoFurther = root.mocks > 0 && site < 0 && builder.chance(30);
+        if ((lacksSomething || mayGoFurther) && outcome.stopped == null) {
+            outcome.needs = needs.of(outcome);
+        }
         if (!outcome.isUsable) {
             // An input that threw is a case by itself.
             Node failed = outcome.failed;
             if (outcome.stopped == null
                     && outcome.thrown instanceof Exception
                     && failed.operation.member instanceof Executable
+                    && (failed.is(Operation.Kind.CALL) || failed.is(Operation.Kind.STEP))
                     && Loader.isProject(failed.operation.member.getDeclaringClass())
                     && novelty(false) > 0) {
                 consider(failed.is(Operation.Kind.STEP) ? asCall(failed) : failed, -1);
@@ -256,13 +288,20 @@ final class Search {
                     && novelty(true) == 2) {
                 // No test can make this call, but one much like it may get past the guard or the
                 // error.
-                detours.add(new Case(root, outcome, target));
+                detours.add(new Case(outcome, target));
             }
             return outcome;
         }
-        Case found = new Case(root, outcome, target);
+        Case found = new Case(outcome, target);
         int novelty = novelty(true);
         boolean isNearer = frontier.offer(found);
+        crashes.note(found);
+        if (found.isCrash) {
+            if (novelty > 0) {
+                detours.add(found);
+            }
+            return outcome;
+        }
         BitSet first = new BitSet();
         if (novelty == 2) {
             found.goals.stream().filter(goal -> best[goal] == null).forEach(first::set);
@@ -286,6 +325,14 @@ final class Search {
         return outcome;
     }
 
+    /** A class with collaborators is tested as itself, and not through whatever else makes one. */
+    private boolean bypassesWiring(Node call) {
+        return builder.catalog.wiring.isOnlyWay
+                && call.wired == 0
+                && call.operation.hasReceiver()
+                && !call.inputs[0].type().raw.getName().startsWith(target.type.getName() + "$");
+    }
+
     /**
      * A loop may have counted its way to a value that one call can be given. Tries the turn that
      * first meets a goal.
@@ -305,16 +352,17 @@ final class Search {
     }
 
     private Node asCall(Node step) {
-        for (Operation method : builder.catalog.members.of(step.operation.inputs[0])) {
-            if (method.member.equals(step.operation.member)
-                    && Arrays.equals(method.inputs, step.operation.inputs)) {
-                return Node.of(method, step.inputs);
+        Operation call = step.operation;
+        JavaType[] inputs = Arrays.copyOf(call.inputs, call.arity);
+        Operation found =
+                new Operation(Operation.Kind.CALL, call.member, JavaType.of(void.class), inputs);
+        for (Operation method : builder.catalog.members.of(inputs[0])) {
+            if (method.member.equals(call.member) && Arrays.equals(method.inputs, inputs)) {
+                found = method;
+                break;
             }
         }
-        Operation call = step.operation;
-        JavaType none = JavaType.of(void.class);
-        return Node.of(
-                new Operation(Operation.Kind.CALL, call.member, none, call.inputs), step.inputs);
+        return Node.of(found.with(call.ambient, target.loader), step.inputs);
     }
 
     /** 2 if the last run was new to the class under test, 1 if only to another class, else 0. */

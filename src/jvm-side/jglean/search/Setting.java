@@ -98,6 +98,8 @@ final class Setting {
         Machine.epoch = epoch;
         Machine.salt = salt;
         TimeZone.setDefault(TimeZone.getTimeZone(zone));
+        // Joda-Time asks for the property first.
+        System.setProperty("user.timezone", zone.getId());
         Locale.setDefault(locale);
     }
 

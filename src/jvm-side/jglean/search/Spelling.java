@@ -2,13 +2,21 @@ package jglean.search;
 
 import java.io.File;
 import java.lang.reflect.Array;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
@@ -18,6 +26,9 @@ final class Spelling {
             Arrays.asList(Integer.MIN_VALUE, Long.MIN_VALUE, Double.MIN_VALUE, Float.MIN_VALUE);
     private static final List<Object> MAXIMA =
             Arrays.asList(Integer.MAX_VALUE, Long.MAX_VALUE, Double.MAX_VALUE, Float.MAX_VALUE);
+
+    /** A nested class with a longer name is imported. */
+    private static final int MAX_NAME = 36;
 
     final int level;
 
@@ -60,19 +71,30 @@ final class Spelling {
         }
         String simple = type.getSimpleName();
         if (type.getDeclaringClass() != null) {
-            return Code.of(name(type.getDeclaringClass()), ".", simple);
+            Code nested = Code.of(name(type.getDeclaringClass()), ".", simple);
+            boolean canImport = !Target.packageOf(type).isEmpty() && !simple.equals("Builder");
+            return canImport && nested.text.length() > MAX_NAME
+                    ? name(type.getCanonicalName())
+                    : nested;
         }
-        String home = Target.packageOf(type);
+        return name(type.getName());
+    }
+
+    /** Of a class, by the name that an import would have. */
+    Code name(String qualified) {
+        int dot = qualified.lastIndexOf('.');
+        String simple = qualified.substring(dot + 1);
+        String home = qualified.substring(0, Math.max(0, dot));
         if (!meanings.containsKey(simple)) {
             // A class of the test's own package hides one of `java.lang`.
             boolean isHidden = home.equals("java.lang") && isInPackage.test(simple);
-            meanings.put(simple, isHidden ? "" : type.getName());
+            meanings.put(simple, isHidden ? "" : qualified);
         }
-        if (!meanings.get(simple).equals(type.getName())) {
-            return Code.of(type.getName());
+        if (!meanings.get(simple).equals(qualified)) {
+            return Code.of(qualified);
         }
         boolean isInScope = home.isEmpty() || home.equals("java.lang") || home.equals(packageName);
-        return isInScope ? Code.of(simple) : Code.imported(type.getName());
+        return isInScope ? Code.of(simple) : Code.imported(qualified);
     }
 
     Code name(JavaType type) {
@@ -138,15 +160,24 @@ final class Spelling {
             return Code.of(
                     name(((Enum<?>) value).getDeclaringClass()), ".", ((Enum<?>) value).name());
         }
-        List<Code> elements = new ArrayList<>();
-        if (value instanceof List) {
-            List<?> list = (List<?>) value;
-            Code owner = name(list.size() < 2 ? Collections.class : Arrays.class);
-            String maker =
-                    list.isEmpty() ? "emptyList" : list.size() == 1 ? "singletonList" : "asList";
-            list.forEach(it -> elements.add(literal(it)));
-            return Code.of(owner, ".", maker, Code.arguments(elements));
+        if (value instanceof Collection) {
+            return collection((Collection<?>) value);
         }
+        if (value instanceof Optional) {
+            Object content = ((Optional<?>) value).orElse(null);
+            return Code.of(
+                    name(Optional.class),
+                    content == null ? ".empty()" : Code.of(".of(", literal(content), ")"));
+        }
+        if (Values.PARSED.contains(value.getClass())) {
+            Code type = name(value.getClass());
+            Code maker =
+                    value instanceof BigDecimal
+                            ? Code.of("new ", type)
+                            : Code.of(type, value instanceof UUID ? ".fromString" : ".parse");
+            return Code.of(maker, "(", literal(value.toString()), ")");
+        }
+        List<Code> elements = new ArrayList<>();
         if (value.getClass().isArray()) {
             Code type = name(value.getClass());
             for (int i = 0; i < Array.getLength(value); i++) {
@@ -160,6 +191,35 @@ final class Spelling {
         String cast = value instanceof Byte ? "(byte) " : value instanceof Short ? "(short) " : "";
         return Code.of(
                 cast, value, value instanceof Long ? "L" : value instanceof Float ? "f" : "");
+    }
+
+    /** Those of a set are sorted, as its own order may differ from run to run. */
+    List<Code> elements(Collection<?> values) {
+        List<Code> elements = new ArrayList<>();
+        values.forEach(it -> elements.add(literal(it)));
+        if (values instanceof Set) {
+            elements.sort(Comparator.comparing(it -> it.text));
+        }
+        return elements;
+    }
+
+    private Code collection(Collection<?> values) {
+        Code arguments = Code.arguments(elements(values));
+        boolean isSet = values instanceof Set;
+        if (level >= 9 && values.stream().allMatch(Objects::nonNull)) {
+            return Code.of(name(isSet ? Set.class : List.class), ".of", arguments);
+        }
+        if (values.size() < 2) {
+            String maker =
+                    values.isEmpty()
+                            ? isSet ? "emptySet" : "emptyList"
+                            : isSet ? "singleton" : "singletonList";
+            return Code.of(name(Collections.class), ".", maker, arguments);
+        }
+        Code list = Code.of(name(Arrays.class), ".asList", arguments);
+        return isSet
+                ? Code.of("new ", name(HashSet.class), level < 8 ? "<Object>(" : "<>(", list, ")")
+                : list;
     }
 
     /** Other ways to write a text, in case its line ends or its slashes are the platform's. */

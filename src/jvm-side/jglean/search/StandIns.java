@@ -1,22 +1,31 @@
 package jglean.search;
 
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Member;
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.lang.reflect.TypeVariable;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
-/** The ways in which a test implements an interface itself. */
+/** The ways in which a test implements an interface or an abstract class itself. */
 final class StandIns {
-    private static final int MAX_STUB_ANSWERS = 12;
+    private static final int MAX_ABSTRACT_METHODS = 8;
+
+    /** The helper of a stub is harder to read than a mock, and a subclass takes several lines. */
+    private static final int EXTRA_COST = 100;
 
     private final Target target;
     private final Members members;
+    private final Collaborators collaborators;
 
-    StandIns(Target target, Members members) {
+    StandIns(Target target, Members members, Collaborators collaborators) {
+        this.collaborators = collaborators;
         this.target = target;
         this.members = members;
     }
@@ -29,6 +38,10 @@ final class StandIns {
                 || !target.sees(wanted.raw)) {
             return null;
         }
+        return withoutWildcards(wanted);
+    }
+
+    private static JavaType withoutWildcards(JavaType wanted) {
         Map<TypeVariable<?>, JavaType> given = wanted.bindings();
         return JavaType.declared(wanted.raw)
                 .substitute(
@@ -42,35 +55,62 @@ final class StandIns {
                         });
     }
 
-    /** It answers the methods that the class under test calls. */
-    Operation stub(JavaType wanted) {
-        JavaType type = implementable(wanted);
-        if (type == null) {
-            return null;
+    /** One without answers. The search adds those that are asked for. */
+    Operation mock(JavaType wanted) {
+        Operation mock = new Operation(Operation.Kind.MOCK, null, withoutWildcards(wanted));
+        mock.answered = new Operation[0];
+        mock.cost = collaborators.hasMockito ? 0 : EXTRA_COST;
+        return mock;
+    }
+
+    /** Adds an anonymous subclass for each constructor of an abstract class. */
+    void addSubclasses(JavaType wanted, List<Operation> found) {
+        Class<?> raw = wanted.raw;
+        if (raw.isInterface()
+                || !Modifier.isAbstract(raw.getModifiers())
+                || !Loader.isProject(raw)
+                || Members.isInner(raw)
+                || !target.sees(raw)) {
+            return;
         }
-        List<String> names = new ArrayList<>();
-        List<JavaType> results = new ArrayList<>();
-        for (Operation method : members.of(type)) {
-            String name = method.member.getName();
-            boolean isCalled =
-                    Members.hierarchy(type.raw).stream()
-                            .anyMatch(
-                                    owner -> target.called.contains(owner.getName() + "." + name));
-            if (isCalled
-                    && !name.matches("equals|hashCode|getClass")
-                    && method.result.raw != void.class
-                    && !names.contains(name)
-                    && names.size() < MAX_STUB_ANSWERS) {
-                // A second answer lets a loop end.
-                int count = method.result.raw == boolean.class ? 2 : 1;
-                names.addAll(Collections.nCopies(count, name));
-                results.addAll(Collections.nCopies(count, method.result));
+        JavaType type = withoutWildcards(wanted);
+        for (Member member : Members.declared(raw)) {
+            boolean isOpen =
+                    member instanceof Constructor
+                            && (target.sees(member) || Modifier.isProtected(member.getModifiers()));
+            Operation parents = isOpen ? members.bind(member, null, type, JavaType.STRING) : null;
+            Subclass subclass =
+                    parents == null
+                            ? null
+                            : Subclass.completing(target.loader, (Constructor<?>) member);
+            if (subclass != null && subclass.methods.size() <= MAX_ABSTRACT_METHODS) {
+                addSubclass(parents, subclass.methods, found);
             }
         }
-        Operation stub =
-                new Operation(Operation.Kind.STUB, null, type, results.toArray(new JavaType[0]));
-        stub.answered = names.toArray(new String[0]);
-        return stub;
+    }
+
+    private void addSubclass(Operation parents, List<Method> open, List<Operation> found) {
+        List<JavaType> inputs = new ArrayList<>(Arrays.asList(parents.inputs));
+        Operation[] methods = new Operation[open.size()];
+        for (int i = 0; i < methods.length; i++) {
+            methods[i] = members.bind(open.get(i), parents.result, null, JavaType.STRING);
+            if (methods[i] == null || open.get(i).getTypeParameters().length > 0) {
+                return;
+            }
+            if (methods[i].result.raw != void.class) {
+                inputs.add(methods[i].result);
+            }
+        }
+        Operation subclass =
+                new Operation(
+                        Operation.Kind.SUBCLASS,
+                        parents.member,
+                        parents.result,
+                        inputs.toArray(new JavaType[0]));
+        subclass.arity = parents.inputs.length;
+        subclass.answered = methods;
+        subclass.cost = EXTRA_COST;
+        found.add(subclass);
     }
 
     /** Adds lambdas or anonymous classes. The likelier ones come several times. */
@@ -122,10 +162,20 @@ final class StandIns {
 
     /** A lambda where Java allows one, or else an anonymous class. */
     static Code write(Node node, List<Code> inputs, Members members, Spelling spelling) {
-        List<Operation> methods = members.abstractMethods(node.type());
-        boolean isLambda = methods.size() == 1 && spelling.level >= 8;
-        Code code = Code.of("new ", spelling.name(node.type()), "() {", Code.Fact.UNTYPED);
-        Iterator<Code> results = inputs.iterator();
+        boolean isSubclass = node.is(Operation.Kind.SUBCLASS);
+        List<Operation> methods =
+                isSubclass
+                        ? Arrays.asList(node.operation.answered)
+                        : members.abstractMethods(node.type());
+        boolean isLambda = !isSubclass && methods.size() == 1 && spelling.level >= 8;
+        int arity = isSubclass ? node.operation.arity : 0;
+        Code code =
+                Code.of(
+                        "new ",
+                        spelling.name(node.type()),
+                        Code.arguments(inputs.subList(0, arity)),
+                        " {");
+        Iterator<Code> results = inputs.subList(arity, inputs.size()).iterator();
         for (Operation method : methods) {
             List<Code> parameters = new ArrayList<>();
             for (int i = 1; i < method.inputs.length; i++) {
@@ -150,8 +200,23 @@ final class StandIns {
                 return Code.of(head, " -> ", value == null ? block : value);
             }
             Code head = Code.of(spelling.name(method.result), " ", method.member.getName());
-            code = Code.of(code, "\n    @Override public ", head, Code.arguments(parameters), " ");
-            code = Code.of(code, value == null ? block : Code.of("{ return ", value, "; }"));
+            String access =
+                    Modifier.isProtected(method.member.getModifiers()) ? "protected " : "public ";
+            code =
+                    Code.of(
+                            code,
+                            method == methods.get(0) ? "" : "\n",
+                            "\n    @Override\n    ",
+                            access,
+                            head,
+                            Code.arguments(parameters),
+                            " ");
+            code =
+                    Code.of(
+                            code,
+                            value == null
+                                    ? block
+                                    : Code.of("{\n        return ", value, ";\n    }"));
         }
         return Code.of(code, methods.isEmpty() ? "}" : "\n}");
     }

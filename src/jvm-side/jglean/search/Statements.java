@@ -1,7 +1,6 @@
 package jglean.search;
 
 import jglean.runtime.Fixtures;
-import jglean.runtime.Stubs;
 
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Constructor;
@@ -26,6 +25,7 @@ import java.util.TreeSet;
  */
 final class Statements {
     private static final int MAX_INLINE = 50;
+    private static final String SPRING_SETTER = "org.springframework.test.util.ReflectionTestUtils";
     private static final List<String> RAW = Arrays.asList("rawtypes", "unchecked");
 
     final List<Code> lines = new ArrayList<>();
@@ -39,9 +39,18 @@ final class Statements {
     /** The `throws` clause that they need. */
     Code thrown = Code.NONE;
 
+    /** What the statements need of their class, though none of them says so. */
+    Code facts = Code.NONE;
+
+    final boolean isExplicit;
+    final MockWriter mocks;
+
     private final Spelling spelling;
     private final Catalog catalog;
-    private final boolean isExplicit;
+
+    /** Null outside a test. */
+    private final MockFields fields;
+
     private final Set<Integer> named;
     private final VariableNames names = new VariableNames();
 
@@ -50,6 +59,24 @@ final class Statements {
 
     /** The values at the positions `named` get variables. */
     Statements(Spelling spelling, Catalog catalog, boolean isExplicit, Set<Integer> named) {
+        this(spelling, catalog, isExplicit, named, null, null);
+    }
+
+    Statements(
+            Spelling spelling,
+            Catalog catalog,
+            boolean isExplicit,
+            Set<Integer> named,
+            Chosen test,
+            MockFields fields) {
+        this.fields = fields;
+        mocks = new MockWriter(this, spelling, catalog, test);
+        if (fields != null) {
+            fields.mockNames().forEach(names::take);
+            if (fields.subject != null) {
+                names.take(fields.subject);
+            }
+        }
         this.spelling = spelling;
         this.catalog = catalog;
         this.isExplicit = isExplicit;
@@ -72,11 +99,32 @@ final class Statements {
             }
         }
         Node.Slot slot = new Node.Slot(root, 0, null, 0);
-        return root.is(Operation.Kind.STEP) ? input(slot) : expression(slot);
+        for (Node.Slot child : slot.children()) {
+            if (child.isAmbient()) {
+                Ambient ambient = root.operation.ambient[child.index - root.operation.arity];
+                // The code under test may set a request or a user itself, but not its input.
+                facts =
+                        Code.of(
+                                facts,
+                                ambient == Ambient.INPUT && child.node.isNull()
+                                        ? ""
+                                        : ambient.fact);
+                if (!child.node.isNull()) {
+                    lines.add(ambient.setting(input(child), catalog.target.loader, spelling));
+                }
+            }
+        }
+        Code expression = root.is(Operation.Kind.STEP) ? input(slot) : expression(slot);
+        mocks.addWaitingStubs();
+        return expression;
+    }
+
+    Code newName(String wish) {
+        return Code.of(names.take(wish));
     }
 
     Code declare(JavaType type, String wish, Code value) {
-        Code name = Code.of(names.take(wish));
+        Code name = newName(wish);
         declarations.put(name, lines.size());
         lines.add(Code.of(typeName(type), " ", name, " = ", value, ";"));
         return name;
@@ -90,12 +138,19 @@ final class Statements {
     }
 
     /** An expression for an input, which is a variable where that is needed or reads better. */
-    private Code input(Node.Slot slot) {
+    Code input(Node.Slot slot) {
         Node node = slot.node;
         if (node.is(Operation.Kind.SAME)) {
             return variables.get(slot.parent.position + 1);
         }
-        if (node.is(Operation.Kind.STEP)) {
+        if (node.is(Operation.Kind.WIRED)) {
+            variables.put(slot.position, wired(slot));
+            return variables.get(slot.position);
+        }
+        if (node.is(Operation.Kind.MOCK) && catalog.collaborators.hasMockito) {
+            return mock(slot);
+        }
+        if (node.is(Operation.Kind.STEP) && !isChained(node)) {
             Code call = Code.of(expression(slot), ";");
             int turns = node.operation.turns;
             lines.add(
@@ -117,21 +172,107 @@ final class Statements {
         return variables.get(slot.position);
     }
 
+    private Code mock(Node.Slot slot) {
+        boolean isWired = slot.parent.node.is(Operation.Kind.WIRED);
+        String field = isWired ? fields.nameOf(slot.index) : null;
+        JavaType type = slot.node.type();
+        if (field == null && type.isGeneric()) {
+            warnings.add("unchecked");
+        }
+        String wish = isWired ? catalog.wiring.names[slot.index] : null;
+        Code mock =
+                field != null
+                        ? Code.of(field)
+                        : declare(
+                                type,
+                                wish == null ? VariableNames.wish(slot, catalog.target) : wish,
+                                mocks.making(type));
+        variables.put(slot.position, mock);
+        mocks.addStubs(slot, mock);
+        return mock;
+    }
+
+    private Code wired(Node.Slot slot) {
+        facts = Code.of(facts, Code.Fact.USES_MOCK_FIELDS);
+        if (fields.subject != null) {
+            slot.children().forEach(this::input);
+            return Code.of(fields.subject);
+        }
+        Code made = declare(slot.node.type(), VariableNames.wish(slot.node.type().raw), call(slot));
+        int arity = slot.node.operation.arity;
+        for (Node.Slot child : slot.children().subList(arity, slot.node.inputs.length)) {
+            lines.add(
+                    Code.of(
+                            setting(
+                                    made,
+                                    catalog.wiring.injected.get(child.index - arity),
+                                    input(child)),
+                            ";"));
+        }
+        return made;
+    }
+
+    /** A field that a test cannot see is set as a container or a database would. */
+    private Code setting(Code object, Member member, Code value) {
+        if (member instanceof Method) {
+            noteThrows((Method) member);
+            return Code.of(object, ".", member.getName(), "(", value, ")");
+        }
+        if (catalog.target.sees(member)) {
+            return Code.of(object, ".", member.getName(), " = ", value);
+        }
+        Code arguments =
+                Code.arguments(Arrays.asList(object, spelling.literal(member.getName()), value));
+        if (catalog.target.loader.find(SPRING_SETTER) != null) {
+            return Code.of(spelling.name(SPRING_SETTER), ".setField", arguments);
+        }
+        if (thrown.isEmpty()) {
+            thrown = Code.of(" throws ", spelling.name(Exception.class));
+        }
+        return Code.of("inject", arguments, Code.Fact.INJECTS);
+    }
+
+    /** Whether a node is a builder's step, which returns the builder. */
+    private static boolean isChained(Node node) {
+        Class<?> type = node.type().raw;
+        return node.is(Operation.Kind.STEP)
+                && node.operation.turns == 1
+                && node.operation.member instanceof Method
+                && ((Method) node.operation.member).getReturnType() == type
+                && Loader.isProject(type)
+                && type.getSimpleName().endsWith("Builder");
+    }
+
     private boolean needsVariable(Node.Slot slot, Code code) {
         Node node = slot.node;
-        if (named.contains(slot.position)
-                || slot.isReceiver() && slot.parent.node.is(Operation.Kind.STEP)) {
+        boolean isChanged =
+                slot.isReceiver()
+                        && slot.parent.node.is(Operation.Kind.STEP)
+                        && !isChained(slot.parent.node);
+        if (named.contains(slot.position) || isChanged) {
+            return true;
+        }
+        if (slot.isReceiver() && isChained(node)) {
+            return false;
+        }
+        // Mockito lets no mock be used while another is being stubbed.
+        boolean isAnswer =
+                slot.parent.node.is(Operation.Kind.MOCK)
+                        || slot.parent.node.is(Operation.Kind.RAISE);
+        if (isAnswer && node.mocks > 0 && catalog.collaborators.hasMockito
+                || node.is(Operation.Kind.SUBCLASS)) {
             return true;
         }
         if (node.is(Operation.Kind.LITERAL) || node.is(Operation.Kind.CONSTANT)) {
             return slot.isReceiver() && node.type().raw.isPrimitive();
         }
-        if (node.is(Operation.Kind.STUB) && node.type().isGeneric()) {
+        if (node.is(Operation.Kind.MOCK) && node.type().isGeneric()) {
             return true;
         }
         if (node.operation.isFunction()) {
             return slot.isReceiver()
-                    || slot.parent.node.is(Operation.Kind.STUB)
+                    || isAnswer
+                    || slot.parent.node.operation.member instanceof Field
                     || slot.wanted().raw != node.type().raw
                     || code.lines().length > 1;
         }
@@ -145,6 +286,7 @@ final class Statements {
         }
         return isExplicit
                 || slot.parent.node.operation.isFunction()
+                || slot.parent.node.is(Operation.Kind.SUBCLASS)
                 || slot.parent.node.operation.turns > 1
                 || code.text.length() > MAX_INLINE;
     }
@@ -184,8 +326,11 @@ final class Statements {
             case CALL:
             case STEP:
                 return call(slot);
-            case STUB:
-                return stub(slot);
+            case MOCK:
+                if (node.type().isGeneric()) {
+                    warnings.add("unchecked");
+                }
+                return mocks.stub(slot);
             default:
                 return function(slot);
         }
@@ -212,22 +357,6 @@ final class Statements {
         return inputs;
     }
 
-    private Code stub(Node.Slot slot) {
-        Node node = slot.node;
-        if (node.type().isGeneric()) {
-            warnings.add("unchecked");
-        }
-        List<Code> arguments = new ArrayList<>();
-        arguments.add(spelling.literal(node.type().raw));
-        for (Node.Slot child : slot.children()) {
-            if (!node.isImplied(child.index)) {
-                arguments.add(spelling.literal(node.operation.answered[child.index]));
-                arguments.add(input(child));
-            }
-        }
-        return Code.of(Stubs.METHOD, Code.arguments(arguments), Code.Fact.USES_STUB);
-    }
-
     private Code elements(Node.Slot array) {
         return Code.of("{", Code.join(", ", inputs(array)), "}");
     }
@@ -249,11 +378,14 @@ final class Statements {
         Member member = node.operation.member;
         if (member instanceof Field) {
             List<Code> both = inputs(slot);
-            return Code.of(both.get(0), ".", member.getName(), " = ", both.get(1));
+            return setting(both.get(0), member, both.get(1));
         }
         noteThrows((Executable) member);
         List<Code> arguments = arguments(slot);
         Code receiver = node.operation.hasReceiver() ? arguments.remove(0) : null;
+        if (node.operation.through != null) {
+            receiver = Code.of(receiver, ".", node.operation.through.getName(), "()");
+        }
         if (member instanceof Constructor) {
             JavaType type = node.type();
             Code generics = Code.NONE;
@@ -279,7 +411,7 @@ final class Statements {
 
     /** The receiver, if there is one, and the arguments with the casts that they need. */
     private List<Code> arguments(Node.Slot call) {
-        List<Node.Slot> children = call.children();
+        List<Node.Slot> children = call.children().subList(0, call.node.operation.arity);
         boolean isVarArgs = ((Executable) call.node.operation.member).isVarArgs();
         boolean isSpread = isVarArgs && isSpread(children.get(children.size() - 1));
         boolean casts = isExplicit || !isSpread && Overloads.needsCasts(call.node);
@@ -356,6 +488,9 @@ final class Statements {
 
     private Code function(Node.Slot slot) {
         List<Code> inputs = inputs(slot);
+        if (slot.node.is(Operation.Kind.SUBCLASS)) {
+            noteThrows((Executable) slot.node.operation.member);
+        }
         // Before Java 8 an inner class sees only final variables.
         for (Code input : inputs) {
             if (spelling.level < 8 && declarations.containsKey(input)) {

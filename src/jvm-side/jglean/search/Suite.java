@@ -1,10 +1,7 @@
 package jglean.search;
 
-import jglean.runtime.Stubs;
-
 import java.lang.reflect.Member;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.Comparator;
@@ -19,19 +16,17 @@ import java.util.stream.Collectors;
 
 /** Chooses few cases that together meet all goals, simplifies them, and picks their assertions. */
 final class Suite {
-    private static final int MAX_SHRINK_TRIES = 240;
-
-    /** An argument that costs more than this, and does not matter, reads better as null. */
-    private static final int NEEDLESS_COST = 120;
-
     private static final int MAX_PLAIN_CHECKS = 3;
-    private static final int MAX_CHECKS = 5;
+    private static final int MAX_CHECKS = 6;
+
+    /** A check that is this dull is asserted only if there is no other. */
+    private static final int DULL = 4;
 
     /** What a test costs beyond its expression, so that one is preferred to two. */
     private static final int TEST_COST = 120;
 
     private final Judge judge;
-    private final Builder builder;
+    private final Shrinker shrinker;
     private final Map<Case, BitSet> met = new IdentityHashMap<>();
 
     /**
@@ -41,15 +36,23 @@ final class Suite {
 
     private final Set<Member> assertedGetters = new HashSet<>();
 
-    Suite(Judge judge, Builder builder) {
+    /** The commands that each method gives in some case. */
+    private final Map<Member, Set<Member>> commands = new HashMap<>();
+
+    Suite(Judge judge, Shrinker shrinker) {
         this.judge = judge;
-        this.builder = builder;
+        this.shrinker = shrinker;
     }
 
     List<Chosen> choose(List<Case> candidates) {
         for (Case candidate : candidates) {
             for (Check check : candidate.checks) {
-                answers.computeIfAbsent(check.getter(), key -> new HashSet<>()).add(check.expected);
+                if (check.kind != Check.Kind.CALLED) {
+                    answers.computeIfAbsent(property(check), key -> new HashSet<>())
+                            .add(check.expected);
+                } else if (check.calls().times > 0 && !check.isLastResort) {
+                    commandsOf(candidate).add(check.calls().method.member);
+                }
             }
         }
         List<Case> cases = cover(candidates);
@@ -73,9 +76,22 @@ final class Suite {
             // A mutant falls to the last test that can kill it, unless one has done so for free.
             BitSet duty = ownGoals(cases.subList(0, i + 1), i);
             duty.andNot(asserted);
-            suite.add(withChecks(cases.get(i), duty, asserted));
+            Chosen test = withChecks(cases.get(i), duty, asserted);
+            boolean saysNothing =
+                    test.checks.isEmpty() && !test.found.threw && test.found.root.wired > 0;
+            if (!saysNothing || duty.stream().anyMatch(Goals::isBranch)) {
+                suite.add(test);
+            }
         }
         return suite;
+    }
+
+    private static Member property(Check check) {
+        return check.lastGetter() == null ? null : check.lastGetter().member;
+    }
+
+    private Set<Member> commandsOf(Case found) {
+        return commands.computeIfAbsent(found.root.operation.member, key -> new HashSet<>());
     }
 
     private BitSet met(Case found) {
@@ -131,26 +147,7 @@ final class Suite {
 
     private Case shrink(Case start, BitSet own) {
         BitSet goals = repeatable(start, own);
-        Case current = start;
-        int tries = 0;
-        for (int position = 1;
-                position < current.root.size && tries < MAX_SHRINK_TRIES;
-                position++) {
-            Node.Slot slot = current.root.slots().get(position);
-            for (Node simpler : simpler(slot)) {
-                tries++;
-                Case candidate = judge.run(current.root.replace(position, simpler));
-                if (candidate != null
-                        && candidate.cost < current.cost
-                        && meets(candidate, goals)
-                        && (current.isMute() || !candidate.isMute())) {
-                    current = candidate;
-                    position--;
-                    break;
-                }
-            }
-        }
-        return current;
+        return shrinker.shrink(start, it -> meets(it, goals) && (start.isMute() || !it.isMute()));
     }
 
     /**
@@ -171,6 +168,9 @@ final class Suite {
     }
 
     private boolean meets(Case candidate, BitSet goals) {
+        if (candidate.isCrash) {
+            return false;
+        }
         for (int goal = goals.nextSetBit(0); goal >= 0; goal = goals.nextSetBit(goal + 1)) {
             int mutant = Goals.mutant(goal);
             if (!(mutant < 0 ? candidate.goals.get(goal) : candidate.infected.get(mutant))) {
@@ -185,61 +185,35 @@ final class Suite {
         return judge.isStable(candidate);
     }
 
-    private List<Node> simpler(Node.Slot slot) {
-        Node node = slot.node;
-        List<Node> candidates = new ArrayList<>();
-        if (node.value != null) {
-            for (Object value : Simplicity.simpler(node.value)) {
-                candidates.add(Node.literal(value));
-            }
-        } else {
-            candidates.addAll(
-                    Arrays.asList(
-                            Node.literal("a"), Node.literal(1), builder.simplest(slot.wanted())));
-            candidates.addAll(Arrays.asList(node.inputs));
-            candidates.addAll(
-                    Arrays.asList(node.repeated(1), node.repeated(node.operation.turns / 2)));
-            if (node.cost > NEEDLESS_COST) {
-                candidates.add(Node.nothing(slot.wanted()));
-            }
-        }
-        if (node.is(Operation.Kind.ARRAY)) {
-            List<Node> elements = Arrays.asList(node.inputs);
-            candidates.add(node.withInputs(elements.subList(0, elements.size() / 2)));
-            for (int i = elements.size() - 1; i >= 0; i--) {
-                List<Node> fewer = new ArrayList<>(elements);
-                fewer.remove(i);
-                candidates.add(node.withInputs(fewer));
-            }
-        }
-        candidates.removeIf(it -> it == null || it.cost >= node.cost || !slot.accepts(it));
-        if (slot.parent.node.is(Operation.Kind.STUB) && !slot.parent.node.isImplied(slot.index)) {
-            Object blank = Stubs.blank(slot.wanted().raw);
-            candidates.add(0, blank == null ? Node.nothing(slot.wanted()) : Node.literal(blank));
-        }
-        return candidates;
-    }
-
     /** Asserts the result and what changed, and whatever else kills the mutants in `duty`. */
     private Chosen withChecks(Case found, BitSet duty, BitSet asserted) {
-        Chosen chosen = new Chosen(found);
+        Chosen chosen = judge.describe(found);
         List<Check> all = found.checks;
         BitSet changed = new BitSet();
-        Runner.Outcome before = judge.runner.run(found.root, Runner.MAX_STEPS, false);
         BitSet ofResult = new BitSet();
+        BitSet captured = new BitSet();
+        BitSet picked = new BitSet();
+        Runner.Outcome before = judge.runner.run(found.root, Runner.MAX_STEPS, false);
         for (int i = 0; i < all.size(); i++) {
-            ofResult.set(i, all.get(i).subject == 0 && !found.threw);
-            changed.set(i, all.get(i).subject > 0 && !judge.holds(all.get(i), before));
+            Check check = all.get(i);
+            if (check.isOfResult()) {
+                ofResult.set(i);
+            } else if (check.captured() != null) {
+                captured.set(i, dullness(check) < DULL);
+            } else if (!(check.kind == Check.Kind.CALLED && check.isLastResort)
+                    && !judge.holds(check, before)) {
+                // What a call said, printed or commanded is always its result.
+                (check.kind == Check.Kind.CALLED || check.subject == 0 ? picked : changed).set(i);
+            }
         }
-        BitSet picked = telling(all, ofResult);
+        picked.or(telling(all, ofResult));
         picked.or(telling(all, changed));
-        changed.stream().forEach(index -> pickIfFirst(all.get(index), index, picked));
-        ofResult.stream().forEach(index -> pickIfFirst(all.get(index), index, picked));
-        if (picked.isEmpty()
-                && !found.threw
-                && !all.isEmpty()
-                && found.root.operation.hasReceiver()) {
-            picked.set(nearest(all, found.root.operation.member.getName()));
+        picked.or(telling(all, captured));
+        for (BitSet group : new BitSet[] {changed, ofResult, captured}) {
+            group.stream().forEach(index -> pickIfFirst(all.get(index), index, picked));
+        }
+        if (picked.isEmpty() && !found.threw) {
+            pickWhatStayed(found, picked);
         }
         List<BitSet> open = new ArrayList<>();
         for (int mutant = found.infected.nextSetBit(0);
@@ -255,8 +229,11 @@ final class Suite {
         }
         for (BitSet failing : open) {
             if (!failing.intersects(picked)) {
-                picked.set(failing.nextSetBit(0));
+                picked.set(plainest(all, failing));
             }
+        }
+        for (int index : picked.stream().filter(it -> all.get(it).captured() != null).toArray()) {
+            picked.set(callOf(all, index));
         }
         // A getter may have changed what a later one gives, so try the picked ones by themselves.
         Runner.Outcome after = judge.runner.run(found.root);
@@ -279,19 +256,56 @@ final class Suite {
     }
 
     /**
-     * No mutant leaves out a setter's call. So some test asserts each property that the class has
+     * No mutant leaves out an assignment. So some test asserts each property that the class has
      * set.
      */
     private void pickIfFirst(Check check, int index, BitSet picked) {
         boolean isSet =
-                check.path.size() == 1
-                        && dullness(check) == 0
-                        && check.getter() != null
-                        && !Objects.equals(check.expected, Stubs.blank(check.type.raw));
+                property(check) != null
+                        && (check.path.size() == 1
+                                || Loader.isProject(property(check).getDeclaringClass())
+                                        && judge.target.sets(property(check)))
+                        && dullness(check) == 0;
         if (isSet
                 && (picked.get(index) || picked.cardinality() < MAX_CHECKS)
-                && assertedGetters.add(check.getter())) {
+                && assertedGetters.add(property(check))) {
             picked.set(index);
+        }
+    }
+
+    private static int plainest(List<Check> all, BitSet among) {
+        return among.stream()
+                .filter(it -> !all.get(it).isLastResort)
+                .findFirst()
+                .orElse(among.nextSetBit(0));
+    }
+
+    /** The check of the call that an argument was captured from. It comes before the argument's. */
+    private static int callOf(List<Check> all, int captured) {
+        int index = captured;
+        while (index > 0 && all.get(index).kind != Check.Kind.CALLED) {
+            index--;
+        }
+        return index;
+    }
+
+    /**
+     * For a call that did nothing: the commands that it gives at other times, or else a property.
+     */
+    private void pickWhatStayed(Case found, BitSet picked) {
+        List<Check> all = found.checks;
+        for (int i = 0; i < all.size() && picked.cardinality() < 2; i++) {
+            Check check = all.get(i);
+            picked.set(
+                    i,
+                    check.kind == Check.Kind.CALLED
+                            && commandsOf(found).contains(check.calls().method.member));
+        }
+        if (picked.isEmpty() && found.root.operation.hasReceiver()) {
+            int nearest = nearest(all, found.root.operation.member.getName());
+            if (nearest < all.size() && all.get(nearest).kind != Check.Kind.CALLED) {
+                picked.set(nearest);
+            }
         }
     }
 
@@ -312,7 +326,7 @@ final class Suite {
         order.sort(Comparator.comparingInt(it -> dullness(all.get(it))));
         BitSet picked = new BitSet();
         for (int index : order.subList(0, Math.min(order.size(), MAX_PLAIN_CHECKS))) {
-            if (all.get(index).kind != Check.Kind.NOT_NULL || picked.isEmpty()) {
+            if (dullness(all.get(index)) < DULL || picked.isEmpty()) {
                 picked.set(index);
             }
             if (all.get(index).isSummary()) {
@@ -323,10 +337,21 @@ final class Suite {
     }
 
     private int dullness(Check check) {
-        if (check.kind != Check.Kind.EQUALS || check.isSummary()) {
-            return check.kind == Check.Kind.NOT_NULL ? 4 : 0;
+        if (check.kind == Check.Kind.NOT_NULL || check.isLastResort) {
+            return check.isLastResort ? DULL + 1 : DULL + 2;
         }
-        boolean varies = answers.getOrDefault(check.getter(), Collections.emptySet()).size() > 1;
-        return (varies ? 0 : 2) + (check.expected == null ? 1 : 0);
+        if (check.kind != Check.Kind.EQUALS || check.isSummary() || property(check) == null) {
+            return 0;
+        }
+        boolean varies = answers.getOrDefault(property(check), Collections.emptySet()).size() > 1;
+        boolean isBlank = Objects.equals(check.expected, Mock.blank(check.type.raw));
+        // That a value's other properties were left alone is no news.
+        if (isBlank
+                && !judge.target.owns(property(check).getDeclaringClass())
+                && Loader.isProject(property(check).getDeclaringClass())
+                && !judge.target.sets(property(check))) {
+            return DULL;
+        }
+        return (varies || judge.target.sets(property(check)) ? 0 : 2) + (isBlank ? 1 : 0);
     }
 }

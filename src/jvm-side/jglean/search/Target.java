@@ -4,6 +4,7 @@ import jglean.runtime.Guard;
 import jglean.runtime.Pipe;
 
 import java.io.IOException;
+import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Member;
 import java.lang.reflect.Method;
@@ -15,6 +16,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -34,12 +36,18 @@ final class Target {
     /** Its class literals. */
     final List<Class<?>> mentioned;
 
+    /** The exceptions that it catches. */
+    final List<Class<?>> caught;
+
     /** The static fields that its code reads, as `owner.name`. */
     final Set<String> constants;
 
     /** The instance methods that its code calls, likewise. */
     final Set<String> called;
 
+    private final Set<String> unwritten;
+    private final Set<String> setProperties = new HashSet<>();
+    private final Set<Class<?>> named = new HashSet<>();
     private final String packageName;
     private final boolean seesPackage;
     private final Map<String, String[]> parameterNames = new HashMap<>();
@@ -56,9 +64,50 @@ final class Target {
         addFamily(type);
         tested = visibleAmong(job.all("tested"));
         mentioned = visibleAmong(job.all("mentioned"));
-        for (String[] row : job.rows("parameters")) {
-            parameterNames.put(row[0], Arrays.copyOfRange(row, 1, row.length));
+        caught = visibleAmong(job.all("caught"));
+        unwritten = new HashSet<>(job.all("unwritten"));
+        job.rows("parameters").forEach(this::addParameterNames);
+        for (String method : called) {
+            String name = method.substring(method.lastIndexOf('.') + 1);
+            setProperties.add(
+                    name.replaceFirst("^(set|with)(?=[A-Z])", "").toLowerCase(Locale.ROOT));
         }
+    }
+
+    private void addParameterNames(String[] row) {
+        parameterNames.put(row[0], Arrays.copyOfRange(row, 1, row.length));
+    }
+
+    /** Randoop gets only plain values, with no mocks and no set-up. */
+    boolean writesTests() {
+        return !job.all("framework").isEmpty();
+    }
+
+    /** The helper that a test needs for that came with Java 7. */
+    boolean prints() {
+        return constants.contains("java.lang.System.out") && writesTests() && job.level() >= 7;
+    }
+
+    /** Whether a text is a few words that stand in the class. */
+    boolean isOwnWord(String text) {
+        String encoded = Literals.encode(text);
+        return text.matches("([a-z:]+/)*[A-Za-z][A-Za-z _-]{2,24}")
+                && job.rows("value").stream().anyMatch(row -> row[1].equals(encoded));
+    }
+
+    /** Whether its code seems to set what a getter reads. */
+    boolean sets(Member getter) {
+        return setProperties.contains(Roles.property(getter).toLowerCase(Locale.ROOT));
+    }
+
+    /** Whether the compiler wrote a member, or a tool such as Lombok. */
+    boolean isUnwritten(Member member) {
+        String name = member instanceof Constructor ? "<init>" : member.getName();
+        boolean isOfEnum =
+                member.getDeclaringClass().isEnum()
+                        && member.toString()
+                                .matches(".*\\.(values\\(|valueOf\\(java\\.lang\\.String)\\)");
+        return isOfEnum || unwritten.contains(member.getDeclaringClass().getName() + "." + name);
     }
 
     private Class<?> initialize(String name) {
@@ -132,7 +181,11 @@ final class Target {
 
     /** Whether a class is the one under test, or lies inside it. */
     boolean owns(Class<?> other) {
-        return other == type || other.getName().startsWith(type.getName() + "$");
+        return owns(other.getName());
+    }
+
+    boolean owns(String other) {
+        return other.equals(type.getName()) || other.startsWith(type.getName() + "$");
     }
 
     boolean sees(Class<?> other) {
@@ -180,19 +233,28 @@ final class Target {
             Class<?> parent = wanted.raw.getSuperclass();
             return parent == null ? JavaType.OBJECT : visible(wanted.as(parent));
         }
-        for (JavaType argument : wanted.arguments) {
-            if (visible(argument) != argument) {
-                return JavaType.of(wanted.raw);
-            }
-        }
-        return wanted;
+        return seesAll(wanted) ? wanted : JavaType.of(wanted.raw);
     }
 
-    /** The parameter that takes an input. Null for another class, or one compiled without `-g`. */
+    private boolean seesAll(JavaType type) {
+        return sees(type.raw) && Arrays.stream(type.arguments).allMatch(this::seesAll);
+    }
+
+    /** The parameter that takes an input. Null for the JDK, or a class compiled without `-g`. */
     String parameterName(Node.Slot input) {
         Operation call = input.parent == null ? null : input.parent.node.operation;
-        if (call == null || input.isReceiver() || !(call.member instanceof Executable)) {
+        return call == null || input.isReceiver() ? null : parameterName(call, input.index);
+    }
+
+    String parameterName(Operation call, int input) {
+        if (!(call.member instanceof Executable) || input >= call.arity) {
             return null;
+        }
+        Class<?> owner = call.member.getDeclaringClass();
+        if (Loader.isProject(owner) && named.add(owner)) {
+            for (String row : Pipe.askText("parameters", owner.getName()).split("\n")) {
+                addParameterNames(row.split("\t"));
+            }
         }
         StringBuilder key =
                 new StringBuilder(call.member.getDeclaringClass().getName()).append(' ');
@@ -202,7 +264,7 @@ final class Target {
             key.append(' ').append(isText ? type.getSimpleName() : type.getTypeName());
         }
         String[] names = parameterNames.get(key.toString());
-        int index = input.index - (call.hasReceiver() ? 1 : 0);
+        int index = input - (call.hasReceiver() ? 1 : 0);
         return names == null || index >= names.length ? null : names[index];
     }
 }

@@ -1,8 +1,5 @@
 package jglean.search;
 
-import jglean.runtime.Fixtures;
-import jglean.runtime.Stubs;
-
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -13,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
@@ -48,6 +46,14 @@ final class TestClass implements Serializable {
     /** Null for a class of helpers. */
     private final Framework framework;
 
+    /** The members before and after the tests, each for the tests that have a fact. */
+    private final EnumMap<Code.Fact, Code> leading = new EnumMap<>(Code.Fact.class);
+
+    private final EnumMap<Code.Fact, Code> trailing = new EnumMap<>(Code.Fact.class);
+
+    /** The annotation that fills the fields with mocks. */
+    private Code runner = Code.NONE;
+
     private final HashSet<String> names = new HashSet<>();
 
     /**
@@ -72,10 +78,29 @@ final class TestClass implements Serializable {
             }
         }
 
-        private void addHelper(String[] lines) {
+        private void addMember(Code member) {
             add("");
-            for (String each : lines) {
-                add("    " + each);
+            for (String each : member.lines()) {
+                add(each.isEmpty() ? "" : "    " + each);
+            }
+        }
+
+        /** An empty statement parts two groups of statements, if both are still there. */
+        private void addBody(Draft method) {
+            boolean isParted = false;
+            int start = line;
+            for (Draft.Line statement : method.lines) {
+                if (statement.code.isEmpty()) {
+                    isParted = line > start;
+                    continue;
+                }
+                if (isParted) {
+                    add("", method, null);
+                }
+                isParted = false;
+                for (String each : statement.code.lines()) {
+                    add(each.isEmpty() ? "" : "        " + each, method, statement);
+                }
             }
         }
 
@@ -93,14 +118,11 @@ final class TestClass implements Serializable {
     }
 
     /** Tests of one line that have the same name become one test. */
-    static TestClass draft(Job job, Catalog catalog, List<Chosen> suite) {
-        Framework framework = Framework.valueOf(job.text("framework"));
-        TestClass drafted = new TestClass(job, framework);
-        Spelling spelling = Spelling.of(catalog.target, framework.annotation);
-        TestWriter writer = new TestWriter(framework, spelling, catalog);
+    static TestClass draft(Job job, Catalog catalog, TestWriter writer, List<Chosen> suite) {
+        TestClass drafted = new TestClass(job, writer.framework);
         Map<Chosen, TestName> names = new IdentityHashMap<>();
         for (Chosen test : suite) {
-            names.put(test, new TestName(test, catalog.target));
+            names.put(test, new TestName(test, suite, catalog.target));
         }
         suite.sort(
                 Comparator.comparing(
@@ -119,6 +141,9 @@ final class TestClass implements Serializable {
             draft.name = stem + names.get(test).condition;
             boolean isShort =
                     draft.lines.size() == 1
+                            && test.found.root.mocks == 0
+                            && !draft.code().has(Code.Fact.SETS_AUTHENTICATION)
+                            && !draft.code().has(Code.Fact.SETS_REQUEST)
                             && !draft.code().has(Code.Fact.HAS_DIAMOND)
                             && !test.found.root.type().isGeneric();
             Draft host = isShort ? open.get(stem) : null;
@@ -138,7 +163,31 @@ final class TestClass implements Serializable {
         for (Draft draft : drafts.keySet()) {
             drafted.add(draft);
         }
+        Code fields = writer.fields.declarations();
+        if (!fields.isEmpty()) {
+            drafted.leading.put(Code.Fact.USES_MOCK_FIELDS, fields);
+            drafted.runner = writer.fields.annotation();
+        }
+        drafted.addHelpers(writer.spelling);
         return drafted;
+    }
+
+    /** It must come after all methods are written. */
+    void addHelpers(Spelling spelling) {
+        Helpers helpers = new Helpers(spelling, framework);
+        leading.putAll(helpers.leading);
+        trailing.putAll(helpers.trailing);
+    }
+
+    private static List<Code> needed(Map<Code.Fact, Code> members, Code tests) {
+        List<Code> needed = new ArrayList<>();
+        members.forEach(
+                (fact, member) -> {
+                    if (tests.has(fact)) {
+                        needed.add(member);
+                    }
+                });
+        return needed;
     }
 
     /**
@@ -185,20 +234,30 @@ final class TestClass implements Serializable {
                             method.code(),
                             framework == null ? "" : Code.imported(framework.annotation));
         }
+        List<Code> first = needed(leading, all);
+        List<Code> last = needed(trailing, all);
+        Code annotation = all.has(Code.Fact.USES_MOCK_FIELDS) ? runner : Code.NONE;
+        all = Code.of(all, annotation, Code.join("", first), Code.join("", last));
         text.addGroup(packageName.isEmpty() ? Stream.empty() : Stream.of("package " + packageName));
         text.addGroup(
-                all.assertions.stream()
-                        .map(it -> "import static " + framework.assertions + "." + it));
+                Stream.concat(
+                                all.assertions.stream().map(it -> framework.assertions + "." + it),
+                                all.methods.stream())
+                        .map(it -> "import static " + it));
         text.addGroup(all.imports.stream().map(it -> "import " + it));
         Set<String> usual = usualWarnings();
         if (!usual.isEmpty()) {
             text.add(suppression(usual));
+        }
+        if (!annotation.isEmpty()) {
+            text.add(annotation.text);
         }
         text.add(
                 (framework == null ? "public final " : framework.modifier())
                         + "class "
                         + name
                         + " {");
+        first.forEach(text::addMember);
         for (Draft method : methods) {
             text.add("");
             if (framework != null) {
@@ -217,19 +276,10 @@ final class TestClass implements Serializable {
                             + " {",
                     method,
                     null);
-            for (Draft.Line statement : method.lines) {
-                for (String line : statement.code.lines()) {
-                    text.add("        " + line, method, statement);
-                }
-            }
+            text.addBody(method);
             text.add("    }", method, null);
         }
-        if (all.has(Code.Fact.USES_FIXTURE)) {
-            text.addHelper(Fixtures.SOURCE);
-        }
-        if (all.has(Code.Fact.USES_STUB)) {
-            text.addHelper(Stubs.SOURCE);
-        }
+        last.forEach(text::addMember);
         text.add("}");
         return text;
     }
@@ -266,7 +316,7 @@ final class TestClass implements Serializable {
                             statement.weaker[0],
                             Arrays.copyOfRange(statement.weaker, 1, statement.weaker.length)));
         }
-        if (method.code().assertions.isEmpty()) {
+        if (!method.code().has(Code.Fact.ASSERTS)) {
             methods.remove(method);
         }
     }

@@ -5,6 +5,8 @@ import java.lang.reflect.Constructor;
 import java.lang.reflect.Member;
 import java.lang.reflect.Method;
 import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
 
 /** Names a test for what it does: `parse` + `ThrowsParseException` + `ForEmptyText`. */
 final class TestName {
@@ -14,10 +16,19 @@ final class TestName {
     /** What stands out among the inputs. May be empty. */
     final String condition;
 
-    TestName(Chosen test, Target target) {
+    TestName(Chosen test, List<Chosen> suite, Target target) {
         action = action(test.found.root, target);
-        outcome = outcome(test);
-        condition = condition(test.found.root, target);
+        outcome = outcome(test, suite, target);
+        String deciding = Decisions.deciding(test, suite);
+        if (deciding != null) {
+            condition = "When" + deciding;
+        } else {
+            // With mocks, most arguments are only passed on.
+            condition =
+                    test.found.root.wired > 0 && test.decisions.isEmpty()
+                            ? ""
+                            : condition(test.found.root, target);
+        }
     }
 
     private static String action(Node call, Target target) {
@@ -38,7 +49,7 @@ final class TestName {
                 + Spelling.capitalized(name);
     }
 
-    private static String outcome(Chosen test) {
+    private static String outcome(Chosen test, List<Chosen> suite, Target target) {
         Node root = test.found.root;
         if (test.found.threw) {
             return "Throws" + test.found.exception.getSimpleName();
@@ -50,6 +61,20 @@ final class TestName {
             return "Succeeds";
         }
         Check first = test.checks.get(0);
+        Member command = rarestCommand(test, suite);
+        if (command != null) {
+            return "Calls" + Spelling.capitalized(command.getName());
+        }
+        if (first.kind == Check.Kind.CALLED) {
+            return (first.calls().times == 0 ? "DoesNotCall" : "Calls")
+                    + Spelling.capitalized(first.calls().method.member.getName());
+        }
+        if (first.startsAt(Check.PRINTED)) {
+            return "Prints"
+                    + (first.expected.equals("")
+                            ? "Nothing"
+                            : Traits.words((String) first.expected, 2));
+        }
         if (!test.changes.isEmpty() && (first.subject > 0 || first.kind == Check.Kind.SAME)) {
             Check change = test.changes.get(0);
             if (change.getter() == null || change.isSummary()) {
@@ -62,17 +87,39 @@ final class TestName {
             return "Keeps" + subject(root, first);
         }
         if (first.kind == Check.Kind.SAME) {
-            return root.operation.hasReceiver() && first.expected.equals(1)
-                    ? "ReturnsItself"
-                    : "ReturnsItsArgument";
+            Node.Slot same = root.slots().get((Integer) first.expected);
+            if (first.path.isEmpty() && same.parent.parent == null) {
+                return same.isReceiver() ? "ReturnsItself" : "ReturnsItsArgument";
+            }
+            return "Returns" + Spelling.capitalized(VariableNames.wish(same.node.type().raw));
         }
         boolean isResult =
                 first.subject == 0 && first.path.isEmpty() && first.kind == Check.Kind.EQUALS;
         if (isResult && value(first.expected) != null) {
             return "Returns" + value(first.expected);
         }
+        if (isResult
+                && first.expected instanceof String
+                && target.isOwnWord((String) first.expected)) {
+            return "Returns"
+                    + Traits.words(((String) first.expected).replaceFirst(".*/(?=.)", ""), 3);
+        }
         Class<?> type = root.type().raw;
         return "Returns" + (type.isArray() ? "Array" : Spelling.capitalized(type.getSimpleName()));
+    }
+
+    /** The last of those that the fewest tests check. Null if the call gave no command. */
+    private static Member rarestCommand(Chosen test, List<Chosen> suite) {
+        Member rarest = null;
+        long fewest = Long.MAX_VALUE;
+        for (Member command : test.commands()) {
+            long count = suite.stream().filter(it -> it.commands().contains(command)).count();
+            if (count <= fewest) {
+                rarest = command;
+                fewest = count;
+            }
+        }
+        return rarest;
     }
 
     private static String subject(Node root, Check check) {
@@ -97,6 +144,8 @@ final class TestName {
         boolean isEmpty =
                 value.equals("")
                         || value.equals(Collections.emptyList())
+                        || value.equals(Collections.emptySet())
+                        || value.equals(Optional.empty())
                         || value.getClass().isArray() && Array.getLength(value) == 0;
         return isEmpty ? "Empty" : null;
     }
@@ -105,7 +154,10 @@ final class TestName {
         String best = "";
         int bestRank = 0;
         for (Node.Slot slot : call.slots().get(0).children()) {
-            String[] ranked = slot.isReceiver() ? new String[0] : conditions(slot, target);
+            String[] ranked =
+                    slot.isReceiver() || slot.isAmbient()
+                            ? new String[0]
+                            : conditions(slot, target);
             for (int rank = bestRank; rank < ranked.length; rank++) {
                 if (ranked[rank] != null) {
                     best = ranked[rank];

@@ -31,8 +31,12 @@ final class Traits {
                         Traits::maker,
                         slot -> amount(slot, target));
         Set<String> traits = new LinkedHashSet<>();
-        if (test.found.threw && !test.checks.isEmpty()) {
-            traits.add("Saying" + words((String) test.checks.get(0).expected, MAX_MESSAGE_WORDS));
+        if (test.message() != null) {
+            traits.add("Saying" + words((String) test.message().expected, MAX_MESSAGE_WORDS));
+        }
+        // The later a decision, the more it has to do with how the call ended.
+        for (int i = test.decisions.size() - 1; i >= 0; i--) {
+            traits.add("And" + Decisions.words(test.decisions.get(i)));
         }
         for (Function<Node.Slot, List<String>> kind : kinds) {
             for (Node.Slot slot : slots.subList(1, slots.size())) {
@@ -49,7 +53,7 @@ final class Traits {
     }
 
     private static boolean isArgument(Node.Slot slot) {
-        return slot.parent.parent == null && !slot.isReceiver();
+        return slot.parent.parent == null && !slot.isReceiver() && !slot.isAmbient();
     }
 
     private static List<String> overload(Node.Slot slot) {
@@ -146,7 +150,7 @@ final class Traits {
     }
 
     /** The first words of a text in Pascal case, without what a name cannot hold. */
-    private static String words(String text, int count) {
+    static String words(String text, int count) {
         String[] words = text.replaceAll("[^A-Za-z0-9]+", " ").trim().split(" ");
         return Spelling.pascal(
                 String.join("_", Arrays.copyOf(words, Math.min(count, words.length))));

@@ -3,7 +3,6 @@ package jglean.search;
 import jglean.runtime.Coverage;
 import jglean.runtime.Guard;
 import jglean.runtime.Pipe;
-import jglean.runtime.Site;
 
 import java.io.IOException;
 import java.util.ArrayList;
@@ -136,15 +135,10 @@ final class Verifier {
     private static void reportCoverage() {
         BitSet passed = new BitSet();
         for (int feature = 0; feature < Coverage.sites.length * Coverage.OUTCOMES; feature++) {
-            if (Coverage.hits[feature] > 0 || Coverage.initialized[feature]) {
+            if (Coverage.hits[feature] > 0) {
                 passed.set(Goals.passing(feature / Coverage.OUTCOMES, feature % Coverage.OUTCOMES));
             }
         }
-        for (int site = 0; site < Coverage.sites.length; site++) {
-            Site at = Coverage.sites[site];
-            for (int side = 0; side < at.branches(); side++) {
-                Pipe.tell("branch", passed.get(site * Goals.PER_SITE + side), at.line);
-            }
-        }
+        Goals.report(passed, Goals.passedMarks());
     }
 }

@@ -4,8 +4,6 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import jglean.runtime.Stubs;
-
 import org.junit.jupiter.api.Test;
 
 import java.math.RoundingMode;
@@ -65,9 +63,10 @@ class TestClassTest {
 
     @Test
     void aHelperIsAddedOnlyIfItIsCalled() {
+        tests.addHelpers(spelling);
         add(new Draft.Line(Code.assertion("assertNotNull", spelling.literal(" stub("))));
-        assertFalse(tests.text().source.toString().contains(Stubs.SOURCE[1]));
+        assertFalse(tests.text().source.toString().contains("class Stub "));
         add(new Draft.Line(Code.assertion("assertNotNull", "stub(A.class)", Code.Fact.USES_STUB)));
-        assertTrue(tests.text().source.toString().contains(Stubs.SOURCE[1]));
+        assertTrue(tests.text().source.toString().contains("class Stub "));
     }
 }

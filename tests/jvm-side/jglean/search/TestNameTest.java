@@ -18,12 +18,13 @@ class TestNameTest {
                         "parameters\tjava.util.BitSet get int int\tfrom\tto",
                         "parameters\tjava.util.BitSet get int\tbitIndex");
         Runner.Outcome outcome = new Runner.Outcome();
+        outcome.root = call;
         outcome.values = new Object[call.size];
         outcome.thrown = result instanceof Throwable ? (Throwable) result : null;
-        Chosen test = new Chosen(new Case(call, outcome, target));
+        Chosen test = new Chosen(new Case(outcome, target));
         test.checks.add(
                 new Check(Check.Kind.EQUALS, 0, Collections.emptyList(), call.type(), result));
-        TestName name = new TestName(test, target);
+        TestName name = new TestName(test, Collections.singletonList(test), target);
         return name.action + name.outcome + name.condition;
     }
 

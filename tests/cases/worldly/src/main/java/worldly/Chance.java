@@ -23,6 +23,14 @@ public final class Chance {
         return next.get().toString().startsWith("0000");
     }
 
+    public static int unsafeShard() {
+        return UUID.randomUUID().hashCode() % 100_000 == 0 ? 1 : 0;
+    }
+
+    public static String varyingId() {
+        return UUID.randomUUID().toString();
+    }
+
     public static int safeSeeded() {
         return new Random(7).nextInt(10);
     }

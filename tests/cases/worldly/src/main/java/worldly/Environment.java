@@ -85,7 +85,7 @@ public final class Environment {
         return ManagementFactory.getOperatingSystemMXBean().getArch().isEmpty();
     }
 
-    public static int unsafeInput() throws IOException {
+    public static int safeInput() throws IOException {
         return System.in.read();
     }
 

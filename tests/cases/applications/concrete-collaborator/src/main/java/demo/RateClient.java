@@ -1,0 +1,7 @@
+package demo;
+
+public class RateClient {
+    public double rate(String currency) {
+        throw new IllegalStateException("not connected");
+    }
+}

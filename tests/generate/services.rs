@@ -1,13 +1,14 @@
 //! Tests for application code: collaborators, gaps, crashes, and what Lombok has written.
 
-use std::fs;
 use std::path::Path;
+use std::process::Command;
+use std::{env, fs};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::support::{fixture, run, scratch_copy, write};
-use crate::{assert_snapshot, compile_and_run, from_env, generate, report};
+use crate::{assert_snapshot, compile_and_run, from_env, generate, jars, report};
 
 fn services() -> TempDir {
     scratch_copy(&fixture("cases/services"))
@@ -74,6 +75,30 @@ fn a_logger_with_a_file_costs_no_test_and_writes_nothing() {
     write(root.path(), "src/main/java/Audit.java", source);
     assert_eq!(report(&mut generate(root.path(), "Audit"), "logback")["coveredBranches"], 2);
     assert!(!log.parent().unwrap().exists());
+}
+
+#[test]
+#[ignore = "needs a JDK"]
+fn the_version_in_a_librarys_manifest_is_not_pinned() {
+    let root = tempfile::tempdir().unwrap();
+    let library = "package stamps; public class Stamp { public static String version() {
+        return Stamp.class.getPackage().getImplementationVersion(); } }";
+    write(root.path(), "library/Stamp.java", library);
+    let tool = |name: &str, arguments: &str| {
+        let mut command = Command::new(from_env("JDK17").join("bin").join(name));
+        run(command.current_dir(root.path().join("library")).args(arguments.split(' ')))
+            .succeeded();
+    };
+    tool("javac", "--release 8 -d . Stamp.java");
+    tool("jar", "cf stamps.jar stamps");
+    let source = r#"public class Footer { public static String of(boolean isLong) {
+        return isLong ? "made by " + stamps.Stamp.version() : "plain"; } }"#;
+    write(root.path(), "project/src/main/java/Footer.java", source);
+    let classpath = env::join_paths([root.path().join("library/stamps.jar"), jars("junit4")]);
+    let project = root.path().join("project");
+    run(generate(&project, "Footer").arg("--classpath").arg(classpath.unwrap())).succeeded();
+    let tests = tests_of(&project, "Footer");
+    assert!(tests.contains("plain") && !tests.contains("made by null"), "{tests}");
 }
 
 #[test]

@@ -15,7 +15,7 @@ use super::record::BuildArgs;
 use crate::base::display::{counted, printable};
 use crate::ops::files::Workspace;
 use crate::ops::generate::{
-    self as ops, ClassOutcome, Crash, GenerateRequest, Generated, RandoopRun, SearchFindings,
+    self as ops, Accident, ClassOutcome, GenerateRequest, Generated, RandoopRun, SearchFindings,
     SearchOptions,
 };
 use crate::ops::literals::ClassGlob;
@@ -216,7 +216,7 @@ fn list(generated: &Generated, describe: impl Fn(&Path, &SearchFindings) -> Stri
             _ => continue,
         };
         let mut details: String = class.obstacles().iter().map(|it| format!("\n  {it}")).collect();
-        for Crash { place, call, exception, message } in class.crashes() {
+        for Accident { place, call, exception, message } in class.crashes() {
             let file = place.span.as_ref().map_or(place.class.clone(), |it| shown(it.path()));
             let what = Some(message).filter(|it| !it.is_empty()).map(|it| format!(": {it}"));
             details += &format!(

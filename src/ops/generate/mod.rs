@@ -20,7 +20,7 @@ use crate::sources::project::BuildOptions;
 use crate::testgen::generate::Generator;
 use subjects::{SubjectClass, SubjectGroup};
 
-pub use crate::testgen::generate::{Crash, SearchFindings, SearchOptions};
+pub use crate::testgen::generate::{Accident, SearchFindings, SearchOptions};
 pub use crate::testgen::randoop::RandoopRun;
 pub use randoop::prepare_randoop;
 pub use summary::{ClassOutcome, ClassResult, Generated, failures, why_kept};

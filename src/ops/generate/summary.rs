@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::subjects::SubjectClass;
 use crate::base::display::{and_more, counted, first_few};
 use crate::base::overwrite;
-use crate::testgen::generate::{Crash, EarlierFailure, Hazard, OwnCoverage, SearchFindings};
+use crate::testgen::generate::{Accident, EarlierFailure, Hazard, OwnCoverage, SearchFindings};
 
 const MAX_LISTED: usize = 8;
 
@@ -66,7 +66,7 @@ impl ClassResult {
         }
     }
 
-    pub fn crashes(&self) -> &[Crash] {
+    pub fn crashes(&self) -> &[Accident] {
         self.findings().map_or(&[], |it| &it.crashes)
     }
 

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::Hazard;
 use super::link::JvmMessage;
 use super::own_tests::OwnRun;
-use super::tally::{Passed, Tally};
+use super::tally::{CoverageTally, Passed};
 use crate::base::place::Place;
 use crate::lang::java::LiteralValue;
 
@@ -32,7 +32,7 @@ pub struct SearchFindings {
     pub own_tests: Option<OwnCoverage>,
     pub untested: Vec<UntestedMethod>,
     #[serde(rename = "findings")]
-    pub crashes: Vec<Crash>,
+    pub crashes: Vec<Accident>,
     #[serde(skip)]
     passed: Passed,
     /// For a class and a method, the exception with which its calls crashed.
@@ -86,7 +86,7 @@ pub struct UntestedMethod {
 
 /// An accident on input that seems valid.
 #[derive(Serialize)]
-pub struct Crash {
+pub struct Accident {
     #[serde(flatten)]
     pub place: Place,
     /// Java statements, one on each line.
@@ -136,7 +136,7 @@ impl SearchFindings {
     }
 
     /// Works out the figures, once the tests have run.
-    pub(super) fn count(&mut self, class: &str, tally: &Tally, own: Option<OwnRun>) {
+    pub(super) fn count(&mut self, class: &str, tally: &CoverageTally, own: Option<OwnRun>) {
         if let Some(OwnRun { tests, passed, not_counted, .. }) = own {
             let before = tally.count(&passed);
             let (covered_branches, covered_lines) = (before.covered_branches, before.covered_lines);
@@ -186,7 +186,7 @@ impl SearchFindings {
                 };
                 let place = Place { class: first.into(), line: line.parse()?, span: None };
                 let (call, exception, message) = (call.into(), exception.into(), message.into());
-                self.crashes.push(Crash { place, call, exception, message });
+                self.crashes.push(Accident { place, call, exception, message });
             }
             "crashed" => {
                 let (name, exception) = rest.split_once('\t').context("a damaged report")?;

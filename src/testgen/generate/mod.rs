@@ -41,7 +41,7 @@ use crate::lang::jvm::ClassPath;
 use crate::run::jars::{JarContents, cached_jar};
 use crate::run::{Jdk, temporary_folder};
 pub use earlier::{EarlierFailure, Rerun};
-pub use findings::{Crash, OwnCoverage, SearchFindings};
+pub use findings::{Accident, OwnCoverage, SearchFindings};
 pub use hazard::Hazard;
 use job::ClassJob;
 use link::{JvmEnd, JvmMessage};

@@ -6,7 +6,7 @@ use super::gates::GUARD;
 use super::jdk_calls::CallingClass;
 use super::sites::{MethodSites, Numbering, ProbeSite, operator_sign};
 use super::statics::{Memo, StaticProbes};
-use super::tally::Tally;
+use super::tally::CoverageTally;
 use super::{Hazard, accidents, guards};
 use crate::lang::frameworks::plumbing::is_logging;
 use crate::lang::jvm::{
@@ -51,7 +51,7 @@ pub fn instrument_target(
     bytes: &[u8],
     traits: &ClassTraits,
     sites: &mut Vec<ProbeSite>,
-    tally: &mut Tally,
+    tally: &mut CoverageTally,
 ) -> Option<Vec<u8>> {
     instrument(class, bytes, traits, Numbering::Own(sites, tally))
 }
@@ -375,7 +375,7 @@ mod tests {
         verifier::assert_verifies(&jdk, &runtime, |class, bytes| {
             let memos = crate::testgen::generate::statics::memos(class, bytes, &[]);
             let traits = ClassTraits { memos, ..ClassTraits::default() };
-            instrument_target(class, bytes, &traits, &mut Vec::new(), &mut Tally::default())
+            instrument_target(class, bytes, &traits, &mut Vec::new(), &mut CoverageTally::default())
                 .unwrap()
         });
     }

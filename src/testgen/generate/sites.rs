@@ -3,7 +3,7 @@
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::conditions;
-use super::tally::Tally;
+use super::tally::CoverageTally;
 use crate::lang::frameworks::plumbing::is_logging;
 use crate::lang::jvm::{
     Arithmetic, ClassFile, Code, Comparison, InvokeKind, MethodInfo, Op, Shuffle,
@@ -41,7 +41,7 @@ pub struct ProbeSite {
 }
 
 pub enum Numbering<'a> {
-    Own(&'a mut Vec<ProbeSite>, &'a mut Tally),
+    Own(&'a mut Vec<ProbeSite>, &'a mut CoverageTally),
     /// These sites need no table, and the same class gets the same ones in every run.
     Hashed {
         first: usize,
@@ -53,7 +53,7 @@ pub enum Numbering<'a> {
 pub struct MethodSites {
     pub at: Vec<Option<usize>>,
     pub handlers: Vec<(usize, usize)>,
-    /// See [`Tally::add`]. Empty in other classes.
+    /// See [`CoverageTally::add`]. Empty in other classes.
     pub marks: Vec<Option<usize>>,
     pub is_own: bool,
 }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use super::classes::{ClassOrigin, Classes};
 use super::probes;
 use super::sites::{ProbeSite, drops_result};
-use super::tally::Tally;
+use super::tally::CoverageTally;
 use crate::lang::java::{LiteralValue, Type};
 use crate::lang::jvm::{ClassFile, Constant, InvokeKind, MethodDescriptor, Op, type_name};
 
@@ -25,7 +25,7 @@ pub struct ClassUnderTest {
     /// The class and its nested classes with their probes, by name.
     pub instrumented: BTreeMap<String, Vec<u8>>,
     pub sites: Vec<ProbeSite>,
-    pub tally: Tally,
+    pub tally: CoverageTally,
     pub release: u16,
     /// Rows for `Job.java`.
     facts: BTreeSet<String>,
@@ -43,7 +43,7 @@ impl ClassUnderTest {
         let mut subject = Self {
             instrumented: BTreeMap::new(),
             sites: Vec::new(),
-            tally: Tally::default(),
+            tally: CoverageTally::default(),
             release: 0,
             facts: BTreeSet::new(),
             constants: Vec::new(),

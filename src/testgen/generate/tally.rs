@@ -14,7 +14,7 @@ use crate::lang::java::{DeclarationKind, Source, TokenKind, Tokens, declarations
 use crate::lang::jvm::{ClassFile, Code, MethodInfo, Op};
 
 #[derive(Default)]
-pub struct Tally {
+pub struct CoverageTally {
     methods: Vec<TalliedMethod>,
     /// How many probes it has added to the sites.
     pub marks: usize,
@@ -81,7 +81,7 @@ impl Passed {
     }
 }
 
-impl Tally {
+impl CoverageTally {
     /// Gives the marks that a method needs beside its sites. One goes after its instruction, or
     /// before it if that never falls through.
     pub fn add(

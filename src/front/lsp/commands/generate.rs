@@ -12,7 +12,7 @@ use super::{CommandCall, FileUri};
 use crate::front::lsp::errors::failed;
 use crate::ops::files::classpath_from;
 use crate::ops::generate::{
-    self as ops, ClassOutcome, Crash, GenerateRequest, Generated, SearchOptions,
+    self as ops, Accident, ClassOutcome, GenerateRequest, Generated, SearchOptions,
 };
 use crate::ops::literals::ClassGlob;
 
@@ -42,7 +42,8 @@ pub async fn generate(call: &CommandCall<'_>, argument: Generate) -> Result<Valu
         }
     }
     let problems = generated.problems();
-    for Crash { place, call, exception, .. } in generated.classes.iter().flat_map(|it| it.crashes())
+    for Accident { place, call, exception, .. } in
+        generated.classes.iter().flat_map(|it| it.crashes())
     {
         let (class, line, call) = (&place.class, place.line, call.replace('\n', " "));
         let crash = format!("jglean: {class} crashes at line {line} with {exception}: {call}");

@@ -112,9 +112,9 @@ final class ClassBytes {
             body.shorts(type(type.getName()), 0);
         }
         int flags = Modifier.PUBLIC | Modifier.TRANSIENT | SYNTHETIC;
-        body.shorts(2, flags, text(HANDLER), text(fieldDescriptor(InvocationHandler.class)), 0);
+        body.shorts(2, flags, utf8(HANDLER), utf8(fieldDescriptor(InvocationHandler.class)), 0);
         body.shorts(
-                flags | Modifier.STATIC, text(METHODS), text(fieldDescriptor(Method[].class)), 0);
+                flags | Modifier.STATIC, utf8(METHODS), utf8(fieldDescriptor(Method[].class)), 0);
     }
 
     /** The handler is set first, since the parent's constructor may call an abstract method. */
@@ -184,7 +184,7 @@ final class ClassBytes {
     }
 
     private void finish(String method, String descriptor, int slots) throws IOException {
-        body.shorts(Modifier.PUBLIC, text(method), text(descriptor), 1, text("Code"));
+        body.shorts(Modifier.PUBLIC, utf8(method), utf8(descriptor), 1, utf8("Code"));
         // Beside the code there are two sizes, its length, and two empty tables.
         body.writeInt(code.size() + 12);
         body.shorts(slots + 8, slots);
@@ -211,7 +211,7 @@ final class ClassBytes {
         code.shorts(operand);
     }
 
-    private int text(String text) throws IOException {
+    private int utf8(String text) throws IOException {
         if (constants.putIfAbsent("\"" + text, constants.size() + 1) == null) {
             pool.write(UTF8);
             pool.writeUTF(text);
@@ -220,11 +220,11 @@ final class ClassBytes {
     }
 
     private int type(String dotted) throws IOException {
-        return constant(CLASS, text(dotted.replace('.', '/')));
+        return constant(CLASS, utf8(dotted.replace('.', '/')));
     }
 
     private int member(int tag, String owner, String member, String descriptor) throws IOException {
-        return constant(tag, type(owner), constant(NAME_AND_TYPE, text(member), text(descriptor)));
+        return constant(tag, type(owner), constant(NAME_AND_TYPE, utf8(member), utf8(descriptor)));
     }
 
     private int constant(int tag, int... parts) throws IOException {

@@ -19,6 +19,9 @@ import java.util.concurrent.ConcurrentHashMap;
 class Loader extends URLClassLoader {
     private static final Map<String, byte[]> INSTRUMENTED = new ConcurrentHashMap<>();
 
+    /** High enough for any library that checks another's. */
+    private static final String VERSION = "99.0.0";
+
     final Tools tools;
 
     private final Map<String, byte[]> tests;
@@ -72,7 +75,19 @@ class Loader extends URLClassLoader {
         if (bytes.length == 0) {
             throw new ClassNotFoundException(name);
         }
+        if (Machine.isForeign() && name.contains(".")) {
+            giveVersion(name.substring(0, name.lastIndexOf('.')));
+        }
         return define(name, bytes);
+    }
+
+    /** A library may show what its jar's manifest says. The other machines have none. */
+    private void giveVersion(String name) {
+        try {
+            definePackage(name, name, VERSION, name, name, VERSION, name, null);
+        } catch (IllegalArgumentException defined) {
+            // An earlier class of the package has done it.
+        }
     }
 
     private static byte[] instrument(String name) {

@@ -94,7 +94,8 @@ fn the_version_in_a_librarys_manifest_is_not_pinned() {
     let source = r#"public class Footer { public static String of(boolean isLong) {
         return isLong ? "made by " + stamps.Stamp.version() : "plain"; } }"#;
     write(root.path(), "project/src/main/java/Footer.java", source);
-    let classpath = env::join_paths([root.path().join("library/stamps.jar"), jars("junit4")]);
+    let classpath =
+        env::join_paths([root.path().join("library/stamps.jar").into(), jars("junit4")]);
     let project = root.path().join("project");
     run(generate(&project, "Footer").arg("--classpath").arg(classpath.unwrap())).succeeded();
     let tests = tests_of(&project, "Footer");

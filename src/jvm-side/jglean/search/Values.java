@@ -83,11 +83,11 @@ final class Values {
                 && one.charAt(end) == other.charAt(end)) {
             end++;
         }
-        // What follows the last letter may be the start of a time or a number.
+        // A last word with a digit may be the start of a time, a number or an id.
         String start =
                 one.substring(0, Math.min(end, MAX_PREFIX))
                         .replaceFirst("[\\p{L}\\d]*$", "")
-                        .replaceFirst("(?s)\\d\\P{L}*$", "");
+                        .replaceFirst("(?s)[\\p{L}\\d]*\\d\\P{L}*$", "");
         return start.matches("(?s).*\\p{L}{2}.*") && !isOfThisRun(start) ? start : null;
     }
 

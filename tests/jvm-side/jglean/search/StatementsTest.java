@@ -68,7 +68,7 @@ class StatementsTest {
                 "BitSet set = new BitSet();\nThreadLocal.withInitial(() -> set)", written(8, root));
         assertEquals(
                 "final BitSet set = new BitSet();\nSupplier supplier = new Supplier() {\n"
-                        + "    @Override public Object get() { return set; }\n};\n"
+                        + "    @Override\n    public Object get() {\n        return set;\n    }\n};\n"
                         + "ThreadLocal.withInitial(supplier)",
                 written(7, root));
     }

@@ -15,6 +15,9 @@ use crate::diagnose::compare::REWRITE;
 /// How often one set is mended before it counts as one that does not compile.
 const MAX_REPAIRS: usize = 12;
 
+/// How far down the ranking a member is worth a trial of its own.
+const MAX_MEMBERS_ALONE: usize = 16;
+
 /// A rewrite is shrunk for this many attempts. Each of its parts needs most of the others anyway.
 const MAX_ATTEMPTS_ON_A_REWRITE: usize = 100;
 
@@ -58,14 +61,11 @@ impl<'a> DeltaSearch<'a> {
 
     /// `hint` mended another test.
     pub fn run(&mut self, hint: Option<&ChangeSet>) -> Result<()> {
-        let members = self.by_member(self.order);
-        let doubling = std::iter::successors(Some(1), |&it| (it < members.len()).then_some(2 * it));
-        let prefixes =
-            doubling.map(|count| members.iter().take(count).flatten().copied().collect());
         let likeliest: ChangeSet = self.order.iter().take(1).copied().collect();
         let mut guesses: Vec<_> = hint.cloned().into_iter().chain([likeliest.clone()]).collect();
         guesses.sort_by_key(|set| !set.is_superset(&likeliest));
-        for set in guesses.into_iter().chain(prefixes) {
+        guesses.extend(ever_more(&self.by_member(self.order)));
+        for set in guesses {
             if self.grow(set, self.order)? {
                 break;
             }
@@ -213,6 +213,25 @@ impl<'a> DeltaSearch<'a> {
     }
 }
 
+/// The likeliest member, the likeliest two, four and so on.
+///
+/// A set as large as a rewrite is slow to get to compile and to shrink, and what is left of it may be
+/// arbitrary. So the small members that it would add are first tried alone.
+fn ever_more(members: &[Vec<ChangeId>]) -> Vec<ChangeSet> {
+    let (mut sets, mut taken) = (Vec::new(), 0);
+    while taken < members.len() {
+        let count = (2 * taken).clamp(1, members.len());
+        let all: ChangeSet = members[..count].iter().flatten().copied().collect();
+        if all.len() >= REWRITE && count <= MAX_MEMBERS_ALONE {
+            let small = members[taken..count].iter().filter(|it| it.len() < REWRITE);
+            sets.extend(small.map(|it| it.iter().copied().collect::<ChangeSet>()));
+        }
+        sets.push(all);
+        taken = count;
+    }
+    sets
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -232,6 +251,13 @@ mod tests {
             )])
         });
         Changes::between([&buggy, &fixed], &Unwatched).unwrap()
+    }
+
+    #[test]
+    fn a_small_member_is_tried_alone_before_it_joins_a_rewrite() {
+        let ids = |range: std::ops::Range<usize>| Vec::from_iter(range.map(ChangeId::new));
+        let sets = ever_more(&[ids(0..1), ids(1..3), ids(3..30), ids(30..32), ids(32..33)]);
+        assert_eq!(Vec::from_iter(sets.iter().map(ChangeSet::len)), [1, 3, 2, 32, 1, 33]);
     }
 
     proptest! {

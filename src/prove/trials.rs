@@ -13,6 +13,7 @@ use crate::base::progress::Progress;
 use crate::diagnose::changes::{ChangeId, ChangeSet, Side, Undone};
 use crate::diagnose::compare::Nearness;
 use crate::lang::frameworks::limits::is_about_resources;
+use crate::lang::java::CompileError;
 use crate::run::load;
 use crate::run::recorder::confinement::Act;
 use crate::sources::project::TestTarget;
@@ -33,6 +34,8 @@ pub struct Trials<'a> {
     recorded: FxHashMap<ChangeSet, Option<Nearness>>,
     /// Whether each set that has run has passed.
     known: FxHashMap<ChangeSet, bool>,
+    /// The errors of each set that did not compile. A search comes back to many of them.
+    broken: FxHashMap<ChangeSet, Vec<CompileError>>,
 }
 
 impl<'a> Trials<'a> {
@@ -42,8 +45,8 @@ impl<'a> Trials<'a> {
         (deadline, timeout): (Instant, Duration),
         progress: &'a dyn Progress,
     ) -> Self {
-        let (breach, recorded, known) = Default::default();
-        Self { test, bench, progress, deadline, timeout, breach, recorded, known }
+        let (breach, recorded, known, broken) = Default::default();
+        Self { test, bench, progress, deadline, timeout, breach, recorded, known, broken }
     }
 
     /// The first control, which also shows how long a trial may take.
@@ -91,14 +94,19 @@ impl<'a> Trials<'a> {
 
     /// Runs a set, unless it has run. If it does not compile, some of the `pool` may be why.
     pub fn attempt(&mut self, set: &ChangeSet, pool: &[ChangeId]) -> Result<Attempt> {
-        let known =
-            self.known.get(set).map(|&it| if it { Attempt::Passes } else { Attempt::Fails });
-        known.map_or_else(|| self.attempt_anew(set, pool), Ok)
+        if let Some(errors) = self.broken.get(set) {
+            let undone = self.test.changes().undo(set, self.test.tree());
+            return Ok(self.involved(errors, &undone, pool));
+        }
+        match self.known.get(set) {
+            Some(true) => Ok(Attempt::Passes),
+            Some(false) => Ok(Attempt::Fails),
+            None => self.attempt_anew(set, pool),
+        }
     }
 
     pub fn attempt_anew(&mut self, set: &ChangeSet, pool: &[ChangeId]) -> Result<Attempt> {
-        let changes = self.test.changes();
-        let undone = changes.undo(set, self.test.tree());
+        let undone = self.test.changes().undo(set, self.test.tree());
         Ok(match self.run(&undone, &[], false)? {
             TrialResult::Ran(outcomes, _) => {
                 self.log(outcomes[0].verdict.name(), set, "");
@@ -113,10 +121,18 @@ impl<'a> Trials<'a> {
             }
             TrialResult::Broken(errors, message) => {
                 self.log("broken", set, &format!("\n{message}"));
-                let involved = errors.iter().flat_map(|it| changes.involved_in(it, &undone, pool));
-                Attempt::Involves(involved.collect())
+                let attempt = self.involved(&errors, &undone, pool);
+                self.broken.insert(set.clone(), errors);
+                attempt
             }
         })
+    }
+
+    fn involved(&self, errors: &[CompileError], undone: &Undone, pool: &[ChangeId]) -> Attempt {
+        let changes = self.test.changes();
+        Attempt::Involves(
+            errors.iter().flat_map(|it| changes.involved_in(it, undone, pool)).collect(),
+        )
     }
 
     /// Records the test with a set undone, and holds that against the good run.

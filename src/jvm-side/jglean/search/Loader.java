@@ -100,8 +100,12 @@ class Loader extends URLClassLoader {
 
     /** Null if the class is missing or needs one that is. */
     Class<?> find(String name) {
+        return find(name, this);
+    }
+
+    static Class<?> find(String name, ClassLoader loader) {
         try {
-            return Class.forName(name, false, this);
+            return Class.forName(name, false, loader);
         } catch (ClassNotFoundException | LinkageError missing) {
             return null;
         }

@@ -33,11 +33,7 @@ final class Tools extends URLClassLoader {
 
     /** Null for a class that is none of the tools'. */
     Class<?> find(String name) {
-        try {
-            return Class.forName(name, false, this);
-        } catch (ClassNotFoundException | LinkageError missing) {
-            return null;
-        }
+        return Loader.find(name, this);
     }
 
     /** Sessions came with Mockito 2.7. */

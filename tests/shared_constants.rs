@@ -18,6 +18,7 @@ const NUMBERS: &[(&str, &str, &[&str])] = &[
 const ENUMS: &[(&str, &str, &str, &str)] = &[
     ("runtime/Guard", "Reason", "testgen/generate/hazard.rs", "Hazard"),
     ("runtime/Site", "Kind", "testgen/generate/sites.rs", "SiteKind"),
+    ("search/Difference", "Kind", "testgen/generate/differences.rs", "DifferenceKind"),
 ];
 
 /// A Java class, a Rust file that has bytecode call it, and a pattern for the methods' names there.

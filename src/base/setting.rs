@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 /// Displays as the running front names it.
 #[derive(Clone, Copy)]
 pub enum Setting {
+    Against,
     Budget,
     BuildArgs,
     Classpath,
@@ -56,6 +57,7 @@ impl Setting {
 
     fn flag(self) -> &'static str {
         match self {
+            Self::Against => "--against",
             Self::Budget => "--budget",
             Self::BuildArgs => "--build-arg",
             Self::Classpath => "--classpath",

@@ -107,7 +107,7 @@ fn prove(
 
 impl Commits {
     /// The hash and the subject.
-    fn of(
+    pub fn of(
         &mut self,
         changes: &Changes,
         id: ChangeId,

@@ -36,6 +36,11 @@ pub enum GoodSource {
 pub type Found = Option<Result<(Good, Option<LastGood>), String>>;
 
 impl GoodChoice {
+    /// A revision wins over a folder. With neither, a likely version is looked for.
+    pub fn named(revision: Option<String>, folder: Option<PathBuf>) -> Self {
+        revision.map(Self::Revision).or(folder.map(Self::Folder)).unwrap_or_default()
+    }
+
     /// A mistake of the user's is an error. A fault of the clone costs only the cause.
     pub fn source(&self, root: &Path) -> Result<GoodSource> {
         let source = match self {

@@ -3,6 +3,7 @@
 mod cause;
 pub mod check;
 pub mod debug;
+pub mod diff;
 pub mod explain;
 pub mod files;
 mod flaky;

@@ -1,5 +1,6 @@
 //! `jglean generate` and `jglean randoop`, with the JDKs and jars of `.ci/suites/generate.sh`.
 
+mod diff;
 mod harm;
 mod services;
 #[path = "../support/mod.rs"]

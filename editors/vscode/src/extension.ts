@@ -3,13 +3,14 @@
 import * as vscode from "vscode";
 
 import { BINARY_SETTING } from "./binary";
+import { findDifferences } from "./diff";
 import { generate, generateFor } from "./generate";
 import { Literals } from "./literals";
 import { LiveTests } from "./live";
 import { attempt } from "./messages";
 import { askRevision } from "./prompts";
 import type { ArgumentOf, Output } from "./protocol";
-import { goToOrigin, registerReplay, replayTest } from "./replay";
+import { goToOrigin, registerReplay, replayFromLens, type ReplayLens } from "./replay";
 import { Report, VALUE_SCHEME, type PlaceInTrace } from "./report";
 import { Server } from "./server";
 import { Traces } from "./traces";
@@ -52,8 +53,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     vscode.window.registerTreeDataProvider("jglean.traces", traces.tree),
     ...registerCommands(server, literals, traces, report, live),
     ...registerReplay(context.extensionPath),
-    vscode.commands.registerCommand("jglean.replayTest", (test: ArgumentOf<"recordTest">) =>
-      attempt(() => replayTest(test)),
+    vscode.commands.registerCommand("jglean.replayTest", (what: ReplayLens) =>
+      attempt(() => replayFromLens(what)),
     ),
     vscode.workspace.registerTextDocumentContentProvider(VALUE_SCHEME, {
       provideTextDocumentContent: (uri) => uri.query,
@@ -92,6 +93,8 @@ function registerCommands(
     exportClass: (target) => literals.exportClass(target),
     exportWorkspace: () => literals.export({}),
     generateTests: (target) => generateFor(server, target),
+    diff: () => findDifferences(server),
+    diffAgainst: async () => findDifferences(server, await askRevision()),
     recordTest: () => traces.recordAtCursor({}),
     recordTestAgainst: async () => traces.recordAtCursor({ against: await askRevision() }),
     bisectTest: () => traces.recordAtCursor({ bisect: true }),

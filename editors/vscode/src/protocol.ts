@@ -44,6 +44,13 @@ export interface Explanation {
   notes: string[];
 }
 
+export interface Difference {
+  call: string;
+  before: string;
+  after: string;
+  cause: Cause | null;
+}
+
 export interface Comparison {
   against?: string;
   bisect?: boolean;
@@ -101,6 +108,7 @@ interface Commands {
   listLiterals: [Selection, { classes: { literals: Literal[] }[] }];
   exportLiterals: [Selection, { path: string }];
   generateTests: [Selection, object];
+  diff: [{ uri?: string; against?: string }, { differences: Difference[]; unreached: Remark[] }];
   loadTrace: [{ path: string; root?: string }, Trace];
   listTraces: [object, Trace[]];
   unloadTrace: [{ id: number }, null];

@@ -67,6 +67,13 @@ export async function replayTest(
   await start(test.replace(/^[^#]*\./, ""), file, { test, file: file?.fsPath, stopAt });
 }
 
+/** A test, or the keys of `launch` for the recording of a difference. */
+export type ReplayLens = { test: string; uri?: string } | { trace: string; root: string };
+
+export function replayFromLens(what: ReplayLens): Promise<void> {
+  return "trace" in what ? start("a difference", vscode.Uri.file(what.root), what) : replayTest(what);
+}
+
 /** A recording that was not saved is made again. */
 export async function replayTrace({ path, root, test }: Trace): Promise<void> {
   const what = path ? { trace: path } : { test };

@@ -162,4 +162,14 @@ describe("in a Maven project whose last build failed", () => {
     await code.command("View: Show Testing");
     await code.row(/Fence\.java.*66\.67%/).waitFor();
   });
+
+  it("finds what that edit has altered, and replays the call", async () => {
+    await code.command("jglean: Stop Live Tests");
+    await code.command("jglean: Find What My Change Altered");
+    await code.find(".quick-input-list .monaco-list-row", /perimeter.*before/).click();
+    await code.find(".statusbar-item", "Ln 5,").waitFor();
+    await code.find(".codelens-decoration a", /Replay\sthe\scall/).first().click();
+    await code.row(/width = /).waitFor();
+    await code.command("Debug: Stop");
+  });
 });

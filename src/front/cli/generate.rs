@@ -85,6 +85,24 @@ struct SearchArgs {
     #[arg(long = "class", value_name = "GLOB", required = true, num_args = 1.., value_parser = ClassGlob::new)]
     classes: Vec<ClassGlob>,
 
+    #[command(flatten)]
+    project: ProjectArgs,
+
+    /// Let calls write files, use the network and start processes
+    #[arg(long)]
+    unguarded: bool,
+
+    /// Overwrite files whose tests fail now, that were changed by hand, or that jglean did not write
+    #[arg(long)]
+    force: bool,
+
+    /// Log to stderr what was dropped and why
+    #[arg(short, long)]
+    verbose: bool,
+}
+
+#[derive(clap::Args)]
+pub struct ProjectArgs {
     /// The project's folder
     #[arg(long, value_name = "DIR", default_value = ".")]
     root: PathBuf,
@@ -104,18 +122,6 @@ struct SearchArgs {
     /// Search this many times as long
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=1000))]
     effort: u16,
-
-    /// Let calls write files, use the network and start processes
-    #[arg(long)]
-    unguarded: bool,
-
-    /// Overwrite files whose tests fail now, that were changed by hand, or that jglean did not write
-    #[arg(long)]
-    force: bool,
-
-    /// Log to stderr what was dropped and why
-    #[arg(short, long)]
-    verbose: bool,
 }
 
 impl SearchArgs {
@@ -123,24 +129,24 @@ impl SearchArgs {
         if self.verbose {
             console::log_details();
         }
-        let Self { classes, root, classpath, build, seed, effort, unguarded, force, .. } = self;
+        let (workspace, mut request) = self.project.open(self.classes)?;
+        (request.search.guarded, request.force) = (!self.unguarded, self.force);
+        Ok((workspace, request))
+    }
+}
+
+impl ProjectArgs {
+    pub fn open(self, classes: Vec<ClassGlob>) -> Result<(Workspace, GenerateRequest)> {
+        let Self { root, classpath, build, seed, effort } = self;
         let root = dunce::canonicalize(&root)
             .with_context(|| format!("cannot read {}", root.display()))?;
-        let workspace = Workspace::new(build.options().encoding);
+        let (build, search) = (build.options(), SearchOptions { seed, effort, guarded: true });
+        let workspace = Workspace::new(build.encoding);
         workspace.set_roots(vec![root.clone()]);
-        let search = SearchOptions { seed, effort, guarded: !unguarded };
+        let (path, force, all) = Default::default();
         Ok((
             workspace,
-            GenerateRequest {
-                root,
-                path: None,
-                classes,
-                classpath,
-                build: build.options(),
-                search,
-                force,
-                all: false,
-            },
+            GenerateRequest { root, path, classes, classpath, build, search, force, all },
         ))
     }
 }

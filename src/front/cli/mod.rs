@@ -4,6 +4,7 @@ mod align;
 mod check;
 mod console;
 mod debug;
+mod diff;
 mod explain;
 mod generate;
 mod literals;
@@ -41,6 +42,7 @@ enum Command {
     Literals(literals::LiteralsArgs),
     Check(check::CheckArgs),
     Explain(explain::ExplainArgs),
+    Diff(diff::DiffArgs),
     Watch(watch::WatchArgs),
     Record(record::RecordArgs),
     Why(why::WhyArgs),
@@ -69,6 +71,7 @@ pub fn run() -> ExitCode {
         Command::Literals(args) => literals::run(args),
         Command::Check(args) => check::run(args),
         Command::Explain(args) => explain::run(args),
+        Command::Diff(args) => diff::run(args),
         Command::Watch(args) => watch::run(args),
         Command::Record(args) => record::run(args),
         Command::Why(args) => why::run(args),

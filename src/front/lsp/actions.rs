@@ -14,6 +14,7 @@ use super::state::ServerState;
 use super::{commands, convert, diagnostics};
 use crate::base::display::abbreviate;
 use crate::ops::check::check_buffer;
+use crate::ops::diff::Difference;
 use crate::ops::files::{OpenFile, TestMethod, is_java, tests_in, variable_path, word_at};
 use crate::ops::literals::{self, ClassInFile};
 
@@ -23,6 +24,7 @@ const CURATE: CodeActionKind = CodeActionKind::new("refactor.curateLiterals");
 const EXPLAIN: CodeActionKind = CodeActionKind::new("explainTest");
 const GENERATE: CodeActionKind = CodeActionKind::new("source.generateTests");
 const WHY: CodeActionKind = CodeActionKind::new("explainValue");
+const REPLAY: &str = "jglean.replayTest";
 pub const KINDS: [CodeActionKind; 6] =
     [EXPORT, GENERATE, CURATE, EXPLAIN, WHY, CodeActionKind::QUICKFIX];
 
@@ -54,7 +56,23 @@ pub fn lenses(state: &ServerState, file: &OpenFile, uri: &Url) -> Vec<CodeLens> 
         testable_classes(state, file).into_iter().filter(|_| state.editor.wants_lens("generate"));
     let testable = testable
         .map(|class| lens(&class.name_range, generate("Generate tests".into(), uri, &class)));
-    classes.chain(testable).chain(tests).collect()
+    classes.chain(testable).chain(tests).chain(replays_of_differences(state, file)).collect()
+}
+
+/// One on each line that has altered a call.
+fn replays_of_differences(state: &ServerState, file: &OpenFile) -> Vec<CodeLens> {
+    let diff = state.diff.borrow().clone().filter(|_| state.editor.wants_lens("replay"));
+    let Some(diff) = diff else { return Vec::new() };
+    let mut marker = Marker::new(&state.workspace);
+    let lens = |difference: &Difference| {
+        let place = &difference.cause.as_ref()?.place;
+        let (_, range) = marker.locate(place).filter(|it| it.0 == file.path())?;
+        let stop_at = json!({"path": place.span.as_ref()?.path(), "line": place.line});
+        let argument = json!({"trace": difference.trace.as_ref()?, "root": diff.answer.root, "stopAt": stop_at});
+        let replay = command("Replay the call that this alters".into(), REPLAY, argument);
+        Some(CodeLens { range, command: Some(replay), data: None })
+    };
+    diff.answer.differences.iter().filter_map(lens).collect()
 }
 
 pub fn code_actions(
@@ -184,7 +202,7 @@ fn expectation(
     state.traces.shown().iter().find_map(|analysis| {
         let (output, edit) =
             (analysis.explanation.output.as_ref()?, analysis.explanation.expected_edit.as_ref()?);
-        let mut marker = Marker::new(&state.workspace, analysis);
+        let mut marker = Marker::new(&state.workspace);
         let mut in_file =
             |place| marker.locate(place).filter(|it| it.0 == file.path()).map(|it| it.1);
         let (literal, assertion) = (in_file(&edit.place)?, in_file(&output.place)?);
@@ -246,11 +264,7 @@ fn explain(uri: &Url, test: &TestMethod) -> Command {
 
 /// The client carries this out, by starting `jglean debug`.
 fn replay(uri: &Url, test: &TestMethod) -> Command {
-    command(
-        "Replay this test".into(),
-        "jglean.replayTest",
-        json!({"test": test.name.to_string(), "uri": uri}),
-    )
+    command("Replay this test".into(), REPLAY, json!({"test": test.name.to_string(), "uri": uri}))
 }
 
 fn command(title: String, name: &str, argument: Value) -> Command {

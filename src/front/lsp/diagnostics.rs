@@ -50,8 +50,27 @@ pub fn all(state: &ServerState) -> ByFile {
         all.entry(path).or_default().push(diagnostic(range, DiagnosticSeverity::ERROR, &message));
     }
     for analysis in shown {
-        for (path, mark) in Marker::new(&state.workspace, &analysis).marks() {
+        for (path, mark) in Marker::new(&state.workspace).marks(&analysis) {
             all.entry(path).or_default().push(mark);
+        }
+    }
+    let (diff, mut marker) = (state.diff.borrow().clone(), Marker::new(&state.workspace));
+    for difference in diff.iter().flat_map(|it| &it.answer.differences) {
+        if let Some(cause) = &difference.cause
+            && let Some((path, range)) = marker.locate(&cause.place)
+        {
+            let sureness = if cause.confirmed { "alters" } else { "may be what alters" };
+            let call = difference.shown.call.replace('\n', " ");
+            let (before, after) = (&difference.shown.before, &difference.shown.after);
+            let message = shorten(
+                &format!("this change {sureness} {call}: before {before}, now {after}"),
+                MAX_CHARS,
+            );
+            all.entry(path).or_default().push(diagnostic(
+                range,
+                DiagnosticSeverity::WARNING,
+                &message,
+            ));
         }
     }
     all
@@ -85,21 +104,20 @@ fn diagnostic(range: Range, severity: DiagnosticSeverity, message: &str) -> Diag
     Diagnostic { range, severity: Some(severity), source, message, ..Default::default() }
 }
 
-/// Puts the findings of one analysis on the files as they are now.
+/// Puts findings on the files as they are now.
 pub struct Marker<'a> {
     workspace: &'a Workspace,
-    analysis: &'a Analysis,
     drifts: BTreeMap<PathBuf, Option<Drift>>,
 }
 
 impl<'a> Marker<'a> {
-    pub fn new(workspace: &'a Workspace, analysis: &'a Analysis) -> Self {
-        Self { workspace, analysis, drifts: BTreeMap::new() }
+    pub fn new(workspace: &'a Workspace) -> Self {
+        Self { workspace, drifts: BTreeMap::new() }
     }
 
     /// The output and the cause. Each points to the inputs and to the other.
-    fn marks(&mut self) -> Vec<(PathBuf, Diagnostic)> {
-        let explanation = &self.analysis.explanation;
+    fn marks(&mut self, analysis: &Analysis) -> Vec<(PathBuf, Diagnostic)> {
+        let explanation = &analysis.explanation;
         let output = explanation.output.iter().map(|output| {
             let severity = if output.failed {
                 DiagnosticSeverity::ERROR

@@ -8,6 +8,7 @@ pub const SECTION: &str = "jglean";
 /// What messages call a setting in an editor.
 pub fn spell(setting: Setting) -> Option<(&'static str, &'static str)> {
     Some(match setting {
+        Setting::Against => ("pass", "`against`"),
         Setting::Budget => ("set", "jglean.budget"),
         Setting::BuildArgs => ("set", "jglean.buildArgs"),
         Setting::Classpath => ("set", "jglean.classpath"),

@@ -15,6 +15,7 @@ use super::jobs::Jobs;
 use super::lifetime::Departure;
 use super::live::{self, LiveTests};
 use crate::base::progress::Progress;
+use crate::ops::diff::ReplayableDiff;
 use crate::ops::files::{OpenFile, Workspace};
 use crate::ops::record::{CompileError, CompileErrors};
 use crate::ops::session::UserSession;
@@ -30,6 +31,8 @@ pub struct ServerState {
     pub live: LiveTests,
     /// Those of the latest build. Each stays until its file is saved or another build starts.
     pub build_errors: watch::Sender<Vec<CompileError>>,
+    /// The latest answer of `jglean.diff`.
+    pub diff: watch::Sender<Option<Arc<ReplayableDiff>>>,
     pub stale: Stale,
     /// Whether the first scan is over.
     pub has_scanned: watch::Sender<bool>,
@@ -57,6 +60,7 @@ impl ServerState {
             traces: TraceStore::default(),
             live: LiveTests::default(),
             build_errors: watch::Sender::default(),
+            diff: watch::Sender::default(),
             stale: Stale::default(),
             has_scanned: watch::Sender::default(),
             counting: Arc::default(),

@@ -90,6 +90,15 @@ impl ClassPath {
         names
     }
 
+    /// A top-level class and those inside it. The names have dots.
+    pub fn family_of(&self, class: &str) -> Vec<String> {
+        let mut family = self.provider(class).map(|it| self.classes_in(it)).unwrap_or_default();
+        family.retain(|it| {
+            it.strip_prefix(class).is_some_and(|rest| rest.is_empty() || rest.starts_with('$'))
+        });
+        family
+    }
+
     /// The jars that have classes, and only such whose names start with one of the prefixes.
     pub fn jars_within(&self, prefixes: &[&str]) -> Vec<PathBuf> {
         let is_within = |entry: &&ClassPathEntry| {

@@ -1,12 +1,12 @@
 //! The two operations that search a project's classes: writing tests, and preparing Randoop.
 
-mod conventions;
+pub(super) mod conventions;
 mod formatting;
 mod randoop;
 mod signature;
-mod subjects;
+pub(super) mod subjects;
 mod summary;
-mod test_files;
+pub(super) mod test_files;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -30,6 +30,7 @@ pub use test_files::generate_tests;
 const MAX_JVMS: usize = 4;
 
 /// Which classes to search, and how.
+#[derive(Clone)]
 pub struct GenerateRequest {
     /// Absolute.
     pub root: PathBuf,
@@ -48,7 +49,7 @@ pub struct GenerateRequest {
 }
 
 /// Works on every class, some at a time. A class that fails does not stop the others.
-fn search_each<T: Send>(
+pub(super) fn search_each<T: Send>(
     groups: &[SubjectGroup],
     request: &GenerateRequest,
     progress: &dyn Progress,

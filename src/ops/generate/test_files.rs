@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::conventions::Conventions;
 use super::formatting::format_written;
@@ -107,6 +107,21 @@ fn write_tests(
     let head = ours.map(|it| it.head.replace("\r\n", "\n")).filter(|it| !it.is_empty());
     text::save(&path, &encoded(&signed(&head.unwrap_or(licence), &findings.source), encoding))?;
     Ok(ClassOutcome::Written { path, findings })
+}
+
+/// Saves the source of a class below a folder. It replaces only a file of ours that nobody has edited.
+pub fn save_tests(
+    folder: &Path,
+    class: &str,
+    source: &str,
+    encoding: Option<Encoding>,
+) -> Result<PathBuf> {
+    let path = folder.join(class_path(class, "java"));
+    let encoding = Encodings::new(encoding).of(&path);
+    let is_free = read(&path, encoding)?.is_none_or(|it| untouched(&it).is_some());
+    ensure!(is_free, "{} was kept, as it has been edited or is not ours", path.display());
+    text::save(&path, &encoded(&signed("", source), encoding))?;
+    Ok(path)
 }
 
 /// The first release wrote tests that today's guards stop. Those are unsafe, and pin nothing.

@@ -11,7 +11,7 @@ use crate::base::display::{and_more, printable, shorten};
 use crate::diagnose::explain::Explanation;
 
 /// GitHub refuses a comment of more than 65,536 characters.
-const MAX_BYTES: usize = 60_000;
+pub(super) const MAX_BYTES: usize = 60_000;
 const MAX_BLOCK_CHARS: usize = 10_000;
 const MAX_SPAN_CHARS: usize = 300;
 const MAX_TESTS: usize = 20;
@@ -68,14 +68,14 @@ fn section(first: &Explanation, others: &[Explanation]) -> String {
     )
 }
 
-fn span(text: &str) -> String {
+pub(super) fn span(text: &str) -> String {
     let text = shorten(&printable(text).replace('\n', " "), MAX_SPAN_CHARS);
     let fence = "`".repeat(longest_run(&text) + 1);
     let blank = if text.contains('`') { " " } else { "" };
     format!("{fence}{blank}{text}{blank}{fence}")
 }
 
-fn block(text: &str) -> String {
+pub(super) fn block(text: &str) -> String {
     let text = shorten(&printable(text.trim_end()), MAX_BLOCK_CHARS);
     let fence = "`".repeat(longest_run(&text).max(2) + 1);
     format!("{fence}text\n{text}\n{fence}\n")

@@ -2,6 +2,7 @@
 
 mod brief;
 mod cause;
+mod differences;
 mod failures;
 mod html;
 mod markdown;
@@ -13,6 +14,7 @@ mod terminal;
 mod verdicts;
 
 pub use brief::{brief, brief_list};
+pub use differences::{differences_markdown, differences_summary, differences_text};
 pub use failures::{Failures, terminal_end, terminal_entry, terminal_list};
 pub use html::{html, html_list};
 pub use markdown::markdown;

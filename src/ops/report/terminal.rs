@@ -107,7 +107,7 @@ fn account(explanation: &Explanation) -> String {
         + &story::suspects(suspects, lines)
 }
 
-fn cause<'a>(cause: &'a Cause, good: Option<&str>) -> Group<'a> {
+pub(super) fn cause<'a>(cause: &'a Cause, good: Option<&str>) -> Group<'a> {
     let title = if cause.edit.is_empty() { "the runs first differ here" } else { &cause.edit };
     let group =
         Group::with_title(Level::NOTE.with_name(wording::label(cause)).primary_title(safe(title)));
@@ -139,7 +139,7 @@ fn cause<'a>(cause: &'a Cause, good: Option<&str>) -> Group<'a> {
     )
 }
 
-fn changes(heading: &'static str, changes: &[&ChangedPlace]) -> Group<'static> {
+pub(super) fn changes(heading: &'static str, changes: &[&ChangedPlace]) -> Group<'static> {
     let lines = changes.iter().take(MAX_CHANGES).map(|it| wording::listed(it));
     let more = changes
         .len()
@@ -155,7 +155,7 @@ fn snippet(file: &TextFile) -> Snippet<'_, Annotation<'_>> {
         .fold(true)
 }
 
-fn safe(text: &str) -> String {
+pub(super) fn safe(text: &str) -> String {
     printable(text).into_owned()
 }
 

@@ -1,5 +1,6 @@
 //! Serves the JVMs of the search the classes of a class path, and what their code says of them.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -32,6 +33,8 @@ pub struct Classes {
     /// The folder or jar of the class under test.
     home: PathBuf,
     calls: CallGraph,
+    /// The class under test and its nested classes with their probes, by name.
+    pub family: BTreeMap<String, Vec<u8>>,
 }
 
 /// Whose code a class is. `Asker.java` has the same names.
@@ -45,7 +48,7 @@ pub enum ClassOrigin {
 impl Classes {
     pub fn around(classpath: ClassPath, tested: &str) -> Result<Self> {
         let home = classpath.provider(tested).context("it is not on the class path")?.to_owned();
-        Ok(Self { classpath, home, calls: CallGraph::default() })
+        Ok(Self { classpath, home, calls: CallGraph::default(), family: BTreeMap::new() })
     }
 
     pub fn home(&self) -> &Path {
@@ -78,6 +81,9 @@ impl Classes {
 
     /// `sites` is how many the class under test has. Empty for a class that is missing.
     pub fn instrumented(&mut self, name: &str, sites: usize) -> Result<Vec<u8>> {
+        if let Some(own) = self.family.get(name) {
+            return Ok(own.clone());
+        }
         let Some((class, bytes)) = self.parse(name)? else { return Ok(Vec::new()) };
         let traits = self.traits(&class, &bytes);
         Ok(probes::instrument_other(&class, &bytes, &traits, sites).unwrap_or(bytes))
@@ -98,7 +104,8 @@ impl Classes {
         let finalizer = Member { owner: &class.name, name: "finalize", descriptor: "()V" };
         let has_harmful_finalizer =
             class.declares("finalize") && !self.hazards(&finalizer).is_empty();
-        ClassTraits { caller, memos: self.memos_in(class, bytes), has_harmful_finalizer }
+        let memos = self.memos_in(class, bytes);
+        ClassTraits { caller, memos, has_harmful_finalizer, ..ClassTraits::default() }
     }
 
     /// The names of the fields of a class that only save work.

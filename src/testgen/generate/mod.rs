@@ -7,6 +7,7 @@ mod accidents;
 mod callers;
 mod classes;
 mod conditions;
+mod differences;
 mod earlier;
 mod filters;
 mod findings;
@@ -40,6 +41,7 @@ use crate::lang::java::{LiteralValue, Source};
 use crate::lang::jvm::ClassPath;
 use crate::run::jars::{JarContents, cached_jar};
 use crate::run::{Jdk, temporary_folder};
+pub use differences::{DiffOrder, DifferenceKind, DifferingCall, OLD, SeenDifferences, TODAY};
 pub use earlier::{EarlierFailure, Rerun};
 pub use findings::{Accident, OwnCoverage, SearchFindings};
 pub use hazard::Hazard;
@@ -49,6 +51,7 @@ use machines::MACHINES;
 use makers::MakerIndex;
 pub use own_tests::{OwnTest, OwnTests};
 use resources::Resources;
+pub use sites::ChangedLines;
 pub use style::CodeStyle;
 
 /// The probes and the agent, which the JDK's own classes must see.
@@ -90,6 +93,7 @@ pub struct TestOrder<'a> {
 
 /// Works on the classes of one class path, from any number of threads.
 pub struct Generator<'a> {
+    root: PathBuf,
     classpath: &'a OsStr,
     options: SearchOptions,
     progress: &'a dyn Progress,
@@ -113,6 +117,7 @@ impl<'a> Generator<'a> {
         let runtime = runtime_jar.as_os_str();
         let search_jar = cached_jar(&jdk, SEARCH, runtime, &runtime.to_string_lossy(), progress)?;
         Ok(Self {
+            root: root.into(),
             classpath,
             options,
             progress,
@@ -126,12 +131,7 @@ impl<'a> Generator<'a> {
 
     pub fn tests(&self, order: &TestOrder<'_>) -> Result<SearchFindings> {
         let mut job = self.job(order.class, order.name, order.values)?;
-        let classpath = &job.classes.classpath;
-        // The JVM keeps other classes out of the packages of a signed or sealed jar.
-        let (framework, sees_package) = (framework(classpath)?, job.classes.home().is_dir());
-        let assertj = order.prefers_assertj && classpath.lists("org.assertj.core.api.Assertions");
-        job.rows += &format!("\nframework\t{framework}\nseesPackage\t{sees_package}");
-        job.rows += &format!("\nassertj\t{assertj}\nwidth\t{}", order.style.room_in_a_test());
+        job.rows += &rows_for_tests(&job, order.prefers_assertj, order.style)?;
         job.subject.tally.note_unwritten(order.source);
         job.rows.extend(job.subject.tally.unwritten().map(|it| format!("\nunwritten\t{it}")));
         let own = self.run_own_tests(&mut job, order.own_tests)?;
@@ -190,10 +190,13 @@ impl<'a> Generator<'a> {
     }
 
     fn job<'j>(&self, class: &'j str, name: &str, values: &[LiteralValue]) -> Result<ClassJob<'j>> {
-        let mut job = ClassJob::new(ClassPath::open(self.classpath)?, class, values)?;
+        Ok(self.named(ClassJob::new(ClassPath::open(self.classpath)?, class, values, None)?, name))
+    }
+
+    fn named<'j>(&self, mut job: ClassJob<'j>, name: &str) -> ClassJob<'j> {
         let SearchOptions { seed, effort, guarded } = self.options;
         job.rows += &format!("\nname\t{name}\nseed\t{seed}\neffort\t{effort}\nguarded\t{guarded}");
-        Ok(job)
+        job
     }
 
     /// A JVM does the same in every run, so a new one can pass over the call that hung the last.
@@ -238,6 +241,18 @@ impl<'a> Generator<'a> {
         }
         bail!("its calls hung the JVM {MAX_STARTS} times")
     }
+}
+
+/// What a JVM must know in order to write tests.
+fn rows_for_tests(job: &ClassJob<'_>, prefers_assertj: bool, style: &CodeStyle) -> Result<String> {
+    let classpath = &job.classes.classpath;
+    // The JVM keeps other classes out of the packages of a signed or sealed jar.
+    let (framework, sees_package) = (framework(classpath)?, job.classes.home().is_dir());
+    let assertj = prefers_assertj && classpath.lists("org.assertj.core.api.Assertions");
+    let width = style.room_in_a_test();
+    Ok(format!(
+        "\nframework\t{framework}\nseesPackage\t{sees_package}\nassertj\t{assertj}\nwidth\t{width}"
+    ))
 }
 
 /// The name in `Framework.java` of the test framework on a class path.

@@ -4,7 +4,7 @@
 
 use super::gates::GUARD;
 use super::jdk_calls::CallingClass;
-use super::sites::{MethodSites, Numbering, ProbeSite, operator_sign};
+use super::sites::{ChangedLines, MethodSites, Numbering, ProbeSite, operator_sign};
 use super::statics::{Memo, StaticProbes};
 use super::tally::CoverageTally;
 use super::{Hazard, accidents, guards};
@@ -43,6 +43,7 @@ pub struct ClassTraits {
     pub memos: Vec<Memo>,
     /// The JVM's own thread would run it, some time after the test.
     pub has_harmful_finalizer: bool,
+    pub changed: ChangedLines,
 }
 
 /// Adds all probes to a class under test, and appends its sites to those of the others.
@@ -53,7 +54,7 @@ pub fn instrument_target(
     sites: &mut Vec<ProbeSite>,
     tally: &mut CoverageTally,
 ) -> Option<Vec<u8>> {
-    instrument(class, bytes, traits, Numbering::Own(sites, tally))
+    instrument(class, bytes, traits, Numbering::Own(sites, tally, &traits.changed))
 }
 
 /// Adds the guards to any other class, and enough probes to steer through it.
@@ -119,6 +120,9 @@ impl Probes for SearchProbes<'_> {
         let op = &self.code.instructions[index].op;
         if op.targets().iter().any(|&target| target <= index) {
             out.call(GUARD, "tick", "()V");
+        }
+        if let Some(&(_, site)) = self.sites.changes.iter().find(|it| it.0 == index) {
+            hit(out, site, 0);
         }
         self.statics.before(out, index, op);
         match *op {

@@ -1,5 +1,7 @@
 //! Chooses and numbers the instructions that get a probe.
 
+use std::collections::BTreeMap;
+
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::conditions;
@@ -23,7 +25,11 @@ pub enum SiteKind {
     Return,
     Call,
     Mark,
+    Change,
 }
+
+/// The changed lines of a source, each with the number of its change.
+pub type ChangedLines = BTreeMap<u32, usize>;
 
 /// An instruction of the class under test that has a probe. See `Site.java`.
 pub struct ProbeSite {
@@ -41,7 +47,7 @@ pub struct ProbeSite {
 }
 
 pub enum Numbering<'a> {
-    Own(&'a mut Vec<ProbeSite>, &'a mut CoverageTally),
+    Own(&'a mut Vec<ProbeSite>, &'a mut CoverageTally, &'a ChangedLines),
     /// These sites need no table, and the same class gets the same ones in every run.
     Hashed {
         first: usize,
@@ -53,6 +59,8 @@ pub enum Numbering<'a> {
 pub struct MethodSites {
     pub at: Vec<Option<usize>>,
     pub handlers: Vec<(usize, usize)>,
+    /// The instructions that start a changed line, with their sites.
+    pub changes: Vec<(usize, usize)>,
     /// See [`CoverageTally::add`]. Empty in other classes.
     pub marks: Vec<Option<usize>>,
     pub is_own: bool,
@@ -68,6 +76,7 @@ impl Numbering<'_> {
         let mut sites = MethodSites {
             at: vec![None; code.instructions.len()],
             handlers: Vec::new(),
+            changes: Vec::new(),
             marks: Vec::new(),
             is_own,
         };
@@ -82,7 +91,15 @@ impl Numbering<'_> {
                     *next += usize::from(is_site);
                     is_site.then_some(*first + *next % OTHER_SITES)
                 }
-                Self::Own(all, _) => {
+                Self::Own(all, _, changed) => {
+                    let line = code.lines.iter().find(|it| it.0 == index);
+                    if let Some(change) = line.and_then(|it| changed.get(&it.1.into())) {
+                        sites.changes.push((index, all.len()));
+                        all.push(ProbeSite {
+                            detail: change.to_string(),
+                            ..site(SiteKind::Change, index)
+                        });
+                    }
                     if code.handlers.iter().any(|it| it.start == index && it.catches != 0) {
                         sites.handlers.push((index, all.len()));
                         all.push(site(SiteKind::Mark, index));
@@ -93,7 +110,7 @@ impl Numbering<'_> {
                 }
             };
         }
-        if let Self::Own(all, tally) = self {
+        if let Self::Own(all, tally, _) = self {
             sites.marks = tally.add((class, method, code), &sites.at, all);
         }
         sites

@@ -1,13 +1,13 @@
 //! The class under test: its instrumented class files, and what the search is told about it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use anyhow::{Context, Result};
 
 use super::classes::{ClassOrigin, Classes};
-use super::probes;
-use super::sites::{ProbeSite, drops_result};
+use super::probes::{self, ClassTraits};
+use super::sites::{ChangedLines, ProbeSite, drops_result};
 use super::tally::CoverageTally;
 use crate::lang::java::{LiteralValue, Type};
 use crate::lang::jvm::{ClassFile, Constant, InvokeKind, MethodDescriptor, Op, type_name};
@@ -21,9 +21,8 @@ const HOLDERS: [(&str, &str); 2] = [
     ("org/springframework/web/context/request/RequestContextHolder", "REQUEST"),
 ];
 
+#[derive(Default)]
 pub struct ClassUnderTest {
-    /// The class and its nested classes with their probes, by name.
-    pub instrumented: BTreeMap<String, Vec<u8>>,
     pub sites: Vec<ProbeSite>,
     pub tally: CoverageTally,
     pub release: u16,
@@ -34,42 +33,35 @@ pub struct ClassUnderTest {
 }
 
 impl ClassUnderTest {
-    pub fn read(classes: &mut Classes, name: &str) -> Result<Self> {
+    /// Takes in one version of the class, and leaves its instrumented files in `classes`.
+    pub fn read(
+        &mut self,
+        classes: &mut Classes,
+        name: &str,
+        changed: &ChangedLines,
+    ) -> Result<()> {
         let home = classes.home().to_owned();
-        let mut family = classes.classpath.classes_in(&home);
-        family.retain(|it| {
-            it.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('$'))
-        });
-        let mut subject = Self {
-            instrumented: BTreeMap::new(),
-            sites: Vec::new(),
-            tally: CoverageTally::default(),
-            release: 0,
-            facts: BTreeSet::new(),
-            constants: Vec::new(),
-        };
-        for name in family {
+        for name in classes.classpath.family_of(name) {
             let unreadable = || format!("cannot read {name} in {}", home.display());
             let bytes = classes.classpath.read(&name).with_context(unreadable)?;
             let class = ClassFile::parse(&bytes).with_context(unreadable)?;
-            subject.release = subject.release.max(class.release);
+            self.release = self.release.max(class.release);
             if !class.is_synthetic {
-                let traits = classes.traits(&class, &bytes);
+                let traits =
+                    ClassTraits { changed: changed.clone(), ..classes.traits(&class, &bytes) };
                 let rewritten = probes::instrument_target(
                     &class,
                     &bytes,
                     &traits,
-                    &mut subject.sites,
-                    &mut subject.tally,
+                    &mut self.sites,
+                    &mut self.tally,
                 );
-                subject
-                    .instrumented
-                    .insert(name, rewritten.context("it is too large to take probes")?);
-                subject.note_facts(&class, &bytes);
-                subject.note_holders(classes, &class, &bytes)?;
+                classes.family.insert(name, rewritten.context("it is too large to take probes")?);
+                self.note_facts(&class, &bytes);
+                self.note_holders(classes, &class, &bytes)?;
             }
         }
-        Ok(subject)
+        Ok(())
     }
 
     /// A holder is mostly asked by a superclass, a static helper or a small class of the project.

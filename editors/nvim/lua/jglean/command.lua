@@ -49,6 +49,7 @@ local subcommands = {
   export = { run = literals.export, complete = classes },
   literals = { run = literals.list, complete = classes },
   generate = { run = literals.generate, complete = classes },
+  altered = { run = require('jglean.altered').run },
   load = { run = traces.load, complete = files },
   explain = { run = traces.explain, complete = trace_ids_and_files },
   record = { run = traces.record },

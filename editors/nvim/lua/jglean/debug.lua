@@ -39,6 +39,9 @@ end
 ---@param argument table as the server put it in a lens or a code action
 ---@param stop_at? { path: string, line: integer }
 function M.replay_test(client, argument, stop_at)
+  if argument.trace then
+    return launch(client, argument)
+  end
   launch(client, { test = argument.test, file = vim.uri_to_fname(argument.uri), stopAt = stop_at })
 end
 

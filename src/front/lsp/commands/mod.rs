@@ -1,5 +1,6 @@
 //! `workspace/executeCommand`. A test holds `docs/protocol.md` to these names and arguments.
 
+mod diff;
 mod generate;
 mod literals;
 mod record;
@@ -40,6 +41,7 @@ pub const RECORD: &str = "jglean.recordTest";
 const EXPLAIN_FAILURES: &str = "jglean.explainFailures";
 pub const WHY: &str = "jglean.why";
 pub const GENERATE: &str = "jglean.generateTests";
+const DIFF: &str = "jglean.diff";
 const START_WATCHING: &str = "jglean.startWatching";
 const STOP_WATCHING: &str = "jglean.stopWatching";
 const RUN_TESTS: &str = "jglean.runTests";
@@ -48,7 +50,7 @@ const COVERAGE: &str = "jglean.coverage";
 
 #[rustfmt::skip]
 pub const NAMES: &[&str] = &[
-    LIST_CLASSES, LIST_LITERALS, EXPORT, DROP, RESTORE, GENERATE,
+    LIST_CLASSES, LIST_LITERALS, EXPORT, DROP, RESTORE, GENERATE, DIFF,
     LOAD, LIST_TRACES, UNLOAD, ANALYZE, REPORT, LOCATE, RECORD, EXPLAIN_FAILURES, WHY,
     START_WATCHING, STOP_WATCHING, RUN_TESTS, TESTS_AT, COVERAGE,
 ];
@@ -63,6 +65,7 @@ pub async fn execute(state: &Arc<ServerState>, params: ExecuteCommandParams) -> 
         DROP => literals::curate(call, argument(&params)?, true).await,
         RESTORE => literals::curate(call, argument(&params)?, false).await,
         GENERATE => generate::generate(call, argument(&params)?).await,
+        DIFF => diff::diff(call, argument(&params)?).await,
         LOAD => traces::load(call, argument(&params)?).await,
         LIST_TRACES => traces::list(call, argument(&params)?).await,
         UNLOAD => traces::unload(call, argument(&params)?),

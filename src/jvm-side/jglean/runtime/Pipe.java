@@ -16,10 +16,19 @@ public final class Pipe {
     private static final OutputStream OUT = new FileOutputStream(FileDescriptor.out);
     static volatile int questions;
 
+    /** Whether questions are about today's version of the program, where an old one runs too. */
+    public static boolean isAboutTwin;
+
+    private static boolean wasAboutTwin;
+
     private Pipe() {}
 
     public static synchronized byte[] ask(String kind, byte[] question) {
         questions++;
+        if (isAboutTwin != wasAboutTwin) {
+            wasAboutTwin = isAboutTwin;
+            tell("twin", isAboutTwin);
+        }
         send(kind, question);
         try {
             byte[] answer = new byte[IN.readInt()];

@@ -13,7 +13,9 @@ public final class Site {
         INCREMENT,
         RETURN,
         CALL,
-        MARK
+        MARK,
+        /** The start of a changed line. Its detail is the number of the change. */
+        CHANGE
     }
 
     public final Kind kind;

@@ -55,13 +55,18 @@ public final class Statics {
     /** The work of comparing, in objects. */
     public static long compared;
 
-    /** Why the initializer of each broken class was stopped. */
-    private static final Map<String, Reason> BROKEN = new HashMap<>();
+    /** What is known by name of the classes of one loader. */
+    private static final class Names {
+        /** Why the initializer of each broken class was stopped. */
+        final Map<String, Reason> broken = new HashMap<>();
+
+        final Map<String, Variable> variables = new HashMap<>();
+    }
 
     /** The fields that an initializer has filled from the world outside. */
     private static final Map<Field, Reason> BARRED = new HashMap<>();
 
-    private static final Map<String, Variable> BY_NAME = new HashMap<>();
+    private static final Map<ClassLoader, Names> NAMES = new HashMap<>();
     private static final Map<Class<?>, Owner> OWNERS = new HashMap<>();
     private static final List<Owner> WATCHED = new ArrayList<>();
 
@@ -72,14 +77,19 @@ public final class Statics {
     private static final Set<Object> SHARED = Collections.newSetFromMap(new IdentityHashMap<>());
 
     private static ClassLoader loader;
+    private static Names names = new Names();
     private static Snapshot snapshot = new Snapshot();
 
     private Statics() {}
 
-    /** Starts over with the classes of another loader. */
-    public static void open(ClassLoader fresh) {
-        loader = fresh;
-        for (Map<?, ?> known : Arrays.asList(BROKEN, BARRED, BY_NAME, OWNERS)) {
+    /** From now on, names mean the classes of this loader. */
+    public static void use(ClassLoader active) {
+        loader = active;
+        names = NAMES.computeIfAbsent(active, key -> new Names());
+    }
+
+    public static void forgetAll() {
+        for (Map<?, ?> known : Arrays.asList(NAMES, BARRED, OWNERS)) {
             known.clear();
         }
         WATCHED.clear();
@@ -121,12 +131,14 @@ public final class Statics {
     /** Why the class that a {@code NoClassDefFoundError} names cannot be used. May be null. */
     public static Reason whyBroken(Throwable thrown) {
         String message = thrown instanceof NoClassDefFoundError ? thrown.getMessage() : null;
-        return message == null ? null : BROKEN.get(message.substring(message.lastIndexOf(' ') + 1));
+        return message == null
+                ? null
+                : names.broken.get(message.substring(message.lastIndexOf(' ') + 1));
     }
 
     static void initialized(String className, Reason stopped) {
         if (stopped != null) {
-            BROKEN.put(className, stopped);
+            names.broken.put(className, stopped);
         } else if (Asker.of(className) == Asker.PROJECT && isEnum(className)) {
             ENUMS.add(owner(find(className, false)));
         }
@@ -210,14 +222,14 @@ public final class Statics {
 
     /** Initializes the field's class, as using the field would. May give null. */
     private static Variable variable(String qualified) {
-        Variable known = BY_NAME.get(qualified);
-        if (known == null && !BY_NAME.containsKey(qualified)) {
+        Variable known = names.variables.get(qualified);
+        if (known == null && !names.variables.containsKey(qualified)) {
             Field field = field(qualified);
             if (field != null) {
                 find(field.getDeclaringClass().getName(), true);
                 known = new Variable(field);
             }
-            BY_NAME.put(qualified, known);
+            names.variables.put(qualified, known);
         }
         return known;
     }

@@ -101,7 +101,8 @@ final class Check {
         return subject == 0 && !startsAt(MESSAGE) && !startsAt(PRINTED);
     }
 
-    private Object actual(Runner.Outcome outcome) throws ReflectiveOperationException {
+    /** Runs project code. */
+    Object actual(Runner.Outcome outcome) throws ReflectiveOperationException {
         Object value = outcome.values[subject];
         for (Object step : path) {
             if (step == MESSAGE) {
@@ -145,9 +146,13 @@ final class Check {
         if (kind == Kind.CALLED) {
             return calls().holds(outcome.mocks.get(subject), outcome);
         }
-        Object value = actual(outcome);
+        return holdsFor(actual(outcome), outcome);
+    }
+
+    /** Runs project code. */
+    boolean holdsFor(Object value, Runner.Outcome outcome) {
         if (kind == Kind.STARTS_WITH) {
-            return ((String) value).startsWith((String) expected);
+            return value != null && ((String) value).startsWith((String) expected);
         }
         if (kind == Kind.NOT_NULL) {
             return value != null;

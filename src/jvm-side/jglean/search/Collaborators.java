@@ -233,6 +233,17 @@ final class Collaborators {
                 JavaType.of(method.getGenericReturnType())
                         .substitute(
                                 it -> bindings.getOrDefault(it, JavaType.of(JavaType.erase(it))));
+        return methodOf(type, method, result);
+    }
+
+    /** Likewise, for a call that is to give this `result`. */
+    Operation methodOf(JavaType type, Method method, JavaType result) {
+        Operation declared = declared(type, method);
+        if (declared == null
+                || method.getTypeParameters().length == 0
+                || declared.result.equals(result)) {
+            return declared;
+        }
         Operation bound =
                 specialized.computeIfAbsent(
                         Arrays.asList(declared, result),

@@ -101,7 +101,8 @@ final class Frontier {
                     at.kind == Site.Kind.MATH
                             || at.kind == Site.Kind.NEGATION
                             || at.kind == Site.Kind.RETURN;
-            if (lacksSide) {
+            // A change that has been run may still need other values to show.
+            if (lacksSide || at.kind == Site.Kind.CHANGE) {
                 open.addAll(Collections.nCopies(isKilling ? 2 : 4, site));
             }
             if (lacksBoundary

@@ -24,6 +24,8 @@ final class Goals {
     /** Those that need no test. */
     private static final BitSet GIVEN = new BitSet();
 
+    private static boolean isAimed;
+
     private Goals() {}
 
     static int count() {
@@ -70,6 +72,32 @@ final class Goals {
                 GIVEN.set(site * PER_SITE, (site + 1) * PER_SITE);
             }
         }
+    }
+
+    /** Takes all but the methods with a changed line as given, if a call can run any of those. */
+    static void aimAtChanges() {
+        Set<String> changed = new HashSet<>();
+        for (Site site : Coverage.sites) {
+            if (site.kind == Site.Kind.CHANGE && !site.method.endsWith("<clinit>")) {
+                changed.add(site.method);
+            }
+        }
+        isAimed = !changed.isEmpty();
+        for (int site = 0; isAimed && site < Coverage.sites.length; site++) {
+            GIVEN.set(
+                    site * PER_SITE,
+                    (site + 1) * PER_SITE,
+                    !changed.contains(Coverage.sites[site].method));
+        }
+    }
+
+    static boolean isAimed() {
+        return isAimed;
+    }
+
+    /** How many sites the search is after. */
+    static int wantedSites() {
+        return Coverage.sites.length - (isAimed ? GIVEN.cardinality() / PER_SITE : 0);
     }
 
     static boolean isGiven(int goal) {
@@ -144,6 +172,7 @@ final class Goals {
                     break;
                 case CASE:
                 case MARK:
+                case CHANGE:
                     break;
                 default:
                     if (outcome == 1) {

@@ -4,6 +4,7 @@ import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 
 /** Some calls of a mock's method, as a stub or a check names them. */
 final class Interaction {
@@ -115,6 +116,15 @@ final class Interaction {
             }
         }
         return wider;
+    }
+
+    /** The same calls, of another method and with other values. */
+    Interaction with(Operation other, UnaryOperator<Object> values) {
+        Interaction same = new Interaction(other, times);
+        for (Argument argument : arguments) {
+            same.arguments.add(new Argument(argument.kind, values.apply(argument.value)));
+        }
+        return same;
     }
 
     JavaType typeOf(int index) {

@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 
 /** A type with its type arguments, which reflection cannot substitute or compare by itself. */
 final class JavaType {
@@ -185,6 +186,15 @@ final class JavaType {
                 : isWildcard()
                         ? wildcard(kind, replaced[0])
                         : new JavaType(kind, raw, null, replaced);
+    }
+
+    /** The same type, made of other classes. */
+    JavaType withClasses(UnaryOperator<Class<?>> classes) {
+        JavaType[] others =
+                Arrays.stream(arguments)
+                        .map(it -> it.withClasses(classes))
+                        .toArray(JavaType[]::new);
+        return new JavaType(kind, classes.apply(raw), variable, others);
     }
 
     /** What this type's arguments say of its class's variables. Empty for a raw type. */

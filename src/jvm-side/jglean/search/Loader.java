@@ -11,6 +11,7 @@ import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -22,24 +23,47 @@ class Loader extends URLClassLoader {
     /** High enough for any library that checks another's. */
     private static final String VERSION = "99.0.0";
 
-    final Tools tools;
+    /** The one whose code runs now. */
+    private static Loader active;
 
+    final Tools tools;
     private final Map<String, byte[]> tests;
 
-    private Loader(Job job, Map<String, byte[]> tests) throws IOException {
-        super(urls(job.all("classpath")), Tools.of(job));
+    /** Whether it has today's version, beside an old one. */
+    private final boolean isTwin;
+
+    private Loader(Job job, Map<String, byte[]> tests, boolean isTwin) throws IOException {
+        super(urls(isTwin ? job.all("twinClasspath") : job.all("classpath")), Tools.of(job));
+        this.isTwin = isTwin;
+        setDefaultAssertionStatus(!Machine.isForeign());
         tools = Tools.of(job);
         this.tests = tests;
     }
 
     /** On one machine it is of another class and has {@code assert} off, as runners differ so. */
     static Loader open(Job job, Map<String, byte[]> tests) throws IOException {
-        Loader loader = Machine.isForeign() ? new Loader(job, tests) {} : new Loader(job, tests);
-        loader.setDefaultAssertionStatus(!Machine.isForeign());
+        Loader loader =
+                Machine.isForeign()
+                        ? new Loader(job, tests, false) {}
+                        : new Loader(job, tests, false);
         tests.keySet().forEach(name -> loader.setClassAssertionStatus(name, true));
-        Statics.open(loader);
-        Thread.currentThread().setContextClassLoader(loader);
+        Statics.forgetAll();
+        loader.activate();
         return loader;
+    }
+
+    static Loader ofTwin(Job job) throws IOException {
+        return new Loader(job, Collections.emptyMap(), true);
+    }
+
+    /** The probes name classes by their names, which from now on mean this loader's. */
+    void activate() {
+        if (active != this) {
+            active = this;
+            Pipe.isAboutTwin = isTwin;
+            Statics.use(this);
+            Thread.currentThread().setContextClassLoader(this);
+        }
     }
 
     static URL[] urls(List<String> entries) throws IOException {
@@ -70,7 +94,7 @@ class Loader extends URLClassLoader {
             Asker.PROJECT.owns(name);
             bytes = Pipe.ask("test", tests.get(name));
         } else {
-            bytes = INSTRUMENTED.computeIfAbsent(name, Loader::instrument);
+            bytes = INSTRUMENTED.computeIfAbsent(isTwin + name, key -> instrument(name));
         }
         if (bytes.length == 0) {
             throw new ClassNotFoundException(name);
@@ -90,11 +114,15 @@ class Loader extends URLClassLoader {
         }
     }
 
-    private static byte[] instrument(String name) {
+    private byte[] instrument(String name) {
+        // Reflection loads classes of either version at any time.
+        boolean wasAboutTwin = Pipe.isAboutTwin;
+        Pipe.isAboutTwin = isTwin;
         byte[] bytes = Pipe.ask("class", name.getBytes(StandardCharsets.UTF_8));
         if (bytes.length > 0) {
             Asker.valueOf(Pipe.askText("origin", name)).owns(name);
         }
+        Pipe.isAboutTwin = wasAboutTwin;
         return bytes;
     }
 

@@ -11,11 +11,13 @@ import java.io.File;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 
 /**
  * Runs one stage for one class: the project's own tests, the search, the check of what it drafted,
- * or a rerun of earlier tests.
+ * a rerun of earlier tests, or the search for differences between two versions.
  */
 public final class Main {
     private Main() {}
@@ -45,6 +47,14 @@ public final class Main {
             case "own":
                 new OwnTests(job).run();
                 break;
+            case "diff":
+                compare(job);
+                break;
+            case "select":
+                TestClass tests = TestClass.read(Pipe.ask("draft", new byte[0]));
+                tests.methods.removeIf(it -> !job.all("selected").contains(it.name));
+                Pipe.tell("source", tests.methods.size(), tests.text().source);
+                break;
             default:
                 search(job);
         }
@@ -58,8 +68,10 @@ public final class Main {
         }
         Coverage.passed = new boolean[(int) job.number("marks")];
         Coverage.open(sites.toArray(new Site[0]));
-        for (String entry : job.all("classpath")) {
-            Outside.addToClassPath(new File(entry));
+        for (List<String> entries : Arrays.asList(job.all("classpath"), job.all("twinClasspath"))) {
+            for (String entry : entries) {
+                Outside.addToClassPath(new File(entry));
+            }
         }
         Machine.become((int) job.number("machine"));
         if (job.is("guarded")) {
@@ -67,11 +79,32 @@ public final class Main {
         }
     }
 
+    private static void compare(Job job) throws IOException {
+        Setting.USUAL.apply();
+        Catalog catalog;
+        Twin twin;
+        try {
+            catalog = new Catalog(new Target(job, Loader.open(job, Collections.emptyMap())));
+            twin = new Twin(job);
+        } catch (Guard.Stopped inInitializer) {
+            Pipe.tell("stopped", Guard.reason.ordinal(), job.text("class"), "<clinit>");
+            return;
+        }
+        if (catalog.entries().isEmpty()) {
+            return;
+        }
+        Goals.aimAtChanges();
+        Search search = new Search(job, catalog, new Runner(job, catalog, twin));
+        search.run();
+        search.obstacles.report(catalog);
+        search.differences.report(job, search);
+    }
+
     private static void search(Job job) throws IOException {
         Setting.USUAL.apply();
         Target target;
         try {
-            target = new Target(job);
+            target = new Target(job, Loader.open(job, Collections.emptyMap()));
         } catch (Guard.Stopped inInitializer) {
             Pipe.tell("stopped", Guard.reason.ordinal(), job.text("class"), "<clinit>");
             return;
@@ -83,7 +116,7 @@ public final class Main {
         Pipe.tell("callable");
         Goals.takeAsGiven(job);
         Collaborators.letCallsBeDropped(target.loader);
-        Search search = new Search(job, catalog, new Runner(job, catalog));
+        Search search = new Search(job, catalog, new Runner(job, catalog, null));
         List<Case> found = search.run();
         Shrinker shrinker = new Shrinker(search.judge, search.builder);
         List<Chosen> suite = new Suite(search.judge, shrinker).choose(found);

@@ -40,6 +40,9 @@ final class Runner {
     static final class Outcome {
         Node root;
 
+        /** The same case on today's version, where two are compared. May be null. */
+        Outcome twin;
+
         /** By position. */
         Object[] values;
 
@@ -110,6 +113,8 @@ final class Runner {
      */
     long work;
 
+    final Twin twin;
+
     private final Catalog catalog;
     private final Set<Integer> hung;
     private Outcome outcome;
@@ -117,7 +122,9 @@ final class Runner {
     /** Whether to compare the static state after each call, and not only after the last. */
     private boolean isWary;
 
-    Runner(Job job, Catalog catalog) {
+    /** With a `twin`, each case also runs there, and the probes tell of both runs. */
+    Runner(Job job, Catalog catalog, Twin twin) {
+        this.twin = twin;
         this.catalog = catalog;
         hung = job.hung();
     }
@@ -167,6 +174,12 @@ final class Runner {
         result.values = new Object[root.size];
         result.root = root;
         Coverage.clear();
+        Node namesake = twin == null || !callsRoot ? null : twin.find(root);
+        if (namesake != null) {
+            result.twin = twin.runner.run(namesake);
+            work += twin.runner.work;
+            twin.runner.work = 0;
+        }
         Reads.clear();
         StandardStreams.takePrinted();
         try {
@@ -219,6 +232,7 @@ final class Runner {
     }
 
     private void begin(long maxSteps) {
+        catalog.target.loader.activate();
         if (hung.contains(Guard.begin(maxSteps))) {
             Guard.reason = Guard.Reason.HANG;
             throw new IllegalStateException("this call hung before");

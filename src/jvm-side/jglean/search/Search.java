@@ -53,6 +53,9 @@ final class Search {
 
     final Crashes crashes = new Crashes();
 
+    /** Null unless two versions are compared. */
+    final Differences differences;
+
     private final Runner runner;
     private final Needs needs;
     private final Target target;
@@ -77,6 +80,9 @@ final class Search {
     /** Methods of other classes that are known to call this one. */
     private final List<Entry> callers = new ArrayList<>();
 
+    /** The entries that have led into a changed method. */
+    private final List<Entry> aimed = new ArrayList<>();
+
     private final Set<String> followed = new HashSet<>();
     private final List<Case> corpus = new ArrayList<>();
 
@@ -92,6 +98,9 @@ final class Search {
     private boolean isKilling;
     private long lastGain;
 
+    /** Whether the last call that was considered ran code that the search is after. */
+    private boolean hasMetGoal;
+
     Search(Job job, Catalog catalog, Runner runner) {
         this.runner = runner;
         target = catalog.target;
@@ -100,10 +109,13 @@ final class Search {
         mutator = new Mutator(builder, needs);
         judge = new Judge(runner, catalog);
         frontier = new Frontier(builder, best);
+        differences =
+                runner.twin == null
+                        ? null
+                        : new Differences(new Comparison(judge, catalog, runner.twin));
         budget =
                 job.number("effort")
-                        * Math.min(
-                                MAX_BUDGET, BASE_BUDGET + BUDGET_PER_SITE * Coverage.sites.length);
+                        * Math.min(MAX_BUDGET, BASE_BUDGET + BUDGET_PER_SITE * Goals.wantedSites());
         lastCall = job.number("lastCall");
         for (Operation entry : catalog.entries()) {
             entries.add(new Entry(entry, null));
@@ -128,11 +140,11 @@ final class Search {
             builder.stubsFreely = true;
             evolve();
         }
-        isKilling = true;
-        List<Case> found = new ArrayList<>(corpus);
-        found.sort(Comparator.comparingInt(it -> it.cost));
-        for (Case each : found) {
-            hunt(each, -1);
+        isKilling = differences == null;
+        if (isKilling) {
+            List<Case> found = new ArrayList<>(corpus);
+            found.sort(Comparator.comparingInt(it -> it.cost));
+            found.forEach(each -> hunt(each, -1));
         }
         evolve();
         Set<Case> winners = new LinkedHashSet<>(Arrays.asList(best));
@@ -147,7 +159,7 @@ final class Search {
         for (int site = 0; site < Coverage.sites.length; site++) {
             for (int side = 0; side < Coverage.sites[site].branches(); side++) {
                 int goal = site * Goals.PER_SITE + side;
-                all++;
+                all += Goals.isAimed() && Goals.isGiven(goal) ? 0 : 1;
                 missed +=
                         best[goal] == null && !Goals.isGiven(goal) && !Goals.isMetOnLoading(goal)
                                 ? 1
@@ -192,6 +204,9 @@ final class Search {
                 breed(recent(detours), -1);
             } else {
                 List<Entry> choices = draw >= 92 && !callers.isEmpty() ? callers : entries;
+                if (!aimed.isEmpty() && builder.chance(70)) {
+                    choices = aimed;
+                }
                 for (int i = 0; i < CHILDREN; i++) {
                     Entry one = builder.pick(choices);
                     Entry other = builder.pick(choices);
@@ -222,6 +237,9 @@ final class Search {
             outcome = consider(call, -1);
         }
         outcome = mended(outcome, MENDS);
+        if (Goals.isAimed() && hasMetGoal && !aimed.contains(entry)) {
+            aimed.add(entry);
+        }
         entry.returns += outcome != null && outcome.isUsable && outcome.thrown == null ? 1 : 0;
     }
 
@@ -254,8 +272,10 @@ final class Search {
 
     /** Runs a call, and keeps it if it brings something. Null if it was not run. */
     private Runner.Outcome consider(Node call, int site) {
+        hasMetGoal = false;
         if (call.size > MAX_NODES
                 || !call.isSound
+                || runner.twin != null && runner.twin.find(call) == null
                 || bypassesWiring(call)
                 || obstacles.bars(call)) {
             runner.work++;
@@ -296,6 +316,13 @@ final class Search {
         int novelty = novelty(true);
         boolean isNearer = frontier.offer(found);
         crashes.note(found);
+        hasMetGoal = !found.goals.isEmpty();
+        if (differences != null) {
+            differences.noteReach();
+            if (differences.note(found, outcome, novelty > 0)) {
+                lastGain = runner.work;
+            }
+        }
         if (found.isCrash) {
             if (novelty > 0) {
                 detours.add(found);

@@ -3,7 +3,6 @@ package jglean.search;
 import jglean.runtime.Guard;
 import jglean.runtime.Pipe;
 
-import java.io.IOException;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Member;
@@ -11,7 +10,6 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -53,9 +51,10 @@ final class Target {
     private final Map<String, String[]> parameterNames = new HashMap<>();
     private final Map<Class<?>, List<Class<?>>> testedByParent = new HashMap<>();
 
-    Target(Job job) throws IOException {
+    Target(Job job, Loader loader) {
         this.job = job;
-        loader = Loader.open(job, Collections.emptyMap());
+        this.loader = loader;
+        loader.activate();
         packageName = job.packageName();
         seesPackage = job.is("seesPackage");
         constants = new HashSet<>(job.all("constant"));

@@ -163,13 +163,18 @@ final class TestClass implements Serializable {
         for (Draft draft : drafts.keySet()) {
             drafted.add(draft);
         }
+        drafted.addMembers(writer);
+        return drafted;
+    }
+
+    /** Adds the fields and helpers that the written tests may need. */
+    void addMembers(TestWriter writer) {
         Code fields = writer.fields.declarations();
         if (!fields.isEmpty()) {
-            drafted.leading.put(Code.Fact.USES_MOCK_FIELDS, fields);
-            drafted.runner = writer.fields.annotation();
+            leading.put(Code.Fact.USES_MOCK_FIELDS, fields);
+            runner = writer.fields.annotation();
         }
-        drafted.addHelpers(writer.spelling);
-        return drafted;
+        addHelpers(writer.spelling);
     }
 
     /** It must come after all methods are written. */

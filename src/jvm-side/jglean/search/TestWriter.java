@@ -3,6 +3,7 @@ package jglean.search;
 import java.lang.reflect.Member;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -51,6 +52,24 @@ final class TestWriter {
                 new Statements(spelling, catalog, false, test.objectsInStubs(), test, fields);
         plain.lines.add(Code.of(plain.writeBare(test.found.root), ";"));
         return Code.join("\n", plain.lines).text;
+    }
+
+    /**
+     * The statements of a test of one check, each with a line end, and the expression that it
+     * checks.
+     */
+    List<String> expression(Chosen test) {
+        statements = new Statements(spelling, catalog, false, named(test, false), test, fields);
+        Code last = statements.writeBare(test.found.root);
+        Check check = test.checks.size() == 1 ? test.checks.get(0) : null;
+        if (check != null && check.isOfResult()) {
+            last = actual(check.path, last);
+        } else if (check != null && check.subject > 0 && check.kind != Check.Kind.CALLED) {
+            statements.lines.add(Code.of(last, ";"));
+            last = actual(check.path, statements.variables.get(check.subject));
+        }
+        statements.lines.add(Code.NONE);
+        return Arrays.asList(Code.join("\n", statements.lines).text, last.text);
     }
 
     /** The positions of the values that need a variable. */

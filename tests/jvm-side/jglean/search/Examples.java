@@ -8,6 +8,7 @@ import java.lang.reflect.Executable;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 
 /** Targets and expressions over the JDK's classes, which load without a link to jglean. */
@@ -20,7 +21,8 @@ final class Examples {
         ClassLoader context = Thread.currentThread().getContextClassLoader();
         try {
             Coverage.open(new Site[0]);
-            return new Target(new Job(job + String.join("\n", rows)));
+            Job whole = new Job(job + String.join("\n", rows));
+            return new Target(whole, Loader.open(whole, Collections.emptyMap()));
         } finally {
             Thread.currentThread().setContextClassLoader(context);
         }

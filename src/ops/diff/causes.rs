@@ -3,7 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::Result;
 
@@ -25,8 +25,8 @@ use crate::sources::config::Config;
 use crate::sources::project::{Encodings, TestName, TestQuery};
 use crate::traces::trace::Verdict;
 
-/// One stubborn difference must leave time for the others.
-const SHARES_OF_BUDGET: u32 = 6;
+/// A stubborn difference must leave time for the others. But most need far less than their share.
+const MAX_SHARES_OF_BUDGET: usize = 10;
 
 /// A difference on its way to a cause.
 struct Pending {
@@ -181,10 +181,8 @@ impl<'a> Copies<'a> {
         request: &DiffRequest,
         progress: &Deadline,
     ) -> Result<Vec<String>> {
-        let share = |it: Confirmation| Confirmation {
-            budget: (it.budget / SHARES_OF_BUDGET).max(Duration::from_secs(1)),
-            ..it
-        };
+        let shares = all.len().clamp(1, MAX_SHARES_OF_BUDGET) as u32;
+        let share = |it: Confirmation| Confirmation { budget: it.budget / shares, ..it };
         let explain = ExplainRequest {
             tests: TestRequest {
                 root: self.today.root().into(),

@@ -184,10 +184,15 @@ fn obstacles(SearchedClass { name: class, seen, .. }: &SearchedClass) -> Vec<Str
         notes.push(format!("in {class}, calls of {named} would now {deed}, as they did not before; they were stopped"));
     }
     for (hazard, methods) in findings.stopped.iter().filter(|it| !it.0.is_cost()) {
-        let mut titles = Vec::from_iter(methods.iter().map(|it| it.title(class)));
+        let own = methods.iter().filter(|it| it.class.split('$').next() == Some(class));
+        let mut titles = Vec::from_iter(own.map(|it| it.title(class)));
         titles.dedup();
-        let (named, deed) = (first_few(&titles, MAX_NAMED).unwrap_or_default(), hazard.deed());
-        notes.push(format!("in {class}, calls of {named} that would {deed} were not compared"));
+        if let Some(named) = first_few(&titles, MAX_NAMED) {
+            notes.push(format!(
+                "in {class}, calls of {named} that would {} were not compared",
+                hazard.deed()
+            ));
+        }
     }
     let unbuilt = first_few(&findings.unbuilt, MAX_NAMED);
     notes.extend(unbuilt.map(|it| format!("for {class}, no object could be made of {it}")));

@@ -5,7 +5,7 @@ use annotate_snippets::{Group, Level, Renderer};
 use super::markdown::{MAX_BYTES, block, span};
 use super::terminal::{self, safe};
 use super::{cause, marks};
-use crate::base::display::{and_more, counted};
+use crate::base::display::{abbreviate_both, and_more, counted};
 use crate::ops::diff::{DiffAnswer, Difference, DifferenceKind};
 
 const MAX_LISTED: usize = 10;
@@ -99,12 +99,8 @@ fn label(difference: &Difference) -> &'static str {
 
 /// Such as `Fare.of(65): before 0, now 10`.
 fn headline(Difference { shown, .. }: &Difference) -> String {
-    format!(
-        "{}: before {}, now {}",
-        &shown.call[shown.expression_start..],
-        shown.before,
-        shown.after
-    )
+    let [before, after] = abbreviate_both([&shown.before, &shown.after]);
+    format!("{}: before {before}, now {after}", &shown.call[shown.expression_start..])
 }
 
 /// The statements before the expression.

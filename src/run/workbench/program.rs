@@ -1,12 +1,15 @@
 //! A project's classes without its tests, for those who want to call them.
 
 use std::collections::BTreeSet;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
+use super::dependents::NameFinder;
+use super::update::Update;
 use super::{Runner, Workbench};
 use crate::base::progress::Progress;
 use crate::base::setting::Setting;
@@ -95,7 +98,17 @@ impl Runner {
                 .map(|it| resolved(it))
                 .map(|it| it.strip_prefix(&self.root).unwrap_or(&it).to_owned())
                 .collect();
-            match self.update(None, progress, |update| project.compile(&needed, update)) {
+            // A class is often made or reached only through those that use it. Their errors do not count.
+            let names = classes.iter().filter_map(|it| Some(it.rsplit('.').next()?.to_owned()));
+            let finder = NameFinder::new(&names.collect())?;
+            let is_user =
+                |path: &&PathBuf| fs::read(self.root.join(path)).is_ok_and(|it| finder.is_in(&it));
+            let with_users =
+                project.shapes.keys().filter(is_user).chain(&needed).cloned().collect();
+            let compile = |update: &mut Update| {
+                project.compile(&with_users, update).or_else(|_| project.compile(&needed, update))
+            };
+            match self.update(None, progress, compile) {
                 Ok(snapshot) => jvm = self.setup(&snapshot, &snapshot.jvms[0])?.jvm,
                 Err(error) if is_complete && error.is::<CompileErrors>() => warnings.push(
                     "some sources are newer than their classes and do not compile, so the classes were used".into(),

@@ -45,6 +45,7 @@ public final class Fixtures {
         boolean isOurs =
                 name.equals(Fixtures.class.getName())
                         || name.endsWith("GeneratedTest")
+                        || name.endsWith("DiffTest")
                         || name.endsWith("RandoopValues");
         return isOurs && HELPERS.contains(frame.getMethodName());
     }

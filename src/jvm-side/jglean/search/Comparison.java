@@ -56,7 +56,7 @@ final class Comparison {
         }
         List<Check> checks = observer.observe(old);
         if (today.thrown == null) {
-            return firstFailing(found, checks, today);
+            return ofChecks(found, checks, today);
         }
         boolean isPlain = !checks.isEmpty() && checks.get(0).isOfResult() && isWhole(checks.get(0));
         String before = isPlain ? spelled(checks.get(0).expected) : ending(old);
@@ -105,9 +105,17 @@ final class Comparison {
             return new Difference(found, Difference.Kind.INVALID_INPUT, ending(old), ending(today));
         }
         // The JVM words an accident after the names of locals.
-        return old.isCrash || today.isCrash
-                ? null
-                : firstFailing(found, observer.observe(old), today);
+        return old.isCrash || today.isCrash ? null : ofChecks(found, observer.observe(old), today);
+    }
+
+    /** Not all that was seen of the old run holds when it is asked again, as of a used iterator. */
+    private Difference ofChecks(Case found, List<Check> checks, Runner.Outcome today) {
+        if (firstFailing(found, checks, today) == null) {
+            return null;
+        }
+        Runner.Outcome again = judge.runner.run(found.root);
+        checks.removeIf(it -> !judge.holds(it, again));
+        return firstFailing(found, checks, again.twin);
     }
 
     private Difference firstFailing(Case found, List<Check> checks, Runner.Outcome today) {
@@ -199,7 +207,7 @@ final class Comparison {
         }
         Object value = outcome.values[0];
         if (outcome.root.type().raw == void.class) {
-            return "returns";
+            return "returns normally";
         }
         Runner runner = outcome.twin == null ? twin.runner : judge.runner;
         return (String) runner.guarded(() -> shown(outcome.root.type(), value), "an object");

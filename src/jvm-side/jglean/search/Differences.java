@@ -36,6 +36,7 @@ final class Differences {
     /** How often the differences of one sort may turn out to be chance, before they are let be. */
     private static final int MAX_UNSTEADY = 20;
 
+    private final Target target;
     private final Comparison comparison;
     private final Map<List<Object>, Difference> kept = new LinkedHashMap<>();
     private final Map<List<Object>, Integer> unsteady = new HashMap<>();
@@ -49,7 +50,8 @@ final class Differences {
     /** The calls that a guard has stopped on today's version alone, as rows. */
     private final Set<String> newlyStopped = new TreeSet<>();
 
-    Differences(Comparison comparison) {
+    Differences(Target target, Comparison comparison) {
+        this.target = target;
         this.comparison = comparison;
     }
 
@@ -65,6 +67,14 @@ final class Differences {
         return changes;
     }
 
+    /**
+     * Whether it calls the class itself. Another class that has changed gets a search of its own.
+     */
+    private boolean isOwn(Case found) {
+        return target.owns(found.root.operation.member.getDeclaringClass())
+                || found.receiverClass != null && target.owns(found.receiverClass);
+    }
+
     /** It reads the probes, so it must follow the run at once. */
     void noteReach() {
         for (int i = 0; i < Coverage.touchedCount; i++) {
@@ -74,14 +84,14 @@ final class Differences {
 
     /**
      * A case that ran no changed line may still meet a changed table or another class, so it is
-     * compared if it is `new`. True if it differs in a way that no earlier one did.
+     * compared if it is new. True if it differs in a way that no earlier one did.
      */
     boolean note(Case found, Runner.Outcome outcome, boolean isNew) {
-        noteStop(outcome);
         BitSet changes = changesOf(found);
-        if (changes.isEmpty() && !isNew && Goals.isAimed()) {
+        if (changes.isEmpty() && !(isOwn(found) && (isNew || !Goals.isAimed()))) {
             return false;
         }
+        noteStop(outcome);
         Difference seen = comparison.of(found, outcome);
         for (int change : changes.stream().toArray()) {
             runs.merge(change, 1, Integer::sum);
@@ -123,6 +133,13 @@ final class Differences {
         }
     }
 
+    /** Whether some change has been run, and is the likely cause of nothing so far. */
+    boolean hasSilentChange() {
+        Set<Integer> silent = new HashSet<>(runs.keySet());
+        kept.values().forEach(it -> silent.remove(likelyCause(it)));
+        return !silent.isEmpty();
+    }
+
     /** Of the changes that it ran, the one whose cases most often differ so. -1 if it ran none. */
     private int likelyCause(Difference difference) {
         return changesOf(difference.found).stream()
@@ -139,7 +156,8 @@ final class Differences {
     private List<Difference> choose() {
         List<Difference> all = new ArrayList<>(kept.values());
         all.sort(
-                Comparator.comparing((Difference it) -> it.kind)
+                Comparator.comparing((Difference it) -> !isOwn(it.found))
+                        .thenComparing(it -> it.kind)
                         .thenComparing(it -> it.found.cost));
         List<Difference> leading = new ArrayList<>();
         List<Difference> further = new ArrayList<>();
@@ -163,6 +181,7 @@ final class Differences {
         return chosen;
     }
 
+    /** Null if it turns out to need nothing of this class. */
     private Difference shrink(Difference start, Shrinker shrinker) {
         int cause = likelyCause(start);
         Shrinker.Purpose differs =
@@ -172,7 +191,13 @@ final class Differences {
                     return other != null && other.kind.compareTo(start.kind) <= 0;
                 };
         Difference smallest = comparison.steady(shrinker.shrink(start.found, differs));
-        return smallest == null ? start : smallest;
+        if (smallest == null || isOwn(smallest.found)) {
+            return smallest == null ? start : smallest;
+        }
+        Case bare =
+                shrinker.shrink(
+                        smallest.found, it -> smallest.saysTheSameAs(comparison.steady(it)));
+        return changesOf(bare).isEmpty() ? null : smallest;
     }
 
     /** Tells of each difference, and drafts a test of it that passes on the old version. */
@@ -183,6 +208,9 @@ final class Differences {
         List<Difference> differences = new ArrayList<>();
         for (Difference each : choose()) {
             Difference smallest = shrink(each, shrinker);
+            if (smallest == null) {
+                continue;
+            }
             smallest.found.checks = Collections.emptyList();
             Chosen test = search.judge.describe(smallest.found);
             test.checks.addAll(smallest.checks);

@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.Set;
 
-/** Evolves calls: first to reach branches, then also to tell the class from its mutants. */
+/** Evolves calls: first to reach branches, then to tell the class from its mutants or its twin. */
 final class Search {
     static final int MAX_NODES = 90;
 
@@ -112,7 +112,7 @@ final class Search {
         differences =
                 runner.twin == null
                         ? null
-                        : new Differences(new Comparison(judge, catalog, runner.twin));
+                        : new Differences(target, new Comparison(judge, catalog, runner.twin));
         budget =
                 job.number("effort")
                         * Math.min(MAX_BUDGET, BASE_BUDGET + BUDGET_PER_SITE * Goals.wantedSites());
@@ -140,13 +140,18 @@ final class Search {
             builder.stubsFreely = true;
             evolve();
         }
-        isKilling = differences == null;
-        if (isKilling) {
+        if (differences == null) {
+            isKilling = true;
             List<Case> found = new ArrayList<>(corpus);
             found.sort(Comparator.comparingInt(it -> it.cost));
             found.forEach(each -> hunt(each, -1));
         }
         evolve();
+        for (int phase = 0;
+                differences != null && phase < MAX_EXTRA_PHASES && differences.hasSilentChange();
+                phase++) {
+            evolve();
+        }
         Set<Case> winners = new LinkedHashSet<>(Arrays.asList(best));
         winners.remove(null);
         return new ArrayList<>(winners);

@@ -151,6 +151,12 @@ impl LooseProject {
         // From 23 on, javac runs the annotation processors on the class path only when asked to.
         options.extend((self.jdk.version() >= Some(23)).then(|| "-proc:full".into()));
         options.extend(self.arguments.iter().cloned());
+        // The classes must show their language level, as generated tests keep to it.
+        if let Some(level) = self.arguments.iter().skip_while(|it| *it != "-source").nth(1)
+            && !self.arguments.iter().any(|it| it.ends_with("-target"))
+        {
+            options.extend(["-target".into(), level.clone()]);
+        }
         let compilation = Compilation {
             module: self.root.clone(),
             sources: self.source_roots.clone(),

@@ -121,7 +121,9 @@ final class Differences {
      * A call that was already long may pass the limit for no better reason than a few more steps.
      */
     private void noteStop(Runner.Outcome old) {
-        Guard.Reason reason = old.twin == null ? null : old.twin.stopped;
+        boolean isInInput =
+                old.twin == null || old.twin.failed != null && old.twin.failed != old.twin.root;
+        Guard.Reason reason = isInInput ? null : old.twin.stopped;
         boolean wasLong = Obstacles.isCostly(reason) && old.steps > Runner.MAX_STEPS / 100;
         if (reason != null && !wasLong && !(old.twin.thrown instanceof StackOverflowError)) {
             Member member = old.root.operation.member;

@@ -17,5 +17,7 @@ javac -Xlint -Werror -cp "$JUNIT_CLASSPATH" -d "$classes" tests/debugger/JdiStop
 "$bin/ruff" check --no-cache --target-version py312 tests/debugger
 "$bin/mypy" --strict --cache-dir "$TOOLS/mypy" tests/debugger
 
-"$bin/python" -B -m unittest discover --start-directory tests/debugger
+"$bin/python" -B -m unittest discover --start-directory tests/debugger &
+units=$!
 "$bin/python" -B tests/debugger/against_jdi.py "$JGLEAN" "$cli"-{sources,test-sources}.jar org.apache.commons.cli
+wait "$units"

@@ -9,7 +9,14 @@ apt_install luacheck lua-check
 apt_install chromium chromium
 installed
 
-cargo test --test server -- --ignored
+# Packing the extension needs one processor, and the tests before its own mostly wait.
+(
+  cd editors/vscode
+  npm ci --no-audit --no-fund
+  npm run lint
+  npm run package -- --binary "$JGLEAN"
+) &
+packing=$!
 
 (
   cd editors/nvim
@@ -17,9 +24,8 @@ cargo test --test server -- --ignored
   "$TOOLS/stylua/bin/stylua" --check .
   "$TOOLS/nvim/bin/nvim" --clean --headless -l test/run.lua
 )
+wait "$packing"
+cargo test --test server -- --ignored
 
 cd editors/vscode
-npm ci --no-audit --no-fund
-npm run lint
-npm run package -- --binary "$JGLEAN"
 CODE_SERVER="$TOOLS/code-server/bin/code-server" npm test

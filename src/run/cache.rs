@@ -6,7 +6,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context, Result};
 use tempfile::{NamedTempFile, TempDir};
@@ -66,12 +66,12 @@ impl Cache {
         if let Err(error) = written {
             tracing::debug!("cannot keep {}: {error}", path.display());
         }
-        self.evict();
+        self.make_room_for(contents);
     }
 
     /// A file of this name with these contents, for an answer to point at.
     pub fn copy_of(&self, name: &str, contents: &[u8]) -> Result<PathBuf> {
-        self.evict();
+        self.make_room_for(contents);
         self.keep_file(&entry(xxh3_128(contents), name), contents)
     }
 
@@ -98,6 +98,21 @@ impl Cache {
     /// Deletes the files that the cache did not take. For the end of the process.
     pub fn close() {
         stand_in().take();
+    }
+
+    /// Evicting reads the whole cache, which is too slow to do for each of many small entries.
+    fn make_room_for(&self, contents: &[u8]) {
+        const PAUSE: Duration = Duration::from_secs(600);
+        static LATEST: Mutex<Option<(Instant, u64)>> = Mutex::new(None);
+        let mut latest = LATEST.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((time, bytes_since)) = &mut *latest {
+            *bytes_since += contents.len() as u64;
+            if time.elapsed() < PAUSE && *bytes_since < self.max_bytes / 16 {
+                return;
+            }
+        }
+        *latest = Some((Instant::now(), 0));
+        self.evict();
     }
 
     fn evict(&self) {

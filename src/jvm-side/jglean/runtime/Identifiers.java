@@ -24,6 +24,11 @@ public final class Identifiers {
         DRAWN.clear();
     }
 
+    /** Whether the last call has drawn one. */
+    public static boolean wereDrawn() {
+        return !DRAWN.isEmpty();
+    }
+
     private static boolean isInCall() {
         return Guard.isWatching() && Guard.initializers == 0;
     }

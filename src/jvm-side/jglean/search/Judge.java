@@ -79,11 +79,12 @@ final class Judge {
         }
         if (found.checks == null) {
             Runner.Outcome first = runner.run(found.root);
+            BitSet way = wayOf(first);
             found.isUnstable = !endsAlike(found, first);
             found.checks = found.isUnstable ? new ArrayList<>() : observer.observe(first);
             Setting.LATER.apply();
             Runner.Outcome second = runner.run(found.root);
-            found.isUnstable |= !endsAlike(found, second);
+            found.isUnstable |= !endsAlike(found, second) || !way.equals(wayOf(second));
             found.checks.replaceAll(
                     check ->
                             holds(check, second)
@@ -96,6 +97,18 @@ final class Judge {
             }
         }
         return !found.isUnstable;
+    }
+
+    /**
+     * The branches of a run that has drawn an id. A case that has guessed our made-up id takes
+     * others in the next setting. It reads the probes, so it must follow the run at once.
+     */
+    private static BitSet wayOf(Runner.Outcome outcome) {
+        BitSet goals = new BitSet();
+        if (outcome.drewIdentifier) {
+            Goals.read(outcome, goals, new BitSet());
+        }
+        return goals;
     }
 
     private static boolean endsAlike(Case found, Runner.Outcome outcome) {

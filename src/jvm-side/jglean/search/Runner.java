@@ -3,6 +3,7 @@ package jglean.search;
 import jglean.runtime.Accidents;
 import jglean.runtime.Coverage;
 import jglean.runtime.Guard;
+import jglean.runtime.Identifiers;
 import jglean.runtime.Machine;
 import jglean.runtime.Reads;
 import jglean.runtime.Statics;
@@ -72,6 +73,7 @@ final class Runner {
         Guard.Reason stopped;
         long steps;
         boolean readClock;
+        boolean drewIdentifier;
 
         /** The first call that read it and returned. */
         Operation clockReader;
@@ -204,6 +206,7 @@ final class Runner {
         result.printed = StandardStreams.takePrinted();
         result.steps = Guard.steps;
         result.readClock = Machine.clockReadings > 0;
+        result.drewIdentifier = Identifiers.wereDrawn();
         result.stopped = end(result.thrown);
         boolean isExpectable = result.thrown instanceof Exception && result.failed == root;
         result.isUsable = result.stopped == null && (result.thrown == null || isExpectable);

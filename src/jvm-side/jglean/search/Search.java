@@ -432,7 +432,10 @@ final class Search {
 
     private void learn(Case found, Runner.Outcome outcome) {
         Node root = found.root;
-        builder.literals.learn(outcome.values[0]);
+        // A text that holds our made-up time or id would mean nothing in a real run.
+        if (!outcome.readClock && !outcome.drewIdentifier) {
+            builder.literals.learn(outcome.values[0]);
+        }
         if (found.resultClass == null) {
             for (Node input : root.inputs) {
                 builder.prove(input);

@@ -54,10 +54,12 @@ final class Verifier {
 
     private boolean passes(boolean isPatient) throws IOException, ReflectiveOperationException {
         failures.clear();
-        Coverage.open(Coverage.sites);
-        Coverage.touchedCount = 0;
         List<Draft> order = new ArrayList<>(tests.methods);
         for (int i = 0; i < Setting.PER_MACHINE; i++) {
+            // Only the last setting's coverage counts. The search has fitted its calls to the
+            // first.
+            Coverage.open(Coverage.sites);
+            Coverage.touchedCount = 0;
             int number = machine * Setting.PER_MACHINE + i;
             Setting.numbered(number).apply();
             TestRun run = new TestRun(job, tests.classes);

@@ -285,7 +285,7 @@ mod tests {
             let along = expected.contains(&user) && user != used;
             prop_assert_eq!(search.along, ChangeSet::from_iter(along.then_some(used)));
             prop_assert_eq!(search.best, Some(expected));
-            prop_assert!(runs <= 10 + 12 * faults.len(), "{runs} runs");
+            prop_assert!(runs <= 10 + MAX_MEMBERS_ALONE + 12 * faults.len(), "{runs} runs");
         }
     }
 }

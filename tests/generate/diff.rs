@@ -86,7 +86,7 @@ fn each_cause_is_reported_once_with_its_simplest_call_and_a_test() {
         [
             "result 2: Fare.atNight(): 30 -> 35",
             "result 5: Fare.of(6517, 1): 0 -> 2",
-            r#"message 4: Fare.of(1, -1): throws IllegalArgumentException: "negative" -> throws IllegalArgumentException: "below `zero`""#
+            r#"message 4: Fare.of(0, -1): throws IllegalArgumentException: "negative" -> throws IllegalArgumentException: "below `zero`""#
         ]
     );
     let path = answer["differences"][0]["cause"]["path"].as_str().unwrap();

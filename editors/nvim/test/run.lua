@@ -357,14 +357,6 @@ test('explains the failures of a Maven build, and finds the commit', function()
   wait_for('Fence.java:5:9 confirmed cause, from ' .. vim.trim(made.stdout), quickfix)
 end)
 
-test('finds what a commit has altered, and offers its replay', function()
-  open('src/main/java/demo/Fence.java')
-  vim.cmd('Jglean altered HEAD~2')
-  wait_for('Fence.java:5:9 ', quickfix)
-  wait_for('before', quickfix)
-  wait_for('[5]', diagnostics)
-end)
-
 test('offers to expect the new value', function()
   vim.fn.cursor(16, 9)
   choose_action('The change was meant')
@@ -422,6 +414,15 @@ test('goes red with the cause when a save breaks a test, and green when one mend
   vim.cmd('Jglean unwatch')
   wait_for('[]', function()
     return '[' .. status() .. ']'
+  end)
+end)
+
+test('finds what that edit has altered, and marks its line', function()
+  open('src/main/java/demo/Fence.java')
+  vim.cmd('Jglean altered')
+  wait_for('Fence.java:5:9 ', quickfix)
+  wait_for('this change alters', function()
+    return vim.inspect(vim.diagnostic.get(0))
   end)
 end)
 

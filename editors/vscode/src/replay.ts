@@ -71,7 +71,9 @@ export async function replayTest(
 export type ReplayLens = { test: string; uri?: string } | { trace: string; root: string };
 
 export function replayFromLens(what: ReplayLens): Promise<void> {
-  return "trace" in what ? start("a difference", vscode.Uri.file(what.root), what) : replayTest(what);
+  return "trace" in what
+    ? start("a difference", vscode.Uri.file(what.root), what)
+    : replayTest(what);
 }
 
 /** A recording that was not saved is made again. */

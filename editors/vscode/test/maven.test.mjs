@@ -168,7 +168,10 @@ describe("in a Maven project whose last build failed", () => {
     await code.command("jglean: Find What My Change Altered");
     await code.find(".quick-input-list .monaco-list-row", /perimeter.*before/).click();
     await code.find(".statusbar-item", "Ln 5,").waitFor();
-    await code.find(".codelens-decoration a", /Replay\sthe\scall/).first().click();
+    await code
+      .find(".codelens-decoration a", /Replay\sthe\scall/)
+      .first()
+      .click();
     await code.row(/width = /).waitFor();
     await code.command("Debug: Stop");
   });

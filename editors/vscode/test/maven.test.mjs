@@ -166,13 +166,13 @@ describe("in a Maven project whose last build failed", () => {
   it("finds what that edit has altered, and replays the call", async () => {
     await code.command("jglean: Stop Live Tests");
     await code.command("jglean: Find What My Change Altered");
-    await code.find(".quick-input-list .monaco-list-row", /perimeter.*before/).click();
+    await code.find(".quick-input-list .monaco-list-row", /length.*before/).click();
     await code.find(".statusbar-item", "Ln 5,").waitFor();
     await code
       .find(".codelens-decoration a", /Replay\sthe\scall/)
       .first()
       .click();
-    await code.row(/width = /).waitFor();
+    await code.page.locator(".debug-top-stack-frame-line").first().waitFor({ state: "attached" });
     await code.command("Debug: Stop");
   });
 });

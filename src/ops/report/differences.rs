@@ -19,9 +19,11 @@ pub fn differences_text(answer: &DiffAnswer) -> String {
         let title =
             Level::WARNING.with_name(label(difference)).primary_title(safe(&headline(difference)));
         let given = setup(difference).map(|it| Level::NOTE.with_name("given").message(safe(it)));
-        let mut groups = vec![Group::with_title(title).elements(given)];
-        groups.extend(difference.cause.as_ref().map(|it| terminal::cause(it, None)));
-        text += &(Renderer::styled().term_width(140).render(&groups) + "\n\n");
+        let cause = difference.cause.as_ref().map(|it| terminal::cause(it, None));
+        for group in [Group::with_title(title).elements(given)].into_iter().chain(cause) {
+            text += &(Renderer::styled().term_width(140).render(&[group]) + "\n");
+        }
+        text.push('\n');
     }
     for (heading, lines) in lists(answer) {
         text += &format!("{heading}:\n");

@@ -88,7 +88,13 @@ pub fn add_differences(
             Err(error) => answer.notes.push(format!("the causes were not found: {error:#}")),
         }
     }
-    all.retain(|it| !it.is_refuted);
+    let refuted = all.extract_if(.., |it| it.is_refuted).count();
+    if refuted > 0 {
+        let calls = counted(refuted, "call is", "calls are");
+        answer.notes.push(format!(
+            "{calls} left out: the search saw a difference, but a plain JVM did not"
+        ));
+    }
     answer.differences = one_for_each_cause(all.into_iter().map(|it| it.difference).collect());
     if let Some((revision, _)) = &versions.revision {
         add_commits(&mut answer.differences, versions, &LastGood::at(revision.clone()));

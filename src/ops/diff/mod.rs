@@ -30,6 +30,9 @@ pub use crate::testgen::generate::{DifferenceKind, DifferingCall};
 pub use signatures::Signatures;
 
 const SUFFIX: &str = "DiffTest";
+/// It stands above the notice that all our tests have.
+const HEAD: &str =
+    "// Each test shows what a change has altered. Here, \"today\" is before that change.\n";
 
 pub struct DiffRequest {
     /// Today's project. Its `path` only finds the build. With no classes named, all that have changed are searched.
@@ -219,7 +222,7 @@ fn write_tests(
         let generator = Generator::new(root, &group.jdk, &group.classpath, *search, progress)?;
         let source = generator.tests_among(&class.name, &class.seen, &tests)?;
         let source = conventions.style.applied_to(&source);
-        match save_tests(folder, &class.tests, &source, request.search.build.encoding) {
+        match save_tests(folder, &class.tests, [HEAD, &source], request.search.build.encoding) {
             Ok(path) => answer.written.push(path.to_string_lossy().into()),
             Err(error) => answer.notes.push(format!("{error:#}")),
         }

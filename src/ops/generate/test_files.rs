@@ -113,14 +113,14 @@ fn write_tests(
 pub fn save_tests(
     folder: &Path,
     class: &str,
-    source: &str,
+    [head, source]: [&str; 2],
     encoding: Option<Encoding>,
 ) -> Result<PathBuf> {
     let path = folder.join(class_path(class, "java"));
     let encoding = Encodings::new(encoding).of(&path);
     let is_free = read(&path, encoding)?.is_none_or(|it| untouched(&it).is_some());
     ensure!(is_free, "{} was kept, as it has been edited or is not ours", path.display());
-    text::save(&path, &encoded(&signed("", source), encoding))?;
+    text::save(&path, &encoded(&signed(head, source), encoding))?;
     Ok(path)
 }
 

@@ -158,6 +158,20 @@ fn nothing_is_asserted_that_depends_on_time_place_identity_or_order() {
 }
 
 #[test]
+#[ignore = "needs a JDK"]
+fn a_branch_that_only_our_made_up_id_takes_is_not_covered() {
+    let root = shop();
+    let source = r#"public class Badge {
+        private final String id = java.util.UUID.randomUUID().toString();
+        public String admit(String shown) { return id.equals(shown) ? "in" : "out"; } }"#;
+    write(root.path(), "src/main/java/Badge.java", source);
+    let class = report(&mut generate(root.path(), "Badge"), "junit4");
+    assert_eq!((&class["branches"], &class["coveredBranches"]), (&2.into(), &1.into()), "{class}");
+    let tests = fs::read_to_string(root.path().join("src/test/java/BadgeGeneratedTest.java"));
+    assert!(!regex::Regex::new("[0-9a-f]{8}-[0-9a-f]{4}").unwrap().is_match(&tests.unwrap()));
+}
+
+#[test]
 #[ignore = "needs JDKs"]
 fn harmful_and_endless_calls_cost_only_themselves() {
     let (root, listener) = (shop(), TcpListener::bind("127.0.0.1:0").unwrap());

@@ -2,4 +2,8 @@
 
 pub mod cli;
 mod dap;
+mod lifetime;
+mod listing;
 mod lsp;
+mod mcp;
+mod memory;

@@ -1,5 +1,6 @@
 //! What a user can ask for, one function each. The command line and the server only convert.
 
+pub mod assistant;
 mod cause;
 pub mod check;
 pub mod debug;

@@ -2,6 +2,7 @@
 
 import * as vscode from "vscode";
 
+import { registerAgentServer } from "./agents";
 import { BINARY_SETTING } from "./binary";
 import { findDifferences } from "./diff";
 import { generate, generateFor } from "./generate";
@@ -53,6 +54,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     vscode.window.registerTreeDataProvider("jglean.traces", traces.tree),
     ...registerCommands(server, literals, traces, report, live),
     ...registerReplay(context.extensionPath),
+    ...registerAgentServer(context.extensionPath),
     vscode.commands.registerCommand("jglean.replayTest", (what: ReplayLens) =>
       attempt(() => replayFromLens(what)),
     ),

@@ -2,6 +2,7 @@
 // JUNIT_CLASSPATH holds JUnit 4 and Hamcrest, for the test that records.
 
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { chmodSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { after, afterEach, before, describe, it } from "node:test";
@@ -238,6 +239,21 @@ describe("in a trusted folder", () => {
     await code.find(".tab", "FenceGeneratedTest.java").waitFor();
     await code.find(".notification-list-item", "pin today's behaviour").waitFor();
     await code.open("FenceTest.java");
+  });
+
+  it("offers its tools to coding agents, with the folder's settings", async () => {
+    const withAgents = { "chat.disableAIFeatures": false, "jglean.maxSteps": 54321 };
+    write(settings, JSON.stringify(withAgents));
+    await code.open("FenceTest.java");
+    await code.command("MCP: List Servers");
+    await code.pick("jglean");
+    await code.pick("Start Server");
+    await code.command("MCP: List Servers");
+    await code.pick("jglean");
+    await code.pick("Show Output");
+    await code.find(".view-line", /Discovered\s7\stools/).waitFor();
+    const commands = execFileSync("ps", ["-eww", "-o", "args"], { encoding: "utf8" });
+    assert.ok(commands.includes(`mcp --root=${code.project} --max-steps=54321`));
   });
 
   it("says what to do about a missing binary, and recovers", async () => {

@@ -12,12 +12,10 @@ use anyhow::{Context, Result};
 use super::Format;
 use super::console::{self, Bar};
 use super::record::BuildArgs;
-use crate::base::display::{counted, printable};
+use crate::base::display::counted;
+use crate::front::listing;
 use crate::ops::files::Workspace;
-use crate::ops::generate::{
-    self as ops, Accident, ClassOutcome, GenerateRequest, Generated, RandoopRun, SearchFindings,
-    SearchOptions,
-};
+use crate::ops::generate::{self as ops, GenerateRequest, Generated, RandoopRun, SearchOptions};
 use crate::ops::literals::ClassGlob;
 
 /// Write unit tests for classes
@@ -159,10 +157,7 @@ pub fn run(args: GenerateArgs) -> Result<ExitCode> {
     match args.format {
         Format::Json => writeln!(io::stdout(), "{}", serde_json::to_string(&generated)?)?,
         Format::Text => {
-            list(&generated, |path, findings| {
-                let tests = counted(findings.methods, "test", "tests");
-                format!("{tests}, {}\n  {}", SearchFindings::coverage([findings]), shown(path))
-            })?;
+            write!(io::stdout(), "{}", listing::of_tests(&generated, &shown))?;
             if generated.written().next().is_some() {
                 console::status(&format!(
                     "Wrote {}.\nThese tests pin today's behaviour, right or wrong. Read them before you keep them.",
@@ -183,13 +178,14 @@ pub fn run_randoop(args: RandoopArgs) -> Result<ExitCode> {
     }
     let (generated, kit) =
         ops::prepare_randoop(&workspace, &request, &args.output, &Bar::logging())?;
-    list(&generated, |_, findings| {
+    let classes = listing::of_classes(&generated, &shown, &|_, findings| {
         format!(
             "{}, {}",
             counted(findings.values.len(), "literal", "literals"),
             counted(findings.methods, "helper", "helpers")
         )
-    })?;
+    });
+    write!(io::stdout(), "{classes}")?;
     let status = conclude(&generated);
     if generated.written().next().is_some() {
         console::status(&format!("Wrote Randoop's inputs to {}", shown(kit.folder())));
@@ -206,35 +202,6 @@ pub fn run_randoop(args: RandoopArgs) -> Result<ExitCode> {
         }
     }
     Ok(status)
-}
-
-fn list(generated: &Generated, describe: impl Fn(&Path, &SearchFindings) -> String) -> Result<()> {
-    for class in &generated.classes {
-        let headline = match &class.outcome {
-            ClassOutcome::Written { path, findings } => describe(path, findings),
-            ClassOutcome::Empty { findings } if findings.has_no_gap() => {
-                format!("nothing to add to its tests, {}", SearchFindings::coverage([findings]))
-            }
-            ClassOutcome::Empty { findings } if !findings.is_callable => {
-                "nothing that a test can call".into()
-            }
-            ClassOutcome::Empty { .. } => "no tests".into(),
-            _ => continue,
-        };
-        let mut details: String = class.obstacles().iter().map(|it| format!("\n  {it}")).collect();
-        for Accident { place, call, exception, message } in class.crashes() {
-            let file = place.span.as_ref().map_or(place.class.clone(), |it| shown(it.path()));
-            let what = Some(message).filter(|it| !it.is_empty()).map(|it| format!(": {it}"));
-            details += &format!(
-                "\n  crash at {file}:{}: {exception}{}",
-                place.line,
-                what.unwrap_or_default()
-            );
-            details.extend(call.lines().map(|line| format!("\n      {line}")));
-        }
-        writeln!(io::stdout(), "{}", printable(&format!("{}: {headline}{details}", class.class)))?;
-    }
-    Ok(())
 }
 
 /// Reports what went wrong. It is a failure if a class failed or kept its file, or if none got one.

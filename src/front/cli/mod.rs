@@ -8,6 +8,7 @@ mod diff;
 mod explain;
 mod generate;
 mod literals;
+mod mcp;
 mod record;
 mod serve;
 mod steps;
@@ -50,6 +51,7 @@ enum Command {
     Align(align::AlignArgs),
     Debug(debug::DebugArgs),
     Serve(serve::ServeArgs),
+    Mcp(mcp::McpArgs),
     /// Print a completion script for a shell
     Completions {
         shell: clap_complete::Shell,
@@ -79,6 +81,7 @@ pub fn run() -> ExitCode {
         Command::Align(args) => align::run(args),
         Command::Debug(_) => super::dap::serve(),
         Command::Serve(_) => super::lsp::serve(),
+        Command::Mcp(args) => mcp::run(args),
         Command::Completions { shell } => completions(shell),
     };
     outcome.unwrap_or_else(|error| {

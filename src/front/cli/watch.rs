@@ -67,14 +67,14 @@ pub fn run(args: WatchArgs) -> Result<ExitCode> {
     let stopped = saves.clone();
     console::on_interrupt(move || stopped.stop());
     let (bar, root) = (&Bar::logging(), request.tests.project()?.0);
-    let mut printer = Printer {
+    let printer = Printer {
         format: args.format,
         root,
         bar,
         log: VerdictLog::default(),
         explained: Vec::new(),
     };
-    request.run((&saves, &UserSession::default()), &mut printer, bar)?;
+    request.run((&saves, &UserSession::default()), printer, bar)?;
     Ok(ExitCode::SUCCESS)
 }
 

@@ -10,9 +10,9 @@ use tower_lsp::lsp_types::*;
 use tower_lsp::{Client, LanguageServer};
 
 use super::jobs::off_loop;
-use super::lifetime::Departure;
 use super::state::ServerState;
 use super::{actions, background, commands, convert, hints, hover, settings};
+use crate::front::lifetime::Departure;
 use crate::ops::files::{OpenFile, is_java};
 
 /// Lenses wait this long for the first scan. After that they show an early count, to be refreshed.

@@ -16,8 +16,8 @@ use tower_lsp::lsp_types::{
 
 use super::convert::plain;
 use super::errors;
-use super::lifetime::Departure;
 use crate::base::progress::Progress;
+use crate::front::lifetime::Departure;
 
 /// Where a job's progress shows.
 pub enum Audience {

@@ -86,8 +86,7 @@ pub fn start(state: &Arc<ServerState>, tests: TestRequest) -> Result<()> {
     let relay = Relay { state: state.clone(), saves, outdated: BTreeSet::new() };
     tokio::task::spawn_blocking(move || {
         let Relay { state, saves, .. } = &relay;
-        let outcome =
-            contained(|| request.run((saves, &state.session), &mut relay.clone(), &relay));
+        let outcome = contained(|| request.run((saves, &state.session), relay.clone(), &relay));
         if !saves.is_stopped() {
             stop(state);
             _ = ended.send(outcome);

@@ -15,25 +15,20 @@ mod handlers;
 mod hints;
 mod hover;
 mod jobs;
-mod lifetime;
 mod live;
-mod memory;
 mod settings;
 mod state;
 mod transport;
 
 use std::process::ExitCode;
-use std::time::Duration;
 
 use anyhow::Context;
 use tower_lsp::LspService;
 
+use super::lifetime::{CLEAN_UP, Departure};
+use super::memory;
 use crate::base::setting::spell_with;
 use handlers::Handlers;
-use lifetime::Departure;
-
-/// How long cancelled jobs get to stop their processes and remove their temporary files.
-const CLEAN_UP: Duration = Duration::from_secs(3);
 
 /// Serves one editor over stdio.
 pub fn serve() -> anyhow::Result<ExitCode> {

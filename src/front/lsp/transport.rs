@@ -26,7 +26,7 @@ use tower_lsp::{ClientSocket, LanguageServer, LspService};
 
 use super::errors;
 use super::frames::{self, Envelope, MAX_MESSAGE_MIB, Message};
-use super::lifetime::Departure;
+use crate::front::lifetime::Departure;
 
 /// How long requests under way, and then unsent answers, may delay the exit.
 const GRACE: Duration = Duration::from_millis(500);

@@ -5,13 +5,13 @@ use anyhow::Result;
 use super::round::LiveRun;
 use crate::base::panics::contained;
 use crate::base::progress::{Cancelled, Progress};
-use crate::ops::explain::{ExplainRequest, GoodChoice};
+use crate::ops::explain::{ExplainRequest, Explanation, GoodChoice, Runs};
 use crate::ops::flaky::Hunt;
 use crate::ops::good::Found;
 use crate::prove::good::Wanted;
 use crate::run::recorder::{Options, Outcome};
 use crate::run::workbench::FileHashes;
-use crate::sources::project::TestTarget;
+use crate::sources::project::{TestQuery, TestTarget};
 use crate::traces::trace::Verdict;
 
 /// So many tests are recorded together.
@@ -81,8 +81,7 @@ impl LiveRun<'_> {
         }
         let hunt =
             &mut |it: &Outcome| Ok(Hunt::with_note((!it.verdict.is_bad()).then_some(PASSES_ALONE)));
-        let (confirmation, detail) = (self.request.confirmation, self.request.detail);
-        let request = ExplainRequest { confirmation, detail, ..ExplainRequest::default() };
+        let request = self.explain_request();
         let (listener, unexplained) = (&mut self.listener, &mut self.unexplained);
         let overview = request.explain_chosen(
             &self.suite.runner,
@@ -97,6 +96,45 @@ impl LiveRun<'_> {
         progress.proceed()?;
         overview.notes.iter().try_for_each(|note| self.listener.warn(note))?;
         Ok(outcomes.len() < count || has_flipped)
+    }
+
+    /// Explains a test against the files on which it last passed. `None` if those are not known,
+    /// or are today's.
+    pub fn explain_since_pass(
+        &mut self,
+        query: &TestQuery,
+        progress: &dyn Progress,
+    ) -> Result<Option<(Runs, Explanation)>> {
+        let targets = self.tests.resolve(query)?;
+        let [target] = &targets[..] else { return Ok(None) };
+        let version = self.memory.record_of(target).and_then(|it| it.passed_in);
+        let undo = version.and_then(|it| self.memory.history.back_to(it));
+        if target.with_class || undo.is_none_or(|it| it.is_empty()) {
+            return Ok(None);
+        }
+        let runner = &self.suite.runner;
+        runner.refresh();
+        let mut outcomes = runner.run(&targets, &runner.bench.options, progress)?.ran;
+        outcomes.sort_by_key(|it| !it.verdict.is_bad());
+        outcomes.truncate(1);
+        let goods = self.good_versions(&outcomes, progress)?;
+        let mut found = None;
+        self.explain_request().explain_chosen(
+            &self.suite.runner,
+            (&outcomes, &goods),
+            &mut |_| Ok(Hunt::default()),
+            progress,
+            &mut |runs, told| {
+                found = Some((runs, told));
+                Ok(())
+            },
+        )?;
+        Ok(found)
+    }
+
+    fn explain_request(&self) -> ExplainRequest {
+        let (confirmation, detail) = (self.request.confirmation, self.request.detail);
+        ExplainRequest { confirmation, detail, ..ExplainRequest::default() }
     }
 
     /// Git is asked for a test that has not been seen to pass.

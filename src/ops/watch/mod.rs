@@ -1,5 +1,6 @@
 //! Live tests: after each save, the verdicts of the tests that it affects, and then their causes.
 
+mod asked;
 mod board;
 mod causes;
 mod changes;
@@ -18,10 +19,11 @@ use super::session::UserSession;
 use crate::base::progress::{Cancelled, Progress};
 use crate::run::live::Wake;
 pub use crate::run::live::{Saves, Standing};
-use crate::sources::project::CONFIG_FILE;
+pub use asked::AskedRounds;
 pub use board::{Board, TestRow};
 use round::LiveRun;
 
+#[derive(Clone)]
 pub struct WatchRequest {
     /// With no test named, all those that the build's `test` runs.
     pub tests: TestRequest,
@@ -51,16 +53,14 @@ impl WatchRequest {
     pub fn run(
         &self,
         (saves, session): (&Arc<Saves>, &UserSession),
-        listener: &mut dyn Listener,
+        listener: impl Listener,
         progress: &dyn Progress,
     ) -> Result<()> {
         let _watcher = saves.follow(&self.tests.project()?.0)?;
-        let mut watch = LiveRun::open(self, saves, listener)?;
+        let mut watch = LiveRun::open(self.clone(), saves.clone(), Box::new(listener), None)?;
         let mut next = Some((Wake::default(), Instant::now()));
         while let Some(wake) = next {
-            if wake.0.paths.iter().any(|it| it.ends_with(CONFIG_FILE)) {
-                watch.reopen()?;
-            }
+            watch.follow_config(&wake.0)?;
             let until_saved = UntilSaved { saves, progress };
             match session.run_code(&Stoppable(saves), || watch.round(wake, &until_saved)) {
                 Err(error) if !error.is::<Cancelled>() => return Err(error),

@@ -20,15 +20,15 @@ use crate::run::live::{ClassKey, Memory, Program, Saves, Wake};
 use crate::run::recorder::{Options, Outcome};
 use crate::run::tracked_though_ignored;
 use crate::run::workbench::{FileHashes, LeftOut, Outcomes, SuiteRunner, Workbench, hash_of};
-use crate::sources::project::{TestIndex, TestTarget, is_source};
+use crate::sources::project::{CONFIG_FILE, TestIndex, TestTarget, is_source};
 
 pub struct LiveRun<'a> {
-    pub request: &'a WatchRequest,
-    pub listener: &'a mut dyn Listener,
+    pub request: WatchRequest,
+    pub listener: Box<dyn Listener + 'a>,
     pub suite: SuiteRunner,
     pub memory: Memory,
-    saves: &'a Saves,
-    tests: WatchedTests,
+    pub saves: Arc<Saves>,
+    pub tests: WatchedTests,
     filter: ChangeFilter,
     /// The latest that compiled, and the facts that are true of it.
     program: Option<Arc<Program>>,
@@ -57,12 +57,14 @@ impl News {
 }
 
 impl<'a> LiveRun<'a> {
+    /// A `warm` workbench is shared if it is for the same build.
     pub fn open(
-        request: &'a WatchRequest,
-        saves: &'a Saves,
-        listener: &'a mut dyn Listener,
+        request: WatchRequest,
+        saves: Arc<Saves>,
+        listener: Box<dyn Listener + 'a>,
+        warm: Option<&Arc<Workbench>>,
     ) -> Result<Self> {
-        let (suite, memory, tests) = open_project(request)?;
+        let (suite, memory, tests) = open_project(&request, warm)?;
         // What failed in an earlier process has not been explained to this one's user.
         let failed = memory.records().filter(|it| it.standing.is_bad() && it.escape.is_none());
         Ok(Self {
@@ -84,8 +86,11 @@ impl<'a> LiveRun<'a> {
     }
 
     /// Starts afresh if `jglean.toml` now asks for another build. After a mistake in it, nothing changes.
-    pub fn reopen(&mut self) -> Result<()> {
-        match open_project(self.request) {
+    pub fn follow_config(&mut self, wake: &Wake) -> Result<()> {
+        if !wake.paths.iter().any(|it| it.ends_with(CONFIG_FILE)) {
+            return Ok(());
+        }
+        match open_project(&self.request, None) {
             Ok((_, memory, _)) if memory.is_for_same_runs(&self.memory) => {}
             Ok(opened) => {
                 (self.suite, self.memory, self.tests) = opened;
@@ -100,8 +105,8 @@ impl<'a> LiveRun<'a> {
         self.suite.runner.root.clone()
     }
 
-    /// A cancelled round leaves what it has not done to the next.
-    pub fn round(&mut self, (wake, since): (Wake, Instant), progress: &dyn Progress) -> Result<()> {
+    /// Takes in what has changed, as work for the next round. Returns today's inputs.
+    pub fn look(&mut self, (wake, since): (Wake, Instant)) -> FileHashes {
         let (root, inputs) = (self.root(), self.suite.inputs());
         let changed = self.filter.look(&root, (&inputs, &wake.paths, since), &mut self.memory);
         self.tests.note_changes(&root, &changed, &inputs);
@@ -111,12 +116,27 @@ impl<'a> LiveRun<'a> {
             news.changed.extend(changed);
             self.wanted.extend(wake.wanted);
         }
+        inputs
+    }
+
+    /// A cancelled round leaves what it has not done to the next.
+    pub fn round(&mut self, wake: (Wake, Instant), progress: &dyn Progress) -> Result<()> {
+        let inputs = self.look(wake);
         if self.news.is_none() && self.unexplained.is_empty() {
             return Ok(());
         }
         let outcome = self.work(&inputs, progress);
-        self.memory.save(&root)?;
+        self.memory.save(&self.root())?;
         self.filter.end_round();
+        outcome
+    }
+
+    /// A round that no save has started. It shows the verdicts even if nothing has changed.
+    pub fn asked_round(&mut self, wake: (Wake, Instant), progress: &dyn Progress) -> Result<()> {
+        let inputs = self.look(wake);
+        self.news.get_or_insert(News::since(Instant::now())).since = Instant::now();
+        let outcome = self.work(&inputs, progress);
+        self.memory.save(&self.root())?;
         outcome
     }
 
@@ -344,10 +364,17 @@ impl<'a> LiveRun<'a> {
     }
 }
 
-fn open_project(request: &WatchRequest) -> Result<(SuiteRunner, Memory, WatchedTests)> {
+fn open_project(
+    request: &WatchRequest,
+    warm: Option<&Arc<Workbench>>,
+) -> Result<(SuiteRunner, Memory, WatchedTests)> {
     let (root, near, options) = request.tests.project()?;
     let index = TestIndex::new(&root, options.build.encoding).with(tracked_though_ignored(&root));
-    let (bench, queries) = (Workbench::new(&root, options), &request.tests.tests);
+    let is_alike = |it: &&Arc<Workbench>| {
+        it.root == root && format!("{:?}", it.options) == format!("{options:?}")
+    };
+    let bench = warm.filter(is_alike).cloned().unwrap_or_else(|| Workbench::new(&root, options));
+    let queries = &request.tests.tests;
     let suite = SuiteRunner::new(&bench, !queries.is_empty())?;
     let mut tests = WatchedTests::new(index, near.clone(), queries.clone())?;
     // A project without a build is a mistake that no save will mend.

@@ -36,6 +36,10 @@ impl WatchedTests {
         Ok(Self { index, near, queries, classes: None })
     }
 
+    pub fn resolve(&self, query: &TestQuery) -> Result<Vec<TestTarget>> {
+        self.index.resolve(query, &self.near)
+    }
+
     /// The paths start at the root.
     pub fn note_changes(&mut self, root: &Path, changed: &BTreeSet<PathBuf>, inputs: &FileHashes) {
         for path in changed.iter().filter(|it| is_source(it)) {
@@ -52,7 +56,7 @@ impl WatchedTests {
         let mut targets =
             if self.queries.is_empty() { self.index.all(&self.near) } else { Vec::new() };
         for query in &self.queries {
-            targets.extend(self.index.resolve(query, &self.near)?);
+            targets.extend(self.resolve(query)?);
         }
         let mut classes = BTreeMap::<ClassKey, Vec<TestTarget>>::new();
         for target in targets {

@@ -1,4 +1,4 @@
-//! Reasons to leave that no message announces.
+//! A server's reasons to leave that no message announces.
 
 use std::thread;
 use std::time::Duration;
@@ -6,6 +6,8 @@ use std::time::Duration;
 use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System};
 use tokio::sync::watch;
 
+/// How long cancelled jobs get to stop their processes and remove their temporary files.
+pub const CLEAN_UP: Duration = Duration::from_secs(3);
 const EDITOR_CHECK_INTERVAL: Duration = Duration::from_secs(2);
 
 /// A flag that, once raised, ends the message loop and cancels every job.

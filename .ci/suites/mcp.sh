@@ -8,7 +8,9 @@ installed
 
 "$bin/ruff" check --no-cache --target-version py312 tests/mcp
 "$bin/ruff" format --no-cache --line-length 100 --check tests/mcp
-"$bin/mypy" --strict --cache-dir "$TOOLS/mypy-mcp" tests/mcp &
-typing=$!
-"$bin/python" -B -m unittest discover --start-directory tests/mcp
-wait "$typing"
+"$bin/mypy" --strict --cache-dir "$TOOLS/mypy-mcp" tests/mcp
+
+"$bin/python" -B -m unittest discover --start-directory tests/mcp -k Causes &
+causes=$!
+"$bin/python" -B -m unittest discover --start-directory tests/mcp -k OtherTools
+wait "$causes"

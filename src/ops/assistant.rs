@@ -90,12 +90,9 @@ impl Assistant {
         progress: &dyn Progress,
     ) -> Result<(Arc<Loaded>, Explanation)> {
         self.ensure_own(&test)?;
-        if against.is_none() && repeat.is_none() {
-            for round in &mut warm.rounds {
-                if let Some(found) = round.explain(&test, progress)? {
-                    return Ok(self.keep(found));
-                }
-            }
+        let best = warm.rounds.iter().position(|it| it.has_seen_pass(&test)).unwrap_or(0);
+        if let Some(rounds) = warm.rounds.get_mut(best).filter(|_| repeat.is_none()) {
+            return Ok(self.keep(rounds.explain(&test, against, progress)?));
         }
         let request = ExplainRequest {
             tests: self.request(vec![test]),

@@ -78,7 +78,7 @@ def is_running(process: psutil.Process) -> bool:
         return False
 
 
-class Tools(unittest.IsolatedAsyncioTestCase):
+class InExample(unittest.IsolatedAsyncioTestCase):
     def setUp(self) -> None:
         self.top = Path(self.enterContext(tempfile.TemporaryDirectory())).resolve()
         self.root = self.top / "project"
@@ -116,15 +116,8 @@ class Tools(unittest.IsolatedAsyncioTestCase):
         for command in (["init", "-q"], ["add", "."], [*author, "commit", "-qm", "Start"]):
             subprocess.run(["git", *command], cwd=self.root, check=True, capture_output=True)
 
-    async def test_tools_say_what_they_do(self) -> None:
-        async with self.agent() as agent:
-            tools = (await agent.session.list_tools()).tools
-        hints = {it.name: it.annotations for it in tools if it.annotations and it.outputSchema}
-        reading = {name for name, it in hints.items() if it.readOnlyHint}
-        writing = {name for name, it in hints.items() if it.destructiveHint}
-        self.assertEqual((reading, writing), ({"why", "steps", "more"}, {"diff", "generate"}))
-        self.assertEqual(hints.keys() - reading - writing, {"run_tests", "explain"})
 
+class Causes(InExample):
     async def test_an_edit_is_traced_and_mended_without_git(self) -> None:
         async with self.agent(through_maven=True) as agent:
             self.assertCountEqual((await agent.ask("run_tests"))["ran"], [TICKET, VAN])
@@ -137,6 +130,7 @@ class Tools(unittest.IsolatedAsyncioTestCase):
             self.assertNotIn("Building", agent.stages)
 
             explanation = await agent.follow(verdicts, "explain")
+            self.assertFalse([it for it in agent.stages if "Maven" in it or "Build" in it])
             cause = explanation["cause"]
             self.assertEqual((cause["path"], cause["line"], cause["confirmed"]), (GATE, 24, True))
             self.assertIn("TONNES * 1000", cause["fixed"]["code"])
@@ -157,6 +151,27 @@ class Tools(unittest.IsolatedAsyncioTestCase):
             mended = await agent.follow(explanation, "run_tests")
             self.assertEqual((mended["ran"], mended["failing"]), ([VAN], []))
             self.assertEqual((await agent.ask("run_tests", tests=[VAN]))["ran"], [VAN])
+
+    async def test_git_gives_the_good_version_of_a_test_that_has_not_passed_here(self) -> None:
+        self.commit()
+        self.edit("* 1000", "* 100")
+        async with self.agent() as agent:
+            cold = await agent.ask("explain", test=VAN)
+            await agent.ask("run_tests", tests=[VAN])
+            warm = await agent.ask("explain", test="GateTest", against="HEAD")
+        for answer in (cold, warm):
+            self.assertEqual((answer["good"], answer["cause"]["confirmed"]), ("HEAD", True))
+
+
+class OtherTools(InExample):
+    async def test_tools_say_what_they_do(self) -> None:
+        async with self.agent() as agent:
+            tools = (await agent.session.list_tools()).tools
+        hints = {it.name: it.annotations for it in tools if it.annotations and it.outputSchema}
+        reading = {name for name, it in hints.items() if it.readOnlyHint}
+        writing = {name for name, it in hints.items() if it.destructiveHint}
+        self.assertEqual((reading, writing), ({"why", "steps", "more"}, {"diff", "generate"}))
+        self.assertEqual(hints.keys() - reading - writing, {"run_tests", "explain"})
 
     async def test_pages_leave_nothing_out(self) -> None:
         names = [f"test{number}" for number in range(60)]

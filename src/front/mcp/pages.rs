@@ -28,7 +28,7 @@ struct KeptLists {
 
 /// The end of a list, which an answer leaves out.
 #[derive(Serialize)]
-pub struct Omitted {
+pub struct ListRest {
     /// Such as `cause.changes`.
     pub list: String,
     pub count: usize,
@@ -36,7 +36,7 @@ pub struct Omitted {
 }
 
 impl Pages {
-    pub fn fit(&self, answer: Value) -> (Value, Vec<Omitted>) {
+    pub fn fit(&self, answer: Value) -> (Value, Vec<ListRest>) {
         let mut smallest = Default::default();
         for limits in LIMITS {
             let (mut short, mut rests) = (answer.clone(), Vec::new());
@@ -47,7 +47,7 @@ impl Pages {
             }
         }
         let (short, rests) = smallest;
-        let omitted = |(list, rest): (String, Vec<Value>)| Omitted {
+        let omitted = |(list, rest): (String, Vec<Value>)| ListRest {
             list,
             count: rest.len(),
             cursor: self.keep(rest),
@@ -115,7 +115,7 @@ mod tests {
             let (page, omitted) = pages.fit(json!({"cause": {"changes": left}}));
             assert!(page.to_string().len() <= MAX_BYTES);
             seen.extend(page["cause"]["changes"].as_array().unwrap().clone());
-            let [Omitted { list, count, cursor }] = &omitted[..] else { break };
+            let [ListRest { list, count, cursor }] = &omitted[..] else { break };
             assert_eq!((list.as_str(), *count), ("cause.changes", all.len() - seen.len()));
             left = pages.rest(cursor).unwrap().to_vec();
         }

@@ -8,7 +8,7 @@ use rmcp::model::{CallToolResult, ContentBlock};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::pages::{Omitted, Pages};
+use super::pages::{ListRest, Pages};
 use crate::base::display::shorten;
 
 const MAX_TEXT_CHARS: usize = 4000;
@@ -56,7 +56,7 @@ impl ToolReply {
         if text.is_empty() {
             text = json.to_string();
         }
-        for Omitted { list, count, cursor } in &omitted {
+        for ListRest { list, count, cursor } in &omitted {
             let call = json!({"cursor": cursor});
             let _ = write!(text, "\nomitted: {count} of `{list}`; call more {call}");
         }

@@ -58,15 +58,22 @@ impl AskedRounds {
         Ok((board.context("the round has given no verdicts")?, notes))
     }
 
-    /// `None` unless the test has passed here, on other files than today's.
+    /// Whether these rounds have seen a test pass, or any test of a class.
+    pub fn has_seen_pass(&self, test: &TestQuery) -> bool {
+        let targets = self.live.tests.resolve(test).unwrap_or_default();
+        let mut passed = self.live.memory.records().filter(|it| it.passed_in.is_some());
+        passed.any(|record| targets.iter().any(|it| it.is_same(&record.target)))
+    }
+
     pub fn explain(
         &mut self,
         test: &TestQuery,
+        against: Option<String>,
         progress: &dyn Progress,
-    ) -> Result<Option<(Runs, Explanation)>> {
+    ) -> Result<(Runs, Explanation)> {
         let wake = self.wake()?;
         self.live.look(wake);
-        self.live.explain_since_pass(test, progress)
+        self.live.explain_asked(test, against, progress)
     }
 
     pub fn stand_by(&mut self, progress: &dyn Progress) {

@@ -1,16 +1,19 @@
 //! Explains the failures of a round, each against the files on which its test last passed.
 
-use anyhow::Result;
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow, ensure};
 
 use super::round::LiveRun;
 use crate::base::panics::contained;
 use crate::base::progress::{Cancelled, Progress};
+use crate::base::setting::Setting;
 use crate::ops::explain::{ExplainRequest, Explanation, GoodChoice, Runs};
 use crate::ops::flaky::Hunt;
 use crate::ops::good::Found;
 use crate::prove::good::Wanted;
 use crate::run::recorder::{Options, Outcome};
-use crate::run::workbench::FileHashes;
+use crate::run::workbench::{FileHashes, Outcomes, Workbench};
 use crate::sources::project::{TestQuery, TestTarget};
 use crate::traces::trace::Verdict;
 
@@ -98,38 +101,41 @@ impl LiveRun<'_> {
         Ok(outcomes.len() < count || has_flipped)
     }
 
-    /// Explains a test against the files on which it last passed. `None` if those are not known,
-    /// or are today's.
-    pub fn explain_since_pass(
+    /// Explains one test, or the first of a class that fails. Its good version is the revision
+    /// `against`, else the files on which it last passed, else a likely revision.
+    pub fn explain_asked(
         &mut self,
         query: &TestQuery,
+        against: Option<String>,
         progress: &dyn Progress,
-    ) -> Result<Option<(Runs, Explanation)>> {
-        let targets = self.tests.resolve(query)?;
-        let [target] = &targets[..] else { return Ok(None) };
-        let version = self.memory.record_of(target).and_then(|it| it.passed_in);
-        let undo = version.and_then(|it| self.memory.history.back_to(it));
-        if target.with_class || undo.is_none_or(|it| it.is_empty()) {
-            return Ok(None);
-        }
-        let runner = &self.suite.runner;
+    ) -> Result<(Runs, Explanation)> {
+        let (targets, runner) = (self.tests.resolve(query)?, &self.suite.runner);
+        let named = against.map(|it| GoodChoice::Revision(it).source(&runner.root)).transpose()?;
         runner.refresh();
-        let mut outcomes = runner.run(&targets, &runner.bench.options, progress)?.ran;
-        outcomes.sort_by_key(|it| !it.verdict.is_bad());
-        outcomes.truncate(1);
-        let goods = self.good_versions(&outcomes, progress)?;
+        let Outcomes { ran, missed } = runner.run(&targets, &runner.bench.options, progress)?;
+        let Some(first) = ran.first() else {
+            let error = missed.into_iter().next().map(|it| it.1);
+            return Err(error.unwrap_or_else(|| anyhow!("{query} did not run")));
+        };
+        let failing = ran.iter().find(|it| it.verdict.is_bad());
+        ensure!(failing.is_some() || !targets[0].with_class, "no test of {query} fails");
+        let outcome = failing.unwrap_or(first);
+        let outcomes = std::slice::from_ref(outcome);
+        let goods = match named {
+            Some(source) => source.find(&wanted(&runner.bench, outcomes), progress)?,
+            None => self.good_versions(outcomes, progress)?,
+        };
+        let has_flipped = outcome.verdict == Verdict::Passed && self.fails_today(&outcome.target);
+        let note = format!("{PASSES_ALONE}; to look into that, {}", Setting::Repeat.advice());
+        let hunt = &mut |_: &Outcome| Ok(Hunt::with_note(has_flipped.then_some(&note)));
         let mut found = None;
-        self.explain_request().explain_chosen(
-            &self.suite.runner,
-            (&outcomes, &goods),
-            &mut |_| Ok(Hunt::default()),
-            progress,
-            &mut |runs, told| {
-                found = Some((runs, told));
-                Ok(())
-            },
-        )?;
-        Ok(found)
+        let take = &mut |runs, told| {
+            found = Some((runs, told));
+            Ok(())
+        };
+        let (request, runner) = (self.explain_request(), &self.suite.runner);
+        request.explain_chosen(runner, (outcomes, &goods), hunt, progress, take)?;
+        Ok(found.ok_or(Cancelled)?)
     }
 
     fn explain_request(&self) -> ExplainRequest {
@@ -146,11 +152,7 @@ impl LiveRun<'_> {
         let version_of = |it: &Outcome| self.memory.record_of(&it.target)?.passed_in;
         let versions: Vec<_> = outcomes.iter().map(version_of).collect();
         let bench = &self.suite.runner.bench;
-        let wanted = Wanted {
-            bench,
-            encoding: outcomes.first().and_then(Outcome::encoding),
-            tests: outcomes.iter().map(|it| (&it.target, &it.verdict)).collect(),
-        };
+        let wanted = wanted(bench, outcomes);
         let mut found: Vec<Found> = outcomes.iter().map(|_| None).collect();
         let mut pending: Vec<_> =
             (0..outcomes.len()).filter(|&it| outcomes[it].verdict.is_bad()).collect();
@@ -172,5 +174,13 @@ impl LiveRun<'_> {
             together.into_iter().zip(goods).for_each(|(index, good)| found[index] = good);
         }
         Ok(found)
+    }
+}
+
+fn wanted<'a>(bench: &'a Arc<Workbench>, outcomes: &'a [Outcome]) -> Wanted<'a> {
+    Wanted {
+        bench,
+        encoding: outcomes.first().and_then(Outcome::encoding),
+        tests: outcomes.iter().map(|it| (&it.target, &it.verdict)).collect(),
     }
 }

@@ -161,6 +161,12 @@ impl<'a> LiveRun<'a> {
         }
     }
 
+    /// Whether a test has failed, and no file has changed since.
+    pub fn fails_today(&mut self, target: &TestTarget) -> bool {
+        let record = self.memory.record_of(target).filter(|it| it.standing.is_bad());
+        self.news.is_none() && record.is_some_and(|it| it.facts.is_subset(&self.holding))
+    }
+
     /// Starts what the next round will need.
     pub fn stand_by(&mut self, progress: &dyn Progress) {
         let likely = self.likely.as_ref().or(self.memory.records().map(|it| &it.target).next());

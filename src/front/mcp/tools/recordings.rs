@@ -115,11 +115,7 @@ pub fn suggest_why(reply: &mut ToolReply, recording: &Loaded, test: &str, lines:
             );
         }
     }
-    let mut arguments = json!({"test": test, "last": 10});
-    if let Some((class, _)) = lines.first() {
-        arguments["in"] = outer(class).into();
-    }
-    reply.suggest("steps", arguments, "to see the last lines that ran");
+    reply.suggest("steps", json!({"test": test, "last": 10}), "to see the last lines that ran");
 }
 
 fn askable_variable(recording: &Loaded, at: &str) -> Option<String> {
@@ -246,9 +242,5 @@ fn warn_if_old(reply: &mut ToolReply, recording: &Loaded, test: &str) {
 
 /// As `at` takes it.
 fn line_name(class: &str, line: u32) -> String {
-    format!("{}:{line}", outer(class))
-}
-
-fn outer(class: &str) -> &str {
-    class.split('$').next().unwrap_or(class)
+    format!("{}:{line}", class.split('$').next().unwrap_or(class))
 }

@@ -76,7 +76,7 @@ fn only_prove_joins_running_and_diagnosing() {
 
 #[test]
 fn only_the_front_knows_editors() {
-    assert_eq!(matching(|wing| wing != "front", r"\b(tower_lsp|tokio)::"), NO_FILES);
+    assert_eq!(matching(|wing| wing != "front", r"\b(tower_lsp|rmcp|tokio)::"), NO_FILES);
 }
 
 #[test]

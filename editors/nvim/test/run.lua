@@ -1,7 +1,7 @@
--- nvim --clean --headless -l editors/nvim/test/run.lua
+-- nvim --clean --headless -l editors/nvim/test/run.lua [NVIM_DAP]
 -- JGLEAN names the binary. JUNIT_CLASSPATH holds JUnit 4 and Hamcrest, for the test that records.
 -- Maven and Git must be on the PATH.
--- NVIM_DAP may name a clone of nvim-dap, which no package registry serves.
+-- Given a clone of nvim-dap, as by .ci/extra/nvim-dap.sh, it also walks the debugger.
 
 local plugin = vim.fs.dirname(vim.fs.dirname(vim.fs.abspath(arg[0])))
 local sample = vim.fn.tempname() .. ' a+b'
@@ -265,13 +265,13 @@ test('records and explains the test under the cursor', function()
   end
 end)
 
-test('replays a test through nvim-dap, or says that it is missing', function()
+test('says that a replay needs nvim-dap', function()
   vim.cmd('Jglean debug')
   wait_for('needs the plugin nvim-dap', said)
-  if not vim.env.NVIM_DAP then
-    return io.stdout:write('*** NOT RUN: the walk in nvim-dap. Set NVIM_DAP to its folder. ***\n')
-  end
-  vim.opt.runtimepath:append(vim.env.NVIM_DAP)
+end)
+
+local function walk_in_nvim_dap()
+  vim.opt.runtimepath:append(arg[1])
   local dap = require('dap')
   local function stop()
     local frame = dap.session() and dap.session().current_frame
@@ -295,7 +295,11 @@ test('replays a test through nvim-dap, or says that it is missing', function()
   wait_for('nil', function()
     return tostring(dap.session())
   end)
-end)
+end
+
+if arg[1] then
+  test('replays a test through nvim-dap', walk_in_nvim_dap)
+end
 
 test('generates tests, and opens them', function()
   open('src/main/java/demo/Fence.java')

@@ -242,15 +242,10 @@ describe("in a trusted folder", () => {
   });
 
   it("offers its tools to coding agents, with the folder's settings", async () => {
-    const withAgents = { "chat.disableAIFeatures": false, "jglean.maxSteps": 54321 };
-    write(settings, JSON.stringify(withAgents));
     await code.open("FenceTest.java");
-    await code.command("MCP: List Servers");
-    await code.pick("jglean");
-    await code.pick("Start Server");
-    await code.command("MCP: List Servers");
-    await code.pick("jglean");
-    await code.pick("Show Output");
+    write(settings, JSON.stringify({ "chat.disableAIFeatures": false, "jglean.maxSteps": 54321 }));
+    await code.commandWithChoices("MCP: List Servers", "jglean", "Start Server");
+    await code.commandWithChoices("MCP: List Servers", "jglean", "Show Output");
     await code.find(".view-line", /Discovered\s7\stools/).waitFor();
     const commands = execFileSync("ps", ["-eww", "-o", "args"], { encoding: "utf8" });
     assert.ok(commands.includes(`mcp --root=${code.project} --max-steps=54321`));

@@ -163,13 +163,24 @@ export class Workbench {
     await this.pick(label);
   }
 
-  async pick(label) {
+  async pick(label, options) {
     const row = this.page.locator(".quick-input-list .monaco-list-row");
-    await row.getByText(label, { exact: true }).first().click();
+    await row.getByText(label, { exact: true }).first().click(options);
   }
 
   async command(title) {
     await this.quickOpen(`>${title}`, title);
+  }
+
+  /** Picks from one list after another, and starts again if a view that opens takes the focus. */
+  async commandWithChoices(title, ...labels) {
+    const soon = { timeout: 3000 };
+    await eventually(async () => {
+      await this.page.keyboard.press("Escape");
+      await this.page.keyboard.press("F1");
+      await this.page.locator(".quick-input-box input").fill(`>${title}`, soon);
+      for (const label of [title, ...labels]) await this.pick(label, soon);
+    });
   }
 
   async theme(name) {

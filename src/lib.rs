@@ -19,8 +19,12 @@ mod sources;
 mod testgen;
 mod traces;
 
+const OPEN_FILES: u64 = 10_240;
+
 /// Runs the `jglean` command with this process's arguments.
 pub fn run() -> std::process::ExitCode {
+    // macOS allows 256 open files, and a class path may have more jars. Most work needs no more.
+    let _ = rlimit::increase_nofile_limit(OPEN_FILES);
     let status = front::cli::run();
     run::Cache::close();
     status

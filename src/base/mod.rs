@@ -6,6 +6,7 @@ pub mod display;
 pub mod framing;
 pub mod overwrite;
 pub mod panics;
+pub mod paths;
 pub mod place;
 pub mod private;
 pub mod progress;

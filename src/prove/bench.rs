@@ -1,7 +1,6 @@
 //! The two ways to run a trial: on the workbench, or by a whole build.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -80,8 +79,7 @@ impl Bench for QuickBench {
         }
         let (root, edited) =
             (self.checkout.root(), BTreeSet::from_iter(trial.undone.files.keys().cloned()));
-        self.replaced =
-            edited.iter().map(|it| (it.clone(), fs::read(root.join(it)).ok())).collect();
+        self.replaced = edited.iter().map(|it| (it.clone(), self.checkout.read(it))).collect();
         write_all(trial.undone, &self.checkout)?;
         confined(trial, root, &self.options, &self.runner.folders(), |targets, options| {
             self.runner.run(targets, [&edited, &trial.test.loaded_files()], options, progress)

@@ -2,6 +2,8 @@
 //!
 //! The cache may be damaged, full, read-only or missing. That costs time, and never an answer.
 
+use std::collections::BTreeMap;
+use std::env;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -13,7 +15,7 @@ use tempfile::{NamedTempFile, TempDir};
 use walkdir::WalkDir;
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::temporary_folder;
+use super::temporary::{temporary_folder, temporary_folder_in};
 use crate::base::private;
 
 /// Beyond this, the entries that have gone unused for longest are deleted.
@@ -25,6 +27,9 @@ const ENTRIES: &str = "revisions";
 
 /// Holds the files that the cache did not take, for as long as this process runs.
 static STAND_IN: Mutex<Option<TempDir>> = Mutex::new(None);
+
+/// Each holds one copy of a jar, for as long as this process runs.
+static OUTSIDE_PROFILE: Mutex<BTreeMap<PathBuf, TempDir>> = Mutex::new(BTreeMap::new());
 
 pub struct Cache {
     /// `None` if there is no folder, or it cannot be made private.
@@ -95,9 +100,27 @@ impl Cache {
         Ok(path)
     }
 
-    /// Deletes the files that the cache did not take. For the end of the process.
+    /// On Windows, a copy whose path lacks the user's name. Others can read it, but not change it.
+    pub fn copy_outside_profile(jar: &Path) -> Result<PathBuf> {
+        let mut copies = OUTSIDE_PROFILE.lock().unwrap_or_else(PoisonError::into_inner);
+        let name = jar.file_name().unwrap_or_default();
+        if !copies.contains_key(jar) {
+            let shared = env::var_os("ProgramData").context("ProgramData is not set")?;
+            let folder = temporary_folder_in(Path::new(&shared))?;
+            let copy = folder.path().join(name);
+            // Other users may add files there, so one that exists is not ours.
+            File::create_new(&copy)
+                .and_then(|mut it| it.write_all(&fs::read(jar)?))
+                .with_context(|| format!("cannot write {}", copy.display()))?;
+            copies.insert(jar.into(), folder);
+        }
+        Ok(copies[jar].path().join(name))
+    }
+
+    /// Deletes the files that lie outside the cache. For the end of the process.
     pub fn close() {
         stand_in().take();
+        OUTSIDE_PROFILE.lock().unwrap_or_else(PoisonError::into_inner).clear();
     }
 
     /// Evicting reads the whole cache, which is too slow to do for each of many small entries.

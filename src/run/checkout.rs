@@ -8,6 +8,7 @@ use tempfile::TempDir;
 
 use super::git::{Repository, git, tracked_though_ignored};
 use super::temporary_folder;
+use crate::base::paths::exists_as_spelt;
 use crate::base::progress::Progress;
 use crate::sources::project::{BuildTool, all_files};
 
@@ -65,8 +66,17 @@ impl Checkout {
         &self.root
     }
 
+    /// What a file holds, if it is there. The path starts at the root.
+    pub fn read(&self, relative: &Path) -> Option<Vec<u8>> {
+        let path = self.root.join(relative);
+        if exists_as_spelt(&path) { fs::read(path).ok() } else { None }
+    }
+
     /// Gives a file these contents, or deletes it. The path starts at the root.
     pub fn write(&self, relative: &Path, contents: Option<&[u8]>) -> Result<()> {
+        if contents.is_none() && !exists_as_spelt(&self.root.join(relative)) {
+            return Ok(());
+        }
         let path = self.make_way(relative)?;
         let written = contents.map_or(Ok(()), |it| fs::write(&path, it));
         written.with_context(|| format!("cannot write {}", path.display()))
@@ -107,6 +117,12 @@ fn borrow(original: &Path, copy: &Path) -> Result<()> {
     fs::create_dir_all(copy)?;
     let format = format!("--object-format={}", ask("--show-object-format")?);
     git(copy, &["-c", "init.defaultRefFormat=files", "init", "--quiet", "--template=", &format])?;
+    // The files get the line ends that the user's have.
+    for setting in ["core.autocrlf", "core.eol"] {
+        if let Ok(value) = git(original, &["config", setting]) {
+            git(copy, &["config", setting, &value])?;
+        }
+    }
     fs::create_dir_all(ours.join("objects/info"))?;
     let objects = theirs.join("objects");
     fs::write(ours.join("objects/info/alternates"), objects.as_os_str().as_encoded_bytes())?;

@@ -144,6 +144,8 @@ fn output_of(folder: &Path, arguments: &[&str]) -> Result<Vec<u8>> {
     }
     // A partial clone would fetch what it lacks.
     git.env("GIT_ALLOW_PROTOCOL", "");
+    // On Windows, a file's path in a copy of ours may pass 260 characters where the user's does not.
+    git.args(["-c", "core.longpaths=true"]);
     git.arg("--no-optional-locks").arg("-C").arg(folder).args(arguments);
     let output = git.output().context("cannot start git")?;
     ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr).trim());

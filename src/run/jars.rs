@@ -13,6 +13,7 @@ use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use crate::base::progress::Progress;
+use crate::run::code_page::is_spellable;
 use crate::run::{Cache, Jdk, checksum, process, temporary_folder};
 
 static JVM_SIDE: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/jvm-side");
@@ -22,7 +23,14 @@ static JVM_SIDE: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/jvm-side");
 pub type JarContents<'a> = &'a [&'a str];
 
 pub fn agent(jdk: &Jdk, progress: &dyn Progress) -> Result<PathBuf> {
-    cached_jar(jdk, &["jglean/Agent", "jglean"], OsStr::new(""), "", progress)
+    agent_of(jdk, &["jglean/AgentStart", "jglean"], progress)
+}
+
+/// A jar for `-javaagent`.
+pub fn agent_of(jdk: &Jdk, contents: JarContents, progress: &dyn Progress) -> Result<PathBuf> {
+    let jar = cached_jar(jdk, contents, OsStr::new(""), "", progress)?;
+    // A short name would not do, as the JVM turns that of an agent into the long one again.
+    if is_spellable(jar.as_os_str()) { Ok(jar) } else { Cache::copy_outside_profile(&jar) }
 }
 
 fn sources_of(contents: JarContents) -> BTreeMap<&'static Path, &'static [u8]> {
@@ -64,7 +72,11 @@ pub fn cached_jar(
         fs::write(work.path().join(name), source)?;
         javac.arg(name);
     }
-    let compiled = process::run(javac.current_dir(&work).env("CLASSPATH", classpath), progress)?;
+    // A file takes a class path of any length. javac reads it in its default encoding.
+    let quoted = classpath.to_string_lossy().replace('\\', "\\\\").replace('"', "\\\"");
+    fs::write(work.path().join("class-path"), format!("-cp \"{quoted}\""))?;
+    javac.args(["-J-Dfile.encoding=UTF-8", "@class-path"]);
+    let compiled = process::run(javac.current_dir(&work), progress)?;
     let javac = jdk.javac.display();
     ensure!(compiled.succeeded, "{javac} cannot compile the recorder:\n{}", compiled.output);
     cache.keep_file(Path::new(&name), &pack(work.path(), &name, &main)?)

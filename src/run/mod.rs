@@ -3,6 +3,8 @@
 pub mod build;
 mod cache;
 mod checkout;
+mod class_path;
+mod code_page;
 mod git;
 pub mod jars;
 mod jdk;
@@ -18,6 +20,8 @@ pub mod worker;
 
 pub use cache::{Cache, checksum};
 pub use checkout::Checkout;
+pub use class_path::set_class_path;
+pub use code_page::spellable;
 pub use git::{CloneFault, Repository, tracked_though_ignored};
 pub use jdk::Jdk;
 pub use load::{load, tree_at};

@@ -25,12 +25,15 @@ static HELD: Mutex<Vec<(PathBuf, File)>> = Mutex::new(Vec::new());
 
 /// The one way to make a temporary folder. It is deleted when dropped.
 pub fn temporary_folder() -> Result<TempDir> {
-    let parent = env::temp_dir();
-    let (folder, lock) = locked_folder(&parent)
+    temporary_folder_in(&env::temp_dir())
+}
+
+pub(super) fn temporary_folder_in(parent: &Path) -> Result<TempDir> {
+    let (folder, lock) = locked_folder(parent)
         .with_context(|| format!("cannot make a folder in {}", parent.display()))?;
     let mut held = HELD.lock().unwrap_or_else(PoisonError::into_inner);
     held.retain(|(path, _)| path.exists());
-    if held.is_empty() {
+    if !held.iter().any(|(path, _)| path.parent() == Some(parent)) {
         sweep_beside(folder.path());
     }
     held.push((folder.path().into(), lock));

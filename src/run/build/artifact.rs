@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 
 use super::output;
 use crate::base::progress::Progress;
-use crate::run::{Cache, process, temporary_folder};
+use crate::run::{Cache, process, spellable, temporary_folder};
 
 const GROUP: &str = "org.junit.platform";
 const ARTIFACT: &str = "junit-platform-launcher";
@@ -42,11 +42,11 @@ pub fn junit_launcher(version: &str, progress: &dyn Progress) -> Result<PathBuf>
         temporary_folder()?,
     );
     maven
-        .current_dir(&folder)
+        .current_dir(spellable(folder.path()))
         .args(["--batch-mode", COPY])
         .arg(format!("-Dartifact={GROUP}:{ARTIFACT}:{version}"));
     let finished = process::run(
-        maven.arg(format!("-DoutputDirectory={}", folder.path().display())),
+        maven.arg(spellable(format!("-DoutputDirectory={}", folder.path().display()))),
         progress,
     )?;
     ensure!(finished.succeeded, "Maven cannot fetch it:\n{}", output::quote(&finished.output));

@@ -8,6 +8,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::{Breadth, TestJob};
+use crate::run::spellable;
 
 /// No daemon outlives jglean. Init scripts cannot configure projects that are cached or isolated.
 pub const FLAGS: &[&str] = &[
@@ -34,7 +35,7 @@ fn add_scripts(command: &mut Command, task: &str, mut plan: Value, model: &Path)
     plan["model"] = json!(model);
     fs::write(&plan_file, plan.to_string())?;
     fs::write(&script, [include_str!("model.gradle"), include_str!("tests.gradle")].concat())?;
-    command.arg("--init-script").arg(script).arg(task).env("JGLEAN_PLAN", plan_file);
+    command.arg("--init-script").arg(spellable(script)).arg(task).env("JGLEAN_PLAN", plan_file);
     Ok(())
 }
 

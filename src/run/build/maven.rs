@@ -1,6 +1,7 @@
 //! Runs tests through Surefire and Failsafe.
 
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
@@ -12,6 +13,8 @@ use super::{Breadth, Build, TestJob};
 use crate::base::text;
 use crate::sources::project::BuildTool;
 
+/// `mvn.cmd` takes 8,191 characters in all. A longer list is left out, which only costs time.
+const MAX_LIST: usize = if cfg!(windows) { 2500 } else { 100_000 };
 const MODULES: &[&str] = &["module", "subproject"];
 
 /// Our builds skip tests and ignore failures, which a build cache would store as a success. These
@@ -80,7 +83,10 @@ pub fn select(
     if job.breadth != Breadth::Whole {
         name_modules(command, build, job.targets.iter().map(|it| &*it.file))?;
         // This and the next are for a Maven that does not load the extension.
-        command.arg(format!("-Dtest={}", Vec::from_iter(classes).join(",")));
+        let list = Vec::from_iter(classes).join(",");
+        if list.len() <= MAX_LIST {
+            command.arg(format!("-Dtest={list}"));
+        }
     }
     command.args([
         "-DfailIfNoTests=false",
@@ -109,9 +115,13 @@ pub fn name_modules<'a>(
 ) -> Result<()> {
     let up = PathBuf::from_iter(build.start.strip_prefix(&build.root)?.iter().map(|_| ".."));
     let modules: BTreeSet<&Path> = files.map(|it| build.module_of(it)).collect();
+    let mut arguments = Vec::<OsString>::new();
     for module in modules.iter().filter(|_| modules != BTreeSet::from([&*build.start])) {
         let path = Path::new(".").join(&up).join(module.strip_prefix(&build.root)?);
-        command.arg("--also-make").arg("--projects").arg(path);
+        arguments.extend(["--also-make".into(), "--projects".into(), path.into()]);
+    }
+    if arguments.join(" ".as_ref()).len() <= MAX_LIST {
+        command.args(arguments);
     }
     Ok(())
 }

@@ -10,8 +10,8 @@ use anyhow::Result;
 use super::Build;
 
 use crate::base::progress::Progress;
-use crate::run::Jdk;
 use crate::run::jars::{JarContents, cached_jar};
+use crate::run::{Jdk, spellable};
 
 const EXTENSION: JarContents = &["jglean/maven/Extension", "jglean/maven"];
 /// What the extension needs of Maven's to compile.
@@ -48,7 +48,7 @@ pub fn add(
 
 fn property(name: &str, value: impl AsRef<OsStr>) -> OsString {
     let mut argument = OsString::from(format!("-D{name}="));
-    argument.push(value);
+    argument.push(spellable(value));
     argument
 }
 

@@ -18,7 +18,7 @@ use anyhow::{Context, Result};
 
 use crate::base::progress::Progress;
 use crate::base::setting::Setting;
-use crate::run::{process, temporary_folder};
+use crate::run::{process, spellable, temporary_folder};
 use crate::sources::project::{BuildOptions, BuildTool, TestTarget};
 pub use model::{BuildModel, Compilation, Module, TestExecution};
 use turn::BuildTurn;
@@ -103,8 +103,9 @@ impl Build {
             let otherwise = Setting::Classpath.advice();
             format!("neither {name}w nor {name} was found; install {name}, or {otherwise}")
         })?;
-        let mut command = Command::new(program);
-        command.current_dir(&self.start).args(flags).args(&self.args);
+        let mut command = Command::new(spellable(program));
+        // The script tells Java of both folders.
+        command.current_dir(spellable(&self.start)).args(flags).args(&self.args);
         if self.tool == BuildTool::Maven {
             // After the user's arguments, so that these win.
             command.args(maven::NO_CACHES);

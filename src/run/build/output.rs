@@ -1,11 +1,13 @@
 //! What a build tool's output says of its failure. Neither tool gives that as data.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::anyhow;
 
 use crate::lang::java::{CompileError, CompileErrors};
+use crate::run::code_page::as_printed;
+use crate::run::resolved;
 
 const MAX_QUOTED_LINES: usize = 25;
 
@@ -31,7 +33,7 @@ fn compile_errors(output: &str, root: &Path) -> Vec<CompileError> {
             None => rest.split_once(": error: ")?,
         };
         let line = line.split(',').next()?.parse().ok()?;
-        Some(compile_error(&root.join(format!("{file}.java")), line, message.trim()))
+        Some(compile_error(&source_named(file, root), line, message.trim()))
     };
     let mut errors: Vec<CompileError> = Vec::new();
     let mut is_open = false;
@@ -54,6 +56,20 @@ fn compile_errors(output: &str, root: &Path) -> Vec<CompileError> {
         }
     }
     errors
+}
+
+/// `printed` lacks the extension.
+fn source_named(printed: &str, root: &Path) -> PathBuf {
+    let name = format!("{printed}.java");
+    if !cfg!(windows) {
+        return root.join(name);
+    }
+    // Maven prints `/C:/folder`, with short names, and a `?` for a letter that the code page lacks.
+    let path = resolved(&root.join(name.trim_start_matches('/')));
+    match path.strip_prefix(as_printed(&root.to_string_lossy())) {
+        Ok(below) => root.join(below),
+        Err(_) => path,
+    }
 }
 
 pub fn compile_error(path: &Path, line: u32, message: &str) -> CompileError {
@@ -85,14 +101,21 @@ mod tests {
 
     #[test]
     fn each_tool_gives_the_same_error_once() {
-        let maven = "[WARNING] /p/B.java:[1,1] old\n\
-                     [ERROR] /p/a b/A.java:[12,5] cannot find symbol\n[ERROR]   symbol: f()\n";
+        let root = if cfg!(windows) { "C:/p" } else { "/p" };
+        let top = root.trim_start_matches('/');
+        let maven = &format!(
+            "[WARNING] /{top}/B.java:[1,1] old\n\
+                     [ERROR] /{top}/a b/A.java:[12,5] cannot find symbol\n[ERROR]   symbol: f()\n"
+        );
         let gradle = "a b/A.java:12: error: cannot find symbol\n  f();\n  symbol: f()\n\
                       \tat demo.A.f(A.java:3)\nB.java:1: warning: old\n";
         for output in [maven, gradle] {
-            let expected =
-                compile_error(Path::new("/p/a b/A.java"), 12, "cannot find symbol\n  symbol: f()");
-            assert_eq!(compile_errors(&output.repeat(2), Path::new("/p")), [expected]);
+            let expected = compile_error(
+                &Path::new(root).join("a b/A.java"),
+                12,
+                "cannot find symbol\n  symbol: f()",
+            );
+            assert_eq!(compile_errors(&output.repeat(2), Path::new(root)), [expected]);
         }
     }
 }

@@ -78,6 +78,7 @@ mod tests {
     use super::*;
     use crate::base::progress::Unwatched;
     use crate::run::Jdk;
+    use crate::run::recorder::session::agent_option;
 
     fn connect(gate: &Gate, says: &str) -> TcpStream {
         let mut stream = TcpStream::connect((Ipv4Addr::LOCALHOST, gate.port)).unwrap();
@@ -110,8 +111,7 @@ mod tests {
         gate.server_secret = secret().unwrap();
         let jar = crate::run::jars::agent(&jdk, &Unwatched).unwrap();
         let mut java = Command::new(&jdk.java);
-        java.arg(format!("-javaagent:{}={}", jar.display(), options.path().display()))
-            .arg("-version");
+        java.arg(agent_option(&jar, options.path())).arg("-version");
         let mut java = java.spawn().unwrap();
         let mut stream = std::iter::repeat_with(|| gate.admit()).flatten().next().unwrap();
         assert_eq!(stream.read(&mut [0]).unwrap(), 0, "it sends nothing more");

@@ -59,9 +59,13 @@ impl Jvm {
                 && !NOT_CARRIED_OVER.iter().any(|start| it.starts_with(start))
         });
 
-        let has = |name: &str| variables.iter().any(|it| it.split('=').next() == Some(name));
+        // Windows ignores the case of names, and has some of its own that start with `=`.
+        let has = |name: &str| {
+            let mut names = variables.iter().filter_map(|it| it.split('=').next());
+            names.any(|it| it == name || cfg!(windows) && it.eq_ignore_ascii_case(name))
+        };
         let names = env::vars_os().filter_map(|(name, _)| name.into_string().ok());
-        let mut lacking: Vec<_> = names.filter(|it| !has(it)).collect();
+        let mut lacking: Vec<_> = names.filter(|it| !it.starts_with('=') && !has(it)).collect();
         variables.retain(|it| {
             let (name, value) = it.split_once('=').unwrap_or_default();
             !name.is_empty()

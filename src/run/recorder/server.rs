@@ -17,6 +17,7 @@ use super::jvm::Jvm;
 use super::reach::entrances;
 use super::{Options, hooks};
 use crate::base::bytes::ByteReader;
+use crate::base::paths::canonical;
 use crate::lang::frameworks::mocks;
 use crate::lang::jvm::ClassFile;
 use crate::run::build::is_module_jar;
@@ -236,7 +237,7 @@ impl Server<'_> {
 }
 
 fn path_of(url: &str) -> Option<PathBuf> {
-    dunce::canonicalize(url::Url::parse(url).ok()?.to_file_path().ok()?).ok()
+    canonical(&url::Url::parse(url).ok()?.to_file_path().ok()?).ok()
 }
 
 fn send(mut stream: &TcpStream, reply: &[u8]) -> io::Result<()> {

@@ -65,8 +65,7 @@ impl Session {
         let (gated, tools) = (gates::gated_classes(&gates_for(options)), TEST_TOOLS.join(","));
         writeln!(file, "gated={gated}\ntools={tools}\nreach={}", options.reach)?;
         writeln!(file, "skippedHashes={}", options.skipped_hashes)?;
-        let mut jvm_options =
-            vec![format!("-javaagent:{}={}", agent.display(), file.path().display())];
+        let mut jvm_options = vec![agent_option(agent, file.path())];
         jvm_options.extend(options.has_large_stack.then(|| LARGE_STACK.into()));
         Ok(Self { gate, _options_file: file, jvm_options, is_build })
     }
@@ -161,6 +160,13 @@ impl Session {
         process.kill();
         Ok(RunResult { ending: ending?, output: process.output()?, captures })
     }
+}
+
+/// The path is in hexadecimal, which `AgentStart.java` reads.
+pub(super) fn agent_option(agent: &Path, options_file: &Path) -> String {
+    let path = options_file.to_string_lossy();
+    let digits: String = path.bytes().map(|byte| format!("{byte:02x}")).collect();
+    format!("-javaagent:{}={digits}", agent.display())
 }
 
 impl ParkedJvm {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::dependents::{NameFinder, Reshaped};
+use super::stage::HAS_LINKS;
 use super::{Outcomes, Runner, Snapshot};
 use crate::lang::java::CompileErrors;
 use crate::run::build::{Compilation, is_module_jar};
@@ -31,6 +32,9 @@ const OF_SURROUNDINGS: [&str; 12] = [
 /// A class that names one of these reads the build's own folders, which have not been updated.
 const OUTPUT_NAMES: [&str; 4] =
     ["target/classes", "test-classes", "build/classes", "build/resources"];
+
+/// A test that names one of each may ask where a class lies, and go up from there.
+const WAYS_UP: [&[&str]; 2] = [&["getResource", "getCodeSource"], &["getParent", "../", "..\\"]];
 
 const PROCESSOR_SERVICE: &str = "META-INF/services/javax.annotation.processing.Processor";
 
@@ -111,6 +115,8 @@ pub fn check_jvm(runner: &Runner, snapshot: &Snapshot, outcome: &Outcome) -> Res
     if runner.stage.borrow().folder != runner.root {
         let named = OUTPUT_NAMES.iter().find(|it| outcome.mentions(it));
         ensure!(named.is_none(), "{name} may read {}", named.unwrap_or(&""));
+        let may_go_up = || WAYS_UP.iter().all(|names| names.iter().any(|it| outcome.mentions(it)));
+        ensure!(HAS_LINKS || !may_go_up(), "{name} may read the files around its classes");
         let is_the_builds = |it: &Path| {
             it.strip_prefix(&runner.root)
                 .is_ok_and(|it| snapshot.places.contains(&snapshot.model.root.join(it)))

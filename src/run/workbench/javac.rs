@@ -14,7 +14,7 @@ use crate::lang::java::CompileError;
 use crate::run::build::output::compile_error;
 use crate::run::jars::cached_jar;
 use crate::run::worker::Worker;
-use crate::run::{Jdk, temporary_folder};
+use crate::run::{Jdk, spellable, temporary_folder};
 
 /// For JVMs that live a few seconds.
 pub const QUICK_START: [&str; 2] = ["-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"];
@@ -67,7 +67,10 @@ impl WarmJavac {
         let jar = cached_jar(jdk, &["jglean/compiler/Compilations"], OsStr::new(""), "", progress)?;
         let (mut java, folder) = (Command::new(&jdk.java), temporary_folder()?);
         java.args(QUICK_START).args(["-XX:+UseSerialGC", "-Xss8m", "-Duser.language=en"]);
-        java.arg("-cp").arg(jar).arg("jglean.compiler.Compilations").current_dir(&folder);
+        java.arg("-cp")
+            .arg(spellable(jar))
+            .arg("jglean.compiler.Compilations")
+            .current_dir(&folder);
         Ok(Self { java: jdk.java.clone(), worker: Worker::start(&mut java)?, _folder: folder })
     }
 }

@@ -12,6 +12,7 @@ use crate::base::setting::Setting;
 use crate::lang::jvm::{ClassFile, ClassPath, MAX_ANCESTORS};
 use crate::run::build::artifact::junit_launcher;
 use crate::run::jars::cached_jar;
+use crate::run::{set_class_path, spellable};
 use crate::sources::project::TestTarget;
 
 #[derive(PartialEq)]
@@ -153,14 +154,11 @@ impl Launch {
         let jar = cached_jar(&jvm.jdk, &sources, &libraries, &library.to_string_lossy(), progress)?;
         let mut command = Command::new(&jvm.jdk.java);
         jvm.set_variables(&mut command);
-        command.current_dir(&jvm.folder).env(
-            "CLASSPATH",
-            env::join_paths(jvm.classpath.iter().chain(&self.added).chain([&jar]))?,
-        );
+        let entries = Vec::from_iter(jvm.classpath.iter().chain(&self.added).chain([&jar]));
+        set_class_path(command.current_dir(&jvm.folder), &entries)?;
         // A killed JVM would leave its perf data behind.
         command
-            .args(&execution.options)
-            .args(&jvm.options)
+            .args(execution.options.iter().chain(&jvm.options).map(spellable))
             .arg("-XX:-UsePerfData")
             .args(own_options);
         for (name, tags) in [("tags", &execution.tags), ("excludedTags", &execution.excluded_tags)]

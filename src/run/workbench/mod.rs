@@ -45,7 +45,9 @@ pub use suite::SuiteRunner;
 pub use trial::TrialRunner;
 
 /// Shells, terminals and editors change these between two commands. Each is the start of a name.
-const VOLATILE_VARIABLES: [&str; 15] = [
+const VOLATILE_VARIABLES: [&str; 16] = [
+    // cmd.exe keeps its folders and the last exit status under such names.
+    "=",
     "PWD",
     "OLDPWD",
     "SHLVL",

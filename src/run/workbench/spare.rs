@@ -45,6 +45,10 @@ impl Spares {
         Ok(())
     }
 
+    pub fn end(&mut self) {
+        self.waiting.clear();
+    }
+
     /// One that is still starting is waited for, as it is ahead of any new one.
     pub fn take(&mut self, key: u64, progress: &dyn Progress) -> Result<Option<ParkedJvm>> {
         if key != self.key || self.waiting.is_empty() {

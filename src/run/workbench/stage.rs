@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::snapshot::Snapshot;
 use crate::run::recorder::Jvm;
-use crate::run::resolved;
+use crate::run::{resolved, spellable};
 
 pub struct ClassStage {
     /// The version of the project whose classes these are.
@@ -65,14 +65,9 @@ impl ClassStage {
         let mut way = PathBuf::new();
         for part in place {
             let folder = self.folder.join(&way);
-            let originals = fs::read_dir(self.root.join(&way)).into_iter().flatten().flatten();
             let is_output = snapshot.places.iter().any(|it| way.starts_with(snapshot.relative(it)));
-            for original in
-                originals.filter(|_| self.folder != self.root && !is_output && !snapshot.is_loose)
-            {
-                #[cfg(unix)]
-                let _ =
-                    std::os::unix::fs::symlink(original.path(), folder.join(original.file_name()));
+            if self.folder != self.root && !is_output && !snapshot.is_loose {
+                link_all(&self.root.join(&way), &folder);
             }
             way.push(part);
             let next = folder.join(part);
@@ -107,6 +102,8 @@ impl ClassStage {
     /// Moves the paths in an option.
     pub fn translate(&self, snapshot: &Snapshot, option: &str) -> String {
         let original = snapshot.model.root.to_string_lossy();
+        // A build that was started under a folder's short name passes that on.
+        let option = option.replace(&*spellable(&*original).to_string_lossy(), &original);
         let mut parts = option.split(&*original);
         let mut text = parts.next().unwrap_or_default().to_owned();
         for rest in parts {
@@ -146,3 +143,18 @@ impl ClassStage {
         })
     }
 }
+
+/// Windows lets only some users make links. There `doubt.rs` leaves the tests that may need them
+/// to the build.
+pub const HAS_LINKS: bool = cfg!(unix);
+
+#[cfg(unix)]
+fn link_all(originals: &Path, folder: &Path) {
+    for original in fs::read_dir(originals).into_iter().flatten().flatten() {
+        // It may be there from an earlier snapshot.
+        let _ = std::os::unix::fs::symlink(original.path(), folder.join(original.file_name()));
+    }
+}
+
+#[cfg(not(unix))]
+fn link_all(_: &Path, _: &Path) {}

@@ -12,6 +12,7 @@ use super::inputs::{JavaShape, hash_of};
 use super::javac::Compilers;
 use super::snapshot::{MadeFile, Snapshot, files_in};
 use super::stage::ClassStage;
+use crate::base::paths::exists_as_spelt;
 use crate::base::progress::Progress;
 use crate::lang::java::CompileErrors;
 use crate::run::build::Compilation;
@@ -39,7 +40,8 @@ impl Update<'_> {
         let (mut sources, mut reshaped) = (BTreeSet::new(), Reshaped::default());
         for path in edited {
             let file = self.stage.root.join(path);
-            match hash_of(&file) {
+            let exists = exists_as_spelt(&file);
+            match hash_of(&file).filter(|_| exists) {
                 Some(hash) => next.inputs.insert(path.clone(), hash),
                 None => next.inputs.remove(path),
             };
@@ -54,7 +56,10 @@ impl Update<'_> {
                 "{} has changed",
                 path.display()
             );
-            let (old, new) = (next.shapes.remove(path), JavaShape::read(&file, self.encodings));
+            let (old, new) = (
+                next.shapes.remove(path),
+                JavaShape::read(&file, self.encodings).filter(|_| exists),
+            );
             if old.as_ref().map(|it| it.hash) != new.as_ref().map(|it| it.hash) {
                 let files = model.compilations.iter().flat_map(|it| before.classes_of(path, it));
                 let compiled = parsed(before, &files.collect::<Vec<_>>());

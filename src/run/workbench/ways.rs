@@ -190,6 +190,8 @@ impl Runner {
         options: &Options,
         progress: &dyn Progress,
     ) -> Result<Built> {
+        // Windows cannot replace the jars that a waiting JVM has open.
+        self.spares.borrow_mut().end();
         self.stage.borrow_mut().clear();
         self.is_built.set(true);
         let before = hash_each(

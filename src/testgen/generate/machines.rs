@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use std::path::Path;
 use std::process::Command;
 
-use crate::run::Jdk;
+use crate::run::{Jdk, spellable};
 
 /// The search runs on the first. A test must pass on all. `Setting.java` varies the rest.
 pub const MACHINES: [[&str; 4]; 3] = [
@@ -30,8 +30,17 @@ pub const MACHINES: [[&str; 4]; 3] = [
 ];
 
 /// What it takes to start Java, and to spell file names as the user does.
-const KEPT_VARIABLES: [&str; 7] =
-    ["LANG", "LC_ALL", "LC_CTYPE", "LD_LIBRARY_PATH", "PATH", "SYSTEMROOT", "WINDIR"];
+const KEPT_VARIABLES: [&str; 9] = [
+    "LANG",
+    "LC_ALL",
+    "LC_CTYPE",
+    "LOCALE_ARCHIVE",
+    "LOCPATH",
+    "LD_LIBRARY_PATH",
+    "PATH",
+    "SYSTEMROOT",
+    "WINDIR",
+];
 
 /// `folder` serves as its working folder, its home and its temporary folder.
 pub fn java(jdk: &Jdk, machine: usize, folder: &Path) -> Command {
@@ -42,7 +51,9 @@ pub fn java(jdk: &Jdk, machine: usize, folder: &Path) -> Command {
     // The guards must see the frame of a method reference such as `System::getenv`.
     command.args(["-XX:+UnlockDiagnosticVMOptions", "-XX:+ShowHiddenFrames"]);
     command.arg("-XX:+IgnoreUnrecognizedVMOptions").args(MACHINES[machine]);
-    command.args(["user.home", "java.io.tmpdir"].map(|it| format!("-D{it}={}", folder.display())));
+    for property in ["user.home", "java.io.tmpdir"] {
+        command.arg(spellable(format!("-D{property}={}", folder.display())));
+    }
     let is_kept = |name: &OsStr| KEPT_VARIABLES.iter().any(|it| name.eq_ignore_ascii_case(it));
     command.env_clear().envs(env::vars_os().filter(|(name, _)| is_kept(name)));
     command.current_dir(folder);

@@ -39,8 +39,8 @@ use anyhow::{Context, Result, bail, ensure};
 use crate::base::progress::Progress;
 use crate::lang::java::{LiteralValue, Source};
 use crate::lang::jvm::ClassPath;
-use crate::run::jars::{JarContents, cached_jar};
-use crate::run::{Jdk, temporary_folder};
+use crate::run::jars::{JarContents, agent_of, cached_jar};
+use crate::run::{Jdk, spellable, temporary_folder};
 pub use differences::{DiffOrder, DifferenceKind, DifferingCall, OLD, SeenDifferences, TODAY};
 pub use earlier::{EarlierFailure, Rerun};
 pub use findings::{Accident, OwnCoverage, SearchFindings};
@@ -113,9 +113,9 @@ impl<'a> Generator<'a> {
         progress: &'a dyn Progress,
     ) -> Result<Self> {
         let jdk = jdk.clone();
-        let runtime_jar = cached_jar(&jdk, RUNTIME, OsStr::new(""), "", progress)?;
-        let runtime = runtime_jar.as_os_str();
-        let search_jar = cached_jar(&jdk, SEARCH, runtime, &runtime.to_string_lossy(), progress)?;
+        let runtime_jar = agent_of(&jdk, RUNTIME, progress)?;
+        let variant = runtime_jar.file_name().unwrap_or_default().to_string_lossy();
+        let search_jar = cached_jar(&jdk, SEARCH, runtime_jar.as_os_str(), &variant, progress)?;
         Ok(Self {
             root: root.into(),
             classpath,
@@ -212,7 +212,7 @@ impl<'a> Generator<'a> {
             rows.extend(hung.iter().map(|call| format!("\nhung\t{call}")));
             let mut command = machines::java(&self.jdk, machine, &folder);
             command.arg(format!("-javaagent:{}", self.runtime_jar.display()));
-            command.arg("-cp").arg(&self.search_jar).arg("jglean.search.Main");
+            command.arg("-cp").arg(spellable(&self.search_jar)).arg("jglean.search.Main");
             let answer =
                 |asked: &JvmMessage| job.answer(asked, &rows, &self.makers, &self.resources);
             match link::converse(&mut command, self.progress, answer)? {

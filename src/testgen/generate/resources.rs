@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use crate::base::paths::canonical;
 use crate::sources::project::all_files;
 
 pub struct Resources {
@@ -22,7 +23,7 @@ impl Resources {
     pub fn is_local(&self, file: &Path) -> bool {
         let is_compilers = file.extension().is_some_and(|it| it == "class")
             || file.parent().is_some_and(|it| it.ends_with("META-INF/services"));
-        if is_compilers || !dunce::canonicalize(file).is_ok_and(|it| it.starts_with(&self.root)) {
+        if is_compilers || !canonical(file).is_ok_and(|it| it.starts_with(&self.root)) {
             return false;
         }
         let (shared, contents) =

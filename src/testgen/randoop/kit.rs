@@ -1,7 +1,6 @@
 //! A folder with all that Randoop needs for one run.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -125,9 +124,8 @@ impl RandoopKit {
         self.bounds.insert(operation.to_string(), specification);
     }
 
-    pub(super) fn classpath(&self, jar: &Path) -> Result<OsString> {
-        env::join_paths([&jar.to_owned()].into_iter().chain(&self.classpath))
-            .context("cannot form a class path")
+    pub(super) fn classpath(&self, jar: &Path) -> Vec<PathBuf> {
+        [&[jar.to_owned()], &self.classpath[..]].concat()
     }
 
     pub(super) fn arguments(&self) -> Vec<String> {
@@ -141,7 +139,8 @@ impl RandoopKit {
 
     /// A command for a shell that runs Randoop with these files.
     pub fn command_line(&self) -> Result<String> {
-        let classpath = self.classpath(Path::new(super::write::JAR))?;
+        let classpath = env::join_paths(self.classpath(Path::new(super::write::JAR)))
+            .context("cannot form a class path")?;
         let arguments: Vec<_> = self.arguments().iter().map(|it| quoted(it)).collect();
         Ok(format!("{} {}", java_command(&classpath.to_string_lossy()), arguments.join(" ")))
     }

@@ -13,7 +13,7 @@ use crate::base::progress::Progress;
 use crate::base::setting::Setting;
 use crate::lang::jvm::ClassPath;
 use crate::run::process::{POLL, Process};
-use crate::run::{Jdk, temporary_folder};
+use crate::run::{Jdk, set_class_path, spellable, temporary_folder};
 
 /// After generating, Randoop compiles and runs its tests, which can take as long again.
 const GRACE: Duration = Duration::from_secs(120);
@@ -56,11 +56,9 @@ impl RandoopRun {
         progress.stage("Running Randoop", None);
         let scratch = temporary_folder()?;
         let mut command = Command::new(Jdk::find()?.java);
-        command.current_dir(&scratch).args(["-ea", "-Xmx2g", "-Djava.awt.headless=true", "-cp"]);
-        command
-            .arg(kit.classpath(&self.jar)?)
-            .args(["randoop.main.Main", "gentests"])
-            .args(kit.arguments());
+        command.current_dir(&scratch).args(["-ea", "-Xmx2g", "-Djava.awt.headless=true"]);
+        set_class_path(&mut command, &kit.classpath(&self.jar))?;
+        command.args(["randoop.main.Main", "gentests"]).args(kit.arguments().iter().map(spellable));
         command.arg(format!("--time-limit={}", self.time_limit.as_secs())).args(&self.arguments);
         let (mut process, patience) = (Process::start(&mut command)?, 2 * self.time_limit + GRACE);
         let deadline = Instant::now() + patience;

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::base::bytes::{ByteReader, Parsed};
+use crate::base::paths::canonical;
 
 /// Each does more harm than those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -117,7 +118,7 @@ impl FromIterator<Act> for Footprint {
 /// Follows links and `..` as far as the path exists.
 pub fn resolved(path: &Path) -> PathBuf {
     for existing in path.ancestors() {
-        if let Ok(real) = dunce::canonicalize(existing)
+        if let Ok(real) = canonical(existing)
             && let Ok(rest) = path.strip_prefix(existing)
         {
             return real.components().chain(rest.components()).collect();

@@ -1,23 +1,32 @@
 //! Child processes that can be cancelled and leave nothing running.
 
-use std::ffi::OsString;
+#[cfg(unix)]
+mod unix;
+#[cfg(windows)]
+mod windows;
+
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
-use std::process::{Child, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
+use std::process::{ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
 use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
+use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 
+use super::code_page;
 use crate::base::progress::Progress;
+#[cfg(unix)]
+use unix::ProcessTree as Tree;
+#[cfg(windows)]
+use windows::JobTree as Tree;
 
 pub const POLL: Duration = Duration::from_millis(2);
 const MAX_OUTPUT: u64 = 1 << 20;
 
 /// Killed with all its descendants when dropped.
 pub struct Process {
-    child: Child,
+    tree: Tree,
     /// Standard output and error together. A file, as a pipe would outlive a killed child.
     output: File,
 }
@@ -35,28 +44,26 @@ impl Process {
     /// Starts a process that talks over its standard input and output.
     pub fn start_piped(command: &mut Command) -> Result<(Self, ChildStdin, ChildStdout)> {
         let mut process = Self::spawn(command.stdin(Stdio::piped()), Some(Stdio::piped()))?;
-        let pipes = process.child.stdin.take().zip(process.child.stdout.take());
-        let (input, output) = pipes.context("the process has no pipes")?;
+        let (input, output) = process.tree.take_pipes().context("the process has no pipes")?;
         Ok((process, input, output))
     }
 
     fn spawn(command: &mut Command, stdout: Option<Stdio>) -> Result<Self> {
         let output = tempfile::tempfile().context("cannot make a temporary file")?;
         command.stdout(stdout.unwrap_or(output.try_clone()?.into())).stderr(output.try_clone()?);
-        let child = command
-            .spawn()
+        let tree = Tree::spawn(command)
             .with_context(|| format!("cannot start {}", command.get_program().display()))?;
-        Ok(Self { child, output })
+        Ok(Self { tree, output })
     }
 
     pub fn status(&mut self) -> Result<Option<ExitStatus>> {
-        Ok(self.child.try_wait()?)
+        Ok(self.tree.status()?)
     }
 
     /// The processor time that it has used. Zero if the system does not tell.
     pub fn cpu_time(&self) -> Duration {
         let Ok(mut system) = System::new() else { return Duration::ZERO };
-        let pid = Pid::from_u32(self.child.id());
+        let pid = Pid::from_u32(self.tree.id());
         let cpu = ProcessRefreshKind::nothing().without_tasks().with_cpu();
         system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, cpu);
         Duration::from_millis(system.process(pid).map_or(0, |it| it.accumulated_cpu_time()))
@@ -68,49 +75,22 @@ impl Process {
         self.output.seek(SeekFrom::Start(start))?;
         let mut bytes = Vec::new();
         self.output.read_to_end(&mut bytes)?;
-        Ok(anstream::adapter::strip_str(&String::from_utf8_lossy(&bytes)).to_string())
+        Ok(anstream::adapter::strip_str(&code_page::decode(&bytes)).to_string())
     }
 
-    /// Kills the processes of its tree that were given this argument, with their descendants.
+    /// Kills those of its JVMs that were given this argument, which no other program may have.
     pub fn kill_those_with(&mut self, argument: &str) {
-        if matches!(self.child.try_wait(), Ok(None)) {
-            kill_trees(Pid::from_u32(self.child.id()), |it| it.iter().any(|it| it == argument));
-        }
+        self.tree.kill_those_with(argument);
     }
 
     pub fn kill(&mut self) {
-        if !matches!(self.child.try_wait(), Ok(None)) {
-            return;
-        }
-        kill_trees(Pid::from_u32(self.child.id()), |_| true);
-        // Both fail only if it is already gone.
-        let _ = self.child.kill();
-        let _ = self.child.wait();
+        self.tree.kill();
     }
 }
 
 impl Drop for Process {
     fn drop(&mut self) {
         self.kill();
-    }
-}
-
-/// Kills each process at or below `root` whose arguments fit, and all below that one.
-fn kill_trees(root: Pid, fits: impl Fn(&[OsString]) -> bool) {
-    let Ok(mut system) = System::new() else { return };
-    let bare = ProcessRefreshKind::nothing().without_tasks();
-    system.refresh_processes_specifics(ProcessesToUpdate::All, true, bare);
-    let mut pending = vec![(root, false)];
-    while let Some((pid, is_parent_doomed)) = pending.pop() {
-        let with_arguments = bare.with_cmd(UpdateKind::Always);
-        system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, with_arguments);
-        let Some(process) = system.process(pid) else { continue };
-        let is_doomed = is_parent_doomed || fits(process.cmd());
-        let children = system.processes().values().filter(|it| it.parent() == Some(pid));
-        pending.extend(children.map(|child| (child.pid(), is_doomed)));
-        if is_doomed {
-            process.kill();
-        }
     }
 }
 

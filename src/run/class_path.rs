@@ -55,7 +55,7 @@ mod tests {
     fn a_jar_lists_folders_of_any_name_in_their_order() {
         let top = tempfile::tempdir().unwrap();
         let folders =
-            ["b #1 100%", &"Проект ".repeat(9), "a"].map(|it| top.path().join(it).join("x"));
+            ["b #1 100%", &" Проект".repeat(9), "a"].map(|it| top.path().join(it).join("x"));
         folders.iter().for_each(|it| fs::create_dir_all(it).unwrap());
         let (folders, jar) =
             (folders.each_ref().map(|it| it.as_path()), top.path().join("all.jar"));

@@ -99,14 +99,18 @@ mod tests {
     #[test]
     fn only_the_folders_of_dead_runs_are_swept() {
         let parent = tempfile::tempdir().unwrap();
-        let [own, live, dead] = [(); 3].map(|()| locked_folder(parent.path()).unwrap());
-        dead.1.unlock().unwrap();
-        fs::write(dead.0.path().join("secret"), "").unwrap();
+        let [own, live, (dead, lock)] = [(); 3].map(|()| locked_folder(parent.path()).unwrap());
+        // A child that another test is starting may hold a copy of the lock. Wine cannot unlock.
+        if cfg!(unix) {
+            lock.unlock().unwrap();
+        }
+        drop(lock);
+        fs::write(dead.path().join("secret"), "").unwrap();
         let others = ["jglean-a1B2c3", "jglean-run-mine.tmp", "other"];
         let others = others.map(|name| parent.path().join(name));
         others.iter().for_each(|folder| fs::create_dir(folder).unwrap());
         sweep_beside(own.0.path());
-        assert_eq!([&own, &live, &dead].map(|it| it.0.path().exists()), [true, true, false]);
+        assert_eq!([&own.0, &live.0, &dead].map(|it| it.path().exists()), [true, true, false]);
         assert!(others.iter().all(|folder| folder.exists()));
     }
 

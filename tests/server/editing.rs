@@ -58,7 +58,7 @@ fn neither_a_test_class_nor_an_unsaved_edit_costs_an_export() {
 #[test]
 fn a_file_loads_once_and_its_places_follow_their_lines() {
     let sample = scratch_copy(&fixture("cases/traces/arithmetic-locals"));
-    let root = sample.path().canonicalize().unwrap().join("buggy");
+    let root = dunce::canonicalize(&sample).unwrap().join("buggy");
     let mut editor = Editor::plain(&root);
     let [_, id] = [(); 2].map(|()| {
         editor.command("jglean.loadTrace", json!({"path": "../traces/buggy.exec"}))["id"].take()

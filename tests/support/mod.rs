@@ -21,7 +21,8 @@ pub fn jglean() -> Command {
 
 /// Writes a file, and the folders above it.
 pub fn write(root: &Path, path: &str, contents: impl AsRef<[u8]>) -> PathBuf {
-    let path = root.join(path);
+    // With the system's own separators, as jglean answers.
+    let path: PathBuf = root.join(path).components().collect();
     std::fs::create_dir_all(path.parent().unwrap()).unwrap();
     std::fs::write(&path, contents).unwrap();
     path

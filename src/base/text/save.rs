@@ -3,8 +3,11 @@
 use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
 use std::path::Path;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use tempfile::{NamedTempFile, PersistError};
 
 use crate::base::private;
 
@@ -42,6 +45,19 @@ fn replace(path: &Path, contents: &[u8], options: &mut OpenOptions) -> io::Resul
     }
     draft.as_file_mut().write_all(contents)?;
     draft.as_file().sync_all()?;
-    draft.persist(target)?;
+    put_in_place(draft, &target)
+}
+
+/// Windows refuses while anyone reads the old file, as a virus scanner does for a moment.
+fn put_in_place(mut draft: NamedTempFile, target: &Path) -> io::Result<()> {
+    let deadline = Instant::now() + Duration::from_secs(2);
+    while let Err(PersistError { error, file }) = draft.persist(target) {
+        let may_be_open = cfg!(windows) && error.kind() == io::ErrorKind::PermissionDenied;
+        if !may_be_open || Instant::now() > deadline {
+            return Err(error);
+        }
+        draft = file;
+        thread::sleep(Duration::from_millis(10));
+    }
     Ok(())
 }

@@ -81,6 +81,9 @@ fn sweep_beside(own: &Path) {
         {
             // What cannot be removed now is tried again by the next run.
             let _ = fs::remove_dir_all(entry.path());
+            // Some file systems of Windows keep a folder for as long as its lock is open.
+            drop(lock);
+            let _ = fs::remove_dir(entry.path());
         }
     }
 }

@@ -11,6 +11,12 @@ use regex::Regex;
 const NUMBERS: &[(&str, &str, &[&str])] = &[
     ("Link", "run/recorder/server.rs", &["PROOF_MILLISECONDS", "ABANDONED"]),
     ("Reporter", "run/recorder/episodes.rs", &["SKIPPED"]),
+    ("Mutants", "run/recorder/mutants", &[]),
+    (
+        "Sightings",
+        "traces/recording/events.rs",
+        &["MAX_TEXT", "MAX_VALUE", "MAX_VIOLATIONS", "MAX_STATEMENTS"],
+    ),
     ("runtime/Coverage", "testgen/generate/sites.rs", &["OUTCOMES", "NONE", "MAX_LOG"]),
 ];
 
@@ -24,6 +30,12 @@ const ENUMS: &[(&str, &str, &str, &str)] = &[
 /// A Java class, a Rust file that has bytecode call it, and a pattern for the methods' names there.
 const PROBES: &[(&str, &str, &str)] = &[
     ("Probes", "run/recorder/trace_probes.rs", r#"RUNTIME, "(\w+)""#),
+    ("Mutants", "run/recorder/mutants/probes.rs", r#"RUNTIME, "(\w+)""#),
+    (
+        "Sightings",
+        "run/recorder/sightings.rs",
+        r#""(\w+)",\s*(?:FIRST|SETTER|&\[(?:This|Parameter))"#,
+    ),
     ("Reach", "run/recorder/reach", r#"(?:REACH,|tell\(out,|Reach",) "(\w+)""#),
     ("Hooks", "lang/frameworks/testing.rs", r#", \d, "(\w+)", \d"#),
     ("Gates", "run/recorder/confinement/exits.rs", r#""(\w+)",\s*(?:[A-Z]|&\[)"#),

@@ -23,5 +23,6 @@ shellcheck --external-sources .github/pack.sh tests/windows/run.sh
 format=$TOOLS/jars/format/google-java-format-1.25.2-all-deps.jar
 [[ -f $format ]] || mvn --quiet --batch-mode dependency:copy -DoutputDirectory="${format%/*}" \
     -Dartifact=com.google.googlejavaformat:google-java-format:1.25.2:jar:all-deps
-find src tests/windows tests/jvm-side tests/bench tests/cases/sometimes tests/cases/worldly tests/cases/{stable,services,applications} -name '*.java' -print0 |
+find src tests/windows tests/jvm-side tests/bench tests/cases/{sometimes,worldly,stable,services,applications} \
+    tests/cases/projects/frameworks -name '*.java' -print0 |
     xargs -0 java -jar "$format" --aosp --skip-reflowing-long-strings --dry-run --set-exit-if-changed

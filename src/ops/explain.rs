@@ -8,7 +8,7 @@ use super::cause::{self, Commits, Retrial};
 use super::flaky::{Hunt, Hunter, repeat_limits};
 use super::good::{Found, GoodSource};
 use super::select::TestRequest;
-use super::{record, traces};
+use super::{experiments, record, traces};
 use crate::base::panics::contained;
 use crate::base::progress::{Cancelled, Progress};
 use crate::base::setting::Setting;
@@ -129,6 +129,9 @@ impl ExplainRequest {
         let explain = |index: usize| {
             let (outcome, later) = (&chosen[index], chosen[index + 1..].iter().collect());
             let hunt = hunt(outcome)?;
+            let is_alone = !matches!(goods[index], Some(Ok(_))) && !hunt.has_turned();
+            let asks = is_alone && self.confirmation.is_some() && index < experiments::MAX_TESTS;
+            let jvm = asks.then(|| experiments::prepare(runner, outcome, progress)).flatten();
             let recording = hunt.failing(outcome).recording()?;
             hunt.keep_caught(&recording, &runner.root)?;
             let kept = self.keep.as_ref().map(|it| record::keep(&recording, it)).transpose()?;
@@ -137,6 +140,9 @@ impl ExplainRequest {
             let (notes, build_failure) = (hunt.notes.clone(), hunt.build_failure.clone());
             let mut runs = Runs { notes, build_failure, ..Runs::of(today, None) };
             let is_flaky = hunt.add_passing_run(&mut runs, outcome, &runner.root, progress)?;
+            if let Some(jvm) = jvm {
+                experiments::add(&mut runs, jvm, progress)?;
+            }
             let good = if is_flaky { &None } else { &goods[index] };
             // A mishap may leave a change undone in the laboratory, so then it is not handed on.
             let fresh = || self.confirmation.map(|it| Laboratory::new(runner, it));

@@ -158,6 +158,11 @@ fn edited_since(root: &Path, time: SystemTime) -> Vec<PathBuf> {
 }
 
 impl Hunt {
+    /// Whether another run of the test has given the other verdict.
+    pub fn has_turned(&self) -> bool {
+        self.turn.is_some()
+    }
+
     pub(super) fn with_note(note: Option<&str>) -> Self {
         Self { notes: Vec::from_iter(note.map(String::from)), ..Self::default() }
     }

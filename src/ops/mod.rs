@@ -5,6 +5,7 @@ mod cause;
 pub mod check;
 pub mod debug;
 pub mod diff;
+mod experiments;
 pub mod explain;
 pub mod files;
 mod flaky;

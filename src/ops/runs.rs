@@ -10,7 +10,7 @@ use crate::base::place::{Span, TextFile};
 use crate::base::progress::Progress;
 use crate::diagnose::changes::Changes;
 use crate::diagnose::compare::{Alignment, Flakiness, Proof, Side};
-use crate::diagnose::explain::{BuildFailure, Detail, Explanation, Inquiry};
+use crate::diagnose::explain::{BuildFailure, Detail, Experiments, Explanation, Inquiry};
 use crate::run::Cache;
 use crate::sources::project::TestName;
 use crate::traces::trace::{Run, Verdict};
@@ -23,6 +23,7 @@ pub struct Runs {
     pub notes: Vec<String>,
     pub(super) build_failure: Option<BuildFailure>,
     pub(super) detail: Detail,
+    pub(super) experiments: Option<Experiments>,
     /// Set if jglean recorded the good run, whose sources may be gone by now.
     pub(super) settled: Option<Settled>,
 }
@@ -53,6 +54,7 @@ impl Runs {
             notes: Vec::new(),
             build_failure: None,
             detail: Detail::Full,
+            experiments: None,
             settled: None,
         }
     }
@@ -108,7 +110,8 @@ impl Runs {
         proof: &Proof,
         progress: &dyn Progress,
     ) -> Result<Explanation> {
-        let mut explanation = inquiry.tell(proof, self.detail, progress)?;
+        let mut explanation =
+            inquiry.tell(proof, self.experiments.as_ref(), self.detail, progress)?;
         let in_build =
             self.build_failure.as_ref().and_then(|it| it.in_words(explanation.failure.as_ref()));
         explanation.notes.extend(in_build);

@@ -10,6 +10,7 @@ pub mod good;
 mod graft;
 pub mod history;
 mod mends;
+pub mod mutants;
 mod remembered;
 mod search;
 mod sharing;

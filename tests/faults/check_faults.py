@@ -641,10 +641,11 @@ def one_cut_off_report_hides_no_other(top, root):
 def a_damaged_jar_in_the_cache_is_made_again(top, root):
     sum_project(root)
     explain(top, root, "SumTest#t")
-    for made in (top / "cache/jglean").glob("Agent-*.jar"):
+    jars = list((top / "cache/jglean").glob("*Agent*.jar"))
+    for made in jars:
         made.write_bytes(b"")
     answer = explain(top, root, "SumTest#t")
-    return answer.get("verdict") == "passed", told(answer)
+    return bool(jars) and answer.get("verdict") == "passed", told(answer)
 
 
 @check

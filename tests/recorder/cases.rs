@@ -47,7 +47,7 @@ fn check_marked(project: &str, prefix: &str, jdk: &str, libraries: &[&str]) {
     let mut wrong = Vec::new();
     for Marked { test, output, inputs } in cases {
         let mut command = explain(&root, &test);
-        command.arg("--classpath").arg(classpath(&[classes.path()], libraries));
+        command.args(["--no-confirm", "--classpath"]).arg(classpath(&[classes.path()], libraries));
         let outcome = run(command.env("JAVA_HOME", from_env(jdk)));
         wrong.extend(
             outcome

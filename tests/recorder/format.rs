@@ -35,7 +35,7 @@ fn repacked(change: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
 
 #[test]
 fn each_version_is_explained_without_its_classes() {
-    for file in ["version-1.jgt", "version-2.jgt"] {
+    for file in ["version-1.jgt", "version-2.jgt", "version-3.jgt"] {
         let mut explain = jglean();
         explain.current_dir(fixture("cases/recorded"));
         let report =

@@ -8,6 +8,7 @@ mod confinement;
 mod faults;
 mod flaky;
 mod format;
+mod mutants;
 mod project;
 mod pull_requests;
 mod shop;

@@ -1,6 +1,8 @@
 //! Explains a test from its trace: its outputs, the inputs that reach them, and their story.
 
+mod declared;
 mod difference;
+mod exchange;
 mod expected;
 mod explanation;
 mod failure;
@@ -22,7 +24,9 @@ pub use explanation::{Explanation, FlowsIn, Input, Output};
 pub use failure::{BuildFailure, ReportedFailure};
 pub use folded::{FoldedSlice, SliceLine, Visit};
 pub use story::StoryLine;
-pub use suspects::Suspect;
+pub use suspects::{
+    ClassLine, Experiments, LineCoverage, MutantEffect, MutantResult, Mutation, Suspect,
+};
 pub use values::LineValues;
 pub use why::{Answer, NamedLine, Question, why};
 
@@ -54,7 +58,7 @@ pub fn explain(
     progress: &dyn Progress,
 ) -> anyhow::Result<Explanation> {
     let alignment = fixed.map(|fixed| Alignment::of([run, fixed], progress)).transpose()?;
-    Inquiry::rank(run, alignment, test)?.tell(&Proof::Untried, Detail::Full, progress)
+    Inquiry::rank(run, alignment, test)?.tell(&Proof::Untried, None, Detail::Full, progress)
 }
 
 /// An explanation between its first step, ranking, and its last, telling. Proving is the caller's.
@@ -97,9 +101,18 @@ impl<'r> Inquiry<'r> {
         Some(Contrast { alignment: self.alignment.as_ref()?, suspicion })
     }
 
+    /// The lines of main code that ran before a failure, the likeliest first.
+    pub fn lines_to_try(&self, progress: &dyn Progress) -> anyhow::Result<Vec<ClassLine>> {
+        match self.focus.as_ref().filter(|it| it.output.failed) {
+            Some(focus) => Ok(suspects::lines_to_try(self.run, focus, progress)?),
+            None => Ok(Vec::new()),
+        }
+    }
+
     pub fn tell(
         self,
         proof: &Proof,
+        experiments: Option<&Experiments>,
         detail: Detail,
         progress: &dyn Progress,
     ) -> anyhow::Result<Explanation> {
@@ -172,7 +185,13 @@ impl<'r> Inquiry<'r> {
         let fold = || progress.proceed().map(|()| (detail == Detail::Full).then(|| builder.fold()));
         let ((story, slice), suspects) = rayon::join(
             || (story(), fold()),
-            || focus.output.failed.then(|| suspects::rank(run, &focus, progress)).transpose(),
+            || {
+                focus
+                    .output
+                    .failed
+                    .then(|| suspects::rank(run, &focus, experiments, progress))
+                    .transpose()
+            },
         );
         let (suspects, slice) = (suspects?.unwrap_or_default(), slice?.unwrap_or_default());
         let change = cause.and_then(|it| it.change).zip(contrast);

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::difference::{MAX_WHOLE, diff, shortened};
+use super::exchange::Exchange;
 use super::explanation::{Output, OutputKind};
 use super::hang::{self, Hang};
 use super::wording;
@@ -60,6 +61,13 @@ impl<'a> Outputs<'a> {
             return Some(self.on_hang(hang));
         }
         let (mut focus, flow) = (self.first_failure_or_last_check()?, self.run.flow());
+        if focus.output.failed && focus.output.kind == OutputKind::Assertion {
+            let exchange = Exchange::before(self.run, focus.step);
+            if let Some(words) = exchange.in_words(self.run) {
+                focus.output.message += &format!("; {words}");
+            }
+            focus.roots[Side::Buggy].extend(exchange.thrown);
+        }
         // A build that runs a failed test again repeats its failures.
         let site = |step| self.run.trace.step(step).site;
         let failed = flow.assertions.iter().filter(|it| it.failed);

@@ -80,16 +80,16 @@ fn a_wrong_value_has_a_story_without_its_copies() {
     check(
         &run(CART, TWO_PRICES),
         expect![[r#"
-        Cart:6 count = 2; prices[1] = 12 (count was 1, price = 12)
-        Cart:9 sum = 0
-        Cart:10 goes on; i = 1 (count = 2)
-        Cart:11 sum = 12 (sum was 0, i = 1, prices[1] = 12)
-        Cart:13 is false
-        MainTest:6 expected 42 but was 12
-        ? Cart:11 the output is computed from it
-        ? Cart:9 the output is computed from it
-        ? Cart:10 the output depends on it
-    "#]],
+            Cart:6 count = 2; prices[1] = 12 (count was 1, price = 12)
+            Cart:9 sum = 0
+            Cart:10 goes on; i = 1 (count = 2)
+            Cart:11 sum = 12 (sum was 0, i = 1, prices[1] = 12)
+            Cart:13 is false
+            MainTest:6 expected 42 but was 12
+            ? Cart:11 the output is computed from it
+            ? Cart:9 the output is computed from it
+            ? Cart:16 the output depends on it
+        "#]],
     );
 }
 
@@ -102,9 +102,9 @@ fn a_wrapped_exception_leads_to_its_root_and_not_into_its_constructor() {
             Ports:5 throws NumberFormatException: For input string: ":80" (text = "host:80", colon = 4, substring() = ":80")
             Ports:7 throws BadAddress: bad address host:80 (text = "host:80")
             MainTest:2 crashed with BadAddress (bad address host:80) at Ports:7, caused by NumberFormatException (For input string: ":80") at Ports:5
-            ? Ports:5 the exception arose here
             ? Ports:7 it threw the exception
-            ? Ports:3 the output is computed from it
+            ? Ports:5 the exception arose here
+            ? Ports:6 the output depends on it
         "#]],
     );
 }
@@ -251,7 +251,7 @@ fn a_long_loop_that_throws_keeps_its_last_turn() {
     check_abridged(
         "Loops.last(100_000);",
         expect![[r#"
-            Loops:18 cells = int[100000]@2 (size = 100000)
+            Loops:18 cells = [0, 0, 0, 0, … 100000 in all] (size = 100000)
             Loops:19 goes on; i = 100000 (i was 99999, size = 100000)
             Loops:20 throws ArrayIndexOutOfBoundsException: Index 100000 out of bounds for length 100000 (i = 100000)
             MainTest:2 crashed with ArrayIndexOutOfBoundsException (Index 100000 out of bounds for length 100000) at Loops:20
@@ -297,7 +297,7 @@ if (total != expected) junit.framework.Assert.failNotEquals(\"total\", expected,
             Cart:13 is false
             MainTest:6 expected 42 but was 0 (total)
             ? Cart:9 the output is computed from it
-            ? Cart:10 the output depends on it
+            ? Cart:16 the output depends on it
             ? Cart:6 the output depends on it
         "#]],
     );

@@ -1,14 +1,18 @@
 //! The values that each variable took on each line, for editors to show.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::story::Speller;
 use crate::sources::project::SourceFile;
-use crate::traces::trace::{Access, Location, Run, SiteId, Symbol, Value};
+use crate::traces::trace::{Access, Location, ObjectId, Run, SiteId, StepId, Symbol, Value};
 
 /// How many of a variable's first values are kept, besides its last.
 const KEPT: usize = 20;
+/// So many objects are looked into, from the end of the run.
+const MAX_OBJECTS: usize = 20_000;
 
 pub struct LineValues {
     pub file: Arc<SourceFile>,
@@ -28,8 +32,8 @@ pub struct LineValues {
 
 #[derive(Default)]
 struct Seen {
-    first: Vec<Access>,
-    last: Option<Access>,
+    first: Vec<(StepId, Access)>,
+    last: Option<(StepId, Access)>,
     count: usize,
 }
 
@@ -54,13 +58,17 @@ pub fn by_line(run: &Run) -> Vec<LineValues> {
             };
             if access.value != Value::Unknown {
                 let seen = seen.entry((step.site, name, is_written)).or_default();
-                seen.first.extend((seen.count < KEPT).then_some(access));
-                (seen.last, seen.count) = (Some(access), seen.count + 1);
+                seen.first.extend((seen.count < KEPT).then_some((id, access)));
+                (seen.last, seen.count) = (Some((id, access)), seen.count + 1);
             }
         }
     }
-    let show = |access: Access| {
-        access.typed_value(&trace.symbols).show(&trace.symbols).unwrap_or_default().into_owned()
+    let contents = contents_of(run, seen.values().flat_map(|it| it.first.iter().chain(&it.last)));
+    let contents =
+        |(step, access): &(StepId, Access)| contents.get(&(*step, access.value.object()?));
+    let show = |seen: (StepId, Access)| {
+        let plain = || seen.1.typed_value(&trace.symbols).show(&trace.symbols).unwrap_or_default();
+        contents(&seen).cloned().unwrap_or_else(|| plain().into_owned())
     };
     let lines = seen.into_iter().filter_map(|((site, name, is_written), seen)| {
         let file = run.sources.of_site(site)?.clone();
@@ -75,7 +83,7 @@ pub fn by_line(run: &Run) -> Vec<LineValues> {
                 .first
                 .iter()
                 .chain(&seen.last)
-                .all(|it| matches!(it.value, Value::Object(..))),
+                .all(|it| matches!(it.1.value, Value::Object(..)) && contents(it).is_none()),
             first: seen.first.into_iter().map(show).collect(),
             last: show(seen.last?),
             count: seen.count,
@@ -86,4 +94,17 @@ pub fn by_line(run: &Run) -> Vec<LineValues> {
         (line.file.key.clone(), line.line, line.name.clone(), line.is_written)
     });
     lines
+}
+
+/// What each object held after its step. In order, as a collection is replayed from one look to the next.
+fn contents_of<'a>(
+    run: &Run,
+    accesses: impl Iterator<Item = &'a (StepId, Access)>,
+) -> FxHashMap<(StepId, ObjectId), String> {
+    let objects = accesses.filter_map(|(step, it)| Some((*step, it.value.object()?)));
+    let latest = BTreeSet::from_iter(objects).into_iter().rev().take(MAX_OBJECTS);
+    let contents = |(step, id): (StepId, ObjectId)| {
+        Some(((step, id), Speller::after(run, step, None).contents(run.trace.objects[id].value)?))
+    };
+    latest.filter_map(contents).collect()
 }

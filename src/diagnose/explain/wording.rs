@@ -180,7 +180,7 @@ pub fn without_package(exception: &str) -> &str {
     &exception[class.rfind('.').map_or(0, |dot| dot + 1)..]
 }
 
-fn place_of(run: &Run, node: NodeId) -> String {
+pub fn place_of(run: &Run, node: NodeId) -> String {
     let step = run.flow().node(node).step;
     format!("{}:{}", run.class_of(step), run.trace.site_of(step).line)
 }

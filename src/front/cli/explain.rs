@@ -78,7 +78,7 @@ pub struct ExplainArgs {
 
 #[derive(clap::Args)]
 pub struct TrialArgs {
-    /// Do not run the test again, with changes undone, to confirm the cause
+    /// Do not run the test again, with changes undone or with mutants
     #[arg(long)]
     no_confirm: bool,
     /// Run those trials though the test starts processes, reaches servers or changes files outside

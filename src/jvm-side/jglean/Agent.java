@@ -26,13 +26,15 @@ public final class Agent implements ClassFileTransformer {
     private final AtomicInteger loaded = new AtomicInteger();
     private final Confinement confinement;
     private final Set<String> hooked;
+    private final Set<String> watched;
     private final Map<String, Boolean> tracedLocations = new ConcurrentHashMap<>();
 
-    private Agent(Link link, Launch launch, Confinement confinement, String hooked) {
+    private Agent(Link link, Launch launch, Confinement confinement, Properties options) {
         this.link = link;
         this.launch = launch;
         this.confinement = confinement;
-        this.hooked = new HashSet<>(Arrays.asList(hooked.split(",")));
+        this.hooked = new HashSet<>(Arrays.asList(options.getProperty("hooked").split(",")));
+        this.watched = new HashSet<>(Arrays.asList(options.getProperty("watched").split(",")));
     }
 
     /** The options are in a private file, since anyone can read a command line. */
@@ -62,7 +64,7 @@ public final class Agent implements ClassFileTransformer {
         }
         Gates.install(instrumentation, options.getProperty("gated").split(","), confinement);
         instrumentation.addTransformer(
-                new Agent(link, launch, confinement, options.getProperty("hooked")));
+                new Agent(link, launch, confinement, options));
     }
 
     @Override
@@ -82,7 +84,11 @@ public final class Agent implements ClassFileTransformer {
             return instrument(loader, name, location.toString(), bytes);
         }
         String folder = loader == ClassLoader.getSystemClassLoader() ? null : folderOf(name);
-        return folder != null && isTraced(folder) ? instrument(loader, name, folder, bytes) : null;
+        if (folder != null && isTraced(folder)) {
+            return instrument(loader, name, folder, bytes);
+        }
+        boolean isWatched = name != null && (watched.contains(name) || Sightings.mayBeOfDriver(name));
+        return isWatched && seesProbes(loader) ? link.framework(bytes) : null;
     }
 
     private byte[] instrument(ClassLoader loader, String name, String location, byte[] bytes) {

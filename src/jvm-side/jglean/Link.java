@@ -30,6 +30,9 @@ final class Link {
     private static final int READY = 12;
     private static final int READ = 13;
     private static final int STRETCH = 14;
+    private static final int VISITED = 15;
+    private static final int ROUND = 16;
+    private static final int FRAMEWORK = 17;
     private static final int PROOF_MILLISECONDS = 30_000;
     private static final int ABANDONED = 137;
 
@@ -67,6 +70,10 @@ final class Link {
 
     byte[] hook(byte[] original) {
         return orNull(ask(HOOK, original));
+    }
+
+    byte[] framework(byte[] original) {
+        return orNull(ask(FRAMEWORK, original));
     }
 
     byte[] gate(byte[] original) {
@@ -118,6 +125,15 @@ final class Link {
     int spotOf(Message file) {
         byte[] reply = ask(READ, file.bytes());
         return reply.length == 0 ? -1 : ByteBuffer.wrap(reply).getInt();
+    }
+
+    void visited(Message visits) {
+        ask(VISITED, visits.bytes());
+    }
+
+    /** Returns the plan of the next round of mutants. */
+    byte[] nextRound() {
+        return ask(ROUND, new byte[0]);
     }
 
     void stretch(Message met) {

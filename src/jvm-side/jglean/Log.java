@@ -32,6 +32,8 @@ final class Log implements Runnable {
     static final int OMITTED = 23;
     static final int FULL = 24;
     static final int STOPPED = 25;
+    static final int SIGHTED = 26;
+    static final int SIZE = 27;
 
     /** Marks where a test began or ended, by the number of its notice. No trace file holds one. */
     static final int MARK = 127;

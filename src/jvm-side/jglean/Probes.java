@@ -2,6 +2,7 @@ package jglean;
 
 import java.lang.ref.WeakReference;
 import java.util.Collection;
+import java.util.List;
 
 /** What instrumented code calls. No probe changes what the program computes. */
 public final class Probes {
@@ -262,6 +263,21 @@ public final class Probes {
             Log.unsigned(id);
             Log.unsigned(handler);
             Log.commit();
+        }
+    }
+
+    /** Logs what {@link Sightings} has seen a framework do. */
+    static void sighted(int kind, List<String> texts) {
+        synchronized (Log.LOCK) {
+            if (admit()) {
+                Log.begin(Log.SIGHTED);
+                Log.unsigned(kind);
+                Log.unsigned(texts.size());
+                for (String text : texts) {
+                    Log.text(text);
+                }
+                Log.commit();
+            }
         }
     }
 

@@ -34,7 +34,10 @@ final class Reporter {
     /** Tests of a lower rank are to run first. One that is not wanted has the rank 0. */
     static int rankOf(Subject test) {
         describe();
-        return Spare.isWarmingUp ? Selection.FIRST : link.rankOf(test.message());
+        if (Spare.isWarmingUp) {
+            return Selection.FIRST;
+        }
+        return Mutants.IS_ON ? Mutants.rankOf(test) : link.rankOf(test.message());
     }
 
     private static synchronized void describe() {
@@ -75,6 +78,14 @@ final class Reporter {
             Probes.hasOverflowed = false;
         } else if (kind == FINISHED) {
             RUNNING.remove();
+        }
+        if (Mutants.IS_ON) {
+            link.notice(notice);
+            // JUnit 4 reports a test of JUnit 3 twice.
+            if (kind == FINISHED && running != null) {
+                Mutants.endTest();
+            }
+            return;
         }
         Probes.mark(notices++, kind == STARTED);
         Log.flush();

@@ -4,6 +4,7 @@ mod assertions;
 pub mod chains;
 pub mod chance;
 pub mod conduct;
+pub mod declarations;
 pub mod globals;
 pub mod library;
 pub mod limits;

@@ -9,6 +9,9 @@ pub const NEEDED_GROUPS: &str = "dependsOnGroups";
 /// The simple names of the annotations on methods that run once, before all tests of a class.
 pub const BEFORE_ALL_ANNOTATIONS: &[&str] = &["BeforeClass", "BeforeAll"];
 
+/// The ends of the descriptors of the annotations by which jqwik and junit-quickcheck mark a property.
+pub const PROPERTIES: [&str; 2] = ["jqwik/api/Property;", "quickcheck/Property;"];
+
 /// How the names of set-up and tear-down methods usually start, in lower case.
 pub const FIXTURE_PREFIXES: &[&str] = &["setup", "teardown", "before", "after", "cleanup"];
 

@@ -22,5 +22,10 @@ pub use instruction::{Arithmetic, Comparison, Instruction, InvokeKind, Op, Shuff
 pub use locals::FrameTable;
 pub use pool::{Constant, ConstantPool, Dynamic, Member, MethodHandle};
 
+/// `demo.Outer` for `demo.Outer$Inner`.
+pub fn top_level(class: &str) -> &str {
+    class.split('$').next().unwrap_or(class)
+}
+
 /// Deeper than any real hierarchy, and an end to a circular one.
 pub const MAX_ANCESTORS: usize = 50;

@@ -10,8 +10,12 @@ const SIPUSH: u8 = 17;
 const LDC_W: u8 = 19;
 const ILOAD: u8 = 21;
 const ISTORE: u8 = 54;
+const POP: u8 = 87;
+const POP2: u8 = 88;
 const DUP: u8 = 89;
 const DUP2: u8 = 92;
+const IFEQ: u8 = 153;
+const GOTO: u8 = 167;
 const INVOKESTATIC: u8 = 184;
 const CHECKCAST: u8 = 192;
 const WIDE: u8 = 196;
@@ -96,6 +100,29 @@ impl Assembler<'_> {
 
     pub fn push_null(&mut self) {
         self.code.push(ACONST_NULL);
+    }
+
+    /// Pushes zero, or null.
+    pub fn push_zero(&mut self, sort: Sort) {
+        const ZEROS: [u8; 5] = [3, 9, 11, 14, ACONST_NULL];
+        self.code.push(ZEROS[sort as usize]);
+    }
+
+    /// Pops a boolean. If it is true, drops the `operands` of the next instruction, which has this
+    /// `length`, and jumps over it. No frames are written, so the class must not be verified.
+    pub fn skip_if(&mut self, length: usize, operands: &[Sort], result: Option<Sort>) {
+        const JUMP_LENGTH: usize = 3;
+        let bypass = operands.len() + usize::from(result.is_some()) + JUMP_LENGTH;
+        self.code.push(IFEQ);
+        self.code.u16((JUMP_LENGTH + bypass) as u16);
+        for sort in operands.iter().rev() {
+            self.code.push(if sort.width() == 2 { POP2 } else { POP });
+        }
+        if let Some(sort) = result {
+            self.push_zero(sort);
+        }
+        self.code.push(GOTO);
+        self.code.u16((JUMP_LENGTH + length) as u16);
     }
 
     /// `class` is an internal name, or the descriptor of an array.

@@ -13,8 +13,8 @@ pub use assembler::Assembler;
 /// Offset of the constant pool's count in a class file.
 const POOL_START: usize = 8;
 
-/// What to put into one method. A probe must not branch, and must leave the stack as it found it.
-/// One that returns `None` leaves the whole method as it was.
+/// What to put into one method. A probe must leave the stack as it found it, and may branch only
+/// through [`Assembler::skip_if`]. One that returns `None` leaves the whole method as it was.
 pub trait Probes {
     /// Runs before the method's first instruction.
     fn on_entry(&mut self, out: &mut Assembler<'_>) -> Option<()>;

@@ -9,6 +9,7 @@ use crate::base::progress::Progress;
 use crate::diagnose::changes::{Change, ChangeId, ChangeKind, Changes, FileVersion, Side};
 use crate::diagnose::compare::ChangedPlace;
 use crate::lang::java::Source;
+use crate::lang::jvm::top_level;
 use crate::sources::config::ClassGlob;
 use crate::sources::workspace::Workspace;
 use crate::testgen::generate::{ChangedLines, OLD, TODAY};
@@ -136,10 +137,6 @@ impl<'a> Aims<'a> {
         };
         unreached.map(listed).collect()
     }
-}
-
-fn top_level(class: &str) -> &str {
-    class.split('$').next().unwrap_or(class)
 }
 
 /// The lines whose running counts as running a change. A field takes effect where it is used, and a

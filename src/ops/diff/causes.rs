@@ -55,7 +55,7 @@ pub fn add_differences(
     versions: &TwoVersions,
     request: &DiffRequest,
     progress: &dyn Progress,
-) -> Result<()> {
+) {
     let mut all = Vec::new();
     for class in searched {
         all.extend(class.seen.calls.iter().map(|it| Pending {
@@ -110,7 +110,6 @@ pub fn add_differences(
             Setting::Budget
         ));
     }
-    Ok(())
 }
 
 /// Keeps the order. Without a confirmed cause, the search's own guess tells which are alike.

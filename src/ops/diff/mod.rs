@@ -25,7 +25,7 @@ use crate::testgen::generate::{DiffOrder, Generator, SeenDifferences};
 use aims::Aims;
 use versions::TwoVersions;
 
-pub use crate::diagnose::compare::Cause;
+use crate::diagnose::compare::Cause;
 pub use crate::testgen::generate::{DifferenceKind, DifferingCall};
 pub use signatures::Signatures;
 
@@ -140,7 +140,7 @@ pub fn diff(
     answer.classes = searched.iter().map(|it| it.name.clone()).collect();
     answer.unreached = aims.unreached(&searched);
     answer.notes.extend(searched.iter().flat_map(obstacles));
-    causes::add_differences(&mut answer, &searched, &versions, request, progress)?;
+    causes::add_differences(&mut answer, &searched, &versions, request, progress);
     if let Some(folder) = request.output.as_deref().filter(|_| !answer.is_cancelled) {
         write_tests(&mut answer, &searched, (&versions, &conventions), folder, request, progress)?;
     }

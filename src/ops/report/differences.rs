@@ -1,6 +1,6 @@
 //! The answer of `diff`, for a terminal and as Markdown.
 
-use annotate_snippets::{Group, Level, Renderer};
+use annotate_snippets::{Group, Level};
 
 use super::markdown::{MAX_BYTES, block, span};
 use super::terminal::{self, safe};
@@ -21,16 +21,13 @@ pub fn differences_text(answer: &DiffAnswer) -> String {
         let given = setup(difference).map(|it| Level::NOTE.with_name("given").message(safe(it)));
         let cause = difference.cause.as_ref().map(|it| terminal::cause(it, None));
         for group in [Group::with_title(title).elements(given)].into_iter().chain(cause) {
-            text += &(Renderer::styled().term_width(140).render(&[group]) + "\n");
+            text += &terminal::rendered(&[group]);
         }
         text.push('\n');
     }
     for (heading, lines) in lists(answer) {
         text += &format!("{heading}:\n");
-        text.extend(lines.iter().take(MAX_LISTED).map(|it| format!("  {}\n", safe(it))));
-        if lines.len() > MAX_LISTED {
-            text += &format!("{}\n", and_more("  ", lines.len() - MAX_LISTED));
-        }
+        text += &bulleted(&lines, "  ", safe);
         text.push('\n');
     }
     text.extend(answer.notes.iter().map(|it| format!("note: {}\n", safe(it))));
@@ -60,10 +57,17 @@ pub fn differences_markdown(answer: &DiffAnswer) -> String {
     let notes = Some(("Notes", answer.notes.clone())).filter(|it| !it.1.is_empty());
     for (heading, lines) in lists(answer).into_iter().chain(notes) {
         text += &format!("\n### {heading}\n\n");
-        text.extend(lines.iter().take(MAX_LISTED).map(|it| format!("- {}\n", span(it))));
-        if lines.len() > MAX_LISTED {
-            text += &format!("{}\n", and_more("- ", lines.len() - MAX_LISTED));
-        }
+        text += &bulleted(&lines, "- ", span);
+    }
+    text
+}
+
+fn bulleted(lines: &[String], bullet: &str, escape: fn(&str) -> String) -> String {
+    let mut text = String::from_iter(
+        lines.iter().take(MAX_LISTED).map(|it| format!("{bullet}{}\n", escape(it))),
+    );
+    if lines.len() > MAX_LISTED {
+        text += &(and_more(bullet, lines.len() - MAX_LISTED) + "\n");
     }
     text
 }

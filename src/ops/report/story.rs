@@ -18,17 +18,32 @@ const TITLE: Style = AnsiColor::BrightGreen.on_default().bold();
 const WHERE: Style = AnsiColor::BrightBlue.on_default().bold();
 
 pub fn story(lines: &[StoryLine], title: &str) -> String {
-    let rows = lines.iter().map(|line| (&line.place, &*line.method, vec![with_visit(line)]));
+    let rows = lines
+        .iter()
+        .map(|line| (&line.place, frame(&line.place, &line.method), vec![with_visit(line)]));
     section("story", title, rows.collect())
 }
 
-/// What the `story` has told is not repeated.
+/// Grouped by method. What the `story` has told is not repeated.
 pub fn suspects(suspects: &[Suspect], story: &[StoryLine]) -> String {
-    let rows = suspects.iter().take(MAX_SUSPECTS).map(|suspect| {
+    let shown = &suspects[..suspects.len().min(MAX_SUSPECTS)];
+    let is_beside = |one: &Suspect, other: &Suspect| {
+        (&one.place.class, &one.method) == (&other.place.class, &other.method)
+    };
+    let mut grouped = Vec::from_iter(shown);
+    grouped.sort_by_key(|it| shown.iter().position(|other| is_beside(it, other)));
+    let rows = grouped.iter().enumerate().map(|(index, suspect)| {
         let is_told =
             story.iter().any(|it| it.method == suspect.method && it.message == suspect.message);
         let remarks = if is_told { vec![suspect.reason.clone()] } else { with_values(suspect) };
-        (&suspect.place, &*suspect.method, remarks)
+        let heading = match index.checked_sub(1).map(|it| grouped[it]) {
+            _ if suspect.method.is_empty() => file_location(&suspect.place),
+            Some(previous) if is_beside(previous, suspect) => {
+                format!("  and {}", file_location(&suspect.place))
+            }
+            _ => frame(&suspect.place, &suspect.method),
+        };
+        (&suspect.place, heading, remarks)
     });
     section("suspects", "places to look, likeliest first", rows.collect())
 }
@@ -79,15 +94,15 @@ pub fn with_values(Suspect { reason, message, .. }: &Suspect) -> Vec<String> {
     [reason, message].into_iter().filter(|it| !it.is_empty()).cloned().collect()
 }
 
-/// Each row is a place in a method with its code, and below that remarks on it.
-fn section(name: &str, title: &str, rows: Vec<(&Place, &str, Vec<String>)>) -> String {
+/// Each row is a place with its heading and its code, and below that remarks on it.
+fn section(name: &str, title: &str, rows: Vec<(&Place, String, Vec<String>)>) -> String {
     if rows.is_empty() {
         return String::new();
     }
     let mut text = format!("{TITLE}{name}{TITLE:#}: {title}\n");
-    for (place, method, remarks) in rows {
-        let (frame, code) = (frame(place, method), code_of(place, MAX_CODE_CHARS));
-        let row = format!("  {WHERE}{}{WHERE:#}  {}", printable(&frame), printable(&code));
+    for (place, heading, remarks) in rows {
+        let code = code_of(place, MAX_CODE_CHARS);
+        let row = format!("  {WHERE}{}{WHERE:#}  {}", printable(&heading), printable(&code));
         let _ = writeln!(text, "{}", row.trim_end());
         for remark in remarks {
             let _ = writeln!(text, "      {WHERE}//{WHERE:#} {}", printable(&remark));

@@ -27,7 +27,11 @@ pub fn terminal(explanation: &Explanation) -> String {
         Some(cause) => [cause].into_iter().chain(others).chain([failure(explanation)]).collect(),
         None => [failure(explanation)].into_iter().chain(others).collect(),
     };
-    Renderer::styled().term_width(140).render(&groups) + "\n" + &account(explanation)
+    rendered(&groups) + &account(explanation)
+}
+
+pub(super) fn rendered(groups: &[Group]) -> String {
+    Renderer::styled().term_width(140).render(groups) + "\n"
 }
 
 fn failure(explanation: &Explanation) -> Group<'_> {
@@ -139,7 +143,7 @@ pub(super) fn cause<'a>(cause: &'a Cause, good: Option<&str>) -> Group<'a> {
     )
 }
 
-pub(super) fn changes(heading: &'static str, changes: &[&ChangedPlace]) -> Group<'static> {
+fn changes(heading: &'static str, changes: &[&ChangedPlace]) -> Group<'static> {
     let lines = changes.iter().take(MAX_CHANGES).map(|it| wording::listed(it));
     let more = changes
         .len()

@@ -39,6 +39,10 @@ pub struct Capture {
     untraced: Vec<String>,
     /// What it did outside the JVM, each with an episode that was open then.
     acts: BTreeSet<(Act, Option<usize>)>,
+    /// The folder of its temporary files, once it has done anything outside.
+    pub temporary: PathBuf,
+    /// How many it has loaded from its class path.
+    pub hundreds_of_classes: usize,
     /// The classes whose loader cannot see the probes.
     pub isolated: Vec<String>,
     /// A class with the key of its source, and whether it at least has line numbers.

@@ -84,7 +84,9 @@ impl Pieces {
                     }
                     continue;
                 }
-                Event::Type(..) | Event::Object { .. } | Event::Stopped(_) => Owner::Numbering,
+                Event::Type(..) | Event::Object { .. } | Event::Size(..) | Event::Stopped(_) => {
+                    Owner::Numbering
+                }
                 Event::Enter(method) => {
                     let here =
                         open.iter().rfind(|it| it.1 == thread).map(|it| Owner::Episode(it.0));

@@ -12,7 +12,7 @@ const FAILED: usize = 2;
 
 /// A test, or a class or a method that holds tests.
 pub struct TestIdentity {
-    id: String,
+    pub id: String,
     /// Its class, then the classes through which the framework came to it.
     pub classes: Vec<String>,
     /// Empty for a class.

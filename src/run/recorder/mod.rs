@@ -11,10 +11,12 @@ mod episodes;
 mod gate;
 mod hooks;
 mod jvm;
+pub mod mutants;
 mod outcome;
 mod reach;
 mod server;
 mod session;
+mod sightings;
 mod trace_probes;
 
 use std::env;

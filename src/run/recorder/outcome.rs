@@ -258,6 +258,19 @@ impl Outcome {
         self.jvm.capture.footprint(|episode| kept.contains(&Owner::Episode(episode)))
     }
 
+    /// Whether it changed only temporary files, and reached no other program.
+    pub fn stays_inside(&self) -> bool {
+        let footprint = self.footprint();
+        footprint.escapes().next().is_none()
+            && footprint.files().all(|it| it.starts_with(&self.jvm.capture.temporary))
+    }
+
+    /// Whether its JVM loaded as many classes as a container such as Spring does, which takes seconds.
+    pub fn has_heavy_start(&self) -> bool {
+        const HUNDREDS_OF_CLASSES: usize = 25;
+        self.jvm.capture.hundreds_of_classes >= HUNDREDS_OF_CLASSES
+    }
+
     /// For a run with `Options::reach`. `None` if it did not finish, as then its JVM could not tell.
     pub fn reach(&self) -> Option<TestReach> {
         let Capture { reach, episodes, .. } = &self.jvm.capture;

@@ -15,7 +15,7 @@ use super::confinement::{Act, exits, resolved};
 use super::episodes::TestIdentity;
 use super::jvm::Jvm;
 use super::reach::entrances;
-use super::{Options, hooks};
+use super::{Options, hooks, sightings};
 use crate::base::bytes::ByteReader;
 use crate::base::paths::canonical;
 use crate::lang::frameworks::mocks;
@@ -26,7 +26,7 @@ use crate::traces::recording::MAX_BYTES;
 
 const HOOK: u8 = 0;
 const LOCATION: u8 = 1;
-const CLASS: u8 = 2;
+pub const CLASS: u8 = 2;
 const EVENTS: u8 = 3;
 const LAST_EVENTS: u8 = 4;
 const NOTICE: u8 = 5;
@@ -39,6 +39,9 @@ const LOADING: u8 = 11;
 const READY: u8 = 12;
 const READ: u8 = 13;
 const STRETCH: u8 = 14;
+pub const VISITED: u8 = 15;
+pub const ROUND: u8 = 16;
+const FRAMEWORK: u8 = 17;
 
 /// While new classes load, as when a framework starts, a test gets up to this many times its limit.
 const MAX_EXTENSION: u32 = 10;
@@ -136,11 +139,17 @@ impl Server<'_> {
         }
     }
 
-    fn answer(&self, kind: u8, body: Vec<u8>, capture: &mut Capture) -> Result<Option<Vec<u8>>> {
+    pub fn answer(
+        &self,
+        kind: u8,
+        body: Vec<u8>,
+        capture: &mut Capture,
+    ) -> Result<Option<Vec<u8>>> {
         let (reader, targets) = (&mut ByteReader::new(&body), self.interest.targets);
         let yes = |is_true: bool| is_true.then(|| vec![1]);
         match kind {
             HOOK => return Ok(hooks::instrument(&body)),
+            FRAMEWORK if self.interest.options.trace => return Ok(sightings::instrument(&body)),
             LOCATION => return Ok(yes(self.is_project(&String::from_utf8_lossy(&body)))),
             CLASS | ISOLATED => {
                 let location = path_of(&reader.text()?).unwrap_or_default();
@@ -172,7 +181,8 @@ impl Server<'_> {
                 }
             }
             STRETCH => capture.reach.end_stretch(reader, &capture.episodes)?,
-            LOADING => {}
+            FRAMEWORK => {}
+            LOADING => capture.hundreds_of_classes += 1,
             NOTICE => capture.episodes.add_notice(reader)?,
             JVM => capture.jvm = Jvm::read(reader, self.jvm_options)?,
             EVENTS | LAST_EVENTS => capture.events.extend(body),
@@ -190,6 +200,7 @@ impl Server<'_> {
                 let folders =
                     [root, stage, &*resolved(temporary), Path::new("/dev")].map(Path::to_owned);
                 capture.reach.add_act(&act, |file| folders.iter().any(|it| file.starts_with(it)));
+                capture.temporary = resolved(temporary);
                 capture.note_act(act);
             }
         }
@@ -240,11 +251,11 @@ fn path_of(url: &str) -> Option<PathBuf> {
     canonical(&url::Url::parse(url).ok()?.to_file_path().ok()?).ok()
 }
 
-fn send(mut stream: &TcpStream, reply: &[u8]) -> io::Result<()> {
+pub fn send(mut stream: &TcpStream, reply: &[u8]) -> io::Result<()> {
     stream.write_all(&[&(reply.len() as u32).to_be_bytes()[..], reply].concat())
 }
 
-fn receive(input: &mut impl Read) -> io::Result<(u8, Vec<u8>)> {
+pub fn receive(input: &mut impl Read) -> io::Result<(u8, Vec<u8>)> {
     let mut header = [0; 5];
     input.read_exact(&mut header)?;
     let [kind, length @ ..] = header;

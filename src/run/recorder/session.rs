@@ -15,7 +15,7 @@ use super::capture::Capture;
 use super::confinement::gates;
 use super::gate::Gate;
 use super::server::{Ending, Interest, Server, gates_for};
-use super::{Options, hooks};
+use super::{Options, hooks, sightings};
 use crate::base::progress::Progress;
 use crate::lang::frameworks::plumbing::TEST_TOOLS;
 use crate::run::process::{POLL, Process};
@@ -64,6 +64,7 @@ impl Session {
         )?;
         let (gated, tools) = (gates::gated_classes(&gates_for(options)), TEST_TOOLS.join(","));
         writeln!(file, "gated={gated}\ntools={tools}\nreach={}", options.reach)?;
+        writeln!(file, "watched={}", sightings::watched_classes())?;
         writeln!(file, "skippedHashes={}", options.skipped_hashes)?;
         let mut jvm_options = vec![agent_option(agent, file.path())];
         jvm_options.extend(options.has_large_stack.then(|| LARGE_STACK.into()));
@@ -170,6 +171,10 @@ pub(super) fn agent_option(agent: &Path, options_file: &Path) -> String {
 }
 
 impl ParkedJvm {
+    pub(super) fn stream(&self) -> &TcpStream {
+        &self.stream
+    }
+
     pub fn is_alive(&mut self) -> bool {
         matches!(self.process.status(), Ok(None))
     }

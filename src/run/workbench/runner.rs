@@ -257,7 +257,7 @@ impl Runner {
         self.update(Some(base), progress, |it| it.apply(base, edited))
     }
 
-    fn loose_setup(
+    pub(super) fn loose_setup(
         &self,
         classpath: &OsStr,
         targets: &[TestTarget],

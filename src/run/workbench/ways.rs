@@ -24,9 +24,9 @@ use crate::sources::project::{BuildTool, Encodings, TestTarget, all_files};
 pub struct Setup {
     pub jvm: Jvm,
     pub execution: TestExecution,
-    origin: JvmOrigin,
+    pub(super) origin: JvmOrigin,
     /// Jars that hold project code, beside those that a build has made.
-    own_jars: Vec<PathBuf>,
+    pub(super) own_jars: Vec<PathBuf>,
     /// Changes with the files that a JVM reads as it starts.
     start_stamp: u64,
 }

@@ -3,6 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::lang::jvm::top_level;
 use crate::lang::jvm::{ClassFile, ClassPath};
 
 /// How many calls away a caller may be, and how many are offered at each distance.
@@ -38,10 +39,6 @@ pub fn callers(classpath: &mut ClassPath, target: &str) -> Vec<String> {
         found.extend(public.take(MAX_AT_DISTANCE).map(|it| it.replace('/', ".")));
     }
     found
-}
-
-fn top_level(name: &str) -> &str {
-    name.split('$').next().unwrap_or(name)
 }
 
 /// The supertypes of a class that are among `classes`.

@@ -2,7 +2,14 @@
 
 use crate::base::bytes::{ByteReader, Parsed};
 use crate::lang::jvm::Sort;
-use crate::traces::trace::{Activity, ObjectKind, StackFrame, ThreadStop};
+use crate::traces::trace::{Activity, ObjectKind, Sight, StackFrame, ThreadStop, Violation};
+
+const SQL: usize = 0;
+const REQUEST: usize = 1;
+const HANDLER: usize = 2;
+const HANDLED: usize = 3;
+const VALIDATED: usize = 4;
+const VIOLATION: usize = 5;
 
 /// Objects are numbered from 1 in the order of their [`Event::Object`]. Null is 0.
 pub type ObjectNumber = usize;
@@ -55,6 +62,9 @@ pub enum Event {
     /// The steps are used up.
     Full,
     Stopped(Box<ThreadStop>),
+    Sighted(Box<Sight>),
+    /// The object that was just introduced is a collection of this size.
+    Size(ObjectNumber, usize),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -143,6 +153,8 @@ impl<'a> Events<'a> {
             23 => Event::Omitted(self.reader.count()?),
             24 => Event::Full,
             25 => Event::Stopped(Box::new(self.stop()?)),
+            26 => Event::Sighted(Box::new(self.sight()?)),
+            27 => Event::Size(self.objects, self.reader.unsigned()? as usize),
             127 => Event::Mark(self.reader.count()?),
             _ => return Err(self.reader.damage(format!("unknown event {tag}"))),
         }))
@@ -162,6 +174,27 @@ impl<'a> Events<'a> {
             activity: activities[self.number_below(activities.len(), "state of a thread")?],
             lock_owner: Some(self.reader.text()?).filter(|it| !it.is_empty()),
             stack: self.reader.list(frame)?,
+        })
+    }
+
+    fn sight(&mut self) -> Parsed<Sight> {
+        let kind = self.reader.count()?;
+        let mut texts = self.reader.list(ByteReader::text)?.into_iter();
+        let mut next = || texts.next().unwrap_or_default();
+        Ok(match kind {
+            SQL => Sight::Sql { text: next(), parameters: texts.collect() },
+            REQUEST => Sight::Request { method: next(), path: next() },
+            HANDLER => Sight::Handler { class: next(), method: next() },
+            HANDLED => Sight::Handled { class: next(), message: next() },
+            VALIDATED => Sight::Validated { class: next() },
+            VIOLATION => Sight::Violation(Violation {
+                class: next(),
+                path: next(),
+                constraint: next(),
+                value: next(),
+                message: next(),
+            }),
+            _ => return Err(self.reader.damage("unknown kind of sighting")),
         })
     }
 

@@ -14,7 +14,7 @@ use crate::sources::project::TestName;
 use crate::traces::trace::{Failure, SourceStamp, Verdict};
 
 pub const MAGIC: &[u8] = b"\x89JGLEAN\n";
-const VERSION: u16 = 2;
+const VERSION: u16 = 3;
 const HEADER: usize = MAGIC.len() + size_of::<u16>();
 pub const MAX_BYTES: u64 = 512 << 20;
 /// Any file may unpack to this size. A loop's events compress a thousandfold, but the default limit

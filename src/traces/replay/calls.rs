@@ -94,6 +94,7 @@ impl<'p> Replay<'p> {
                     Some(result) => result,
                     None => {
                         let node = self.shadow.summarise(&mut call, val);
+                        self.note_proxy(frame.step, &call, node);
                         let is_plain = seen.is_some() && self.shadow.heap.mutable(val).is_none();
                         if let Some(label) = frame.plan.callees[&callee].result.filter(|_| is_plain)
                         {
@@ -260,6 +261,7 @@ impl<'p> Replay<'p> {
             }
         };
         if self.thread().frames.is_empty() && matches!(frame.entry, Caller::Callback { .. }) {
+            self.check_property(&frame, result);
             self.collect_rows(&frame.plan, result);
         }
         if matches!(frame.entry, Caller::Callback { .. }) {

@@ -84,6 +84,7 @@ impl<'p> Replay<'p> {
         }
         let thrown = ShadowValue { val: JvmValue::Object(exception), node: origin.node };
         if let Some(call) = call {
+            self.note_proxy(frame.step, &call, origin.node);
             self.shadow.close(&call);
         }
         match handler {
@@ -183,6 +184,13 @@ impl<'p> Replay<'p> {
             return;
         }
         let mut failures = self.likeliest_escapes(verdict);
+        if let Verdict::Failed(failure) = verdict {
+            if failures.is_empty() {
+                self.mark_last_falsehood();
+            } else if failure.suppressed.is_empty() && self.is_property {
+                failures = vec![self.reported_try(failure, &failures)];
+            }
+        }
         if let ([only], Verdict::Failed(failure)) = (&mut failures[..], verdict)
             && self.assertion_behind(*only).is_none()
         {
@@ -204,6 +212,15 @@ impl<'p> Replay<'p> {
         }
     }
 
+    /// A property fails on many samples while its framework shrinks one. The last is the smallest.
+    fn reported_try(&self, reported: &Failure, escaped: &[ObjectId]) -> ObjectId {
+        let is_quoted = |exception: &&ObjectId| {
+            let message = self.exceptions.messages.get(exception);
+            message.is_some_and(|own| reported.chain().any(|it| it.message.contains(own)))
+        };
+        *escaped.iter().rfind(is_quoted).unwrap_or(&escaped[escaped.len() - 1])
+    }
+
     /// All of the best rank, since each row of a test can fail. Exceptions from a tear-down or
     /// another thread count only if there is no better one.
     fn likeliest_escapes(&self, verdict: &Verdict) -> Vec<ObjectId> {
@@ -216,7 +233,8 @@ impl<'p> Replay<'p> {
         let rank = |it: &Escape| {
             let is_reported =
                 [classes.contains(class_of(it)), on_stack.contains(&symbols[it.class])];
-            (is_reported, it.is_test, Some(it.thread) == self.main_thread)
+            // jqwik shrinks on a thread of its own.
+            (is_reported, it.is_test, self.is_property || Some(it.thread) == self.main_thread)
         };
         let knows_classes = classes.iter().any(|it| !it.is_empty());
         // What ran before the first test of a JVM is in every recording, and may be another class's set-up.

@@ -18,6 +18,7 @@ mod memory;
 mod plan;
 mod program;
 mod rows;
+mod sightings;
 mod skipped;
 #[cfg(test)]
 mod tests;
@@ -34,7 +35,7 @@ use crate::base::setting::Setting;
 use crate::sources::project::TestName;
 use crate::traces::recording::Recording;
 use crate::traces::recording::events::{Event, Events, Observed};
-use crate::traces::trace::{Gap, NodeId, StepId, Symbol, ThreadStop, Trace};
+use crate::traces::trace::{Gap, NodeId, ObjectId, Sighting, StepId, Symbol, ThreadStop, Trace};
 use assertions::Assertions;
 use exceptions::Exceptions;
 use frame::ShadowFrame;
@@ -71,12 +72,16 @@ struct Replay<'p> {
     assertions: Assertions,
     exceptions: Exceptions,
     rows: Rows,
+    /// Whether a framework tries the test on many samples.
+    is_property: bool,
     /// The first method whose events stopped fitting its code.
     lost_in: Option<String>,
     gaps: Vec<Gap>,
     /// Stands for the latest turns that were left out.
     latest_gap: Provenance,
     stops: Vec<ThreadStop>,
+    sightings: Vec<Sighting>,
+    first_sizes: FxHashMap<ObjectId, (StepId, usize)>,
     last_impure_call: Option<StepId>,
     /// Whether other tests ran in the same JVM before this one, and were cut out of the events.
     lacks_other_tests: bool,
@@ -135,10 +140,13 @@ impl<'p> Replay<'p> {
             assertions: Assertions::default(),
             exceptions: Exceptions::default(),
             rows: Rows::default(),
+            is_property: false,
             lost_in: None,
             gaps: Vec::new(),
             latest_gap: None,
             stops: Vec::new(),
+            sightings: Vec::new(),
+            first_sizes: FxHashMap::default(),
             last_impure_call: None,
             lacks_other_tests: false,
         }
@@ -174,6 +182,15 @@ impl<'p> Replay<'p> {
                     self.shadow.give_up_all();
                 }
             }
+            Event::Size(collection, size) => {
+                let collection = heap.observed(Observed::Reference(collection)).object()?;
+                // A test that was cut out may have seen it first, and changed it since.
+                if let Some(latest) =
+                    journal.step_count().checked_sub(1).filter(|_| !self.lacks_other_tests)
+                {
+                    self.first_sizes.insert(collection, (StepId::new(latest), size));
+                }
+            }
             Event::Message(exception, text) => {
                 let exception = heap.observed(Observed::Reference(exception)).object()?;
                 self.exceptions.messages.insert(exception, text);
@@ -202,6 +219,7 @@ impl<'p> Replay<'p> {
             Event::Omitted(method) => self.omit_calls(method)?,
             Event::Full => self.omit_rest(),
             Event::Stopped(stop) => self.stops.push(*stop),
+            Event::Sighted(sight) => self.sighted(*sight),
             Event::Exit(method) => self.exit(method),
             Event::Thrown { method, exception, handler } => {
                 let exception = heap.observed(Observed::Reference(exception)).object()?;
@@ -306,6 +324,8 @@ impl<'p> Replay<'p> {
             stops,
             last_impure_call,
             partial_skips: self.partial_skips,
+            sightings: self.sightings,
+            first_sizes: self.first_sizes,
             ..journal.finish(self.main_thread)
         };
         trace.notes.extend(trace.note_on_gaps());

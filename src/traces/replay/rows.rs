@@ -9,6 +9,7 @@ use super::Replay;
 use super::journal::Provenance;
 use super::plan::MethodPlan;
 use super::value::{JvmValue, ShadowValue};
+use crate::lang::frameworks::testing::PROPERTIES;
 use crate::traces::trace::{ObjectId, Role};
 
 /// Frameworks take rows in order, so a match is near the front or nowhere.
@@ -69,6 +70,7 @@ impl<'p> Replay<'p> {
                 self.rows.unused.extend(self.shadow.members(field).items);
             }
         }
+        self.is_property |= PROPERTIES.into_iter().any(mentions);
         let is_theory = mentions("/theories/Theory;");
         if arguments.is_empty() {
             self.inject(plan, built);

@@ -1,4 +1,4 @@
-//! The dependence graph of a run. `docs/traces.md` states which dependences belong in it.
+//! The dependence graph of a run. `docs/explaining.md` states which dependences belong in it.
 
 use std::ops::Range;
 use std::sync::OnceLock;

@@ -11,6 +11,7 @@ mod objects;
 mod packed;
 mod rows;
 mod run;
+mod sightings;
 mod slice;
 mod sources;
 mod state;
@@ -38,6 +39,7 @@ pub use groups::CallTree;
 pub use objects::{ClassShape, FieldShape, Object, ObjectId, ObjectKind};
 pub use packed::Accesses;
 pub use run::Run;
+pub use sightings::{Sight, Sighting, Violation};
 pub use slice::Slice;
 pub use sources::{SourceStamp, Sources, key_of};
 pub use state::{Binding, State, VariableKey};
@@ -91,6 +93,10 @@ pub struct Trace {
     /// Where traced code asked a library for a random number, the time, or the like, in order.
     pub draws: Vec<Draw>,
     pub global_writes: Vec<GlobalWrite>,
+    /// The size of a collection when traced code first saw it, with the latest step by then.
+    pub first_sizes: FxHashMap<ObjectId, (StepId, usize)>,
+    /// In order.
+    pub sightings: Vec<Sighting>,
     /// The source files as they were when the test was recorded.
     pub stamps: Vec<SourceStamp>,
     /// What a reader should know about the recording, such as a method left untraced.

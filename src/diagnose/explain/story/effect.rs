@@ -3,15 +3,18 @@
 use std::fmt;
 
 use super::condition;
-use crate::diagnose::explain::difference::{cut, shortened};
+use super::value::{MAX_VALUE_CHARS, Speller, spell};
+use crate::base::display::{counted, first_few};
+use crate::diagnose::explain::difference::{cut, excerpts, spelled};
 use crate::diagnose::explain::wording::{one_line, without_package};
 use crate::traces::trace::{
-    Access, Distances, Location, ObjectKind, Run, StepId, Symbol, Throw, Value,
+    Access, Distances, Location, NodeId, ObjectId, ObjectKind, Role, Run, Sight, Sighting, StepId,
+    Throw, Value,
 };
 
 const MAX_EFFECTS: usize = 3;
 const MAX_READS: usize = 5;
-const MAX_VALUE_CHARS: usize = 50;
+const MAX_SQL_CHARS: usize = 180;
 const MAX_MESSAGE_CHARS: usize = 100;
 
 /// A variable or a call with its value. Displays as `width = 7`.
@@ -44,13 +47,18 @@ pub fn describe(run: &Run, step: StepId, distances: &Distances) -> String {
     }
     let is_shown =
         |it: &Access| it.value != Value::Unknown && is_written_name(&trace.symbols[it.name]);
-    let chosen = |all: Vec<Access>, limit: usize| {
+    let after = Speller::after(run, visit[visit.len() - 1], Some(distances));
+    let before = Speller { now: visit[0], ..after };
+    let chosen = |all: Vec<Access>, limit: usize, speller: Speller| {
         let mut all: Vec<(usize, Access)> = all.into_iter().enumerate().collect();
         all.sort_by_key(|(_, it)| it.node.and_then(|node| distances.of(node)).unwrap_or(u16::MAX));
         let mut shown: Vec<(usize, Spelled)> = Vec::new();
         for (position, access) in all {
-            let spelled = binding(run, access);
-            if shown.len() < limit && shown.iter().all(|(_, other)| *other != spelled) {
+            if shown.len() == limit {
+                break;
+            }
+            let spelled = named(run, access, value_of(speller, visit, access));
+            if shown.iter().all(|(_, other)| *other != spelled) {
                 shown.push((position, spelled));
             }
         }
@@ -63,21 +71,18 @@ pub fn describe(run: &Run, step: StepId, distances: &Distances) -> String {
         .clone()
         .filter(|it| !matches!(it.location, Location::Parameter { .. } | Location::Returned));
     let (decision, stored) =
-        (condition::outcome(run, visit), chosen(stores.clone().collect(), MAX_EFFECTS));
+        (condition::outcome(run, visit), chosen(stores.clone().collect(), MAX_EFFECTS, after));
     let mut effects = Vec::from_iter(decision.as_ref().map(|it| it.words.clone()));
     effects.extend(stored.iter().map(Spelled::to_string));
-    effects.extend(changed(run, visit, reads()));
+    effects.extend(changed(after, visit, reads()));
+    effects.extend(queries_of(run, visit));
     let returned = writes.clone().rfind(|it| it.location == Location::Returned);
-    effects.extend(
-        returned.map(|it| {
-            format!("returns {}", spell(run, it.type_name, it.typed_value(&trace.symbols)))
-        }),
-    );
+    effects.extend(returned.map(|it| format!("returns {}", value_of(after, visit, it))));
     effects.extend(thrown(run, visit));
     if effects.is_empty() {
         let passed =
             writes.filter(|it| matches!(it.location, Location::Parameter { call: Some(_), .. }));
-        let passed = chosen(passed.collect(), MAX_READS);
+        let passed = chosen(passed.collect(), MAX_READS, before);
         if !passed.is_empty() {
             return format!("passes {}", listed(&passed));
         }
@@ -88,6 +93,13 @@ pub fn describe(run: &Run, step: StepId, distances: &Distances) -> String {
             && stores.clone().chain(returned).any(|it| it.value == read.value)
     };
     let is_telling = |read: &Access| match read.value {
+        // A collection that the visit changed has been told.
+        Value::Object(_, Some(id)) if trace.objects[id].kind != ObjectKind::Plain => {
+            let contents = before.contents(read.value);
+            trace.objects[id].kind != ObjectKind::Array
+                && contents.is_some()
+                && contents == after.contents(read.value)
+        }
         Value::Object(..) => false,
         // Neither does an enum constant under its own name, or the message that was just told.
         Value::Text(text) => {
@@ -96,7 +108,7 @@ pub fn describe(run: &Run, step: StepId, distances: &Distances) -> String {
         _ => true,
     };
     let telling = reads().filter(is_telling).filter(|it| !is_result(it));
-    let mut inputs = chosen(telling.collect(), MAX_READS);
+    let mut inputs = chosen(telling.collect(), MAX_READS, before);
     inputs.retain(|input| !stored.contains(input));
     // `if (list.isEmpty())` has one value, and that has been told.
     if let ([only], [_], Some(truth)) =
@@ -117,27 +129,85 @@ pub fn describe(run: &Run, step: StepId, distances: &Distances) -> String {
     }
 }
 
-/// A value as Java spells it, and an object by its simple class and its number.
-pub fn spell(run: &Run, type_name: Symbol, value: Value) -> String {
-    let text = value.show(&run.trace.symbols).unwrap_or("?".into());
-    match value {
-        Value::Char(0x20) => "' '".into(),
-        Value::Char(_) => format!("'{}'", shortened(&text, false, 1)),
-        Value::Text(symbol) => shortened(&text, run.is_string(type_name, symbol), MAX_VALUE_CHARS),
-        Value::Object(_, Some(id)) if run.trace.objects[id].kind == ObjectKind::Array => {
-            without_package(&text).replacen("[]", &format!("[{}]", run.trace.objects[id].length), 1)
-        }
-        Value::Object(..) if text.contains("$$Lambda") => "a lambda".into(),
-        Value::Object(..) => shortened(without_package(&text), false, MAX_VALUE_CHARS),
-        _ => text.into(),
-    }
+pub fn binding(run: &Run, access: Access) -> Spelled {
+    named(run, access, spell(run, access.type_name, access.typed_value(&run.trace.symbols)))
 }
 
-pub fn binding(run: &Run, access: Access) -> Spelled {
-    let value = spell(run, access.type_name, access.typed_value(&run.trace.symbols));
+fn named(run: &Run, access: Access, value: String) -> Spelled {
     let call = if access.location == Location::Returned { "()" } else { "" };
     let name = run.trace.symbols[access.name].trim_start_matches("val$");
     Spelled { name: format!("{name}{call}"), value }
+}
+
+/// The value of an access during a visit. A long text that replaces another is shown where it differs.
+fn value_of(speller: Speller, visit: &[StepId], access: Access) -> String {
+    let (run, symbols) = (speller.run, &speller.run.trace.symbols);
+    let value = access.typed_value(symbols);
+    match value {
+        Value::Int(number @ 0x20..0x7f) if is_character(run, visit, access) => {
+            spell(run, access.type_name, Value::Char(number as u16))
+        }
+        Value::Text(text) if symbols[text].chars().nth(MAX_VALUE_CHARS).is_some() => {
+            let accesses =
+                visit.iter().flat_map(|&it| run.trace.reads(it).chain(run.trace.writes(it)));
+            let other =
+                accesses.filter(|it| it.name == access.name).find_map(|it| match it.value {
+                    Value::Text(other) if other != text => Some(other),
+                    _ => None,
+                });
+            match other {
+                Some(other) => spelled(&excerpts([&symbols[text], &symbols[other]]).0[0], true),
+                None => spell(run, access.type_name, value),
+            }
+        }
+        _ => speller.spell(access.type_name, value),
+    }
+}
+
+/// Whether an `int` is a copy of a char, or is compared with one that its statement spells out.
+fn is_character(run: &Run, visit: &[StepId], access: Access) -> bool {
+    const MAX_COPIES: usize = 8;
+    let (flow, Some(node)) = (run.flow(), access.node) else { return false };
+    let source = |&id: &NodeId| flow.operands(id).next().filter(|_| flow.is_copy(id));
+    let mut copies = std::iter::successors(Some(node), source).take(MAX_COPIES);
+    let statement = run.place_of(visit[0]).span;
+    let is_spelled = |id: NodeId| match (flow.role_of(id), flow.node(id).value, &statement) {
+        (Role::Constant { .. }, Value::Int(unit @ 0x20..0x7f), Some(code)) => {
+            code.text().contains(&format!("'{}'", unit as u8 as char))
+        }
+        (Role::Constant { .. }, Value::Char(_), _) => true,
+        _ => false,
+    };
+    let compares = |&id: &NodeId| {
+        flow.role_of(id) == Role::Branch
+            && flow.operands(id).any(|it| it == node)
+            && flow.operands(id).any(is_spelled)
+    };
+    copies.any(|it| matches!(flow.node(it).value, Value::Char(_)))
+        || visit.iter().flat_map(|&it| run.nodes_of(it)).any(compares)
+}
+
+/// Such as `runs select * from pets where id=? with 7`.
+pub fn queries_of(run: &Run, visit: &[StepId]) -> Option<String> {
+    let is_own = |it: &&Sighting| it.caller.is_some_and(|it| visit.contains(&it));
+    let mut queries = run.trace.sightings.iter().filter(is_own).filter_map(|it| match &it.sight {
+        Sight::Sql { text, parameters } => Some((text, parameters)),
+        _ => None,
+    });
+    let (text, parameters) = queries.next()?;
+    let mut sql = Vec::from_iter(text.split_whitespace()).join(" ");
+    // The columns of a generated query would crowd out its conditions.
+    if let Some(from) = sql.to_ascii_lowercase().find(" from ").filter(|it| *it > MAX_VALUE_CHARS)
+        && sql.to_ascii_lowercase().starts_with("select ")
+    {
+        sql.replace_range("select ".len()..from, "…");
+    }
+    let with = first_few(parameters, MAX_READS).map(|it| format!(" with {it}")).unwrap_or_default();
+    let more = match queries.count() {
+        0 => String::new(),
+        count => format!(", and {}", counted(count, "more query", "more queries")),
+    };
+    Some(one_line(&format!("runs {}{with}{more}", cut(&sql, MAX_SQL_CHARS))))
 }
 
 fn listed(all: &[Spelled]) -> String {
@@ -154,8 +224,13 @@ fn is_written_name(name: &str) -> bool {
             || name.starts_with('['))
 }
 
-/// The variable whose object a library call changed.
-fn changed(run: &Run, visit: &[StepId], mut reads: impl Iterator<Item = Access>) -> Option<String> {
+/// The variable whose object a library call changed, with what it holds now if that is known.
+fn changed(
+    speller: Speller,
+    visit: &[StepId],
+    mut reads: impl Iterator<Item = Access>,
+) -> Option<String> {
+    let run = speller.run;
     let nodes = visit.iter().flat_map(|&step| run.nodes_of(step));
     let writes = &run.trace.library_writes;
     let written = |&step: &StepId| {
@@ -165,11 +240,26 @@ fn changed(run: &Run, visit: &[StepId], mut reads: impl Iterator<Item = Access>)
         .filter_map(|&node| run.flow().change_at(node))
         .chain(visit.iter().flat_map(written).map(|it| it.1))
         .collect();
+    // Of other libraries we only guess from a method's name that it changes something.
+    let is_certain = |id: ObjectId| {
+        let object = run.trace.objects[id];
+        object.kind != ObjectKind::Plain
+            || object.class.is_none_or(|it| run.trace.symbols[it].starts_with("java."))
+    };
     let holder = reads.find(|it| {
         it.location != Location::Returned
-            && it.value.object().is_some_and(|it| objects.contains(&it))
+            && it.value.object().is_some_and(|it| objects.contains(&it) && is_certain(it))
     })?;
-    Some(format!("changes {}", run.trace.symbols[holder.name].trim_start_matches("val$")))
+    let name = run.trace.symbols[holder.name].trim_start_matches("val$");
+    let before = Speller { now: visit[0], ..speller }.contents(holder.value);
+    match speller.contents(holder.value) {
+        Some(after) if before.as_ref() != Some(&after) => {
+            Some(format!("changes {name} to {after}"))
+        }
+        // What is left out of a long collection may have changed.
+        Some(after) if !after.contains('…') => None,
+        _ => Some(format!("changes {name}")),
+    }
 }
 
 fn throw_in<'r>(run: &'r Run, visit: &[StepId]) -> Option<&'r Throw> {

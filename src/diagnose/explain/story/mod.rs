@@ -2,6 +2,7 @@
 
 mod condition;
 mod effect;
+mod value;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
@@ -13,7 +14,8 @@ use crate::traces::trace::{
     Distances, Edge, EdgeKind, NodeId, Role, Run, SiteId, StatementKey, StepId, Value,
 };
 
-pub use effect::{binding, describe, spell};
+pub use effect::{binding, describe, queries_of};
+pub use value::{Speller, spell};
 
 const MAX_LINES: usize = 12;
 /// Of a longer way from a cause to the output, this many statements are told at its start and at its end.

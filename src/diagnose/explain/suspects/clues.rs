@@ -1,88 +1,138 @@
-//! What can speak against a line, and how much. `docs/suspects.md` says how the weights were found.
+//! What can speak against a line. `weights.rs` says how much each clue counts.
 
-/// Those that make the best reason come first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Clue {
+    /// The test passes with a mutant of it.
+    Mended,
+    MendedByBranch,
+    MendedOnEveryVisit,
+    /// Less, the more lines are mended.
+    MendedAlone,
+    MethodMended,
+    Mutated,
+    /// No mutant of it changes the failure.
+    Unmoved,
+
     /// It made the library call or the access that threw. A `throw` statement only reports a fault.
     Threw,
     DecidedToThrow,
-    /// These two only word [`Self::Computed`] for a `throw` statement and for a branch.
+    /// The output is an exception that it threw.
     Throws,
+    /// It is one of the branches that stand for something that failed to happen.
     Decided,
     /// It computed a value that went into the output, and did not just copy one.
     Computed,
-    /// Something was to happen and did not, and this line ended its call.
-    EndedWithoutIt,
-    RanLast,
     InSlice,
     /// The output or its comparison depends on it, if only through a guard.
     Reaches,
+    MethodReaches,
+    /// Of its steps.
+    ReachingShare,
+    /// From 1 at the output towards 0, as are the next four.
+    Nearness,
+    SliceNearness,
+    ValueNearness,
+    /// To the piece of a text that differs.
+    WrongPartNearness,
+    /// Among the lines before one that was on the stack.
+    BeforeThrow,
+    /// It is in the slice of something that failed to happen, which holds every branch.
+    SliceOfNonEvent,
     UsesInput,
+    MethodUsesInput,
+
+    /// Something was to happen and did not, and this line ended its call.
+    EndedWithoutIt,
+    RanLast,
+    /// The logarithm of how many lines ran after it.
+    Earliness,
+    EarlinessOfNonEvent,
     /// It did not run before the latest assertion that passed.
     Unproven,
+    RanAfterPass,
+    /// The logarithm of how many lines of the test led to it.
+    CallingLines,
+
+    /// Over the tests of the class.
+    Ochiai,
+    RelativeOchiai,
+    MethodOchiai,
+    /// The logarithm of how many passing tests run it.
+    PassingRuns,
+    /// No passing test runs it. Less, the more lines that holds for.
+    OnlyFailing,
+    /// It went a way that no passing test goes.
+    NewBranch,
+    MethodHasNewBranch,
+    /// The share of the other failing tests that do not run it.
+    MissedByFailing,
+    /// It did not run again with the test, as it fills a cache or a constant.
+    OnlyFirstRun,
+
     /// It is in a class that the test's class is named after.
     InTestedClass,
-    ReturnsLiteral,
+    ClassNameOverlap,
+    InTestsPackage,
+    /// The rare words that the test's name shares with the name of its method.
+    NameInMethod,
+    NameShareOfMethod,
+    NameInLine,
+    /// The rare words that it shares with the last statements of the test.
+    CheckInLine,
+    /// The same for the strings in the test.
+    LiteralsInLine,
+    LiteralsInMethod,
+
+    Branches,
+    GoesBothWays,
     /// Of the conditions that it joins.
     Junctions,
-    CallsLibrary,
-    CallsProject,
-    HasLiteral,
-    ContinuesStatement,
-    InConstructor,
+    /// It compares with `<` or `>`.
+    Orders,
+    ChecksNull,
+    Loops,
+    Calculates,
+    Declares,
+    ReturnsVariable,
     BuildsException,
-    /// From 1 at the output towards 0.
-    Nearness,
-    /// The logarithm of its length.
-    Length,
-    /// Where something failed to happen: the logarithm of how many lines ran after it.
-    Earliness,
+    /// The logarithm of how many lines of its method ran.
+    MethodLength,
 }
 
+/// The strength of each clue against one line, which for most is 0 or 1.
+#[derive(Clone)]
+pub struct Clues([f32; Clue::COUNT]);
+
 impl Clue {
-    pub fn weight(self) -> f32 {
-        match self {
-            Self::Threw => 0.8,
-            Self::DecidedToThrow => 0.7,
-            Self::Throws | Self::Decided => 0.,
-            Self::Computed => 1.1,
-            Self::EndedWithoutIt => 0.8,
-            Self::RanLast => 0.8,
-            Self::InSlice => 0.9,
-            Self::Reaches => 1.2,
-            Self::UsesInput => 0.6,
-            Self::Unproven => 0.8,
-            Self::InTestedClass => 2.1,
-            Self::ReturnsLiteral => 1.1,
-            Self::Junctions => 0.6,
-            Self::CallsLibrary => 0.7,
-            Self::CallsProject => 0.6,
-            Self::HasLiteral => 0.4,
-            Self::ContinuesStatement => 0.8,
-            Self::InConstructor => -0.7,
-            Self::BuildsException => -1.0,
-            Self::Nearness => 0.3,
-            Self::Length => 0.6,
-            Self::Earliness => -0.9,
-        }
+    pub const COUNT: usize = Self::MethodLength as usize + 1;
+}
+
+impl Default for Clues {
+    fn default() -> Self {
+        Self([0.; Clue::COUNT])
+    }
+}
+
+impl Clues {
+    pub fn get(&self, clue: Clue) -> f32 {
+        self.0[clue as usize]
     }
 
-    /// `None` for a clue that would tell the reader nothing.
-    pub fn words(self) -> Option<&'static str> {
-        Some(match self {
-            Self::Threw => "the exception arose here",
-            Self::DecidedToThrow => "it decided to throw",
-            Self::Throws => "it threw the exception",
-            Self::Decided => "it decided the way to the output",
-            Self::Computed => "the output is computed from it",
-            Self::EndedWithoutIt => "its call ended here, without what the test waited for",
-            Self::RanLast => "it ran last",
-            Self::InSlice => "the output depends on it",
-            Self::Reaches => "it had a part in reaching the check",
-            Self::UsesInput => "it works on the test's values",
-            Self::Unproven => "it did not run for the assertions that passed",
-            Self::InTestedClass => "it ran in the class under test",
-            _ => return None,
-        })
+    pub fn has(&self, clue: Clue) -> bool {
+        self.get(clue) > 0.
     }
+
+    /// Keeps the greatest strength.
+    pub fn raise(&mut self, clue: Clue, strength: f32) {
+        self.0[clue as usize] = self.get(clue).max(strength);
+    }
+
+    pub fn note(&mut self, clue: Clue, holds: bool) {
+        self.raise(clue, f32::from(holds));
+    }
+}
+
+/// From 1 at no distance towards 0.
+pub fn nearness(distance: impl Into<f32>, half: f32) -> f32 {
+    1. / (1. + distance.into() / half)
 }

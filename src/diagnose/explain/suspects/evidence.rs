@@ -1,277 +1,211 @@
-//! Gathers the clues against each line of main code that ran.
+//! The lines of main code that ran, and what the order of their steps says against each.
 
-use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use oxc_index::{IndexVec, index_vec};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::clues::Clue;
+use super::clues::{Clue, Clues};
 use crate::base::progress::{Cancelled, Progress};
 use crate::diagnose::explain::explanation::OutputKind;
 use crate::diagnose::explain::outputs::Focus;
-use crate::traces::trace::{Distances, Edge, EdgeKind, NodeId, Role, Run, SiteId, Slice, StepId};
+use crate::sources::project::SourceFile;
+use crate::traces::trace::{Assertion, Distances, NodeId, Run, SiteId, StepId};
 
-/// At this distance from the output, nearness counts half.
-const HALF_NEAR: f32 = 40.;
-/// A longer line is no more likely to be wrong.
-const MAX_LENGTH: usize = 120;
-/// An exception this near to the one that ended the test is taken for its cause.
-const MAX_CAUSE_DISTANCE: u16 = 16;
-
-pub struct Line {
+pub struct Line<'r> {
+    pub file: &'r Arc<SourceFile>,
+    pub number: u32,
     /// Its visit that is nearest to the output, else its last.
     pub step: StepId,
-    /// Each with its strength, which for most is 1.
-    pub clues: BTreeMap<Clue, f32>,
-    distance: Option<u16>,
-    has_branched: bool,
-    /// A bit for each clue that was noted, as a line in a loop gets the same ones a million times.
-    noted: u32,
-}
-
-impl Line {
-    fn note(&mut self, clue: Clue) {
-        if self.noted & 1 << clue as u32 == 0 {
-            self.noted |= 1 << clue as u32;
-            self.clues.insert(clue, 1.);
-        }
-    }
+    pub steps: u32,
+    /// An index into [`Findings::methods`].
+    pub method: usize,
+    /// Whether it only copies a value in a constructor that a container called.
+    pub is_wiring: bool,
+    pub clues: Clues,
 }
 
 pub struct Findings<'r> {
-    run: &'r Run,
+    pub run: &'r Run,
     /// The one that ran last comes first.
-    pub lines: Vec<Line>,
+    pub lines: Vec<Line<'r>>,
+    /// The lines of each method as it is written, with its lambdas. A field's initialiser counts as one.
+    pub methods: Vec<Vec<usize>>,
     line_of: IndexVec<SiteId, Option<usize>>,
+    /// From the output, and from what it was compared with.
     pub distances: Distances,
     /// The last step that can have had a part in the failure.
-    end: StepId,
+    pub end: StepId,
+    /// That of the latest assertion that passed.
+    pub last_pass: Option<StepId>,
+    /// Whether the test waited for an exception or a call that did not come.
+    pub is_non_event: bool,
+}
+
+impl<'r> Line<'r> {
+    pub fn text(&self) -> &'r str {
+        self.file.line(self.number).trim()
+    }
+
+    /// The whole of the statement that it is a part of.
+    pub fn statement(&self) -> &'r str {
+        let statement = self.file.layout.statement_at(self.number);
+        let written =
+            statement.map(|it| self.file.document.source().written_range(it.code.clone()));
+        written.map_or(self.text(), |it| &self.file.text().as_str()[it])
+    }
 }
 
 impl<'r> Findings<'r> {
     pub fn gather(run: &'r Run, focus: &Focus, progress: &dyn Progress) -> Result<Self, Cancelled> {
         let (flow, output) = (run.flow(), &focus.roots[0]);
-        let assertion = flow.assertions.iter().find(|it| it.failed && output.contains(&it.node));
+        let assertion: Option<&Assertion> =
+            flow.assertions.iter().find(|it| it.failed && output.contains(&it.node));
         let roots: Vec<NodeId> =
             output.iter().copied().chain(assertion.and_then(|it| it.comparison)).collect();
         let end = roots.iter().map(|&it| flow.node(it).step).fold(focus.step, StepId::max);
-        let awaits_an_event = assertion
+        let is_non_event = assertion
             .map_or(focus.output.kind == OutputKind::Assertion && flow.crash.is_none(), |it| {
                 it.relation.awaits_an_event() && it.thrown.is_none()
             });
-        let (line_of, distances) =
-            (index_vec![None; run.trace.sites.len()], Distances::with_guards(flow, &roots));
-        let mut evidence = Self { run, lines: Vec::new(), line_of, distances, end };
+        let passed = flow.assertions.iter().filter(|it| !it.failed && it.step < end);
+        let mut evidence = Self {
+            run,
+            lines: Vec::new(),
+            methods: Vec::new(),
+            line_of: index_vec![None; run.trace.sites.len()],
+            distances: Distances::with_guards(flow, &roots),
+            end,
+            last_pass: passed.map(|it| it.step).max(),
+            is_non_event,
+        };
         evidence.find_lines();
-        evidence.weigh_order(awaits_an_event);
+        evidence.weigh_order();
         progress.proceed()?;
-        evidence.weigh_slice(output, &roots, awaits_an_event);
+        evidence.weigh_slice(output, &roots);
         progress.proceed()?;
         evidence.weigh_inputs();
-        if let Some(thrown) =
-            flow.crash.as_ref().map(|it| it.node).or(assertion.and_then(|it| it.thrown))
-        {
+        // A framework may have turned an exception into the output.
+        let handled = output.iter().copied().find(|&it| flow.throw_at(it).is_some());
+        let thrown = flow.crash.as_ref().map(|it| it.node).or(assertion.and_then(|it| it.thrown));
+        if let Some(thrown) = thrown.or(handled) {
             evidence.weigh_exception(thrown);
         }
+        if let Some(assertion) = assertion {
+            evidence.weigh_wrong_part(assertion);
+        }
+        evidence.weigh_names();
         evidence.weigh_code();
         Ok(evidence)
     }
 
-    fn steps(&self) -> impl DoubleEndedIterator<Item = StepId> + use<> {
+    pub fn steps(&self) -> impl DoubleEndedIterator<Item = StepId> + use<> {
         (0..=self.end.index()).map(StepId::new)
     }
 
-    fn line(&mut self, step: StepId) -> Option<&mut Line> {
-        Some(&mut self.lines[self.line_of[self.run.trace.step(step).site]?])
+    /// `None` for a step in test code, or without a source.
+    pub fn index_of(&self, step: StepId) -> Option<usize> {
+        self.line_of[self.run.trace.step(step).site]
     }
 
-    fn note(&mut self, step: StepId, clue: Clue) {
-        if let Some(line) = self.line(step) {
-            line.note(clue);
+    pub fn is_in_test(&self, step: StepId) -> bool {
+        self.run.file_of(step).is_some_and(|it| it.is_test)
+    }
+
+    pub fn raise(&mut self, step: StepId, clue: Clue, strength: f32) {
+        if let Some(index) = self.index_of(step) {
+            self.lines[index].clues.raise(clue, strength);
         }
     }
 
-    fn is_main(&self, step: StepId) -> bool {
-        self.line_of[self.run.trace.step(step).site].is_some()
+    /// Gives each line the greatest strength that a clue has in its method.
+    pub fn spread(&mut self, own: Clue, of_method: Clue) {
+        for method in &self.methods {
+            let greatest =
+                method.iter().map(|&it| self.lines[it].clues.get(own)).fold(0., f32::max);
+            method.iter().for_each(|&it| self.lines[it].clues.raise(of_method, greatest));
+        }
+    }
+
+    /// Each class and line that ran as one of the lines, with the index of that.
+    pub fn places(&self) -> impl Iterator<Item = ((&'r str, u32), usize)> {
+        let trace = &self.run.trace;
+        let sites = trace.sites.iter().zip(&self.line_of);
+        sites.filter_map(|(site, index)| Some(((&trace.symbols[site.class], site.line), (*index)?)))
     }
 
     /// A lambda has sites of its own, on the lines of the method around it.
     fn find_lines(&mut self) {
-        let (run, mut known) = (self.run, FxHashMap::default());
+        let (run, mut lines, mut methods) = (self.run, FxHashMap::default(), FxHashMap::default());
         let mut is_seen = index_vec![false; run.trace.sites.len()];
         for step in self.steps().rev() {
             let site = run.trace.step(step).site;
             if !std::mem::replace(&mut is_seen[site], true)
                 && let Some(file) = run.file_of(step).filter(|it| !it.is_test)
-                && let line = run.trace.sites[site].line
-                && file.layout.statement_at(line).is_some()
+                && let number = run.trace.sites[site].line
+                && let Some(statement) = file.layout.statement_at(number)
             {
-                self.line_of[site] = Some(*known.entry((&file.key, line)).or_insert_with(|| {
+                let index = *lines.entry((&file.key, number)).or_insert(self.lines.len());
+                self.line_of[site] = Some(index);
+                if index == self.lines.len() {
+                    let start =
+                        file.layout.method_at(number).map_or(statement.lines, |it| it.lines).first;
+                    let method = *methods.entry((&file.key, start)).or_insert(self.methods.len());
+                    if method == self.methods.len() {
+                        self.methods.push(Vec::new());
+                    }
+                    self.methods[method].push(index);
                     self.lines.push(Line {
+                        file,
+                        number,
                         step,
-                        clues: BTreeMap::new(),
-                        distance: None,
-                        has_branched: false,
-                        noted: 0,
+                        steps: 0,
+                        is_wiring: false,
+                        method,
+                        clues: Clues::default(),
                     });
-                    self.lines.len() - 1
-                }));
+                }
             }
         }
     }
 
-    fn weigh_order(&mut self, awaits_an_event: bool) {
-        let run = self.run;
-        let passed = run.flow().assertions.iter().filter(|it| !it.failed && it.step < self.end);
-        if let Some(passed) = passed.map(|it| it.step).max() {
-            self.lines.iter_mut().for_each(|line| _ = line.clues.insert(Clue::Unproven, 1.));
-            for step in self.steps().take(passed.index()) {
-                self.line(step).map(|line| line.clues.remove(&Clue::Unproven));
+    fn weigh_order(&mut self) {
+        let (run, trace) = (self.run, &self.run.trace);
+        // For each call, the line of the test that led to it.
+        let mut origins = index_vec![None; trace.calls.len()];
+        for (id, call) in trace.calls.iter_enumerated() {
+            if let Some(caller) = call.caller {
+                let step = trace.step(caller);
+                origins[id] =
+                    if self.is_in_test(caller) { Some(step.site) } else { origins[step.call] };
             }
         }
-        self.lines.iter_mut().take(1).for_each(|line| _ = line.clues.insert(Clue::RanLast, 1.));
-        let callers = run.trace.calls.iter().filter_map(|it| it.caller);
-        let end = self.end;
-        for step in callers.filter(|&it| it <= end) {
-            self.note(step, Clue::CallsProject);
+        let mut calling_lines = vec![FxHashSet::default(); self.lines.len()];
+        let mut is_proven = vec![false; self.lines.len()];
+        for step in self.steps() {
+            let Some(index) = self.index_of(step) else { continue };
+            let is_after_pass = self.last_pass.is_none_or(|it| it < step);
+            self.lines[index].steps += 1;
+            self.lines[index].clues.note(Clue::RanAfterPass, is_after_pass);
+            is_proven[index] |= !is_after_pass;
+            calling_lines[index].extend(origins[trace.step(step).call]);
         }
-        for index in (0..self.lines.len()).filter(|_| awaits_an_event) {
-            let step = self.lines[index].step;
-            let is_other = |&later: &StepId| {
-                self.line_of[run.trace.step(later).site].is_some_and(|it| it != index)
-            };
-            if !run.around(step).1.iter().any(is_other) {
-                self.note(step, Clue::EndedWithoutIt);
-            }
-            self.lines[index].clues.insert(Clue::Earliness, (index as f32).ln_1p());
-        }
-    }
-
-    fn weigh_slice(&mut self, output: &[NodeId], roots: &[NodeId], awaits_an_event: bool) {
-        let flow = self.run.flow();
-        let (slice, output) = (Slice::new(flow, output), FxHashSet::from_iter(output));
-        let mut is_data = index_vec![false; flow.node_count()];
-        roots.iter().for_each(|&root| is_data[root] = true);
-        let carries_a_value = |edge: &Edge| match edge.kind() {
-            EdgeKind::SkippedWrite => flow.node(edge.target()).role != Role::Branch,
-            kind => matches!(kind, EdgeKind::Data | EdgeKind::Library),
-        };
-        for (id, node) in flow.nodes().rev() {
-            let distance = self.distances.of(id);
-            if is_data[id] {
-                flow.edges(id).filter(carries_a_value).for_each(|it| is_data[it.target()] = true);
-            }
-            let Some(line) = self.line(node.step) else { continue };
-            line.has_branched |= node.role == Role::Branch;
-            let Some(distance) = distance else { continue };
-            if line.distance.is_none_or(|known| distance < known) {
-                (line.distance, line.step) = (Some(distance), node.step);
-                line.clues.insert(Clue::Nearness, 1. / (1. + f32::from(distance) / HALF_NEAR));
-            }
-            let is_work = !flow.is_copy(id);
-            let clues = [
-                (Clue::Reaches, !awaits_an_event),
-                (Clue::InSlice, slice.contains(id)),
-                (Clue::Computed, is_work && is_data[id]),
-                (Clue::Decided, node.role == Role::Branch && output.contains(&id)),
-                (Clue::Throws, is_data[id] && flow.throw_at(id).is_some()),
-                (
-                    Clue::CallsLibrary,
-                    is_work && flow.edges(id).any(|it| it.kind() == EdgeKind::Library),
-                ),
-            ];
-            clues.into_iter().filter(|it| it.1).for_each(|it| line.note(it.0));
-        }
-    }
-
-    /// Only what ran for the last statement of the test that called main code counts.
-    fn weigh_inputs(&mut self) {
-        let (run, flow) = (self.run, self.run.flow());
-        let is_test = |&step: &StepId| run.file_of(step).is_some_and(|it| it.is_test);
-        let Some(last) = self.steps().rfind(|&it| self.is_main(it)) else { return };
-        let caller = (0..last.index()).map(StepId::new).rfind(is_test);
-        let last_statement = caller.map_or(StepId::new(0), |it| run.visit(it)[0])..=self.end;
-        let mut is_input = index_vec![false; flow.node_count()];
-        for (id, node) in flow.nodes() {
-            let is_operand = |it: &Edge| {
-                matches!(it.kind(), EdgeKind::Data | EdgeKind::Library | EdgeKind::Index)
-            };
-            let is_literal = matches!(
-                node.role,
-                Role::Constant { .. } | Role::NewArray { .. } | Role::Supplied { .. }
-            );
-            is_input[id] = is_literal && is_test(&node.step)
-                || flow.edges(id).filter(is_operand).any(|it| is_input[it.target()]);
-            if is_input[id] && last_statement.contains(&node.step) && !flow.is_copy(id) {
-                self.note(node.step, Clue::UsesInput);
-            }
-        }
-    }
-
-    fn weigh_exception(&mut self, thrown: NodeId) {
-        let (run, flow) = (self.run, self.run.flow());
-        let is_near = |node| self.distances.of(node).is_some_and(|it| it < MAX_CAUSE_DISTANCE);
-        let first = flow.throws.iter().map(|it| it.node).find(|&it| it <= thrown && is_near(it));
-        let first = flow.node(first.unwrap_or(thrown));
-        if let Some(step) = run.stack(first.step).find(|&it| self.is_main(it))
-            && !self.text_of(step).starts_with("throw ")
-        {
-            self.note(step, Clue::Threw);
-        }
-        if let Some(branch) =
-            first.control.map(|it| flow.node(it)).filter(|it| it.role == Role::Branch)
-        {
-            self.note(branch.step, Clue::DecidedToThrow);
-        }
-    }
-
-    fn text_of(&self, step: StepId) -> &'r str {
-        self.run
-            .file_of(step)
-            .map_or("", |file| file.line(self.run.trace.site_of(step).line).trim())
-    }
-
-    /// Faults are more often where there is more to get wrong.
-    fn weigh_code(&mut self) {
-        let run = self.run;
-        let test = run.test().map(|it| it.class).unwrap_or_default();
-        let simple_name = |class: &'_ str| class.rsplit('.').next().unwrap_or_default().to_owned();
         for index in 0..self.lines.len() {
-            let Line { step, has_branched, .. } = self.lines[index];
-            let (text, site) = (self.text_of(step), run.trace.step(step).site);
-            let statement = run.place_of(step).span;
-            let is_tested = |name: &str| name.len() > 1 && simple_name(&test).contains(name);
-            let returned = text.strip_prefix("return ").and_then(|it| it.strip_suffix(';'));
-            let junctions = text.matches("&&").count() + text.matches("||").count();
-            let clues = [
-                (Clue::InTestedClass, simple_name(run.class_of(step)).split('$').any(is_tested)),
-                (
-                    Clue::ReturnsLiteral,
-                    returned.is_some_and(|it| {
-                        matches!(it, "true" | "false" | "null") || it.parse::<i64>().is_ok()
-                    }),
-                ),
-                (Clue::HasLiteral, has_literal(statement.as_ref().map_or(text, |it| it.text()))),
-                (Clue::ContinuesStatement, run.statement_of(site).1 != run.trace.sites[site].line),
-                (Clue::InConstructor, run.method_of(step) == "<init>"),
-                (Clue::BuildsException, run.builds_exception(step)),
-            ];
-            let line = &mut self.lines[index].clues;
-            line.extend(clues.into_iter().filter(|it| it.1).map(|it| (it.0, 1.)));
-            line.insert(Clue::Length, (text.len().min(MAX_LENGTH) as f32).ln_1p());
-            line.extend(has_branched.then_some((Clue::Junctions, junctions.min(2) as f32)));
+            let is_other = |&later: &StepId| self.index_of(later).is_some_and(|it| it != index);
+            let has_ended =
+                self.is_non_event && !run.around(self.lines[index].step).1.iter().any(is_other);
+            let line = &mut self.lines[index];
+            let is_copy = |&it: &NodeId| run.flow().is_copy(it);
+            line.is_wiring = calling_lines[index].is_empty()
+                && run.method_of(line.step) == "<init>"
+                && run.nodes_of(line.step).iter().all(is_copy);
+            let (clues, earliness) = (&mut line.clues, (index as f32).ln_1p());
+            clues.note(Clue::Unproven, self.last_pass.is_some() && !is_proven[index]);
+            clues.note(Clue::RanLast, index == 0);
+            clues.note(Clue::EndedWithoutIt, has_ended);
+            clues.raise(Clue::CallingLines, (calling_lines[index].len().max(1) as f32).ln());
+            clues.raise(Clue::Earliness, earliness);
+            clues.raise(Clue::EarlinessOfNonEvent, if self.is_non_event { earliness } else { 0. });
         }
     }
-}
-
-/// A constant such as `MAX_SIZE` counts too.
-fn has_literal(code: &str) -> bool {
-    let is_literal = |word: &str| {
-        let is_constant =
-            word.len() > 2 && word.chars().all(|it| it.is_ascii_uppercase() || it == '_');
-        is_constant
-            || matches!(word, "true" | "false")
-            || word.starts_with(|it: char| it.is_ascii_digit())
-    };
-    code.contains(['"', '\'']) || crate::lang::java::words(code).any(is_literal)
 }

@@ -169,10 +169,13 @@ fn request(state: &ServerState, argument: RecordOptions, is_shown: bool) -> Resu
         _ if argument.alone.unwrap_or(!is_shown) => GoodChoice::None,
         _ => GoodChoice::Likely,
     };
+    // A run that is only recorded needs no mutants for its suspects.
+    let is_wanted = is_shown || !matches!(good, GoodChoice::None);
+    let confirmation = settings.confirmation().filter(|_| is_wanted);
     Ok(ExplainRequest {
         good,
         repeat: argument.repeat.map(NonZeroUsize::get),
-        confirmation: settings.confirmation(),
+        confirmation,
         tests: TestRequest { root, near, tests, options },
         ..ExplainRequest::default()
     })

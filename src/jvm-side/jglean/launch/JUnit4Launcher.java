@@ -1,5 +1,6 @@
 package jglean.launch;
 
+import jglean.Mutants;
 import jglean.Reach;
 import jglean.Selection;
 import jglean.Spare;
@@ -23,12 +24,16 @@ public final class JUnit4Launcher extends Filter {
     public static void main(String[] arguments) throws ClassNotFoundException {
         String[] classes = Spare.awaitClasses(arguments);
         Reach.cut(Reach.Cut.DISCOVERED);
+do { run(classes); } while (Mutants.nextRound());
+System.exit(0);
+}
+
+private static void run(String[] classes) throws ClassNotFoundException {
         for (String name : classes) {
             Class<?> type = Class.forName(name, false, ClassLoader.getSystemClassLoader());
             new JUnitCore().run(Request.aClass(type).filterWith(new JUnit4Launcher(type)));
             Reach.cut(Reach.Cut.CLASS_ENDED);
         }
-        System.exit(0);
     }
 
     @Override

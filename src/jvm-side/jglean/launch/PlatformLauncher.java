@@ -1,5 +1,6 @@
 package jglean.launch;
 
+import jglean.Mutants;
 import jglean.Spare;
 
 import org.junit.platform.engine.discovery.DiscoverySelectors;
@@ -13,6 +14,11 @@ public final class PlatformLauncher {
 
     public static void main(String[] arguments) {
         String[] classes = Spare.awaitClasses(arguments);
+do { run(classes); } while (Mutants.nextRound());
+System.exit(0);
+}
+
+private static void run(String[] classes) {
         LauncherDiscoveryRequestBuilder request = LauncherDiscoveryRequestBuilder.request();
         for (String name : classes) {
             request.selectors(DiscoverySelectors.selectClass(name));
@@ -26,6 +32,5 @@ public final class PlatformLauncher {
             request.filters(TagFilter.excludeTags(excluded.split(",")));
         }
         LauncherFactory.create().execute(request.build());
-        System.exit(0);
     }
 }

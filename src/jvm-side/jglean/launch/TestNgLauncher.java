@@ -1,5 +1,6 @@
 package jglean.launch;
 
+import jglean.Mutants;
 import jglean.Spare;
 
 import org.testng.TestNG;
@@ -19,6 +20,11 @@ public final class TestNgLauncher {
 
     public static void main(String[] arguments) {
         String[] classes = Spare.awaitClasses(arguments);
+do { run(classes); } while (Mutants.nextRound());
+System.exit(0);
+}
+
+private static void run(String[] classes) {
         // Without the default listeners, no reports are written into the project.
         TestNG runner = new TestNG(false);
         String files = System.getProperty("jglean.suites");
@@ -34,6 +40,5 @@ public final class TestNgLauncher {
             runner.setXmlSuites(Collections.singletonList(suite));
         }
         runner.run();
-        System.exit(0);
     }
 }

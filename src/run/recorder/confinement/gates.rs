@@ -1,4 +1,4 @@
-//! Puts probes into the JDK's own classes, as tables of gates say.
+//! Puts probes into the classes of the JDK and of frameworks, as tables of gates say.
 
 use anyhow::{Context, Result, ensure};
 
@@ -19,12 +19,14 @@ pub struct JdkGate {
     pub operands: &'static [ProbeOperand],
 }
 
-/// Where in a method a probe goes. All but the first two give it a value before its operands, and
+/// Where in a method a probe goes. All but the first three give it a value before its operands, and
 /// go on with what it returns.
 #[derive(Clone, Copy)]
 pub enum At {
     Entry,
     Exit,
+    /// Where an object is returned. The probe gets that before its operands.
+    Returned,
     Result,
     /// The parameter of this index, on entry.
     Argument(usize),
@@ -75,7 +77,7 @@ pub fn install(gates: &[JdkGate], bytes: &[u8]) -> Result<Vec<u8>> {
 }
 
 impl JdkGate {
-    fn covers(&self, method: &MethodInfo) -> bool {
+    pub fn covers(&self, method: &MethodInfo) -> bool {
         let names = |wanted: &&str| {
             let (name, descriptor) = wanted.split_at(wanted.find('(').unwrap_or(wanted.len()));
             method.name == name && method.descriptor.starts_with(descriptor)
@@ -101,7 +103,11 @@ impl GateProbes<'_> {
 
     /// `value` is the type of what the probe takes from the stack and puts back, or `V`.
     fn call(&self, out: &mut Assembler<'_>, gate: &JdkGate, value: &str) -> Option<()> {
-        let mut taken = String::from(if value == "V" { "" } else { value });
+        let mut taken = String::from(match gate.at {
+            At::Returned => Sort::Reference.descriptor(),
+            _ if value == "V" => "",
+            _ => value,
+        });
         for &operand in gate.operands {
             let mut sort = Sort::Reference;
             match operand {
@@ -145,6 +151,10 @@ impl Probes for GateProbes<'_> {
         for gate in &self.gates {
             match (gate.at, &self.code.instructions[index].op) {
                 (At::Exit, Op::Return(_)) => self.call(out, gate, "V")?,
+                (At::Returned, Op::Return(Some(Sort::Reference))) => {
+                    out.duplicate(Sort::Reference);
+                    self.call(out, gate, "V")?
+                }
                 (At::Result, Op::Return(_)) => self.call(out, gate, self.descriptor.result)?,
                 (At::ArrayLength, Op::NewArray { .. }) => self.call(out, gate, "I")?,
                 _ => {}

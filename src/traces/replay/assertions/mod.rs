@@ -27,6 +27,8 @@ pub struct Assertions {
     reported_by: FxHashMap<ObjectId, Vec<usize>>,
     /// The soft assertions that failed.
     collected: Vec<usize>,
+    /// The latest time that a property returned false.
+    last_falsehood: Option<usize>,
 }
 
 /// A library call that has ended.

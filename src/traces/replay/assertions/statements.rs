@@ -1,12 +1,13 @@
-//! Assertions that call no library: Java's `assert`, and `throw new AssertionError()`.
+//! Assertions that call no library: Java's `assert`, `throw new AssertionError()`, and the result
+//! of a property.
 
 use crate::lang::frameworks::Relation;
 use crate::lang::jvm::Op;
 use crate::traces::replay::Replay;
 use crate::traces::replay::frame::ShadowFrame;
 use crate::traces::replay::journal::Provenance;
-use crate::traces::replay::value::JvmValue;
-use crate::traces::trace::{Assertion, ObjectId};
+use crate::traces::replay::value::{JvmValue, ShadowValue};
+use crate::traces::trace::{Assertion, ObjectId, Value};
 
 /// An `assert` whose condition is being evaluated.
 pub struct AssertStatement {
@@ -54,6 +55,33 @@ impl<'p> Replay<'p> {
             self.log_statement(frame, Some(exception));
         }
         frame.asserting = None;
+    }
+
+    /// Logs an assertion if a test that has returned to its framework is a property with a result.
+    pub(in crate::traces::replay) fn check_property(
+        &mut self,
+        frame: &ShadowFrame<'p>,
+        result: ShadowValue,
+    ) {
+        let is_test = self.is_property && frame.plan.method.name == self.test.method;
+        if let Value::Bool(holds) = frame.plan.result.typed(self.shadow.heap.value(result.val))
+            && is_test
+            && let Some(node) = self.shadow.derive(result.val, [result.node]).node
+        {
+            let assertion = Assertion::new(frame.step, "return", Relation::True, node);
+            let index = self
+                .log_assertion(Assertion { actual: Some(holds.to_string()), ..assertion }, None);
+            if !holds {
+                self.assertions.last_falsehood = Some(index);
+            }
+        }
+    }
+
+    /// The last sample for which a property was false is the one that it was shrunk to.
+    pub(in crate::traces::replay) fn mark_last_falsehood(&mut self) {
+        if let Some(index) = self.assertions.last_falsehood {
+            self.shadow.journal.flow.assertions[index].failed = true;
+        }
     }
 
     fn log_statement(

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np  # type: ignore[import-not-found]
 from real_bugs import Json
-from scipy.optimize import minimize  # type: ignore[import-not-found]
+from scipy.optimize import minimize  # type: ignore[import-untyped]
 
 SUSPECTS = Path(__file__).resolve().parents[2] / "src/diagnose/explain/suspects"
 HEAD = """//! How much each clue counts. `tests/bench/fit_suspects.py` writes this file.

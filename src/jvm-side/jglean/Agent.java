@@ -63,8 +63,7 @@ public final class Agent implements ClassFileTransformer {
             Reach.open(link, confinement);
         }
         Gates.install(instrumentation, options.getProperty("gated").split(","), confinement);
-        instrumentation.addTransformer(
-                new Agent(link, launch, confinement, options));
+        instrumentation.addTransformer(new Agent(link, launch, confinement, options));
     }
 
     @Override
@@ -87,7 +86,8 @@ public final class Agent implements ClassFileTransformer {
         if (folder != null && isTraced(folder)) {
             return instrument(loader, name, folder, bytes);
         }
-        boolean isWatched = name != null && (watched.contains(name) || Sightings.mayBeOfDriver(name));
+        boolean isWatched =
+                name != null && (watched.contains(name) || Sightings.mayBeOfDriver(name));
         return isWatched && seesProbes(loader) ? link.framework(bytes) : null;
     }
 

@@ -3,13 +3,13 @@ package jglean;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.LinkedList;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -41,8 +41,18 @@ final class ObjectTable {
     /** The number of each type plus one in the high bits, and its kind in the low byte. */
     private static final Numbers TYPES = new Numbers();
 
-    /** These keep their size in a field. Others may run the project's code, or a query, to tell it. */
-    private static final List<Class<?>> COUNTED = Arrays.<Class<?>>asList(ArrayList.class, LinkedList.class, HashSet.class, LinkedHashSet.class, HashMap.class, LinkedHashMap.class, Collections.emptyList().getClass());
+    /**
+     * These keep their size in a field. Others may run the project's code, or a query, to tell it.
+     */
+    private static final List<Class<?>> COUNTED =
+            Arrays.<Class<?>>asList(
+                    ArrayList.class,
+                    LinkedList.class,
+                    HashSet.class,
+                    LinkedHashSet.class,
+                    HashMap.class,
+                    LinkedHashMap.class,
+                    Collections.emptyList().getClass());
 
     private static int objects;
     private static int types;
@@ -67,7 +77,8 @@ final class ObjectTable {
         OBJECTS.put(object, ++objects);
         if (kind >= LIST && kind <= MAP && COUNTED.contains(object.getClass())) {
             Log.begin(Log.SIZE);
-            Log.unsigned(kind == MAP ? ((Map<?, ?>) object).size() : ((Collection<?>) object).size());
+            Log.unsigned(
+                    kind == MAP ? ((Map<?, ?>) object).size() : ((Collection<?>) object).size());
             Log.commit();
         }
         return objects;

@@ -67,24 +67,28 @@ public final class Sightings {
     }
 
     public static void set(Object statement, int index, int value) {
- set(statement, index, (Object) value);
- }
+        set(statement, index, (Object) value);
+    }
 
     public static void set(Object statement, int index, long value) {
- set(statement, index, (Object) value);
- }
+        set(statement, index, (Object) value);
+    }
 
     public static void set(Object statement, int index, float value) {
- set(statement, index, (Object) value);
- }
+        set(statement, index, (Object) value);
+    }
 
     public static void set(Object statement, int index, double value) {
- set(statement, index, (Object) value);
- }
+        set(statement, index, (Object) value);
+    }
 
-public static void setBoolean(Object statement, int index, int value) { set(statement, index, (Object) (value != 0)); }
+    public static void setBoolean(Object statement, int index, int value) {
+        set(statement, index, (Object) (value != 0));
+    }
 
-public static void setNull(Object statement, int index) { set(statement, index, null); }
+    public static void setNull(Object statement, int index) {
+        set(statement, index, null);
+    }
 
     public static void executed(Object statement) {
         List<String> texts = new ArrayList<>();
@@ -114,7 +118,10 @@ public static void setNull(Object statement, int index) { set(statement, index, 
     public static void dispatched(Object handler) {
         Object method = call(handler, "getMethod");
         if (method instanceof Method) {
-            log(HANDLER, ((Method) method).getDeclaringClass().getName(), ((Method) method).getName());
+            log(
+                    HANDLER,
+                    ((Method) method).getDeclaringClass().getName(),
+                    ((Method) method).getName());
         }
     }
 
@@ -157,12 +164,15 @@ public static void setNull(Object statement, int index) { set(statement, index, 
         return null;
     }
 
-    /** A string has quotes. No {@code toString} of the project runs, as it could change the test. */
+    /**
+     * A string has quotes. No {@code toString} of the project runs, as it could change the test.
+     */
     private static String show(Object value) {
         if (value == null) {
             return "null";
         }
-        boolean isDate = value instanceof java.util.Date && value.getClass().getName().startsWith("java.");
+        boolean isDate =
+                value instanceof java.util.Date && value.getClass().getName().startsWith("java.");
         String text = isDate ? value.toString() : Printer.printIfHarmless(value);
         if (text == null) {
             return "a " + value.getClass().getSimpleName();

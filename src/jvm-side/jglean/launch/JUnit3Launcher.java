@@ -15,11 +15,13 @@ public final class JUnit3Launcher {
     public static void main(String[] arguments) throws ClassNotFoundException {
         String[] classes = Spare.awaitClasses(arguments);
         Reach.cut(Reach.Cut.DISCOVERED);
-do { run(classes); } while (Mutants.nextRound());
-System.exit(0);
-}
+        do {
+            run(classes);
+        } while (Mutants.nextRound());
+        System.exit(0);
+    }
 
-private static void run(String[] classes) throws ClassNotFoundException {
+    private static void run(String[] classes) throws ClassNotFoundException {
         for (String name : classes) {
             Class<?> type = Class.forName(name, false, ClassLoader.getSystemClassLoader());
             new TestSuite(type.asSubclass(TestCase.class)).run(new TestResult());

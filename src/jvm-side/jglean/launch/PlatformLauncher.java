@@ -14,11 +14,13 @@ public final class PlatformLauncher {
 
     public static void main(String[] arguments) {
         String[] classes = Spare.awaitClasses(arguments);
-do { run(classes); } while (Mutants.nextRound());
-System.exit(0);
-}
+        do {
+            run(classes);
+        } while (Mutants.nextRound());
+        System.exit(0);
+    }
 
-private static void run(String[] classes) {
+    private static void run(String[] classes) {
         LauncherDiscoveryRequestBuilder request = LauncherDiscoveryRequestBuilder.request();
         for (String name : classes) {
             request.selectors(DiscoverySelectors.selectClass(name));

@@ -20,11 +20,13 @@ public final class TestNgLauncher {
 
     public static void main(String[] arguments) {
         String[] classes = Spare.awaitClasses(arguments);
-do { run(classes); } while (Mutants.nextRound());
-System.exit(0);
-}
+        do {
+            run(classes);
+        } while (Mutants.nextRound());
+        System.exit(0);
+    }
 
-private static void run(String[] classes) {
+    private static void run(String[] classes) {
         // Without the default listeners, no reports are written into the project.
         TestNG runner = new TestNG(false);
         String files = System.getProperty("jglean.suites");

@@ -81,7 +81,8 @@ fn jdbc() -> Vec<JdkGate> {
 fn frameworks() -> Vec<JdkGate> {
     let validator = "org/hibernate/validator/internal/engine/ValidatorImpl;";
     let validates = &["validate(L", "validateProperty(L", "validateParameters(L"];
-    let handler = "org/springframework/web/method/support/InvocableHandlerMethod;";
+    let handler =
+        "org/springframework/web/servlet/mvc/method/annotation/ServletInvocableHandlerMethod;";
     let security = "org/springframework/security/web/access/ExceptionTranslationFilter;";
     let denial = "org/springframework/security/web/access/AccessDeniedHandlerImpl;";
     let status = "org/springframework/web/server/handler/ResponseStatusExceptionHandler;";
@@ -96,7 +97,7 @@ fn frameworks() -> Vec<JdkGate> {
             "requested",
             FIRST,
         ),
-        watch(handler, &["invokeForRequest"], "dispatched", &[This]),
+        watch(handler, &["invokeAndHandle"], "dispatched", &[This]),
         watch(SPRING_MVC, &["processHandlerException"], "handled", &[Parameter(3)]),
         watch(security, &["handleSpringSecurityException"], "handled", &[Parameter(3)]),
         watch(denial, &["handle"], "handled", &[Parameter(2)]),

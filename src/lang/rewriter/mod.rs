@@ -26,13 +26,15 @@ pub trait Probes {
     fn after(&mut self, out: &mut Assembler<'_>, index: usize);
 
     /// Runs where a handler starts, with the exception on the stack.
-    fn on_catch(&mut self, out: &mut Assembler<'_>, handler: usize);
+    fn on_catch(&mut self, _out: &mut Assembler<'_>, _handler: usize) {}
 
     /// Runs when an exception leaves the method, with the exception on the stack.
-    fn on_unwind(&mut self, out: &mut Assembler<'_>);
+    fn on_unwind(&mut self, _out: &mut Assembler<'_>) {}
 
     /// In a constructor, the index of its one call of `super(...)` or `this(...)`.
-    fn super_call(&self) -> Option<usize>;
+    fn super_call(&self) -> Option<usize> {
+        None
+    }
 
     /// Whether the method needs `on_unwind` at all.
     fn watches_unwinding(&self) -> bool {

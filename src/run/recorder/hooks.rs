@@ -43,12 +43,4 @@ impl Probes for CallOnEntry {
     }
 
     fn after(&mut self, _: &mut Assembler<'_>, _: usize) {}
-
-    fn on_catch(&mut self, _: &mut Assembler<'_>, _: usize) {}
-
-    fn on_unwind(&mut self, _: &mut Assembler<'_>) {}
-
-    fn super_call(&self) -> Option<usize> {
-        None
-    }
 }

@@ -2,10 +2,10 @@
 
 use std::io::Write;
 use std::net::{Shutdown, TcpStream};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
-use std::thread;
+use std::thread::{self, JoinHandle};
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
@@ -83,8 +83,26 @@ impl Session {
         self.attend(Process::start(command)?, None, is_build_traced, interest, progress)
     }
 
-    /// Starts a launcher of ours, and serves it until it asks for its tests.
-    pub fn park(mut self, command: &mut Command, interest: &Interest<'_>) -> Result<ParkedJvm> {
+    /// Starts a launcher of ours, and serves it on another thread until it asks for its tests.
+    /// `folders` are the root and the stage.
+    pub fn park(
+        self,
+        mut command: Command,
+        folders: [PathBuf; 2],
+        options: Options,
+    ) -> JoinHandle<Result<ParkedJvm>> {
+        thread::spawn(move || {
+            let ([root, stage], options) = (&folders, &options);
+            let interest = Interest { root, stage, targets: &[], project_jars: &[], options };
+            self.serve_until_ready(&mut command, &interest)
+        })
+    }
+
+    fn serve_until_ready(
+        mut self,
+        command: &mut Command,
+        interest: &Interest<'_>,
+    ) -> Result<ParkedJvm> {
         let mut process = Process::start(command)?;
         let stream = loop {
             match self.gate.admit() {

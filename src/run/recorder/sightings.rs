@@ -6,7 +6,7 @@ use crate::lang::jvm::ClassFile;
 
 const FIRST: &[ProbeOperand] = &[Parameter(0)];
 const SETTER: &[ProbeOperand] = &[This, Parameter(0), Parameter(1)];
-/// The agent knows a driver's classes by the ends of their names.
+/// The agent knows a driver's classes by their names, in `Sightings.mayBeOfDriver`.
 const DRIVER: &str = "";
 const SPRING_MVC: &str = "org/springframework/web/servlet/DispatcherServlet;";
 const WEBFLUX: &str =

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::sync::Arc;
-use std::thread::{self, JoinHandle};
+use std::thread::JoinHandle;
 
 use anyhow::{Context, Result, anyhow};
 
@@ -53,14 +53,9 @@ impl Runner {
         let agent = jars::agent(&setup.jvm.jdk, progress)?;
         let launch = Launch::of_first(&mut vec![target.clone()], &setup, false, progress)?;
         let session = Session::open(&agent, temporary.path(), &options, false)?;
-        let mut command = launch.command(&setup, &agent, &session.jvm_options, progress)?;
+        let command = launch.command(&setup, &agent, &session.jvm_options, progress)?;
         let folders = [self.root.clone(), self.stage.borrow().folder.clone()];
-        let (own_folders, own_options) = (folders.clone(), options.clone());
-        let parked = thread::spawn(move || {
-            let ([root, stage], options) = (&own_folders, &own_options);
-            let interest = Interest { root, stage, targets: &[], project_jars: &[], options };
-            session.park(&mut command, &interest)
-        });
+        let parked = session.park(command, folders.clone(), options.clone());
         let (parked, targets) = (Some(parked), [target]);
         Ok(StartingJvm { parked, setup, folders, targets, options, _temporary: temporary })
     }

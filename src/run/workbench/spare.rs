@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use crate::base::progress::Progress;
 use crate::run::process::POLL;
-use crate::run::recorder::{Interest, Options, ParkedJvm, Session};
+use crate::run::recorder::{Options, ParkedJvm, Session};
 
 /// One for the verdicts, and one to record what has failed.
 const COUNT: usize = 2;
@@ -34,13 +34,8 @@ impl Spares {
             *self = Self { key, ..Self::default() };
         }
         while self.waiting.len() < COUNT && !self.is_hopeless {
-            let ((session, mut command), options) = (prepare()?, options.clone());
-            let [root, stage] = folders.map(PathBuf::clone);
-            self.waiting.push(thread::spawn(move || {
-                let (root, stage, options) = (&*root, &*stage, &options);
-                let interest = Interest { root, stage, targets: &[], project_jars: &[], options };
-                session.park(&mut command, &interest)
-            }));
+            let (session, command) = prepare()?;
+            self.waiting.push(session.park(command, folders.map(PathBuf::clone), options.clone()));
         }
         Ok(())
     }

@@ -172,14 +172,6 @@ impl Probes for MutantProbes<'_> {
         }
     }
 
-    fn on_catch(&mut self, _: &mut Assembler<'_>, _: usize) {}
-
-    fn on_unwind(&mut self, _: &mut Assembler<'_>) {}
-
-    fn super_call(&self) -> Option<usize> {
-        None
-    }
-
     fn watches_unwinding(&self) -> bool {
         false
     }

@@ -66,14 +66,8 @@ impl Probes for LineProbes {
 
     fn after(&mut self, _: &mut Assembler<'_>, _: usize) {}
 
-    fn on_catch(&mut self, _: &mut Assembler<'_>, _: usize) {}
-
     fn on_unwind(&mut self, out: &mut Assembler<'_>) {
         self.tell(out, "leave");
-    }
-
-    fn super_call(&self) -> Option<usize> {
-        None
     }
 
     /// A constructor that throws is never left. That can only make more tests run.
